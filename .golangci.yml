@@ -1,0 +1,48 @@
+version: "2"
+run:
+  build-tags: [ci]
+  allow-parallel-runners: true
+  timeout: 20m
+linters:
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, intrange, misspell, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    misspell:
+      ignore-rules: [cancelled]
+    depguard:
+      rules:
+        ground:
+          list-mode: strict
+          files: ["**/hook/*.go", "**/hook/fetch/*.go", "**/job/*.go", "!$test"]
+          allow: [$gostd]
+        hosts:
+          list-mode: lax
+          files: ["**/wasmhost/**", "**/nativehost/**", "!$test"]
+          allow: [github.com/tenterhook/tenterhook/job, github.com/tenterhook/tenterhook/wasmhost, github.com/tenterhook/tenterhook/nativehost]
+          deny:
+            - {pkg: github.com/tenterhook/tenterhook, desc: "a host knows nothing of plugins, trust or answers"}
+        parts:
+          list-mode: lax
+          files: ["**/manifest/**", "**/trustdb/**", "**/engine/internal/**", "!$test"]
+          allow: [github.com/tenterhook/tenterhook/engine/internal]
+          deny:
+            - {pkg: github.com/tenterhook/tenterhook/engine, desc: imports point down}
+        engine-and-below:
+          files: ["**/engine/**", "**/manifest/**", "**/trustdb/**", "!$test"]
+          deny:
+            - {pkg: github.com/tenterhook/tenterhook/internal, desc: the engine must be embeddable}
+            - {pkg: github.com/tenterhook/tenterhook/gui, desc: imports point down}
+        features:
+          files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
+          deny:
+            - {pkg: github.com/tenterhook/tenterhook/internal/cli, desc: imports point down}
+        window-only:
+          files: ["**/internal/**", "**/cmd/**", "**/engine/**", "**/manifest/**", "**/trustdb/**"]
+          deny:
+            - {pkg: fyne.io, desc: only the desktop app may need a display or cgo}
+            - {pkg: github.com/alecthomas/chroma, desc: its start-up costs 25 ms}
+            - {pkg: github.com/tenterhook/tenterhook/gui, desc: imports point down}
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,99 @@
+package hook
+
+import "encoding/json"
+
+// Document is the record of one event: what its hooks decided together, and
+// how each of them ended. Its JSON has every key; unset text is null.
+type Document struct {
+	Decision  Decision   `json:"decision"`
+	Terminals []Terminal `json:"terminals"`
+	// Records counts a start and an end for each run.
+	Records int `json:"records"`
+	// Notices are for the user: a guard that failed, or one that waits for review.
+	Notices []string `json:"notices"`
+}
+
+// Decision is the merged answer of an event's hooks.
+type Decision struct {
+	ShouldBlock        bool            `json:"should_block"`
+	BlockReason        Text            `json:"block_reason"`
+	AdditionalContexts []string        `json:"additional_contexts"`
+	UpdatedInput       json.RawMessage `json:"updated_input"`
+	PermissionDecision Permission      `json:"permission_decision"`
+	// PermissionReason says why the user is asked.
+	PermissionReason Text `json:"permission_reason,omitempty"`
+	FeedbackMessage  Text `json:"feedback_message"`
+	ShouldStop       bool `json:"should_stop"`
+	StopReason       Text `json:"stop_reason"`
+}
+
+// Terminal is how one run of one hook ended.
+type Terminal struct {
+	RunID         string    `json:"run_id"`
+	HookKey       string    `json:"hook_key"`
+	Event         string    `json:"event"`
+	StatusMessage Text      `json:"status_message"`
+	SystemMessage Text      `json:"system_message"`
+	Status        RunStatus `json:"status"`
+	DurationMS    int64     `json:"duration_ms"`
+	ExitCode      *int      `json:"exit_code"`
+	Effects       []Effect  `json:"effects"`
+	Stdout        string    `json:"stdout"`
+	Stderr        string    `json:"stderr"`
+	Error         Text      `json:"error"`
+}
+
+// Text is a string that is null in JSON when empty.
+type Text string
+
+// MarshalJSON writes null for empty text.
+func (t Text) MarshalJSON() ([]byte, error) {
+	if t == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(t))
+}
+
+// Permission is an answer about a tool call. Empty leaves it to the agent.
+type Permission string
+
+// The permission decisions, weakest first.
+const (
+	PermissionAllow Permission = "allow"
+	PermissionAsk   Permission = "ask"
+	PermissionDeny  Permission = "deny"
+)
+
+// MarshalJSON writes null when nothing was decided.
+func (p Permission) MarshalJSON() ([]byte, error) { return Text(p).MarshalJSON() }
+
+// RunStatus sums up one run.
+type RunStatus string
+
+// The statuses of a run.
+const (
+	RunCompleted RunStatus = "completed"
+	RunBlocked   RunStatus = "blocked"
+	RunFailed    RunStatus = "failed"
+	RunTimedOut  RunStatus = "timed_out"
+	RunCancelled RunStatus = "cancelled"
+	RunSkipped   RunStatus = "skipped"
+)
+
+// Judged reports whether the hook got to give its answer.
+func (s RunStatus) Judged() bool { return s == RunCompleted || s == RunBlocked }
+
+// Effect is one thing that a run did to the decision.
+type Effect string
+
+// The effects of a run.
+const (
+	EffectBlocked           Effect = "blocked"
+	EffectPermissionDenied  Effect = "permission_denied"
+	EffectPermissionAllowed Effect = "permission_allowed"
+	EffectRewriteSelected   Effect = "rewrite_selected"
+	EffectRewriteIgnored    Effect = "rewrite_ignored"
+	EffectContext           Effect = "context"
+	EffectFeedback          Effect = "feedback"
+	EffectStopped           Effect = "stopped"
+)

@@ -1,0 +1,117 @@
+// Package job is the contract between the engine and the hosts that run
+// hooks: bytes and limits go in, an exit code and two streams come out.
+// A host knows nothing of plugins, trust or answers.
+package job
+
+import (
+	"context"
+	"time"
+)
+
+// Host runs jobs. Run is safe for concurrent use, returns soon after ctx ends
+// or the job's timeout passes, and reports every fault in the Outcome.
+type Host interface {
+	Run(ctx context.Context, job Job) Outcome
+}
+
+// Job is one run of one program.
+type Job struct {
+	// Argv is the program and its arguments. A module gets it as its own argv.
+	Argv []string
+	// Script, when set, is a command line for a shell and replaces Argv.
+	Script string
+	// Env is the whole environment, as NAME=value. A host adds nothing to it.
+	Env []string
+	// Dir is a process's working directory.
+	Dir     string
+	Stdin   []byte
+	Timeout time.Duration
+	// OutputLimit is how many bytes stdout and stderr may each hold.
+	OutputLimit int
+	// Sandbox is set for a module and nil for a process.
+	Sandbox *Sandbox
+}
+
+// Sandbox names a module and lists all that it may touch.
+type Sandbox struct {
+	// Module is the path of the module's file, and SHA256 the hexadecimal hash
+	// that the file's bytes must have.
+	Module, SHA256 string
+	// Memory bounds the module's linear memory, in bytes.
+	Memory  int64
+	Mounts  []Mount
+	Origins []Origin
+}
+
+// Mount shows one host folder to a module.
+type Mount struct {
+	// Guest is where the module finds the folder, such as /data.
+	Guest string
+	// Alias, when set, is a second guest path for the same folder, so that the
+	// host paths in a payload open as written.
+	Alias string
+	// Host is the folder: an absolute path with no link in it.
+	Host     string
+	Writable bool
+	// Hidden lists absolute host paths that can be neither read nor changed.
+	Hidden []string
+	// Guarded lists absolute host paths that can be read but not changed.
+	Guarded []string
+	// GuardedNames lists file and folder names that are guarded at any depth,
+	// in any letter case.
+	GuardedNames []string
+}
+
+// Origin is a scheme, host and port that a module may send requests to.
+type Origin struct {
+	URL string
+	// Headers are added by the host, so the module never holds a credential.
+	Headers map[string]string
+}
+
+// End says how a run ended. The zero value is a failure, so an Outcome that
+// nobody filled in is never read as an answer.
+type End uint8
+
+// The ways a run ends.
+const (
+	// Failed means that the program could not start, trapped or was killed.
+	Failed End = iota
+	// Exited means that the program chose its ExitCode.
+	Exited
+	TimedOut
+	Cancelled
+	StdoutOverflow
+	StderrOverflow
+)
+
+// Outcome is what one run produced.
+type Outcome struct {
+	End End
+	// ExitCode counts only when End is Exited.
+	ExitCode       int
+	Stdout, Stderr []byte
+	// Fault says why, when End is Failed. Its first line stands alone; a
+	// module's stack trace may follow.
+	Fault    string
+	Duration time.Duration
+	// Refusals lists the first few things that the sandbox denied the module.
+	Refusals []Refusal
+}
+
+// Refusal is one request that the sandbox denied.
+type Refusal struct {
+	Access Access
+	// Target is the guest path or the URL that the module asked for.
+	Target string
+}
+
+// Access is a kind of request that a sandbox can deny.
+type Access string
+
+// The kinds of access.
+const (
+	Read  Access = "read"
+	Write Access = "write"
+	Fetch Access = "fetch"
+)

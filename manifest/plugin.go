@@ -1,0 +1,214 @@
+// Package manifest reads a plugin package of any supported format into one
+// Plugin, and says what is wrong with it. It runs nothing and writes nothing.
+//
+// The ledger stores a Plugin as JSON, so the tags here are a stored format:
+// add fields, and rename none.
+package manifest
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/tenterhook/tenterhook/hook"
+)
+
+// Plugin is everything that a package declares. Its paths are relative to the
+// package and separated by slashes.
+type Plugin struct {
+	ID          string `json:"id"`
+	DisplayName string `json:"display_name,omitempty"`
+	Version     string `json:"version"`
+	Description string `json:"description,omitempty"`
+	Format      Format `json:"format"`
+	// ManifestPath is empty for a Claude package that has no manifest.
+	ManifestPath string `json:"manifest_path,omitempty"`
+	// WhenEnv lists variables that must have exactly these values in the
+	// caller's environment for the plugin to load.
+	WhenEnv map[string]string `json:"when_env,omitempty"`
+
+	Hooks      []Hook            `json:"hooks,omitempty"`
+	Skills     []Prompt          `json:"skills,omitempty"`
+	Commands   []Prompt          `json:"commands,omitempty"`
+	MCPServers []MCPServer       `json:"mcp_servers,omitempty"`
+	Reminders  []Reminder        `json:"reminders,omitempty"`
+	Agents     []AgentDefinition `json:"agents,omitempty"`
+	Options    []Option          `json:"options,omitempty"`
+	Secrets    []Secret          `json:"secrets,omitempty"`
+	// Unsupported lists the parts that Tenterhook has no kind for.
+	Unsupported []UnsupportedPart `json:"unsupported,omitempty"`
+}
+
+// Usability says why a declared capability can never run. Both are empty for
+// one that can.
+type Usability struct {
+	// Inactive is the reason that Tenterhook does not run a sound entry.
+	Inactive string `json:"inactive,omitempty"`
+	// Invalid is what is wrong with a malformed entry.
+	Invalid string `json:"invalid,omitempty"`
+}
+
+// Hook is a program that runs at an event: a Module or a Process.
+type Hook struct {
+	ID string `json:"id"`
+	// Event is as declared; only an inactive or invalid hook names an unknown one.
+	Event   hook.Event `json:"event"`
+	Matcher string     `json:"matcher,omitempty"`
+	// If is a Claude permission rule that the tool call must meet.
+	If string `json:"if,omitempty"`
+	// CompatibilityName is the one tool that a Muse hook runs for.
+	CompatibilityName string `json:"compatibility_name,omitempty"`
+
+	// Module is the path of a WASI module, and Args are its arguments.
+	Module string   `json:"module,omitempty"`
+	Args   []string `json:"args,omitempty"`
+	Process
+
+	// Timeout is never zero: the format's default fills it.
+	Timeout time.Duration `json:"timeout"`
+	// OnFailure is empty unless the manifest chose one.
+	OnFailure     OnFailure `json:"on_failure,omitempty"`
+	StatusMessage string    `json:"status_message,omitempty"`
+	Async         bool      `json:"async,omitempty"`
+	// Rewake marks an async hook whose feedback is given at the next event.
+	Rewake             bool        `json:"rewake,omitempty"`
+	OutputCapabilities []string    `json:"output_capabilities,omitempty"`
+	Permissions        Permissions `json:"permissions,omitzero"`
+	// DeclaredIn is the file that declares the hook.
+	DeclaredIn string `json:"declared_in,omitempty"`
+	Usability
+}
+
+// Sandboxed reports whether the hook is a module.
+func (h Hook) Sandboxed() bool { return h.Module != "" }
+
+// Process is how to start a program with the user's rights: an argv or a
+// shell command line, as declared.
+type Process struct {
+	Command      []string `json:"command,omitempty"`
+	ShellCommand string   `json:"shell_command,omitempty"`
+	// Source is the packaged file that the command runs, where there is one.
+	Source string `json:"source,omitempty"`
+}
+
+// OnFailure says what becomes of an action when its hook did not get to judge.
+type OnFailure string
+
+// The choices for OnFailure.
+const (
+	FailBlock    OnFailure = "block"
+	FailAsk      OnFailure = "ask"
+	FailContinue OnFailure = "continue"
+)
+
+// Permissions are what a module may touch. The zero value grants nothing.
+// Env is the one that a process uses too.
+type Permissions struct {
+	Workspace WorkspaceAccess `json:"workspace,omitempty"`
+	Data      bool            `json:"data,omitempty"`
+	Env       []string        `json:"env,omitempty"`
+	// HTTP lists origins, each written out or as ${option.NAME}.
+	HTTP []string `json:"http,omitempty"`
+	// Memory is in bytes; zero means DefaultMemory.
+	Memory int64 `json:"memory,omitempty"`
+	// Rewrite lets it change a tool's input, and Allow grant a PermissionRequest.
+	Rewrite bool `json:"rewrite,omitempty"`
+	Allow   bool `json:"allow,omitempty"`
+}
+
+// DefaultMemory bounds a module that asks for no other amount.
+const DefaultMemory = 128 << 20
+
+// WorkspaceAccess is what a module may do in the event's working directory.
+type WorkspaceAccess string
+
+// The degrees of access to a workspace.
+const (
+	WorkspaceNone  WorkspaceAccess = ""
+	WorkspaceRead  WorkspaceAccess = "read"
+	WorkspaceWrite WorkspaceAccess = "write"
+)
+
+// Prompt is a skill or a command: Markdown that an agent gives to its model.
+type Prompt struct {
+	ID string `json:"id"`
+	// Path is the Markdown file.
+	Path        string `json:"path"`
+	Description string `json:"description,omitempty"`
+	// OffByDefault is Muse's enabledDefault: false.
+	OffByDefault bool `json:"off_by_default,omitempty"`
+	// RunsCode lists the ways it can run code. With any, it waits for review.
+	RunsCode []string `json:"runs_code,omitempty"`
+	Usability
+}
+
+// MCPServer is a tool server: a process on stdio, or a URL.
+type MCPServer struct {
+	ID string `json:"id"`
+	// Transport is stdio, http or sse.
+	Transport string `json:"transport"`
+	Process
+	// Env holds variables that the manifest sets, and PassEnv those that it
+	// asks for from the caller, by name or through a placeholder.
+	Env     map[string]string `json:"env,omitempty"`
+	PassEnv []string          `json:"pass_env,omitempty"`
+	Dir     string            `json:"dir,omitempty"`
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Usability
+}
+
+// Reminder is a Muse reminder. Tenterhook reviews it; a host runs it.
+type Reminder struct {
+	ID                string   `json:"id"`
+	Path              string   `json:"path"`
+	Tools             []string `json:"tools,omitempty"`
+	Blocking          bool     `json:"blocking,omitempty"`
+	DefaultPriority   string   `json:"default_priority,omitempty"`
+	MaxPriority       string   `json:"max_priority,omitempty"`
+	MaxChildSteps     int      `json:"max_child_steps,omitempty"`
+	MaxInstallsPerRun int      `json:"max_installs_per_run,omitempty"`
+	ReasoningEffort   string   `json:"reasoning_effort,omitempty"`
+	// Declaration is the whole entry, which is hashed as opaque JSON.
+	Declaration json.RawMessage `json:"declaration,omitempty"`
+	Usability
+}
+
+// AgentDefinition is a subagent's prompt and tools.
+type AgentDefinition struct {
+	ID string `json:"id"`
+	// Ordinal counts the package's agent files from 0, invalid ones included.
+	Ordinal     int      `json:"ordinal"`
+	Path        string   `json:"path"`
+	Description string   `json:"description,omitempty"`
+	Tools       []string `json:"tools,omitempty"`
+	Usability
+}
+
+// Option is a setting that the user fills in. A hook gets it as a variable.
+type Option struct {
+	ID          string `json:"id"`
+	Description string `json:"description,omitempty"`
+	Default     string `json:"default,omitempty"`
+	// Choices, when set, are the only values allowed.
+	Choices  []string `json:"choices,omitempty"`
+	Required bool     `json:"required,omitempty"`
+	// Sensitive values are stored with the secrets and never shown.
+	Sensitive bool `json:"sensitive,omitempty"`
+}
+
+// Secret is a credential that the host adds to a module's requests to one
+// origin, as the header "Header: Prefix<value>".
+type Secret struct {
+	ID          string `json:"id"`
+	Description string `json:"description,omitempty"`
+	// Origin is one entry of some hook's Permissions.HTTP.
+	Origin string `json:"origin"`
+	Header string `json:"header"`
+	Prefix string `json:"prefix,omitempty"`
+}
+
+// UnsupportedPart is a declaration that never runs, such as an LSP server.
+type UnsupportedPart struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
