@@ -1,0 +1,75 @@
+package nativehost
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// command is a job's program, found and ready to start.
+type command struct {
+	path      string
+	argv, env []string
+	dir       string
+}
+
+func resolve(j job.Job) (command, error) {
+	cmd := command{argv: j.Argv, env: platform{onWindows}.distinct(j.Env), dir: j.Dir}
+	var err error
+	switch {
+	case j.Sandbox != nil:
+		return cmd, errors.New("a module cannot run as a process")
+	case j.Script != "":
+		cmd.path, err = Shell(cmd.env)
+		cmd.argv = []string{cmd.path, "-c", j.Script}
+		return cmd, err
+	case len(j.Argv) == 0 || j.Argv[0] == "":
+		return cmd, errors.New("the command is empty")
+	}
+	program := j.Argv[0]
+	if hasSeparator(program) && !filepath.IsAbs(program) {
+		if program, err = filepath.Abs(filepath.Join(j.Dir, program)); err != nil {
+			return cmd, err
+		}
+	}
+	if cmd.path, err = LookPath(program, cmd.env); err != nil {
+		return cmd, err
+	}
+	return withInterpreter(cmd)
+}
+
+// explain turns a failure to start into its cause. The system reports a missing
+// folder, program and interpreter all alike.
+func (c command) explain(err error) error {
+	if c.dir != "" {
+		info, statErr := os.Stat(c.dir + string(filepath.Separator) + ".")
+		if errors.Is(statErr, fs.ErrNotExist) {
+			return fmt.Errorf("the working directory %s does not exist", c.dir)
+		}
+		if statErr != nil || !info.IsDir() {
+			return fmt.Errorf("the working directory %s is not a folder that can be entered", c.dir)
+		}
+	}
+	if line, script := strings.CutPrefix(firstLine(c.path), "#!"); script && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s needs the interpreter %s, which does not exist; install it, or correct the #! line", c.path, strings.TrimSpace(line))
+	}
+	return fmt.Errorf("cannot start %s: %w", c.path, err)
+}
+
+// firstLine returns as much of a file's first line as a kernel reads, or "".
+func firstLine(path string) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	var head [256]byte
+	n, _ := file.Read(head[:])
+	line, _, _ := strings.Cut(string(head[:n]), "\n")
+	return line
+}

@@ -1,0 +1,133 @@
+// Package nativehost runs hooks as ordinary processes, with the user's rights
+// and exactly the environment that the job lists.
+//
+// A process and all that it starts form a tree. A timeout, a cancellation or
+// too much output kills the tree. A normal exit leaves the rest of it alive,
+// because hooks start daemons on purpose.
+//
+// The relay links this package, so it imports little and has no init work.
+package nativehost
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// Host runs jobs as processes. The zero value is ready to use.
+type Host struct{}
+
+var _ job.Host = Host{}
+
+// Run starts the job's program and waits for it. A zero Timeout or OutputLimit
+// sets no bound.
+func (Host) Run(ctx context.Context, j job.Job) job.Outcome {
+	began := time.Now()
+	limited := ctx
+	if j.Timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, j.Timeout)
+		defer cancel()
+	}
+	stdout, stderr := cappedBuffer{limit: j.OutputLimit}, cappedBuffer{limit: j.OutputLimit}
+	code, err := run(limited, j, bytes.NewReader(j.Stdin), &stdout, &stderr)
+
+	outcome := job.Outcome{Stdout: stdout.data, Stderr: stderr.data, Duration: time.Since(began)}
+	switch {
+	case stdout.overflowed:
+		outcome.End = job.StdoutOverflow
+	case stderr.overflowed:
+		outcome.End = job.StderrOverflow
+	case err == nil:
+		outcome.End, outcome.ExitCode = job.Exited, code
+	case errors.Is(err, ctx.Err()):
+		outcome.End = job.Cancelled
+	case errors.Is(err, context.DeadlineExceeded):
+		outcome.End = job.TimedOut
+	default:
+		outcome.Fault = err.Error()
+	}
+	return outcome
+}
+
+// Serve runs a long-lived program on the caller's streams, with no timeout and
+// no cap on its output; the job's Stdin is not used. When ctx ends, the tree is
+// killed and the error is ctx's. The exit code is -1 with any error.
+func Serve(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Writer) (exitCode int, err error) {
+	type result struct {
+		code int
+		err  error
+	}
+	ended := make(chan result, 1)
+	go func() {
+		code, err := run(ctx, j, stdin, stdout, stderr)
+		ended <- result{code, err}
+	}()
+	select {
+	case r := <-ended:
+		return r.code, r.err
+	case <-ctx.Done():
+	}
+	select {
+	case r := <-ended:
+		return r.code, r.err
+	case <-time.After(2 * time.Second): // The caller has stopped reading our output.
+		return -1, ctx.Err()
+	}
+}
+
+// run is one process from start to end. Its error is ctx's if that killed it.
+func run(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	if err := ctx.Err(); err != nil {
+		return -1, err
+	}
+	cmd, err := resolve(j)
+	if err != nil {
+		return -1, err
+	}
+	pipes, err := openPipes()
+	if err != nil {
+		return -1, cmd.explain(err)
+	}
+	tree, err := start(ctx, cmd, pipes.child)
+	closeAll(pipes.child[:])
+	if err != nil {
+		closeAll(pipes.ours[:])
+		return -1, cmd.explain(err)
+	}
+	defer tree.release()
+
+	finish := pipes.connect(stdin, stdout, stderr, tree.kill)
+	killed := make(chan struct{})
+	spare := context.AfterFunc(ctx, func() {
+		tree.kill()
+		close(killed)
+	})
+	code, err := tree.wait()
+	if !spare() {
+		<-killed
+		code, err = -1, ctx.Err()
+	}
+	finish()
+	return code, err
+}
+
+// cappedBuffer keeps up to limit bytes, and fails the write that passes it.
+type cappedBuffer struct {
+	data       []byte
+	limit      int
+	overflowed bool
+}
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	if room := b.limit - len(b.data); b.limit > 0 && len(p) > room {
+		b.data, b.overflowed = append(b.data, p[:room]...), true
+		return room, io.ErrShortWrite
+	}
+	b.data = append(b.data, p...)
+	return len(p), nil
+}

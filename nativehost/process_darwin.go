@@ -1,0 +1,34 @@
+package nativehost
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// fionread is FIONREAD of <sys/filio.h>, which x/sys does not have.
+const fionread = 0x4004667f
+
+// tieToCaller does nothing: macOS cannot signal a group at our death.
+func tieToCaller(int) (release func()) { return func() {} }
+
+func (*tree) processTable() []relative {
+	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	table := make([]relative, len(processes))
+	for i, p := range processes {
+		table[i] = relative{pid: int(p.Proc.P_pid), parent: int(p.Eproc.Ppid), group: int(p.Eproc.Pgid)}
+	}
+	return table
+}
+
+func anonymousFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "tenter-stdin-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}

@@ -1,0 +1,145 @@
+package nativehost
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// awaitPIDs waits until a script has written count ids to the file "pids".
+func awaitPIDs(t *testing.T, dir string, count int) (pids []string) {
+	t.Helper()
+	eventually(t, "the processes to start", func() bool {
+		text, _ := os.ReadFile(filepath.Join(dir, "pids"))
+		pids = strings.Fields(string(text))
+		return len(pids) == count
+	})
+	return pids
+}
+
+func awaitDeath(t *testing.T, pids []string) {
+	t.Helper()
+	for _, pid := range pids {
+		eventually(t, "the end of process "+pid, func() bool {
+			stat, err := os.ReadFile("/proc/" + pid + "/stat")
+			return err != nil || strings.Contains(string(stat), ") Z ")
+		})
+	}
+}
+
+const stubbornTree = `trap '' TERM
+child='echo $$ >>pids; exec sleep 600'
+sh -c "$child" &
+setsid sh -c "$child" >/dev/null 2>&1 &
+(setsid sh -c "$child" &)
+(sh -c "$child" >/dev/null 2>&1 &)
+echo $$ >>pids; wait`
+
+func TestCancelLeavesNoDescendant(t *testing.T) {
+	dir := t.TempDir()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ended := make(chan job.Outcome, 1)
+	go func() { ended <- Host{}.Run(ctx, script(dir, stubbornTree)) }()
+	pids := awaitPIDs(t, dir, 5)
+	cancel()
+	if got := <-ended; got.End != job.Cancelled {
+		t.Errorf("got %+v", got)
+	}
+	awaitDeath(t, pids)
+}
+
+func TestTimeoutLeavesNoDescendant(t *testing.T) {
+	// A loaded machine may need longer to start the whole tree.
+	for timeout := 200 * time.Millisecond; timeout < time.Minute; timeout *= 3 {
+		j := script(t.TempDir(), stubbornTree)
+		j.Timeout = timeout
+		if got := (Host{}).Run(t.Context(), j); got.End != job.TimedOut {
+			t.Fatalf("got %+v", got)
+		}
+		text, _ := os.ReadFile(j.Dir + "/pids")
+		if pids := strings.Fields(string(text)); len(pids) == 5 {
+			awaitDeath(t, pids)
+			return
+		}
+	}
+	t.Fatal("the tree never started")
+}
+
+func TestDaemonNeitherDelaysTheAnswerNorDies(t *testing.T) {
+	dir := t.TempDir()
+	got := Host{}.Run(t.Context(), script(dir, `(until [ -e go ] || [ ! -d "$PWD" ]; do sleep 0.02; done; echo late; touch alive) & head -c 200000 /dev/zero`))
+	if got.End != job.Exited || len(got.Stdout) != 200000 {
+		t.Errorf("end %d with %d bytes", got.End, len(got.Stdout))
+	}
+	writeFile(t, dir+"/go", "", 0o600)
+	eventually(t, "the daemon to write", func() bool { return isFile(dir + "/alive") })
+}
+
+func TestHookKeepsTheSession(t *testing.T) {
+	got := Host{}.Run(t.Context(), script("", "cut -d' ' -f6 /proc/$$/stat"))
+	session, _, _ := syscall.RawSyscall(syscall.SYS_GETSID, 0, 0, 0)
+	if strings.TrimSpace(string(got.Stdout)) != strconv.Itoa(int(session)) {
+		t.Errorf("session %q, want %d", got.Stdout, session)
+	}
+}
+
+func TestTreeDiesWithAKilledCaller(t *testing.T) {
+	if dir := os.Getenv("CALLER_DIR"); dir != "" {
+		// Input arrives only once the tree is tied to us.
+		Host{}.Run(t.Context(), script(dir, "cat; sleep 600 & echo $$ $! >pids; wait"))
+		return
+	}
+	dir := t.TempDir()
+	caller := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	caller.Env = []string{"CALLER_DIR=" + dir}
+	if err := caller.Start(); err != nil {
+		t.Fatal(err)
+	}
+	pids := awaitPIDs(t, dir, 2)
+	_ = caller.Process.Kill()
+	_ = caller.Wait()
+	awaitDeath(t, pids)
+}
+
+func TestDetach(t *testing.T) {
+	dir := t.TempDir()
+	var inherited [2]int // Without close-on-exec, as an agent might leave it.
+	if err := syscall.Pipe(inherited[:]); err != nil {
+		t.Fatal(err)
+	}
+	text := `cd "$0"; echo $$ >pids; until [ -e go ] || [ ! -d "$0" ]; do sleep 0.02; done; echo $(wc -c) $(cut -d' ' -f6 /proc/$$/stat) >out`
+	if err := Detach("sh", []string{"-c", text, dir}, testEnv, make([]byte, 1<<20)); err != nil {
+		t.Fatal(err)
+	}
+	syscall.Close(inherited[1])
+	pipe := os.NewFile(uintptr(inherited[0]), "pipe")
+	defer pipe.Close()
+	if _, err := io.ReadAll(pipe); err != nil { // Hangs if the process holds it.
+		t.Fatal(err)
+	}
+	pid := awaitPIDs(t, dir, 1)[0]
+	writeFile(t, dir+"/go", "", 0o600)
+	eventually(t, "the process to be reaped", func() bool { return !isFile("/proc/" + pid + "/stat") })
+	if out, _ := os.ReadFile(dir + "/out"); string(out) != "1048576 "+pid+"\n" {
+		t.Errorf("input size and session are %q", out)
+	}
+}
