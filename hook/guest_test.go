@@ -1,0 +1,171 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+var typedEvents = []typedEvent{
+	new(SessionStartEvent), new(UserPromptSubmitEvent), new(PreToolUseEvent), new(PermissionRequestEvent),
+	new(PostToolUseEvent), new(PostToolUseFailureEvent), new(PostToolBatchEvent), new(PreLLMCallEvent),
+	new(PostLLMCallEvent), new(PreCompactEvent), new(PostCompactEvent), new(SubagentStartEvent),
+	new(SubagentStopEvent), new(StopEvent), new(StopFailureEvent), new(SessionEndEvent),
+	new(NotificationEvent), new(InterruptEvent), new(SessionForkEvent), new(ToolUseStartEvent),
+}
+
+func hasMethod(e typedEvent, name string) bool {
+	return reflect.ValueOf(e).MethodByName(name).IsValid()
+}
+
+func TestEventsOfferExactlyWhatTheyAccept(t *testing.T) {
+	if len(typedEvents) != len(Specs) {
+		t.Fatalf("%d types for %d events", len(typedEvents), len(Specs))
+	}
+	for i, spec := range Specs {
+		e := typedEvents[i]
+		got := [3]bool{hasMethod(e, "Block") || hasMethod(e, "Deny"), hasMethod(e, "Halt"), hasMethod(e, "AddContext")}
+		if want := [3]bool{spec.Block > Ignored, spec.Stop > Ignored, spec.Context}; got != want || e.event() != spec.Event {
+			t.Errorf("%T for %s: block, halt, context are %v, want %v", e, spec.Event, got, want)
+		}
+	}
+}
+
+func TestDocsHaveTheEventTable(t *testing.T) {
+	page, err := os.ReadFile("../docs/events.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	support := map[Support]string{Rejected: "fails", Ignored: "ignored", Acts: "yes", ActsWithFeedback: "yes, with feedback", FeedbackOnly: "feedback only"}
+	table := "|---|---|---|---|---|---|\n"
+	for _, spec := range Specs {
+		match, context, runs := "none", "fails", "either"
+		if spec.MatchKey != "" {
+			match = "`" + spec.MatchKey + "`"
+		}
+		if spec.Context {
+			context = "yes"
+		}
+		if spec.TextIsContext {
+			context += ", also plain text"
+		}
+		if spec.AsyncOnly {
+			runs = "required"
+		}
+		table += fmt.Sprintf("| %s | %s | %s | %s | %s | %s |\n", spec.Event, match, support[spec.Block], support[spec.Stop], context, runs)
+	}
+	if !strings.Contains(strings.ReplaceAll(string(page), "\r", ""), table+"\n") {
+		t.Errorf("docs/events.md should have these rows:\n%s", table)
+	}
+}
+
+func TestAnswers(t *testing.T) {
+	const pre, request = `{"hookSpecificOutput":{"hookEventName":"PreToolUse",`, `{"hookSpecificOutput":{"decision":`
+	for want, h := range map[string]Handler{
+		pre + `"permissionDecision":"deny","permissionDecisionReason":"denied by a hook"}}`: On(func(e *PreToolUseEvent) error {
+			e.Deny(" ")
+			e.Ask("sure?")
+			return e.Rewrite(nil)
+		}),
+		pre + `"permissionDecision":"ask","permissionDecisionReason":"sure?"}}`: On(func(e *PreToolUseEvent) error {
+			e.Ask("sure?")
+			return e.Rewrite(nil)
+		}),
+		request + `{"behavior":"allow"},"hookEventName":"PermissionRequest"}}`: On(func(e *PermissionRequestEvent) error {
+			e.Allow()
+			return nil
+		}),
+		request + `{"behavior":"deny","message":"no"},"hookEventName":"PermissionRequest"}}`: On(func(e *PermissionRequestEvent) error {
+			e.Deny("no")
+			e.Allow()
+			return nil
+		}),
+		`{"continue":false,"hookSpecificOutput":{"additionalContext":"a\nb","hookEventName":"PostToolUse"},"stopReason":"done","systemMessage":"hi"}`: On(func(e *PostToolUseEvent) error {
+			e.AddContext("a")
+			e.AddContext("")
+			e.AddContext("b")
+			e.Halt("done")
+			e.Notify("hi")
+			return nil
+		}),
+	} {
+		if got, err := Respond(`{"tool_input":{}}`, h); got != want || err != nil {
+			t.Errorf("got %s, %v\nwant %s", got, err, want)
+		}
+	}
+}
+
+func TestRealPayloadsDecode(t *testing.T) {
+	files, _ := filepath.Glob("../../shared/payloads/c*/*.json")
+	if len(files) == 0 {
+		t.Skip("no recorded payloads")
+	}
+	for _, file := range files {
+		text, _ := os.ReadFile(file)
+		payload, decoded := Value(text).Object(), false
+		for _, e := range typedEvents {
+			if string(e.event()) != payload["hook_event_name"].Text() {
+				continue
+			}
+			fresh := reflect.New(reflect.TypeOf(e).Elem())
+			Handler{fresh: func() typedEvent { return fresh.Interface().(typedEvent) }}.decode(payload)
+			for _, name := range []string{"SessionID", "Cwd", "Tool", "Input", "Prompt", "Source", "Trigger", "Reason", "Calls", "Error"} {
+				if field := fresh.Elem().FieldByName(name); field.IsValid() && field.IsZero() {
+					t.Errorf("%s: %s is empty", file, name)
+				}
+			}
+			decoded = true
+		}
+		if !decoded {
+			t.Errorf("%s has no event type", file)
+		}
+	}
+}
+
+func TestFailuresNeverExitTwo(t *testing.T) {
+	if os.Getenv("BE_A_HOOK") != "" {
+		Main(On(func(e *UserPromptSubmitEvent) error {
+			e.Block("dropped on failure")
+			switch e.Prompt {
+			case "panic":
+				panic("oops")
+			case "goroutine":
+				go panic("elsewhere")
+				select {}
+			}
+			return errors.New("gave up")
+		}))
+	}
+	for payload, want := range map[string]string{
+		`{}`: "gave up", `{"prompt":"panic"}`: "oops", `{"prompt":"goroutine"}`: "elsewhere",
+		`{"prompt":`: "not one JSON object", `{"hook_event_name":"Stop"}`: "no handler",
+	} {
+		var stderr strings.Builder
+		self, _ := os.Executable()
+		cmd := exec.Command(self, "-test.run=^"+t.Name()+"$")
+		cmd.Env, cmd.Dir, cmd.Stdin, cmd.Stderr = []string{"BE_A_HOOK=1"}, t.TempDir(), strings.NewReader(payload), &stderr
+		stdout, _ := cmd.Output()
+		code := cmd.ProcessState.ExitCode()
+		crashed := want == "elsewhere" && code != 0 && code != 2
+		if code != 1 && !crashed || len(stdout) > 0 || !strings.Contains(stderr.String(), want) {
+			t.Errorf("%s: exit %d, stdout %q, stderr %q", payload, code, stdout, &stderr)
+		}
+	}
+}
+
+func TestDataDirIsCreated(t *testing.T) {
+	t.Setenv("TENTER_PLUGIN_DATA", filepath.Join(t.TempDir(), "data", "p"))
+	dir, err := DataDir()
+	if _, statErr := os.Stat(dir); err != nil || statErr != nil {
+		t.Error(err, statErr)
+	}
+	t.Setenv("TENTER_PLUGIN_DATA", "")
+	if _, err := DataDir(); err == nil {
+		t.Error("no error without a data folder")
+	}
+}
