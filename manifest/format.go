@@ -13,6 +13,9 @@ const (
 	Codex  Format = "codex"
 )
 
+// Formats lists every format, in the order of detection.
+var Formats = []Format{Tenter, Muse, Claude, Codex}
+
 // Contract is what a format promises its plugins, so that each behaves as its
 // author saw it behave.
 type Contract struct {
@@ -56,3 +59,31 @@ func (f Format) DefaultOnFailure(event hook.Event) OnFailure {
 	}
 	return FailContinue
 }
+
+// syntaxRules are the ways in which the formats' declarations differ.
+type syntaxRules struct {
+	// manifest is the file that marks the format, and manifestLimit its largest size.
+	manifest      string
+	manifestLimit int
+	// promptLimit is the size of the largest skill, command or agent that is loaded.
+	promptLimit int
+	// A matcher made only of letters, digits, "_" and listMarks is a list of
+	// exact names, parted by listSeparators.
+	listMarks, listSeparators string
+	// javaScript is whether any other matcher is a JavaScript regular
+	// expression. Otherwise it is one of Rust's, which Go's resemble.
+	javaScript bool
+	// argvPlaceholders is whether placeholders are substituted in an argv.
+	argvPlaceholders bool
+	// optionVariable starts the name of an option's variable.
+	optionVariable string
+}
+
+var formatRules = map[Format]syntaxRules{
+	Tenter: {manifest: "tenter.toml", manifestLimit: 128 * kib, promptLimit: mib, listMarks: "|,- ", listSeparators: "|,", javaScript: true, optionVariable: "TENTER_OPTION_"},
+	Muse:   {manifest: ".muse-plugin/plugin.json", manifestLimit: 128 * kib, promptLimit: 256 * kib, listMarks: "|", listSeparators: "|", optionVariable: "TENTER_OPTION_"},
+	Claude: {manifest: ".claude-plugin/plugin.json", manifestLimit: mib, promptLimit: mib, listMarks: "|,- ", listSeparators: "|,", javaScript: true, argvPlaceholders: true, optionVariable: "CLAUDE_PLUGIN_OPTION_"},
+	Codex:  {manifest: ".codex-plugin/plugin.json", manifestLimit: mib, promptLimit: mib, listMarks: "|", listSeparators: "|", argvPlaceholders: true, optionVariable: "CLAUDE_PLUGIN_OPTION_"},
+}
+
+func (f Format) rules() syntaxRules { return formatRules[f] }

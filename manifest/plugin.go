@@ -2,7 +2,9 @@
 // Plugin, and says what is wrong with it. It runs nothing and writes nothing.
 //
 // The ledger stores a Plugin as JSON, so the tags here are a stored format:
-// add fields, and rename none.
+// add fields, and rename none. They also name the fields in a definition hash,
+// which leaves out those marked hash:"-": a plugin's other capabilities, and
+// text in Tenterhook's own words, which a release may change.
 package manifest
 
 import (
@@ -26,25 +28,25 @@ type Plugin struct {
 	// caller's environment for the plugin to load.
 	WhenEnv map[string]string `json:"when_env,omitempty"`
 
-	Hooks      []Hook            `json:"hooks,omitempty"`
-	Skills     []Prompt          `json:"skills,omitempty"`
-	Commands   []Prompt          `json:"commands,omitempty"`
-	MCPServers []MCPServer       `json:"mcp_servers,omitempty"`
-	Reminders  []Reminder        `json:"reminders,omitempty"`
-	Agents     []AgentDefinition `json:"agents,omitempty"`
+	Hooks      []Hook            `json:"hooks,omitempty" hash:"-"`
+	Skills     []Prompt          `json:"skills,omitempty" hash:"-"`
+	Commands   []Prompt          `json:"commands,omitempty" hash:"-"`
+	MCPServers []MCPServer       `json:"mcp_servers,omitempty" hash:"-"`
+	Reminders  []Reminder        `json:"reminders,omitempty" hash:"-"`
+	Agents     []AgentDefinition `json:"agents,omitempty" hash:"-"`
 	Options    []Option          `json:"options,omitempty"`
 	Secrets    []Secret          `json:"secrets,omitempty"`
 	// Unsupported lists the parts that Tenterhook has no kind for.
-	Unsupported []UnsupportedPart `json:"unsupported,omitempty"`
+	Unsupported []UnsupportedPart `json:"unsupported,omitempty" hash:"-"`
 }
 
 // Usability says why a declared capability can never run. Both are empty for
 // one that can.
 type Usability struct {
 	// Inactive is the reason that Tenterhook does not run a sound entry.
-	Inactive string `json:"inactive,omitempty"`
+	Inactive string `json:"inactive,omitempty" hash:"-"`
 	// Invalid is what is wrong with a malformed entry.
-	Invalid string `json:"invalid,omitempty"`
+	Invalid string `json:"invalid,omitempty" hash:"-"`
 }
 
 // Hook is a program that runs at an event: a Module or a Process.
@@ -86,6 +88,11 @@ func (h Hook) Sandboxed() bool { return h.Module != "" }
 type Process struct {
 	Command      []string `json:"command,omitempty"`
 	ShellCommand string   `json:"shell_command,omitempty"`
+	// Shell is the one that ShellCommand asks for: bash, powershell or none.
+	Shell string `json:"shell,omitempty"`
+	// ExpandsEnv is whether ${VAR} in Command stands for the caller's variable,
+	// as it does for an MCP server of a Claude or Codex package.
+	ExpandsEnv bool `json:"expands_env,omitempty"`
 	// Source is the packaged file that the command runs, where there is one.
 	Source string `json:"source,omitempty"`
 }
@@ -137,7 +144,7 @@ type Prompt struct {
 	// OffByDefault is Muse's enabledDefault: false.
 	OffByDefault bool `json:"off_by_default,omitempty"`
 	// RunsCode lists the ways it can run code. With any, it waits for review.
-	RunsCode []string `json:"runs_code,omitempty"`
+	RunsCode []string `json:"runs_code,omitempty" hash:"-"`
 	Usability
 }
 

@@ -1,0 +1,226 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/hook"
+)
+
+var (
+	// otherHandlers need the agent itself: its model, or its connections.
+	otherHandlers = []string{"prompt", "agent", "http", "mcp_tool"}
+	interpreters  = []string{"node", "bun", "deno", "tsx", "python", "python3", "ruby", "perl", "php", "pwsh"}
+	// shorterTimeouts are a host's defaults where they are not hostTimeout.
+	shorterTimeouts = map[Format]map[hook.Event]time.Duration{Claude: {hook.UserPromptSubmit: 30 * time.Second}}
+)
+
+// foreignHook is a hook that has no id yet, with the name its author gave it, if any.
+type foreignHook struct {
+	Hook
+	name string
+}
+
+// readHooks refuses a package whose hook file is absent or is not JSON, so that
+// a broken update cannot replace working guards with none. Any lesser fault
+// makes one invalid hook.
+func (f *foreign) readHooks() {
+	var hooks []foreignHook
+	for _, c := range f.configs("hooks", defaultHooks, SeverityError) {
+		var events object
+		open := func() { events, _ = f.open(c, "hooks") }
+		if c.path != "" {
+			open()
+		} else if fault := f.tolerate(open); fault != "" {
+			hooks = append(hooks, invalidHook(Hook{DeclaredIn: c.file}, fault))
+		}
+		for _, name := range events.keys {
+			if value := events.values[name]; !isAnnotation(name, value) && !isEmpty(value) {
+				hooks = append(hooks, f.eventHooks(events, name)...)
+			}
+		}
+	}
+	if f.dropsRepeats {
+		markRepeats(hooks)
+	}
+	f.plugin.Hooks = f.nameHooks(hooks)
+}
+
+func invalidHook(h Hook, fault string) foreignHook {
+	h.Invalid, h.Timeout = fault, hostTimeout
+	return foreignHook{Hook: h, name: "invalid"}
+}
+
+func (f *foreign) eventHooks(events object, name string) []foreignHook {
+	base := Hook{Event: hook.Event(name), DeclaredIn: events.file}
+	if name == "PreUserTurn" {
+		base.Event = hook.UserPromptSubmit
+	}
+	var groups []gjson.Result
+	if fault := f.tolerate(func() { groups = events.array(name) }); fault != "" {
+		return []foreignHook{invalidHook(base, fault)}
+	}
+	var hooks []foreignHook
+	for i, group := range groups {
+		hooks = append(hooks, f.groupHooks(events.in(fmt.Sprintf("%s[%d]", name, i)), group, base)...)
+	}
+	if _, known := lookupEvent(base.Event); !known && len(hooks) > 0 {
+		reason := fmt.Sprintf("Tenterhook does not deliver the event %s", name)
+		events.warnf(codeEvent, "%s, so its hooks are inactive", reason)
+		for i := range hooks {
+			hooks[i].Inactive = reason
+		}
+	}
+	return hooks
+}
+
+// groupHooks reads the handlers that share one matcher.
+func (f *foreign) groupHooks(at place, value gjson.Result, base Hook) []foreignHook {
+	var group object
+	var handlers []gjson.Result
+	groupFault := f.tolerate(func() {
+		var ok bool
+		if group, ok = asObject(at, value); ok && !group.has("hooks") {
+			at.failf(codeSchema, "`hooks` is missing; a group is {\"matcher\": ..., \"hooks\": [handlers]}")
+		}
+		handlers, base.Matcher = group.array("hooks"), group.text("matcher")
+		if base.Event.Spec().MatchKey != "" {
+			checkMatcher(at, f.plugin.Format, base.Matcher)
+		}
+	})
+	if groupFault != "" && len(handlers) == 0 {
+		base.ShellCommand = group.label("command")
+		return []foreignHook{invalidHook(base, groupFault)}
+	}
+
+	var hooks []foreignHook
+	for i, value := range handlers {
+		at := at.in(fmt.Sprintf("hooks[%d]", i))
+		if kind := value.Get("type").Str; slices.Contains(otherHandlers, kind) {
+			f.leaveOut(at, fmt.Sprintf("%s hook on %s", kind, base.Event), "Tenterhook runs only hooks of type command")
+			continue
+		}
+		h := invalidHook(base, "")
+		fault := f.tolerate(func() {
+			if handler, ok := asObject(at, value); ok {
+				h = foreignHook{f.handlerHook(handler, base), cmp.Or(handler.label("id"), handler.label("name"), group.label("id"))}
+			}
+		})
+		h.Invalid = cmp.Or(groupFault, fault)
+		hooks = append(hooks, h)
+	}
+	return hooks
+}
+
+func (f *foreign) handlerHook(handler object, h Hook) Hook {
+	handler.oneOf("type", append([]string{"command"}, otherHandlers...)...)
+	if f.execForm && handler.has("args") {
+		h.Process = f.execProcess(handler)
+	} else {
+		h.Process = f.shellProcess(handler)
+	}
+	h.StatusMessage = handler.label("statusMessage")
+	h.Rewake = handler.flag("asyncRewake")
+	h.Async = handler.flag("async") || h.Rewake || h.Event.Spec().AsyncOnly
+	if choice := handler.label("onFailure"); slices.Contains(failureChoices, choice) {
+		h.OnFailure = OnFailure(choice)
+	}
+
+	h.Timeout = cmp.Or(shorterTimeouts[f.plugin.Format][h.Event], hostTimeout)
+	if timeout := handler.typed("timeout", "a number of seconds", func(value gjson.Result) bool {
+		return value.Type == gjson.Number && value.Num >= 0
+	}); timeout.Exists() && timeout.Type != gjson.Null {
+		seconds := min(timeout.Num, longestTimeout.Seconds())
+		h.Timeout = cmp.Or(time.Duration(seconds*1000)*time.Millisecond, time.Second)
+	}
+
+	if f.conditions {
+		h.If = handler.text("if")
+	}
+	if h.If != "" && h.Event.Spec().MatchKey != hook.ToolKey {
+		h.Inactive = "it has an `if`, which only a tool call can meet"
+	}
+	return h
+}
+
+func commandText(entry object) string {
+	command := entry.text("command")
+	if isBlank(command) && (isString(entry.values["command"]) || !entry.has("command")) {
+		entry.failf(codeNoCommand, "`command` is missing or blank")
+	}
+	return command
+}
+
+func (f *foreign) shellProcess(handler object) Process {
+	process := Process{ShellCommand: commandText(handler), Shell: handler.oneOf("shell", "bash", powerShell)}
+	if strings.Contains(process.ShellCommand, "${user_config.") {
+		handler.failf(codeSchema, "a shell command cannot hold ${user_config.KEY}; read $CLAUDE_PLUGIN_OPTION_<KEY>, or use `args`")
+	}
+	if files := f.filesNamedBy(process); len(files) > 0 {
+		process.Source = files[0]
+	}
+	return process
+}
+
+// execProcess reads a command with args, which no shell sees.
+func (f *foreign) execProcess(entry object) Process {
+	process := Process{Command: append([]string{commandText(entry)}, entry.texts("args")...)}
+	if files := f.filesNamedBy(process); len(files) > 0 {
+		process.Source = files[0]
+		return process
+	}
+	// A relative program or script would otherwise be sought in the workspace.
+	// Any other relative argument is meant to be.
+	script := process.Command[0]
+	if program := programName(script); slices.Contains(interpreters, program) || slices.Contains(shells, program) {
+		if i := slices.IndexFunc(process.Command[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") && arg != "run" }); i >= 0 {
+			script = process.Command[1+i]
+		}
+	} else if !strings.Contains(script, "/") {
+		return process
+	}
+	if name, ok := f.packaged(script); ok {
+		process.Source = name
+	}
+	return process
+}
+
+// filesNamedBy returns the packaged files that a command names through the
+// root placeholder, in order.
+func (f *foreign) filesNamedBy(process Process) []string {
+	const enough = 16
+	var files []string
+	for _, words := range process.commandList().commands {
+		for _, word := range words {
+			for _, variable := range rootVariables {
+				if rest, ok := strings.CutPrefix(word, "${"+variable+"}/"); ok && len(files) < enough {
+					if name, ok := f.packaged(rest); ok {
+						files = append(files, name)
+					}
+				}
+			}
+		}
+	}
+	return distinct(files)
+}
+
+// markRepeats makes a hook inactive if an earlier one does just the same.
+func markRepeats(hooks []foreignHook) {
+	seen := map[string]bool{}
+	for i := range hooks {
+		h := &hooks[i].Hook
+		if h.Usability != (Usability{}) {
+			continue
+		}
+		key := fingerprint(*h)
+		if seen[key] {
+			h.Inactive = "it repeats an earlier hook, and Claude Code runs such a pair once"
+		}
+		seen[key] = true
+	}
+}

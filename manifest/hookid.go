@@ -1,0 +1,122 @@
+package manifest
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+var (
+	scriptExtensions = []string{".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".ps1"}
+	// runners start the tool that their first argument names.
+	runners = []string{"npx", "bunx", "uvx", "pnpx"}
+)
+
+// nameHooks gives each hook of a Claude or Codex package an id. Neither format
+// has one, and an approval can be compared with an update only if the id lasts.
+// So it comes from the event and what the hook runs, never from its position:
+// pre-tool-use-guard. Only hooks that would share an id get more words, from
+// the first of their arguments, matcher and condition that tells them apart.
+func (f *foreign) nameHooks(found []foreignHook) []Hook {
+	const subjectLength, wordsLength = 32, 24
+	var hooks []Hook
+	var marks [][]string
+	for _, h := range found {
+		subject, arguments := f.describe(h.Process)
+		event := cmp.Or(h.Event.Spec().Snake, splitCamelCase(string(h.Event)))
+		h.ID = slug(event, wordsLength)
+		if subject = slug(cmp.Or(h.name, subject), subjectLength); strings.HasPrefix(subject, h.ID) {
+			h.ID = subject
+		} else {
+			h.ID = strings.Trim(h.ID+"-"+subject, "-")
+		}
+		hooks = append(hooks, h.Hook)
+		marks = append(marks, []string{slug(arguments, wordsLength), slug(h.Matcher, wordsLength), slug(h.If, wordsLength), fingerprint(h.Hook)[:6]})
+	}
+	for level := range 4 {
+		first, differs := map[string]string{}, map[string]bool{}
+		for i, h := range hooks {
+			if mark, seen := first[h.ID]; !seen {
+				first[h.ID] = marks[i][level]
+			} else if mark != marks[i][level] {
+				differs[h.ID] = true
+			}
+		}
+		for i, h := range hooks {
+			if mark := marks[i][level]; differs[h.ID] && mark != "" {
+				hooks[i].ID = strings.TrimLeft(slug(h.ID, maxIDLength-1-len(mark))+"-"+mark, "-")
+			}
+		}
+	}
+	ids := idSet{}
+	for i := range hooks {
+		hooks[i].ID = ids.claim(hooks[i].ID, "hook")
+	}
+	return hooks
+}
+
+// describe returns a word for what a command runs, and the plain arguments
+// that it gives to that.
+func (f *foreign) describe(process Process) (subject, arguments string) {
+	commands := process.commandList().commands
+	file := process.Source
+	for _, name := range f.filesNamedBy(process) {
+		// In "node run.cjs guard.mjs" the first script is only a launcher.
+		if slices.Contains(scriptExtensions, path.Ext(name)) {
+			file = name
+		}
+	}
+	isSubject := func(word string) bool { return strings.HasSuffix(word, file) }
+	if file == "" {
+		isSubject = func(word string) bool {
+			return madeOf(word, "${}/.-") && slices.Contains(scriptExtensions, path.Ext(word))
+		}
+	}
+	// The last command that fits does the work; earlier ones prepare for it.
+	for _, words := range slices.Backward(commands) {
+		for i, word := range slices.Backward(words) {
+			if isSubject(word) {
+				return stem(word), plainWords(words[i+1:])
+			}
+		}
+	}
+	for _, words := range commands {
+		if slices.Contains(builtins, words[0]) || strings.Contains(words[0], "$") || wrapped(words) != nil || scriptIndex(words) >= 0 {
+			continue
+		}
+		if slices.Contains(runners, words[0]) {
+			if i := slices.IndexFunc(words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }); i >= 0 {
+				words = words[1+i:]
+			}
+		}
+		name, _, _ := strings.Cut(strings.TrimPrefix(programName(words[0]), "@"), "@") // Without a version.
+		return name, plainWords(words[1:])
+	}
+	if len(commands) > 0 {
+		return programName(commands[0][0]), plainWords(commands[0][1:])
+	}
+	return "", ""
+}
+
+// plainWords joins the arguments that are neither code nor expansions.
+func plainWords(words []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !madeOf(word, "-:=,. ") }), " ")
+}
+
+func splitCamelCase(name string) string {
+	var words strings.Builder
+	for _, r := range name {
+		if 'A' <= r && r <= 'Z' {
+			words.WriteByte(' ')
+		}
+		words.WriteRune(r)
+	}
+	return words.String()
+}
+
+// fingerprint is the same for two hooks that run the same thing for the same calls.
+func fingerprint(h Hook) string {
+	essence := Hook{Event: h.Event, Matcher: h.Matcher, If: h.If, Process: h.Process, Async: h.Async}
+	return strings.TrimPrefix((&Plugin{}).DefinitionHash(Capability{Hook: &essence}, ""), "sha256:")
+}

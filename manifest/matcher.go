@@ -1,0 +1,89 @@
+package manifest
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+)
+
+const (
+	// matchTimeout ends a JavaScript expression that backtracks without end.
+	matchTimeout = 100 * time.Millisecond
+	maxMatcher   = 8 * kib
+)
+
+// Selector is the matcher that decides whether the hook runs.
+func (h Hook) Selector() string { return cmp.Or(h.Matcher, h.CompatibilityName) }
+
+// Matches reports whether a matcher, read by the format's rules, selects any
+// of the names. One that cannot be evaluated in time, or at all, selects
+// everything, so that no guard is skipped. It is safe for concurrent use.
+func Matches(format Format, matcher string, names ...string) bool {
+	if matchesAll(matcher) {
+		return true
+	}
+	rules := format.rules()
+	if madeOf(matcher, rules.listMarks) {
+		for listed := range strings.FieldsFuncSeq(matcher, func(r rune) bool { return strings.ContainsRune(rules.listSeparators, r) }) {
+			if slices.Contains(names, strings.TrimSpace(listed)) {
+				return true
+			}
+		}
+		return false
+	}
+	key := expression{matcher, rules.javaScript}
+	match, cached := compiledMatchers.Load(key)
+	if !cached {
+		compiled, err := key.compile()
+		if err != nil {
+			return true
+		}
+		match, _ = compiledMatchers.LoadOrStore(key, compiled)
+	}
+	return slices.ContainsFunc(names, match.(func(string) bool))
+}
+
+func matchesAll(matcher string) bool { return matcher == "" || matcher == "*" }
+
+// compiledMatchers maps an expression to its func(string) bool.
+var compiledMatchers sync.Map
+
+type expression struct {
+	text       string
+	javaScript bool
+}
+
+func (e expression) compile() (func(string) bool, error) {
+	if !e.javaScript {
+		compiled, err := regexp.Compile(e.text)
+		if err != nil {
+			return nil, err
+		}
+		return compiled.MatchString, nil
+	}
+	compiled, err := regexp2.Compile(e.text, regexp2.ECMAScript)
+	if err != nil {
+		return nil, err
+	}
+	compiled.MatchTimeout = matchTimeout
+	return func(name string) bool {
+		matched, err := compiled.MatchString(name)
+		return matched || err != nil
+	}, nil
+}
+
+func checkMatcher(at place, format Format, matcher string) {
+	rules := format.rules()
+	if len(matcher) > maxMatcher {
+		at.failf(codeSchema, "`matcher` is longer than the limit of %d bytes", maxMatcher)
+	} else if !matchesAll(matcher) && !madeOf(matcher, rules.listMarks) {
+		if _, err := (expression{matcher, rules.javaScript}).compile(); err != nil {
+			at.failf(codeSchema, "`matcher` is neither a list of names nor a regular expression: %v", err)
+		}
+	}
+}

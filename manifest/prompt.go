@@ -1,0 +1,156 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxFrontMatter bounds what is parsed as YAML, whose parser is slower than
+// linear on some input. A longer header is read line by line.
+const maxFrontMatter = 16 * kib
+
+// document is a Markdown file with its front matter.
+type document struct {
+	// header is the front matter's text, and fields its top-level keys.
+	header, body string
+	fields       map[string]any
+}
+
+func (l *loader) readDocument(file string) (document, error) {
+	text, err := l.readText(file, l.plugin.Format.rules().promptLimit)
+	if err != nil {
+		return document{}, fmt.Errorf("%s is not loaded: %w", file, err)
+	}
+	doc := document{body: strings.ReplaceAll(string(text), "\r\n", "\n")}
+	first, rest, _ := strings.Cut(strings.TrimLeft(doc.body, " \t\n"), "\n")
+	if strings.TrimSpace(first) != "---" {
+		return doc, nil
+	}
+	doc.header, _, _ = strings.Cut("\n"+rest, "\n---")
+	if len(doc.header) > maxFrontMatter || yaml.Unmarshal([]byte(doc.header), &doc.fields) != nil {
+		// Agents accept headers that are not YAML, such as a description with a colon.
+		doc.fields = map[string]any{}
+		for line := range strings.Lines(doc.header) {
+			if key, value, ok := strings.Cut(line, ":"); ok {
+				doc.fields[strings.Trim(strings.TrimRight(key, " \t"), `"'`)] = strings.Trim(value, " \t\n\"'")
+			}
+		}
+	}
+	return doc, nil
+}
+
+func (d document) text(key string) string {
+	switch value := d.fields[key].(type) {
+	case string:
+		return strings.TrimSpace(strings.ToValidUTF8(value, ""))
+	case int:
+		return fmt.Sprint(value)
+	}
+	return ""
+}
+
+// list reads a YAML list, or names parted by commas.
+func (d document) list(key string) []string {
+	names := strings.Split(strings.Trim(d.text(key), "[]"), ",")
+	if elements, ok := d.fields[key].([]any); ok {
+		for _, element := range elements {
+			names = append(names, fmt.Sprint(element))
+		}
+	}
+	var list []string
+	for _, name := range names {
+		if name = strings.Trim(name, " \"'"); name != "" {
+			list = append(list, name)
+		}
+	}
+	return list
+}
+
+// declares errs toward yes: an agent's parser may find a key where ours does
+// not, so it is enough that the header spells one out anywhere.
+func (d document) declares(key string) bool {
+	if _, parsed := d.fields[key]; parsed {
+		return true
+	}
+	for line := range strings.Lines(d.header) {
+		for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '{' || r == '\r' }) {
+			if name, _, ok := strings.Cut(part, ":"); ok && strings.EqualFold(strings.Trim(name, " \t\"'"), key) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// waysToRunCode lists how a skill or command acts without the user's say.
+func (d document) waysToRunCode() []string {
+	var ways []string
+	if d.declares("allowed-tools") || d.declares("allowed_tools") || d.declares("allowedTools") {
+		ways = append(ways, "allowed-tools")
+	}
+	if hasInlineShell(d.body) {
+		ways = append(ways, "inline shell")
+	}
+	if d.declares("hooks") {
+		ways = append(ways, "hooks")
+	}
+	return ways
+}
+
+// hasInlineShell finds !`command` and a block fenced by ```!. After a letter,
+// as in `println!`, the mark is prose, and no agent runs it.
+func hasInlineShell(text string) bool {
+	if strings.Contains(text, "```!") {
+		return true
+	}
+	for {
+		before, after, found := strings.Cut(text, "!`")
+		if !found {
+			return false
+		}
+		if before == "" || !isAlphanumeric(rune(before[len(before)-1])) && !strings.HasSuffix(before, "`") {
+			return true
+		}
+		text = after
+	}
+}
+
+// readPrompt reads a skill or command, and returns the name that it gives
+// itself. One that cannot be read is inactive, since it might run code.
+func (l *loader) readPrompt(file string) (prompt Prompt, name string) {
+	doc, err := l.readDocument(file)
+	prompt = Prompt{Path: file, Description: doc.text("description"), RunsCode: doc.waysToRunCode()}
+	if err != nil {
+		prompt.Inactive = err.Error()
+		l.at(file).warnf(codeCapability, "%v", err)
+	}
+	return prompt, doc.text("name")
+}
+
+// readAgents adds the agent definitions in files. If mustBeNamed is false, one
+// without a name takes its file's.
+func (l *loader) readAgents(files []string, mustBeNamed bool) {
+	ids := idSet{}
+	for ordinal, file := range files {
+		doc, err := l.readDocument(file)
+		name := doc.text("name")
+		agent := AgentDefinition{Ordinal: ordinal, Path: file, Description: doc.text("description"), Tools: doc.list("tools")}
+		switch {
+		case err != nil:
+			agent.Invalid = err.Error()
+		case mustBeNamed && !ValidID(name):
+			agent.Invalid = fmt.Sprintf("%s needs front matter with a `name`; %s", file, idRule)
+		case mustBeNamed && ids[name] > 0:
+			agent.Invalid = fmt.Sprintf("%s repeats the agent name %q", file, name)
+		}
+		if agent.Invalid != "" {
+			l.at(file).warnf(codeAgentInvalid, "%s", agent.Invalid)
+			name = "invalid-" + stem(file) // It must not take a sound agent's id.
+		}
+		agent.ID = ids.claim(cmp.Or(name, stem(file)), "agent")
+		l.plugin.Agents = append(l.plugin.Agents, agent)
+	}
+}

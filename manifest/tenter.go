@@ -1,0 +1,282 @@
+package manifest
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/BurntSushi/toml"
+	"github.com/docker/go-units"
+
+	"github.com/tenterhook/tenterhook/hook"
+)
+
+const (
+	tenterTimeout           = 30 * time.Second
+	leastMemory, mostMemory = mib, 4096 * mib
+)
+
+var (
+	failureChoices   = []string{string(FailBlock), string(FailAsk), string(FailContinue)}
+	workspaceChoices = []string{"none", string(WorkspaceRead), string(WorkspaceWrite)}
+	answerChoices    = []string{"rewrite", "allow"}
+	// framingHeaders steer a request, so none may carry a secret.
+	framingHeaders = []string{"host", "content-length", "transfer-encoding", "connection", "upgrade", "te", "trailer"}
+)
+
+func (l *loader) readTenter() bool {
+	p := l.plugin
+	at := l.at(p.ManifestPath)
+	text, ok := l.readDeclarations(at, codeTOML)
+	if !ok {
+		return false
+	}
+	var table map[string]any
+	if err := toml.Unmarshal(text, &table); err != nil {
+		at.failf(codeTOML, "%s is not valid TOML: %s", at.file, strings.TrimPrefix(err.Error(), "toml: "))
+		return false
+	}
+	var file tenterFile
+	fill(at, "", table, reflect.ValueOf(&file).Elem())
+	if file.Schema > 1 {
+		at.failf(codeSchema, "`schema` is %d, and this Tenterhook reads only 1; a newer one may read it", file.Schema)
+	} else if file.Schema != 1 {
+		at.failf(codeSchema, "the manifest must start with `schema = 1`")
+	}
+	p.ID, p.Version, p.Description = file.Name, file.Version, file.Description
+	p.DisplayName, p.WhenEnv = file.DisplayName, file.When.Env
+	l.checkIdentity(at)
+
+	l.readTenterOptions(at, file.Options)
+	ids := idSet{}
+	for i, entry := range file.Hooks {
+		p.Hooks = append(p.Hooks, l.tenterHook(entryOf(at, "hook", i, entry.ID), entry, ids))
+	}
+	ids = idSet{}
+	p.Skills = l.tenterPrompts(at, "skill", file.Skills, ids)
+	p.Commands = l.tenterPrompts(at, "command", file.Commands, ids)
+	ids = idSet{}
+	for i, entry := range file.MCPServers {
+		p.MCPServers = append(p.MCPServers, l.tenterServer(entryOf(at, "mcp_server", i, entry.ID), entry, ids))
+	}
+	l.readTenterSecrets(at, file.Secrets)
+	return true
+}
+
+func checkChoice(at place, key, choice string, choices []string) {
+	if !slices.Contains(choices, choice) {
+		at.failf(codeSchema, "`%s` must be one of %s, not %q", key, strings.Join(choices, ", "), choice)
+	}
+}
+
+func (l *loader) tenterHook(at place, entry tenterHook, ids idSet) Hook {
+	h := Hook{
+		ID: ids.declare(at, entry.ID), Event: hook.Event(entry.Event), Matcher: entry.Matcher, Args: entry.Args,
+		Timeout: tenterTimeout, OnFailure: OnFailure(entry.OnFailure), StatusMessage: entry.StatusMessage,
+		Async: entry.Async, DeclaredIn: at.file,
+	}
+	checkEvent(at, h)
+	checkMatcher(at, Tenter, h.Matcher)
+	if spec, known := lookupEvent(h.Event); known && spec.MatchKey == "" && !matchesAll(h.Matcher) {
+		at.warnf(codeField, "%s has nothing for `matcher` to match, so the hook runs every time", h.Event)
+	}
+	if entry.Timeout != "" {
+		if timeout, err := time.ParseDuration(entry.Timeout); err == nil && timeout > 0 {
+			h.Timeout = min(timeout, longestTimeout)
+		} else {
+			at.failf(codeSchema, "`timeout` must be a length of time such as \"500ms\" or \"5s\", not %q", entry.Timeout)
+		}
+	}
+	if h.OnFailure != "" {
+		checkChoice(at, "on_failure", entry.OnFailure, failureChoices)
+		if h.Async && h.OnFailure != FailContinue {
+			at.warnf(codeField, "an async hook has no say in the decision, so `on_failure` does nothing")
+		}
+	}
+	h.Permissions = l.tenterPermissions(at, entry.Permissions)
+
+	switch {
+	case entry.Module != "" && entry.Command != nil:
+		at.failf(codeSchema, "a hook has either `module` or `command`, not both")
+	case entry.Module != "":
+		h.Module, _ = l.declaredFile(at, "module", entry.Module)
+	case entry.Command == nil:
+		at.failf(codeNoCommand, "a hook needs `module`, a WASI module, or `command`, a program and its arguments")
+	case isModule(entry.Command[0]):
+		at.failf(codeSchema, "%q is a module; name it with `module`, not `command`", entry.Command[0])
+	default:
+		h.Process, _ = l.declaredProcess(at, entry.Command)
+		checkProcessHook(at, entry)
+	}
+	return h
+}
+
+// checkProcessHook refuses what would read as a limit and be none.
+func checkProcessHook(at place, entry tenterHook) {
+	if entry.Args != nil {
+		at.failf(codeSchema, "`args` is for modules; put a program's arguments in `command`")
+	}
+	permissions := reflect.ValueOf(entry.Permissions)
+	for i, key := range tableKeys(permissions.Type()) {
+		if key != "env" && !permissions.Field(i).IsZero() {
+			at.failf(codeSchema, "the permission `%s` is for modules; a command runs with all the user's rights, and may list only `env`", key)
+		}
+	}
+}
+
+func (l *loader) tenterPermissions(at place, entry tenterPermissions) Permissions {
+	granted := Permissions{
+		Data: entry.Data, Env: entry.Env,
+		Rewrite: slices.Contains(entry.Answers, "rewrite"), Allow: slices.Contains(entry.Answers, "allow"),
+	}
+	if entry.Workspace != "" && entry.Workspace != "none" {
+		checkChoice(at, "workspace", entry.Workspace, workspaceChoices)
+		granted.Workspace = WorkspaceAccess(entry.Workspace)
+	}
+	for _, name := range entry.Env {
+		checkVariable(at, name)
+	}
+	for _, answer := range entry.Answers {
+		checkChoice(at, "answers", answer, answerChoices)
+	}
+	for _, origin := range entry.HTTP {
+		granted.HTTP = append(granted.HTTP, l.tenterOrigin(at, origin))
+	}
+	if entry.Memory != "" {
+		var err error
+		if granted.Memory, err = units.RAMInBytes(entry.Memory); err != nil || granted.Memory < leastMemory || granted.Memory > mostMemory {
+			at.failf(codeSchema, "`memory` must be a size from \"1MiB\" to \"4GiB\", not %q", entry.Memory)
+		}
+	}
+	return granted
+}
+
+// tenterOrigin returns an origin's normal form, or the option that holds it.
+func (l *loader) tenterOrigin(at place, declared string) string {
+	id, isOption := strings.CutPrefix(declared, "${option.")
+	if !isOption {
+		origin, err := ParseOrigin(declared)
+		if err != nil {
+			at.failf(codeSchema, "%v", err)
+		}
+		return cmp.Or(origin, declared)
+	}
+	id, closed := strings.CutSuffix(id, "}")
+	switch option, declaredOption := l.plugin.option(id); {
+	case !closed || !declaredOption:
+		at.failf(codeSchema, "the origin %q must be exactly ${option.ID}, with the id of an [[option]]", declared)
+	case option.Sensitive:
+		at.failf(codeSchema, "the option %q is sensitive, and an origin must be shown to the user; use a [[secret]] for the credential", id)
+	case option.Default != "":
+		if _, err := ParseOrigin(option.Default); err != nil {
+			at.failf(codeSchema, "the default of the option %q: %v", id, err)
+		}
+	}
+	return declared
+}
+
+func (l *loader) tenterPrompts(at place, array string, entries []tenterPrompt, ids idSet) []Prompt {
+	var prompts []Prompt
+	for i, entry := range entries {
+		at := entryOf(at, array, i, entry.ID)
+		prompt := l.declaredPrompt(at, ids.declare(at, entry.ID), entry.Path)
+		prompt.Description = cmp.Or(entry.Description, prompt.Description)
+		prompts = append(prompts, prompt)
+	}
+	return prompts
+}
+
+func (l *loader) tenterServer(at place, entry tenterServer, ids idSet) MCPServer {
+	server := MCPServer{
+		ID: ids.declare(at, entry.ID), Transport: cmp.Or(entry.Transport, impliedTransport(entry.URL)),
+		Process: Process{Command: entry.Command}, Env: entry.Env, PassEnv: entry.PassEnv, URL: entry.URL, Headers: entry.Headers,
+	}
+	if (entry.Command != nil || entry.Env != nil) && (entry.URL != "" || entry.Headers != nil) {
+		at.failf(codeSchema, "a server has either `command` and `env`, or `url` and `headers`")
+	}
+	l.finishServer(at, &server)
+	return l.declaredServer(at, server)
+}
+
+func (l *loader) readTenterOptions(at place, entries []tenterOption) {
+	ids, byVariable := idSet{}, map[string]string{}
+	for i, entry := range entries {
+		at := entryOf(at, "option", i, entry.ID)
+		option := Option(entry)
+		option.ID = ids.declare(at, entry.ID)
+		variable := l.plugin.OptionVariable(option.ID)
+		if other, clash := byVariable[variable]; clash {
+			at.failf(codeDuplicateID, "the option %q would also be passed as %s; rename one", other, variable)
+		}
+		byVariable[variable] = option.ID
+		if option.Default != "" && option.Choices != nil {
+			checkChoice(at, "default", option.Default, option.Choices)
+		}
+		l.plugin.Options = append(l.plugin.Options, option)
+	}
+}
+
+func (l *loader) readTenterSecrets(at place, entries []tenterSecret) {
+	callable := map[string]bool{}
+	for _, h := range l.plugin.Hooks {
+		for _, origin := range h.Permissions.HTTP {
+			callable[origin] = true
+		}
+	}
+	ids, carried := idSet{}, map[[2]string]bool{}
+	for i, entry := range entries {
+		at := entryOf(at, "secret", i, entry.ID)
+		secret := Secret(entry)
+		secret.ID, secret.Origin = ids.declare(at, entry.ID), l.tenterOrigin(at, entry.Origin)
+		if !callable[secret.Origin] {
+			at.failf(codeSchema, "no hook may call %q; add it to a hook's `http` permission", secret.Origin)
+		}
+		header := strings.ToLower(secret.Header)
+		switch carrier := [2]string{secret.Origin, header}; {
+		case header == "" || !madeOf(secret.Header, "-") || slices.Contains(framingHeaders, header):
+			at.failf(codeSchema, "`header` must name a header that can carry a secret, such as Authorization, not %q", secret.Header)
+		case carried[carrier]:
+			at.failf(codeSchema, "another secret already fills %s for %s", secret.Header, secret.Origin)
+		default:
+			carried[carrier] = true
+		}
+		if strings.ContainsFunc(secret.Prefix, unicode.IsControl) {
+			at.failf(codeSchema, "`prefix` may not hold a control character")
+		}
+		l.plugin.Secrets = append(l.plugin.Secrets, secret)
+	}
+}
+
+func impliedTransport(url string) string {
+	if url != "" {
+		return "http"
+	}
+	return "stdio"
+}
+
+// finishServer adds to PassEnv the caller's variables that the server's
+// placeholders read, so that review shows them, and checks every name.
+func (l *loader) finishServer(at place, server *MCPServer) {
+	texts := slices.Concat([]string{server.URL, server.Dir}, slices.Collect(maps.Values(server.Env)), slices.Collect(maps.Values(server.Headers)))
+	if server.ExpandsEnv {
+		texts = append(texts, server.Command...)
+	}
+	noting := Places{Getenv: func(name string) string {
+		server.PassEnv = append(server.PassEnv, name)
+		return ""
+	}}
+	for _, text := range texts {
+		l.plugin.Expand(text, noting)
+	}
+	slices.Sort(server.PassEnv)
+	server.PassEnv = slices.Compact(server.PassEnv)
+	for _, name := range slices.Concat(server.PassEnv, slices.Sorted(maps.Keys(server.Env))) {
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			at.failf(codeSchema, "%q cannot be the name of a variable", name)
+		}
+	}
+}
