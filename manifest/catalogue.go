@@ -52,7 +52,10 @@ type SkippedEntry struct {
 	Reason string `json:"reason"`
 }
 
-const maxCatalogue = 16 * mib
+const (
+	maxCatalogue        = 16 * mib
+	maxCatalogueEntries = 50_000
+)
 
 // cataloguePlaces are where a folder's catalogue is sought, in order.
 var cataloguePlaces = []marker{
@@ -136,6 +139,9 @@ func (c *catalogueReader) load(given string) (*Catalogue, error) {
 	top, _ := asObject(place{found: &faults}, document)
 	if !top.values["plugins"].IsArray() {
 		return nil, fmt.Errorf("%s has no `plugins` array", found.file)
+	}
+	if top.values["plugins"].Get("#").Int() > maxCatalogueEntries {
+		return nil, fmt.Errorf("%s has more than %d entries", found.file, maxCatalogueEntries)
 	}
 	catalogue := &Catalogue{Path: filepath.Join(c.dir, filepath.FromSlash(found.file)), Name: top.label("name"), Format: found.format}
 	if found.format == Muse && !top.has("schemaVersion") && !document.Get("plugins.0.install").Exists() {

@@ -2,8 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,13 +12,15 @@ import (
 // differently.
 type foreignRules struct {
 	host string
+	// defaultParts are the places where the host finds foreignParts undeclared.
+	defaultParts map[string]string
 	// needsName is whether a manifest must name its plugin.
 	needsName bool
 	// addsToDefaults is whether the default hook and MCP files are read even
 	// when the manifest names others.
 	addsToDefaults bool
-	// hasCommands and hasAgents are whether the host has these kinds at all.
-	hasCommands, hasAgents bool
+	// hasAgents is whether the host takes agent definitions from a plugin.
+	hasAgents bool
 	// namesSkills is whether a skill's front matter, not its folder, names it.
 	namesSkills bool
 	// execForm is whether a hook may have args, and conditions whether an if.
@@ -30,26 +30,32 @@ type foreignRules struct {
 }
 
 var foreignHosts = map[Format]foreignRules{
-	Claude: {host: "Claude Code", needsName: true, addsToDefaults: true, hasCommands: true, hasAgents: true, namesSkills: true, execForm: true, conditions: true, dropsRepeats: true},
-	Codex:  {host: "Codex"},
+	Claude: {
+		host: "Claude Code", needsName: true, addsToDefaults: true, hasAgents: true, namesSkills: true,
+		execForm: true, conditions: true, dropsRepeats: true,
+		defaultParts: map[string]string{
+			"lspServers": ".lsp.json", "outputStyles": "output-styles", "workflows": "workflows",
+			"themes": "themes", "monitors": "monitors/monitors.json", "settings": "settings.json",
+		},
+	},
+	Codex: {host: "Codex", defaultParts: map[string]string{"apps": ".app.json"}},
 }
 
-// foreignParts are those that Tenterhook has no kind for, each with the key
-// that declares it and the place where a host finds it undeclared.
-var foreignParts = []struct{ key, defaultPath, what string }{
-	{"lspServers", ".lsp.json", "language servers"},
-	{"outputStyles", "output-styles", "output styles"},
-	{"workflows", "workflows", "workflows"},
-	{"themes", "themes", "themes"},
-	{"monitors", "monitors/monitors.json", "background monitors"},
-	{"settings", "settings.json", "an agent's settings"},
-	{"channels", "", "message channels"},
-	{"dependencies", "", "dependencies on other plugins"},
-	{"requiredPlugins", "", "dependencies on other plugins"},
-	{"apps", ".app.json", "app connectors"},
-	{"tools", "", "tools outside an MCP server"},
-	{"developerPrompts", "", "developer prompts"},
-	{"allowed-tools", "", "tool grants for a whole plugin"},
+// foreignParts are those that Tenterhook has no kind for, by their keys.
+var foreignParts = []struct{ key, what string }{
+	{"lspServers", "language servers"},
+	{"outputStyles", "output styles"},
+	{"workflows", "workflows"},
+	{"themes", "themes"},
+	{"monitors", "background monitors"},
+	{"settings", "an agent's settings"},
+	{"channels", "message channels"},
+	{"dependencies", "dependencies on other plugins"},
+	{"requiredPlugins", "dependencies on other plugins"},
+	{"apps", "app connectors"},
+	{"tools", "tools outside an MCP server"},
+	{"developerPrompts", "developer prompts"},
+	{"allowed-tools", "tool grants for a whole plugin"},
 }
 
 const (
@@ -89,7 +95,7 @@ func (l *loader) readForeign() bool {
 		f.leaveOut(f.at(f.plugin.ManifestPath), "agents", f.host+" takes no agent definitions from a plugin")
 	}
 	for _, part := range foreignParts {
-		if f.declares(part.key) || part.defaultPath != "" && f.has(part.defaultPath) {
+		if f.declares(part.key) || f.has(f.defaultParts[part.key]) {
 			f.leaveOut(f.at(f.plugin.ManifestPath), part.key, "Tenterhook does not provide "+part.what)
 		}
 	}
@@ -184,102 +190,4 @@ func (l *loader) tolerate(read func()) string {
 		}
 	}
 	return strings.Join(faults, "; ")
-}
-
-// component is a path in the package, or a value written in the manifest.
-type component struct {
-	place
-	path   string
-	inline gjson.Result
-}
-
-// components returns what the manifests give for a key, which may be one or a
-// list of either sort, and whether any has the key. A path that is not there
-// is reported with the given severity.
-func (f *foreign) components(key string, missing Severity) (found []component, declared bool) {
-	for _, m := range f.manifests {
-		declared = declared || m.has(key)
-		for i, value := range m.values[key].Array() {
-			at := m.in(key)
-			if m.values[key].IsArray() {
-				at = m.in(fmt.Sprintf("%s[%d]", key, i))
-			}
-			if !isString(value) {
-				found = append(found, component{place: at, inline: value})
-			} else if name, local := localPath(strings.TrimPrefix(value.Str, "${CLAUDE_PLUGIN_ROOT}/")); !local {
-				failUnsafePath(m.place, key, value.Str)
-			} else if !f.has(name) {
-				m.report(missing, codeMissingPath, fmt.Sprintf("`%s` names %q, which is not in the package", key, value.Str))
-			} else {
-				found = append(found, component{place: f.at(name), path: name})
-			}
-		}
-	}
-	return found, declared
-}
-
-// configs returns the hook or MCP configurations, each file once.
-func (f *foreign) configs(key, defaultFile string, missing Severity) []component {
-	configs, declared := f.components(key, missing)
-	if (f.addsToDefaults || !declared) && f.has(defaultFile) {
-		configs = slices.Insert(configs, 0, component{place: f.at(defaultFile), path: defaultFile})
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(configs, func(c component) bool {
-		repeated := seen[c.path]
-		seen[c.path] = c.path != ""
-		return repeated
-	})
-}
-
-// open returns a configuration's object, from under its wrapping key if it has one.
-func (f *foreign) open(c component, wrapper string) (config object, ok bool) {
-	if c.path != "" {
-		config, ok = f.readObject(c.place)
-	} else {
-		config, ok = asObject(c.place, c.inline)
-	}
-	if ok && config.values[wrapper].IsObject() {
-		return config.child(wrapper), true
-	}
-	return config, ok
-}
-
-// paths returns the paths that the manifests give for a key, each once.
-func (f *foreign) paths(key string) (paths []string, declared bool) {
-	components, declared := f.components(key, SeverityWarning)
-	for _, c := range components {
-		if c.path != "" {
-			paths = append(paths, c.path)
-			continue
-		}
-		// Claude Code also takes {"name": {"source": "./file.md"}}.
-		for _, entry := range c.inline.ForEach {
-			if name, ok := f.packaged(cmp.Or(entry.Get("source").Str, entry.Str)); ok {
-				paths = append(paths, name)
-			} else if !isString(entry) {
-				c.warnf(codeSchema, "an entry names no file in the package, and is left out")
-			}
-		}
-	}
-	return distinct(paths), declared
-}
-
-func distinct(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
-}
-
-func (t tree) skillsUnder(dir string) []string {
-	var files []string
-	for _, folder := range t.list(dir) {
-		if file := path.Join(folder, skillFile); t.isFile(file) {
-			files = append(files, file)
-		}
-	}
-	return files
 }

@@ -40,7 +40,7 @@ func (f *foreign) readHooks() {
 			hooks = append(hooks, invalidHook(Hook{DeclaredIn: c.file}, fault))
 		}
 		for _, name := range events.keys {
-			if value := events.values[name]; !isAnnotation(name, value) && !isEmpty(value) {
+			if value := events.values[name]; !isAnnotation(name, value) && !isEmpty(value) && !f.overLimit {
 				hooks = append(hooks, f.eventHooks(events, name)...)
 			}
 		}
@@ -62,11 +62,14 @@ func (f *foreign) eventHooks(events object, name string) []foreignHook {
 		base.Event = hook.UserPromptSubmit
 	}
 	var groups []gjson.Result
-	if fault := f.tolerate(func() { groups = events.array(name) }); fault != "" {
+	if fault := f.tolerate(func() { groups = events.array(name) }); fault != "" && f.admit() {
 		return []foreignHook{invalidHook(base, fault)}
 	}
 	var hooks []foreignHook
 	for i, group := range groups {
+		if f.overLimit {
+			break
+		}
 		hooks = append(hooks, f.groupHooks(events.in(fmt.Sprintf("%s[%d]", name, i)), group, base)...)
 	}
 	if _, known := lookupEvent(base.Event); !known && len(hooks) > 0 {
@@ -93,13 +96,16 @@ func (f *foreign) groupHooks(at place, value gjson.Result, base Hook) []foreignH
 			checkMatcher(at, f.plugin.Format, base.Matcher)
 		}
 	})
-	if groupFault != "" && len(handlers) == 0 {
+	if groupFault != "" && len(handlers) == 0 && f.admit() {
 		base.ShellCommand = group.label("command")
 		return []foreignHook{invalidHook(base, groupFault)}
 	}
 
 	var hooks []foreignHook
 	for i, value := range handlers {
+		if !f.admit() {
+			break
+		}
 		at := at.in(fmt.Sprintf("hooks[%d]", i))
 		if kind := value.Get("type").Str; slices.Contains(otherHandlers, kind) {
 			f.leaveOut(at, fmt.Sprintf("%s hook on %s", kind, base.Event), "Tenterhook runs only hooks of type command")
@@ -134,7 +140,7 @@ func (f *foreign) handlerHook(handler object, h Hook) Hook {
 	h.Timeout = cmp.Or(shorterTimeouts[f.plugin.Format][h.Event], hostTimeout)
 	if timeout := handler.typed("timeout", "a number of seconds", func(value gjson.Result) bool {
 		return value.Type == gjson.Number && value.Num >= 0
-	}); timeout.Exists() && timeout.Type != gjson.Null {
+	}); timeout.Type == gjson.Number {
 		seconds := min(timeout.Num, longestTimeout.Seconds())
 		h.Timeout = cmp.Or(time.Duration(seconds*1000)*time.Millisecond, time.Second)
 	}

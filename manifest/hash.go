@@ -21,6 +21,11 @@ import (
 // Fields are encoded by name, in the order of their names, and left out when
 // unset, so adding or moving a field changes no hash that exists.
 func (p *Plugin) DefinitionHash(c Capability, packageDigest string) string {
+	if _, foreign := foreignHosts[p.Format]; foreign && c.Hook != nil {
+		// Its id is not declared, and may come from this machine's earlier install.
+		declared := *c.Hook
+		declared.ID, c.Hook = "", &declared
+	}
 	encoded := make([]byte, 0, kib)
 	for _, text := range []string{"tenterhook definition 1", packageDigest, string(c.Kind)} {
 		encoded = appendText(encoded, text)

@@ -31,8 +31,9 @@ func (f *foreign) nameHooks(found []foreignHook) []Hook {
 		} else {
 			h.ID = strings.Trim(h.ID+"-"+subject, "-")
 		}
+		_, condition, _ := splitRule(h.If)
 		hooks = append(hooks, h.Hook)
-		marks = append(marks, []string{slug(arguments, wordsLength), slug(h.Matcher, wordsLength), slug(h.If, wordsLength), fingerprint(h.Hook)[:6]})
+		marks = append(marks, []string{slug(arguments, wordsLength), slug(h.Matcher, wordsLength), slug(cmp.Or(condition, h.If), wordsLength), fingerprint(h.Hook)[:6]})
 	}
 	for level := range 4 {
 		first, differs := map[string]string{}, map[string]bool{}
@@ -49,11 +50,56 @@ func (f *foreign) nameHooks(found []foreignHook) []Hook {
 			}
 		}
 	}
-	ids := idSet{}
+	ids, inherited := idSet{}, inheritIDs(hooks, f.options.Previous)
 	for i := range hooks {
-		hooks[i].ID = ids.claim(hooks[i].ID, "hook")
+		if id := inherited[i]; id != "" {
+			hooks[i].ID = ids.claim(id, "hook")
+		}
+	}
+	for i := range hooks {
+		if inherited[i] == "" {
+			hooks[i].ID = ids.claim(hooks[i].ID, "hook")
+		}
 	}
 	return hooks
+}
+
+// likenesses are the ways in which a hook is taken for one of the previous
+// package, from the surest. Each keeps the parts that must be equal.
+var likenesses = []func(Hook) Hook{
+	func(h Hook) Hook { return h },
+	func(h Hook) Hook { return Hook{Event: h.Event, Process: h.Process} },
+	func(h Hook) Hook {
+		return Hook{Event: h.Event, Matcher: h.Matcher, If: h.If, Process: Process{Source: h.Source}}
+	},
+}
+
+// inheritIDs returns, by index, the ids that hooks had in the previous package.
+// It passes over a likeness that fits more than one hook on either side.
+func inheritIDs(hooks []Hook, previous *Plugin) map[int]string {
+	if previous == nil {
+		return nil
+	}
+	inherited, given := map[int]string{}, map[string]bool{}
+	for _, likeness := range likenesses {
+		before, after := map[string][]string{}, map[string][]int{}
+		for _, h := range previous.Hooks {
+			if key := fingerprint(likeness(h)); !given[h.ID] {
+				before[key] = append(before[key], h.ID)
+			}
+		}
+		for i, h := range hooks {
+			if key := fingerprint(likeness(h)); inherited[i] == "" {
+				after[key] = append(after[key], i)
+			}
+		}
+		for key, ids := range before {
+			if len(ids) == 1 && len(after[key]) == 1 {
+				inherited[after[key][0]], given[ids[0]] = ids[0], true
+			}
+		}
+	}
+	return inherited
 }
 
 // describe returns a word for what a command runs, and the plain arguments

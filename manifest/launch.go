@@ -67,7 +67,7 @@ func (p *Plugin) Launch(process Process, at Places) (argv []string, script strin
 	substitutes, inlineScript := p.Format.rules().argvPlaceholders, scriptIndex(argv)
 	for i, element := range argv {
 		switch {
-		case i == source:
+		case i == source && (!substitutes || !slices.ContainsFunc(process.Command, mentionsRoot)):
 			argv[i] = filepath.Join(at.Root, filepath.FromSlash(process.Source))
 		case substitutes && i == inlineScript:
 			argv[i] = quotePlaces(p.optionsAsVariables(element), 0)
@@ -77,6 +77,8 @@ func (p *Plugin) Launch(process Process, at Places) (argv []string, script strin
 	}
 	return argv, ""
 }
+
+func mentionsRoot(text string) bool { return strings.Contains(text, "PLUGIN_ROOT}/") }
 
 // optionsAsVariables lets shell code read options from its environment, since
 // a value that was pasted in would run.

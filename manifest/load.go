@@ -24,6 +24,10 @@ type LoadOptions struct {
 	// Inline is a CatalogueEntry's Inline: what a Claude catalogue declares on
 	// the package's behalf.
 	Inline json.RawMessage
+	// Previous is the plugin that this one updates, if any. The hooks of a
+	// Claude or Codex package keep the ids that they had there, even when a new
+	// hook would otherwise have to be told apart from them. No hash depends on it.
+	Previous *Plugin
 }
 
 // loader is the state of one Load.
@@ -32,6 +36,18 @@ type loader struct {
 	options LoadOptions
 	plugin  *Plugin
 	found   Diagnostics
+	// documents spares reading a file that many entries name.
+	documents map[string]documentSummary
+	// admitted counts declarations, where a manifest's size does not bound them.
+	admitted  int
+	overLimit bool
+}
+
+// admit counts one declaration, and reports whether it is within the limit.
+func (l *loader) admit() bool {
+	l.admitted++
+	l.overLimit = l.overLimit || l.admitted > maxDeclarations
+	return !l.overLimit
 }
 
 func (l *loader) at(file string) place { return place{found: &l.found, file: file} }
@@ -43,7 +59,7 @@ func (l *loader) at(file string) place { return place{found: &l.found, file: fil
 // Load reads the files that a manifest names. It does not walk the package, so
 // the caller enforces the Contract's limits, and it does not look into modules.
 func Load(dir string, options LoadOptions) (*Plugin, Diagnostics) {
-	l := &loader{options: options}
+	l := &loader{options: options, documents: map[string]documentSummary{}}
 	var err error
 	if l.tree, err = openTree(dir); err != nil {
 		l.at(dir).failf(codePackage, "cannot read %s as a plugin folder: %v", dir, err)
@@ -64,7 +80,7 @@ func Load(dir string, options LoadOptions) (*Plugin, Diagnostics) {
 	if !read() {
 		return nil, l.found
 	}
-	if len(l.plugin.Capabilities()) > maxDeclarations {
+	if l.overLimit || len(l.plugin.Capabilities()) > maxDeclarations {
 		l.at(chosen.file).failf(codeSchema, "the package declares more than %d capabilities", maxDeclarations)
 	}
 	return l.plugin, l.found

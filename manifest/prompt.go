@@ -118,15 +118,24 @@ func hasInlineShell(text string) bool {
 	}
 }
 
+type documentSummary struct {
+	prompt Prompt
+	name   string
+}
+
 // readPrompt reads a skill or command, and returns the name that it gives
 // itself. One that cannot be read is inactive, since it might run code.
 func (l *loader) readPrompt(file string) (prompt Prompt, name string) {
+	if known, ok := l.documents[file]; ok {
+		return known.prompt, known.name
+	}
 	doc, err := l.readDocument(file)
 	prompt = Prompt{Path: file, Description: doc.text("description"), RunsCode: doc.waysToRunCode()}
 	if err != nil {
 		prompt.Inactive = err.Error()
 		l.at(file).warnf(codeCapability, "%v", err)
 	}
+	l.documents[file] = documentSummary{prompt, doc.text("name")}
 	return prompt, doc.text("name")
 }
 

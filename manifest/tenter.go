@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -248,35 +247,5 @@ func (l *loader) readTenterSecrets(at place, entries []tenterSecret) {
 			at.failf(codeSchema, "`prefix` may not hold a control character")
 		}
 		l.plugin.Secrets = append(l.plugin.Secrets, secret)
-	}
-}
-
-func impliedTransport(url string) string {
-	if url != "" {
-		return "http"
-	}
-	return "stdio"
-}
-
-// finishServer adds to PassEnv the caller's variables that the server's
-// placeholders read, so that review shows them, and checks every name.
-func (l *loader) finishServer(at place, server *MCPServer) {
-	texts := slices.Concat([]string{server.URL, server.Dir}, slices.Collect(maps.Values(server.Env)), slices.Collect(maps.Values(server.Headers)))
-	if server.ExpandsEnv {
-		texts = append(texts, server.Command...)
-	}
-	noting := Places{Getenv: func(name string) string {
-		server.PassEnv = append(server.PassEnv, name)
-		return ""
-	}}
-	for _, text := range texts {
-		l.plugin.Expand(text, noting)
-	}
-	slices.Sort(server.PassEnv)
-	server.PassEnv = slices.Compact(server.PassEnv)
-	for _, name := range slices.Concat(server.PassEnv, slices.Sorted(maps.Keys(server.Env))) {
-		if name == "" || strings.ContainsAny(name, "=\x00") {
-			at.failf(codeSchema, "%q cannot be the name of a variable", name)
-		}
 	}
 }

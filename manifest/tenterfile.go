@@ -10,87 +10,87 @@ import (
 
 // tenterFile is tenter.toml as written. These types are the one statement of
 // its keys: unknown ones are found against them, and the JSON Schema is made
-// from them. A key without omitempty is required.
+// from them, which is why the tags say json. A key without omitempty is required.
 type tenterFile struct {
-	Schema      int            `toml:"schema" doc:"The version of this format."`
-	Name        string         `toml:"name" doc:"The plugin's id."`
-	Version     string         `toml:"version" doc:"A label for this release. It is never compared."`
-	Description string         `toml:"description,omitempty" doc:"What the plugin does, in one line."`
-	DisplayName string         `toml:"display_name,omitempty" doc:"A name for people to read."`
-	When        tenterWhen     `toml:"when,omitempty" doc:"What must hold for the plugin to load."`
-	Hooks       []tenterHook   `toml:"hook,omitempty" doc:"Programs that run at an event."`
-	Skills      []tenterPrompt `toml:"skill,omitempty" doc:"Markdown that an agent may give to its model."`
-	Commands    []tenterPrompt `toml:"command,omitempty" doc:"Markdown that the user calls up by name."`
-	MCPServers  []tenterServer `toml:"mcp_server,omitempty" doc:"Tool servers."`
-	Options     []tenterOption `toml:"option,omitempty" doc:"Settings that the user fills in."`
-	Secrets     []tenterSecret `toml:"secret,omitempty" doc:"Credentials that are added to a module's requests."`
+	Schema      int            `json:"schema" jsonschema:"The version of this format."`
+	Name        string         `json:"name" jsonschema:"The plugin's id."`
+	Version     string         `json:"version" jsonschema:"A label for this release. It is never compared."`
+	Description string         `json:"description,omitempty" jsonschema:"What the plugin does, in one line."`
+	DisplayName string         `json:"display_name,omitempty" jsonschema:"A name for people to read."`
+	When        tenterWhen     `json:"when,omitempty" jsonschema:"What must hold for the plugin to load."`
+	Hooks       []tenterHook   `json:"hook,omitempty" jsonschema:"Programs that run at an event."`
+	Skills      []tenterPrompt `json:"skill,omitempty" jsonschema:"Markdown that an agent may give to its model."`
+	Commands    []tenterPrompt `json:"command,omitempty" jsonschema:"Markdown that the user calls up by name."`
+	MCPServers  []tenterServer `json:"mcp_server,omitempty" jsonschema:"Tool servers."`
+	Options     []tenterOption `json:"option,omitempty" jsonschema:"Settings that the user fills in."`
+	Secrets     []tenterSecret `json:"secret,omitempty" jsonschema:"Credentials that are added to a module's requests."`
 }
 
 type tenterWhen struct {
-	Env map[string]string `toml:"env,omitempty" doc:"Variables that must have exactly these values."`
+	Env map[string]string `json:"env,omitempty" jsonschema:"Variables that must have exactly these values."`
 }
 
 type tenterHook struct {
-	ID            string            `toml:"id" doc:"Unique among the hooks."`
-	Event         string            `toml:"event" doc:"When the hook runs."`
-	Matcher       string            `toml:"matcher,omitempty" doc:"Exact names parted by | or commas, or a JavaScript regular expression."`
-	Module        string            `toml:"module,omitempty" doc:"A WASI module in the package, which runs in the sandbox."`
-	Args          []string          `toml:"args,omitempty" doc:"The module's arguments."`
-	Command       []string          `toml:"command,omitempty" doc:"A program and its arguments, which run with the user's rights and no shell."`
-	Timeout       string            `toml:"timeout,omitempty" doc:"Such as 500ms or 2m. The default is 30s."`
-	OnFailure     string            `toml:"on_failure,omitempty" doc:"What becomes of the action if the hook fails. The default is block on PreToolUse, and otherwise continue."`
-	StatusMessage string            `toml:"status_message,omitempty" doc:"Shown while the hook runs."`
-	Async         bool              `toml:"async,omitempty" doc:"Run in the background, with no say in the decision."`
-	Permissions   tenterPermissions `toml:"permissions,omitempty" doc:"What a module may touch. A command may have only env."`
+	ID            string            `json:"id" jsonschema:"Unique among the hooks."`
+	Event         string            `json:"event" jsonschema:"When the hook runs."`
+	Matcher       string            `json:"matcher,omitempty" jsonschema:"Exact names parted by | or commas, or a JavaScript regular expression."`
+	Module        string            `json:"module,omitempty" jsonschema:"A WASI module in the package, which runs in the sandbox."`
+	Args          []string          `json:"args,omitempty" jsonschema:"The module's arguments."`
+	Command       []string          `json:"command,omitempty" jsonschema:"A program and its arguments, which run with the user's rights and no shell."`
+	Timeout       string            `json:"timeout,omitempty" jsonschema:"Such as 500ms or 2m. The default is 30s."`
+	OnFailure     string            `json:"on_failure,omitempty" jsonschema:"What becomes of the action if the hook fails. The default is block on PreToolUse, and otherwise continue."`
+	StatusMessage string            `json:"status_message,omitempty" jsonschema:"Shown while the hook runs."`
+	Async         bool              `json:"async,omitempty" jsonschema:"Run in the background, with no say in the decision."`
+	Permissions   tenterPermissions `json:"permissions,omitempty" jsonschema:"What a module may touch. A command may have only env."`
 }
 
 type tenterPermissions struct {
-	Workspace string   `toml:"workspace,omitempty" doc:"Access to the event's working directory."`
-	Data      bool     `toml:"data,omitempty" doc:"A writable folder of the plugin's own."`
-	Env       []string `toml:"env,omitempty" doc:"Variables passed from the caller, by name."`
-	HTTP      []string `toml:"http,omitempty" doc:"Origins that the module may call, each written out or as ${option.NAME}."`
-	Memory    string   `toml:"memory,omitempty" doc:"From 1MiB to 4GiB. The default is 128MiB."`
-	Answers   []string `toml:"answers,omitempty" doc:"rewrite changes a tool's input; allow grants a PermissionRequest."`
+	Workspace string   `json:"workspace,omitempty" jsonschema:"Access to the event's working directory."`
+	Data      bool     `json:"data,omitempty" jsonschema:"A writable folder of the plugin's own."`
+	Env       []string `json:"env,omitempty" jsonschema:"Variables passed from the caller, by name."`
+	HTTP      []string `json:"http,omitempty" jsonschema:"Origins that the module may call, each written out or as ${option.NAME}."`
+	Memory    string   `json:"memory,omitempty" jsonschema:"From 1MiB to 4GiB. The default is 128MiB."`
+	Answers   []string `json:"answers,omitempty" jsonschema:"rewrite changes a tool's input; allow grants a PermissionRequest."`
 }
 
 type tenterPrompt struct {
-	ID          string `toml:"id" doc:"Unique among the skills and commands."`
-	Path        string `toml:"path" doc:"The Markdown file."`
-	Description string `toml:"description,omitempty" doc:"Replaces the one in the file's front matter."`
+	ID          string `json:"id" jsonschema:"Unique among the skills and commands."`
+	Path        string `json:"path" jsonschema:"The Markdown file."`
+	Description string `json:"description,omitempty" jsonschema:"Replaces the one in the file's front matter."`
 }
 
 type tenterServer struct {
-	ID        string            `toml:"id" doc:"Unique among the servers."`
-	Transport string            `toml:"transport,omitempty" doc:"The default is http if there is a url, and otherwise stdio."`
-	Command   []string          `toml:"command,omitempty" doc:"The program and arguments of a stdio server."`
-	Env       map[string]string `toml:"env,omitempty" doc:"Variables that are set for a stdio server."`
-	PassEnv   []string          `toml:"pass_env,omitempty" doc:"Variables passed from the caller, by name."`
-	URL       string            `toml:"url,omitempty" doc:"The address of an http server."`
-	Headers   map[string]string `toml:"headers,omitempty" doc:"Headers that are sent to an http server."`
+	ID        string            `json:"id" jsonschema:"Unique among the servers."`
+	Transport string            `json:"transport,omitempty" jsonschema:"The default is http if there is a url, and otherwise stdio."`
+	Command   []string          `json:"command,omitempty" jsonschema:"The program and arguments of a stdio server."`
+	Env       map[string]string `json:"env,omitempty" jsonschema:"Variables that are set for a stdio server."`
+	PassEnv   []string          `json:"pass_env,omitempty" jsonschema:"Variables passed from the caller, by name."`
+	URL       string            `json:"url,omitempty" jsonschema:"The address of an http server."`
+	Headers   map[string]string `json:"headers,omitempty" jsonschema:"Headers that are sent to an http server."`
 }
 
 type tenterOption struct {
-	ID          string   `toml:"id" doc:"A hook gets the value as TENTER_OPTION_<ID>."`
-	Description string   `toml:"description,omitempty" doc:"What the user is told."`
-	Default     string   `toml:"default,omitempty" doc:"The value until the user sets one."`
-	Choices     []string `toml:"choices,omitempty" doc:"The only values allowed."`
-	Required    bool     `toml:"required,omitempty" doc:"The option must have a value."`
-	Sensitive   bool     `toml:"sensitive,omitempty" doc:"The value is stored with the secrets and never shown."`
+	ID          string   `json:"id" jsonschema:"A hook gets the value as TENTER_OPTION_<ID>."`
+	Description string   `json:"description,omitempty" jsonschema:"What the user is told."`
+	Default     string   `json:"default,omitempty" jsonschema:"The value until the user sets one."`
+	Choices     []string `json:"choices,omitempty" jsonschema:"The only values allowed."`
+	Required    bool     `json:"required,omitempty" jsonschema:"The option must have a value."`
+	Sensitive   bool     `json:"sensitive,omitempty" jsonschema:"The value is stored with the secrets and never shown."`
 }
 
 type tenterSecret struct {
-	ID          string `toml:"id" doc:"Unique among the secrets."`
-	Description string `toml:"description,omitempty" doc:"What the user is told."`
-	Origin      string `toml:"origin" doc:"One entry of a hook's http permission."`
-	Header      string `toml:"header" doc:"The header that carries the secret, such as Authorization."`
-	Prefix      string `toml:"prefix,omitempty" doc:"Text before the secret in the header, such as \"Bearer \"."`
+	ID          string `json:"id" jsonschema:"Unique among the secrets."`
+	Description string `json:"description,omitempty" jsonschema:"What the user is told."`
+	Origin      string `json:"origin" jsonschema:"One entry of a hook's http permission."`
+	Header      string `json:"header" jsonschema:"The header that carries the secret, such as Authorization."`
+	Prefix      string `json:"prefix,omitempty" jsonschema:"Text before the secret in the header, such as \"Bearer \"."`
 }
 
 // tableKeys returns the keys of a table's type, in the order of its fields.
 func tableKeys(table reflect.Type) []string {
 	var keys []string
 	for field := range table.Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		keys = append(keys, key)
 	}
 	return keys

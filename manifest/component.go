@@ -1,0 +1,102 @@
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// component is a path in the package, or a value written in the manifest.
+type component struct {
+	place
+	path   string
+	inline gjson.Result
+}
+
+// components returns what the manifests give for a key, which may be one or a
+// list of either sort, and whether any has the key. A path that is not there
+// is reported with the given severity.
+func (f *foreign) components(key string, missing Severity) (found []component, declared bool) {
+	for _, m := range f.manifests {
+		declared = declared || m.has(key)
+		for i, value := range m.values[key].Array() {
+			if i >= maxDeclarations {
+				f.overLimit = true
+				break
+			}
+			at := m.in(key)
+			if m.values[key].IsArray() {
+				at = m.in(fmt.Sprintf("%s[%d]", key, i))
+			}
+			if !isString(value) {
+				found = append(found, component{place: at, inline: value})
+			} else if name, local := localPath(strings.TrimPrefix(value.Str, "${CLAUDE_PLUGIN_ROOT}/")); !local {
+				failUnsafePath(m.place, key, value.Str)
+			} else if !f.has(name) {
+				m.report(missing, codeMissingPath, fmt.Sprintf("`%s` names %q, which is not in the package", key, value.Str))
+			} else {
+				found = append(found, component{place: f.at(name), path: name})
+			}
+		}
+	}
+	return found, declared
+}
+
+// configs returns the hook or MCP configurations, each file once.
+func (f *foreign) configs(key, defaultFile string, missing Severity) []component {
+	configs, declared := f.components(key, missing)
+	if (f.addsToDefaults || !declared) && f.has(defaultFile) {
+		configs = slices.Insert(configs, 0, component{place: f.at(defaultFile), path: defaultFile})
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(configs, func(c component) bool {
+		repeated := seen[c.path]
+		seen[c.path] = c.path != ""
+		return repeated
+	})
+}
+
+// open returns a configuration's object, from under its wrapping key if it has one.
+func (f *foreign) open(c component, wrapper string) (config object, ok bool) {
+	if c.path != "" {
+		config, ok = f.readObject(c.place)
+	} else {
+		config, ok = asObject(c.place, c.inline)
+	}
+	if ok && config.values[wrapper].IsObject() {
+		return config.child(wrapper), true
+	}
+	return config, ok
+}
+
+// paths returns the paths that the manifests give for a key, each once.
+func (f *foreign) paths(key string) (paths []string, declared bool) {
+	components, declared := f.components(key, SeverityWarning)
+	for _, c := range components {
+		if c.path != "" {
+			paths = append(paths, c.path)
+			continue
+		}
+		// Claude Code also takes {"name": {"source": "./file.md"}}.
+		for _, entry := range c.inline.ForEach {
+			if name, ok := f.packaged(cmp.Or(entry.Get("source").Str, entry.Str)); ok {
+				paths = append(paths, name)
+			} else if !isString(entry) {
+				c.warnf(codeSchema, "an entry names no file in the package, and is left out")
+			}
+		}
+	}
+	return distinct(paths), declared
+}
+
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
+}
