@@ -60,16 +60,16 @@ func (f *foreign) configs(key, defaultFile string, missing Severity) []component
 }
 
 // open returns a configuration's object, from under its wrapping key if it has one.
-func (f *foreign) open(c component, wrapper string) (config object, ok bool) {
+func (f *foreign) open(c component, wrapper string) (config object) {
 	if c.path != "" {
-		config, ok = f.readObject(c.place)
+		config, _ = f.readObject(c.place)
 	} else {
-		config, ok = asObject(c.place, c.inline)
+		config, _ = asObject(c.place, c.inline)
 	}
-	if ok && config.values[wrapper].IsObject() {
-		return config.child(wrapper), true
+	if config.values[wrapper].IsObject() {
+		return config.child(wrapper)
 	}
-	return config, ok
+	return config
 }
 
 // paths returns the paths that the manifests give for a key, each once.

@@ -42,7 +42,7 @@ func TestCorpusPlugins(t *testing.T) {
 				if got := manifesttest.CountsOf(p); got != counts {
 					t.Errorf("%s: got %+v, want %+v", format, got, counts)
 				}
-				if format == manifest.Claude && format == c.Format && len(p.Agents) != c.Agents {
+				if format == c.Format && format != manifest.Muse && len(p.Agents) != c.Agents {
 					t.Errorf("got %d agents, want %d", len(p.Agents), c.Agents)
 				}
 				checkInvariants(t, p)

@@ -73,6 +73,7 @@ type place struct {
 
 // in returns the place of a part of this entry.
 func (p place) in(part string) place {
+	part = clip(part, 2*maxIDLength) // Every message about the entry repeats it.
 	if p.entry != "" {
 		part = p.entry + "." + part
 	}

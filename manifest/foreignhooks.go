@@ -33,7 +33,7 @@ func (f *foreign) readHooks() {
 	var hooks []foreignHook
 	for _, c := range f.configs("hooks", defaultHooks, SeverityError) {
 		var events object
-		open := func() { events, _ = f.open(c, "hooks") }
+		open := func() { events = f.open(c, "hooks") }
 		if c.path != "" {
 			open()
 		} else if fault := f.tolerate(open); fault != "" {
@@ -57,7 +57,7 @@ func invalidHook(h Hook, fault string) foreignHook {
 }
 
 func (f *foreign) eventHooks(events object, name string) []foreignHook {
-	base := Hook{Event: hook.Event(name), DeclaredIn: events.file}
+	base := Hook{Event: hook.Event(clip(name, maxIDLength)), DeclaredIn: events.file}
 	if name == "PreUserTurn" {
 		base.Event = hook.UserPromptSubmit
 	}
@@ -70,10 +70,10 @@ func (f *foreign) eventHooks(events object, name string) []foreignHook {
 		if f.overLimit {
 			break
 		}
-		hooks = append(hooks, f.groupHooks(events.in(fmt.Sprintf("%s[%d]", name, i)), group, base)...)
+		hooks = append(hooks, f.groupHooks(events.in(fmt.Sprintf("%s[%d]", clip(name, maxIDLength), i)), group, base)...)
 	}
 	if _, known := lookupEvent(base.Event); !known && len(hooks) > 0 {
-		reason := fmt.Sprintf("Tenterhook does not deliver the event %s", name)
+		reason := fmt.Sprintf("Tenterhook does not deliver the event %s", base.Event)
 		events.warnf(codeEvent, "%s, so its hooks are inactive", reason)
 		for i := range hooks {
 			hooks[i].Inactive = reason
@@ -95,6 +95,7 @@ func (f *foreign) groupHooks(at place, value gjson.Result, base Hook) []foreignH
 		if base.Event.Spec().MatchKey != "" {
 			checkMatcher(at, f.plugin.Format, base.Matcher)
 		}
+		base.Matcher = clip(base.Matcher, maxMatcher) // A longer one is invalid or unused.
 	})
 	if groupFault != "" && len(handlers) == 0 && f.admit() {
 		base.ShellCommand = group.label("command")

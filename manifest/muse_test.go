@@ -116,15 +116,16 @@ func TestMuseWarnings(t *testing.T) {
 
 func TestPromptsThatRunCodeWaitForReview(t *testing.T) {
 	for text, want := range map[string][]string{
-		"Use `println!` and `!`.":                                nil,
-		"---\ndescription: uses hooks, and allowed-tools\n---\n": nil,
-		"---\nallowed-tools: Bash(git *)\n---\n":                 {"allowed-tools"},
-		"\ufeff---\r\nallowed-tools:\r\n  - Bash\r\n---\r\n":     {"allowed-tools"},
-		"---\nhint: [a] [b]: c\n'allowed-tools': Bash\n---\n":    {"allowed-tools"},
-		"---\n{name: a, \"allowed\\x2dtools\": Bash}\n---\n":     {"allowed-tools"},
-		"---\nbase: &b\n  allowed-tools: Bash\n<<: *b\n---\n":    {"allowed-tools"},
-		"---\nhooks:\n  Stop: []\n---\nBranch: !`git branch`":    {"inline shell", "hooks"},
-		"```!\ndate\n```": {"inline shell"},
+		"Use `println!` and `!`.":                                   nil,
+		"---\ndescription: uses hooks, and allowed-tools\n---\n":    nil,
+		"---\nallowed-tools: Bash(git *)\n---\n":                    {"allowed-tools"},
+		"\ufeff---\r\nallowed-tools:\r\n  - Bash\r\n---\r\n":        {"allowed-tools"},
+		"---\nhint: [a] [b]: c\n'allowed-tools': Bash\n---\n":       {"allowed-tools"},
+		"---\n{name: a, \"allowed\\x2dtools\": Bash}\n---\n":        {"allowed-tools"},
+		"---\nbase: &b\n  allowed-tools: Bash\n<<: *b\n---\n":       {"allowed-tools"},
+		"---\nhooks:\n  Stop: []\n---\nBranch: !`git branch`":       {"inline shell", "hooks"},
+		"---\rhooks: x\r---\r":                                      {"hooks"},
+		"```!\ndate\n```":                                           {"inline shell"},
 		"---\na: " + strings.Repeat("x", 20<<10) + "\nhooks: x\n--": {"hooks"},
 	} {
 		f := musePackage(fullMuse)

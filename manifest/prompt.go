@@ -24,7 +24,7 @@ func (l *loader) readDocument(file string) (document, error) {
 	if err != nil {
 		return document{}, fmt.Errorf("%s is not loaded: %w", file, err)
 	}
-	doc := document{body: strings.ReplaceAll(string(text), "\r\n", "\n")}
+	doc := document{body: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))}
 	first, rest, _ := strings.Cut(strings.TrimLeft(doc.body, " \t\n"), "\n")
 	if strings.TrimSpace(first) != "---" {
 		return doc, nil
@@ -76,7 +76,7 @@ func (d document) declares(key string) bool {
 		return true
 	}
 	for line := range strings.Lines(d.header) {
-		for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == '{' || r == '\r' }) {
+		for part := range strings.SplitSeq(line, "{") {
 			if name, _, ok := strings.Cut(part, ":"); ok && strings.EqualFold(strings.Trim(name, " \t\"'"), key) {
 				return true
 			}

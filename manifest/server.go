@@ -25,7 +25,7 @@ func (f *foreign) readServers() {
 			continue
 		}
 		var config object
-		if fault := f.tolerate(func() { config, _ = f.open(c, "mcpServers") }); fault != "" {
+		if fault := f.tolerate(func() { config = f.open(c, "mcpServers") }); fault != "" {
 			broken = append(broken, MCPServer{ID: "invalid-" + stem(c.file), Transport: "stdio", Usability: Usability{Invalid: fault}})
 		}
 		if config.values["mcp_servers"].IsObject() {

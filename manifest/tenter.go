@@ -34,6 +34,10 @@ func (l *loader) readTenter() bool {
 	if !ok {
 		return false
 	}
+	if nestsTooDeep(text) {
+		at.failf(codeTOML, "%s nests keys or brackets more than %d deep; look for a missing bracket or quote", at.file, maxNesting)
+		return false
+	}
 	var table map[string]any
 	if err := toml.Unmarshal(text, &table); err != nil {
 		at.failf(codeTOML, "%s is not valid TOML: %s", at.file, strings.TrimPrefix(err.Error(), "toml: "))

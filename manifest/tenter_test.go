@@ -92,6 +92,8 @@ func TestTenterErrors(t *testing.T) {
 	const schema = "invalid-manifest-schema"
 	for _, c := range []struct{ old, new, code, says string }{
 		{`timeout = "5s"`, `timeout = 5s`, "invalid-manifest-toml", "line 13"},
+		{"schema = 1", strings.Repeat(`"#".`, 30_000) + "a = 1", "invalid-manifest-toml", "more than 16 deep"},
+		{"schema = 1", "a = " + strings.Repeat("{a = '}',\nb = ", 8000), "invalid-manifest-toml", "more than 16 deep"},
 		{"schema = 1", "", schema, "schema = 1"},
 		{"schema = 1", "schema = 2", schema, "a newer one"},
 		{`"guard"`, `"My Guard"`, "invalid-plugin-id", "My Guard"},
@@ -135,6 +137,13 @@ func TestTenterErrors(t *testing.T) {
 			_, found := load(t, tenterPackage(strings.Replace(fullTenter, c.old, c.new, 1)))
 			wantFirstError(t, found, c.code, c.says)
 		})
+	}
+}
+
+func TestTextIsNotNesting(t *testing.T) {
+	deep := strings.Repeat("[.", 40)
+	for _, quote := range []string{`"`, `'`, `"""`, `'''`} {
+		equal(t, valid(t, tenterPackage(tenterHeader+"description = "+quote+deep+quote+" # "+deep)).Description, deep)
 	}
 }
 

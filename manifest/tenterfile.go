@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // tenterFile is tenter.toml as written. These types are the one statement of
@@ -84,6 +86,35 @@ type tenterSecret struct {
 	Origin      string `json:"origin" jsonschema:"One entry of a hook's http permission."`
 	Header      string `json:"header" jsonschema:"The header that carries the secret, such as Authorization."`
 	Prefix      string `json:"prefix,omitempty" jsonschema:"Text before the secret in the header, such as \"Bearer \"."`
+}
+
+// maxNesting is far more levels than any valid manifest has.
+const maxNesting = 16
+
+var tomlTextAndComments = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)"""(?:\\.|[^\\])*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*`)
+})
+
+// nestsTooDeep spares the TOML parser, whose memory grows with the square of
+// a key's depth: a manifest within the size limit could take gigabytes.
+func nestsTooDeep(text []byte) bool {
+	brackets, dots := 0, 0
+	for _, b := range tomlTextAndComments().ReplaceAll(text, nil) {
+		switch b {
+		case '[', '{':
+			brackets++
+		case ']', '}':
+			brackets--
+		case '.':
+			dots++
+		case '=', ',', '\n':
+			dots = 0
+		}
+		if brackets > maxNesting || dots > maxNesting {
+			return true
+		}
+	}
+	return false
 }
 
 // tableKeys returns the keys of a table's type, in the order of its fields.

@@ -58,7 +58,7 @@ func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
 // slug turns any text into lower-case words joined by hyphens, at most limit
 // bytes long. It is a valid id unless it is empty.
 func slug(text string, limit int) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isAlphanumeric(r) })
+	words := strings.FieldsFunc(strings.ToLower(clip(text, kib)), func(r rune) bool { return !isAlphanumeric(r) })
 	return strings.TrimRight(clip(strings.Join(words, "-"), limit), "-")
 }
 
