@@ -86,6 +86,37 @@ func TestLargeHereDocumentPasses(t *testing.T) {
 	}
 }
 
+func TestWorkspaceInADisposableFolder(t *testing.T) {
+	for _, c := range []struct {
+		workspace, command string
+		denied             bool
+	}{{"/tmp/app", "rm -rf /tmp/*", true}, {"/tmp/app/build", "rm -rf *", false}, {"/usr/src/app", "rm -rf lib", false}} {
+		in := newInspector(locate("/home/ann", "", c.workspace))
+		if in.script(c.command, ""); (in.denial != "") != c.denied {
+			t.Errorf("%+v: got %q", c, in.denial)
+		}
+	}
+}
+
+// FuzzScript looks for a panic, which would block a harmless call, and for text
+// that hides the line before it.
+func FuzzScript(f *testing.F) {
+	for _, commands := range denied {
+		f.Add(commands[len(commands)/2])
+	}
+	for _, command := range everyday {
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		p := locate("/home/ann", "", "/home/ann/app")
+		newInspector(p).script(command, "")
+		in := newInspector(p)
+		if in.script("rm -rf ~\n"+command, ""); in.denial+in.doubt == "" {
+			t.Error("let through")
+		}
+	})
+}
+
 func TestFiles(t *testing.T) {
 	for file, want := range map[string]string{
 		".env": "deny", "/x/.ENV.production": "deny", `C:\Users\ann\.ssh\config`: "deny", "a/../tls.pem": "deny", "/srv/state/th/ledger.db": "deny",

@@ -179,7 +179,7 @@ func (in *inspector) remove(operand string, recursive bool) {
 	switch what := in.vital(name); {
 	case what != "" && (whole || in.isSystem(name)):
 		in.deny("this deletes " + what)
-	case whole && precious && holds(name, in.workspace) && !holds(name, elsewhere):
+	case whole && (precious || name != in.workspace) && holds(name, in.workspace) && !holds(name, elsewhere):
 		in.deny("this deletes the whole workspace")
 	case whole && precious && in.isHome(path.Dir(name)):
 		in.deny("this deletes " + path.Base(name) + ", a top-level folder of the home folder")
