@@ -3,6 +3,9 @@
 package source
 
 import (
+	"context"
+	"encoding/pem"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -79,6 +82,31 @@ func TestGitNeitherPromptsNorShowsAToken(t *testing.T) {
 	spec := must(Parse(strings.Replace(server.URL, "//", "//s3cret@", 1) + "/r.git"))
 	_, err := Fetcher{Env: scratchEnv(t, "git")}.Fetch(t.Context(), spec, t.TempDir())
 	wantError(t, err, "prompts disabled")
+}
+
+func TestGitIsNotRedirectedToHTTP(t *testing.T) {
+	plain := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("followed the redirect") }))
+	defer plain.Close()
+	server := httptest.NewTLSServer(http.RedirectHandler(plain.URL+"/r.git/info/refs?service=git-upload-pack", http.StatusFound))
+	defer server.Close()
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	dir := writeFiles(t, t.TempDir(), map[string]string{"ca": string(authority)})
+	_, err := Fetcher{Env: append(scratchEnv(t, "git"), "GIT_SSL_CAINFO="+dir+"/ca")}.Fetch(t.Context(), must(Parse(server.URL+"/r.git")), t.TempDir())
+	wantError(t, err, `"http"`)
+}
+
+func TestCancelEndsAStalledClone(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done() // Only when git's helper process is gone too.
+	}))
+	defer server.Close()
+	_, err := Fetcher{Env: scratchEnv(t, "git")}.Fetch(ctx, must(Parse(server.URL+"/r.git")), t.TempDir())
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestFetchChecksASpecFromACatalogue(t *testing.T) {

@@ -148,6 +148,9 @@ func parseURL(location string) (*url.URL, bool) {
 func redact(location string) string {
 	scheme, rest, isURL := strings.Cut(location, "://")
 	if !isURL {
+		if account, rest, ok := strings.Cut(location, "@"); ok && strings.Contains(account, ":") && !strings.ContainsAny(account, `/\`) {
+			return rest // user:password@host, typed without a scheme.
+		}
 		return location
 	}
 	account, authority := "", rest

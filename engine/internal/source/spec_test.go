@@ -65,7 +65,7 @@ func TestParse(t *testing.T) {
 		"": "does not exist", "my/typo": "does not exist", "ext::sh -c id": "does not exist", "my/c#é/x": "not a folder",
 		"http://u:s3cret@h.test/p.zip": "use https", "ftp://h.test/r": "over ftp", "ssh://-oX=y/r": "usable URL",
 		"o/r#--upload-pack=x": "not the name", "o/r#:../x": "inside", "o/r#:/etc": "inside", "p.ZIP#v1": "only a git",
-		"https://u:s3cret#x@h.test/r": "percent-encode",
+		"https://u:s3cret#x@h.test/r": "percent-encode", "u:s3cret@h.test/r": "does not exist",
 	} {
 		_, err := Parse(target)
 		wantError(t, err, want)
