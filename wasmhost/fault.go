@@ -1,0 +1,63 @@
+package wasmhost
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/wasmhost/internal/meter"
+)
+
+// outcomeOf reads how a call into a module ended, when no host function ended it.
+func outcomeOf(err error) job.Outcome {
+	if err == nil {
+		return job.Outcome{End: job.Exited}
+	}
+	cause, trace, trapped := strings.Cut(err.Error(), "\nwasm stack trace:\n")
+	cause = strings.TrimSuffix(strings.Replace(firstLine(cause), "wasm error: ", "", 1), " (recovered by wazero)")
+	if !trapped && cause != errStackOverflow.Error() {
+		return job.Outcome{Fault: "the module could not start: " + cause}
+	}
+	lines := []string{"the module trapped: " + cause}
+	trace, _, _ = strings.Cut(trace, "\n\n") // the host's own stack may follow
+	for frame := range strings.Lines(trace) {
+		if name := frameName(strings.TrimSpace(frame)); name != "" {
+			lines = append(lines, "  at "+name)
+		}
+	}
+	return job.Outcome{Fault: strings.Join(lines, "\n")}
+}
+
+// frameName turns wazero's ".name(i32) i32" into the name that the module's
+// author knows, or "" for a frame that the rewriter added.
+func frameName(frame string) string {
+	if strings.HasPrefix(frame, "...") {
+		return "..."
+	}
+	// Results in brackets follow a space, and the parameters do not.
+	if i := strings.LastIndex(frame, ") ("); i >= 0 && !strings.ContainsAny(frame[i+3:], "(.") {
+		frame = frame[:i+1]
+	}
+	name := strings.TrimPrefix(frame[:max(strings.LastIndexByte(frame, '('), 0)], ".")
+	if name == meter.CountdownName || name == tickImport {
+		return ""
+	}
+	if digits, unnamed := strings.CutPrefix(name, "$"); unnamed {
+		if index, err := strconv.Atoi(digits); err == nil {
+			return "function " + strconv.Itoa(meter.OriginalIndex(index))
+		}
+	}
+	return name
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return truncate(line, 300)
+}
+
+func truncate(text string, length int) string {
+	if len(text) <= length {
+		return text
+	}
+	return strings.ToValidUTF8(text[:length], "") + "..."
+}

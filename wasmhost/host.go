@@ -1,0 +1,206 @@
+// Package wasmhost runs WASI preview 1 modules in a sandbox that holds against
+// a hostile one: a run ends at its deadline, and touches only what its
+// job.Sandbox lists.
+//
+// Start with New and Host.Run. Inspect checks a module without running it.
+package wasmhost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/wasmhost/internal/codecache"
+	"github.com/tenterhook/tenterhook/wasmhost/internal/fetch"
+	"github.com/tenterhook/tenterhook/wasmhost/internal/meter"
+)
+
+// Options configures a Host. The zero value compiles each module once for the
+// life of the Host, and starts an instance for each run.
+type Options struct {
+	// CacheDir is where compiled modules are kept for later processes; "" keeps
+	// none. It holds machine code that the Host runs, so no module or agent may
+	// be able to write there.
+	CacheDir string
+	// Resident keeps instances of recent jobs started and waiting for their
+	// input. It pays in a process that serves many events.
+	Resident bool
+}
+
+// Host runs modules. It is safe for concurrent use.
+type Host struct {
+	cache    *codecache.Cache // nil without a CacheDir
+	pool     *pool            // nil unless Resident
+	memories memories
+	// alive ends at Close, and every instance with it.
+	alive context.Context
+	close context.CancelCauseFunc
+
+	mu        sync.Mutex
+	programs  map[string]*loading // by SHA-256
+	transport *http.Transport
+}
+
+var _ job.Host = (*Host)(nil)
+
+// New returns a Host. It does no work until a module is needed.
+func New(options Options) *Host {
+	h := &Host{programs: map[string]*loading{}}
+	h.alive, h.close = context.WithCancelCause(context.Background())
+	if options.CacheDir != "" {
+		h.cache = codecache.New(options.CacheDir, meter.Version)
+	}
+	if options.Resident {
+		h.pool = &pool{host: h}
+	}
+	return h
+}
+
+var errClosed = errors.New("the module host is closed")
+
+// Run runs the module that j.Sandbox names, in an instance that has served no
+// other job. Compiling counts towards neither the job's timeout nor its
+// duration, but the wait for it ends with ctx. A zero Timeout or OutputLimit
+// sets no bound.
+func (h *Host) Run(ctx context.Context, j job.Job) job.Outcome {
+	if j.Sandbox == nil {
+		return job.Outcome{Fault: "the job names no module"}
+	}
+	p, err := h.program(ctx, *j.Sandbox)
+	switch {
+	case ctx.Err() != nil:
+		return job.Outcome{End: job.Cancelled}
+	case err != nil:
+		return job.Outcome{Fault: err.Error()}
+	}
+	if err := p.fits(j.Sandbox.Memory); err != nil {
+		return job.Outcome{Fault: err.Error()}
+	}
+	began := time.Now()
+	setup := setupFor(p, j)
+	var in *instance
+	if h.pool != nil {
+		in = h.pool.take(setup)
+		defer h.pool.answered()
+	}
+	if in == nil {
+		in = h.newInstance(setup)
+		in.events <- &j
+		go in.live()
+	} else {
+		in.events <- &j
+	}
+	outcome := in.wait(ctx, cmp.Or(j.Timeout, math.MaxInt64))
+	outcome.Duration = time.Since(began)
+	return outcome
+}
+
+// Compile checks a module and fills the cache, so that no event waits for it.
+// It runs none of the module's code.
+func (h *Host) Compile(ctx context.Context, sandbox job.Sandbox) error {
+	if h.cache != nil {
+		// The copy in memory says nothing of what is on disk now.
+		h.forget(func(sha256 string, l *loading) bool { return sha256 == sandbox.SHA256 && l.isDone() })
+	}
+	p, err := h.program(ctx, sandbox)
+	if err != nil {
+		return err
+	}
+	if p.unsaved != nil {
+		return fmt.Errorf("cannot keep the compiled module: %w", p.unsaved)
+	}
+	return nil
+}
+
+// Prune drops the cached code of each module whose SHA-256 keep rejects.
+func (h *Host) Prune(keep func(sha256 string) bool) error {
+	if h.cache == nil {
+		return nil
+	}
+	return h.cache.Prune(keep)
+}
+
+// Close cancels the runs in progress and frees all that the Host holds.
+func (h *Host) Close() error {
+	h.close(errClosed)
+	if h.pool != nil {
+		h.pool.close()
+	}
+	h.memories.close()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	clear(h.programs)
+	if h.transport != nil {
+		h.transport.CloseIdleConnections()
+	}
+	return nil
+}
+
+// loading is a program that is ready, or on its way.
+type loading struct {
+	done    chan struct{}
+	program *program
+	err     error
+	used    time.Time // guarded by Host.mu
+}
+
+func (l *loading) isDone() bool {
+	select {
+	case <-l.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// program loads a module once, however many runs ask for it at a time.
+func (h *Host) program(ctx context.Context, sandbox job.Sandbox) (*program, error) {
+	if h.alive.Err() != nil {
+		return nil, errClosed
+	}
+	h.mu.Lock()
+	l := h.programs[sandbox.SHA256]
+	if l == nil {
+		l = &loading{done: make(chan struct{})}
+		h.programs[sandbox.SHA256] = l
+		go func() {
+			defer close(l.done)
+			if l.program, l.err = load(h.cache, sandbox); l.err != nil {
+				h.forget(func(_ string, other *loading) bool { return other == l })
+			}
+		}()
+	}
+	l.used = time.Now()
+	h.mu.Unlock()
+	select {
+	case <-l.done:
+		return l.program, l.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-h.alive.Done():
+		return nil, errClosed
+	}
+}
+
+// forget drops programs. The collector unmaps their code once no instance runs it.
+func (h *Host) forget(doomed func(sha256 string, l *loading) bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	maps.DeleteFunc(h.programs, doomed)
+}
+
+func (h *Host) httpTransport() *http.Transport {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.transport == nil {
+		h.transport = fetch.NewTransport(nil)
+	}
+	return h.transport
+}

@@ -1,0 +1,198 @@
+// Package fetch makes a module's HTTP requests, to its granted origins only.
+package fetch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// The limits on one request.
+const (
+	MaxBody = 8 << 20
+	// maxRequest leaves room for the body in base64, and the headers.
+	maxRequest   = MaxBody/3*4 + 2*maxHeaders
+	maxHeaders   = 64 << 10
+	maxRedirects = 5
+	maxTime      = 30 * time.Second
+)
+
+// MaxRequests is how many requests one run may make.
+const MaxRequests = 100
+
+type request struct {
+	Method  string            `json:"method"`
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers"`
+	Body    []byte            `json:"body"`
+}
+
+type response struct {
+	Status  int               `json:"status"`
+	Headers map[string]string `json:"headers"`
+	Body    []byte            `json:"body"`
+}
+
+// Session makes the requests of one run.
+type Session struct {
+	Transport http.RoundTripper
+	Origins   []job.Origin
+	// Refuse is told of each URL that is denied.
+	Refuse   func(url string)
+	requests int
+}
+
+// Do answers a request in JSON with a response or an error in JSON.
+func (s *Session) Do(ctx context.Context, encoded []byte) []byte {
+	var reply any
+	reply, err := s.do(ctx, encoded)
+	if err != nil {
+		reply = map[string]string{"error": s.redact(err.Error())}
+	}
+	encoded, _ = json.Marshal(reply) // strings and bytes always encode
+	return encoded
+}
+
+func (s *Session) do(ctx context.Context, encoded []byte) (*response, error) {
+	if s.requests++; s.requests > MaxRequests {
+		return nil, fmt.Errorf("a run may make %d requests", MaxRequests)
+	}
+	ctx, cancel := context.WithTimeout(ctx, maxTime)
+	defer cancel()
+	req, err := decode(ctx, encoded)
+	if err != nil {
+		return nil, err
+	}
+	client := http.Client{Transport: hop{s}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if len(via) > maxRedirects {
+			return fmt.Errorf("more than %d redirects", maxRedirects)
+		}
+		next.Header.Del("Referer") // it would carry one origin's query to the next
+		return nil
+	}}
+	resp, err := client.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, MaxBody+1))
+	if err != nil {
+		return nil, err
+	} else if len(body) > MaxBody {
+		return nil, fmt.Errorf("the response is over the limit of %d MiB", MaxBody>>20)
+	}
+	headers := make(map[string]string, len(resp.Header))
+	for name, values := range resp.Header {
+		headers[name] = s.redact(strings.Join(values, ", "))
+	}
+	return &response{resp.StatusCode, headers, []byte(s.redact(string(body)))}, nil
+}
+
+// hostsOwn lists the headers that a module cannot set. With Accept-Encoding, an
+// echoed credential could come back in a form that redact does not see.
+var hostsOwn = []string{"Accept-Encoding", "Connection", "Content-Length", "Host", "Te", "Trailer", "Transfer-Encoding", "Upgrade"}
+
+var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+
+func decode(ctx context.Context, encoded []byte) (*http.Request, error) {
+	tooLarge := fmt.Errorf("the request is over the limit of %d MiB of body and %d KiB of URL and headers", MaxBody>>20, maxHeaders>>10)
+	if len(encoded) > maxRequest {
+		return nil, tooLarge
+	}
+	var asked request
+	if err := json.Unmarshal(encoded, &asked); err != nil {
+		return nil, fmt.Errorf("the request is malformed: %w", err)
+	}
+	method := strings.ToUpper(cmp.Or(asked.Method, http.MethodGet))
+	if !slices.Contains(methods, method) {
+		return nil, fmt.Errorf("the method must be one of %s", strings.Join(methods, ", "))
+	}
+	req, err := http.NewRequestWithContext(ctx, method, asked.URL, bytes.NewReader(asked.Body))
+	if err != nil {
+		return nil, err
+	}
+	size := len(asked.URL)
+	for name, value := range asked.Headers {
+		size += len(name) + len(value)
+		if !slices.Contains(hostsOwn, http.CanonicalHeaderKey(name)) {
+			req.Header.Set(name, value)
+		}
+	}
+	if size > maxHeaders || len(asked.Body) > MaxBody {
+		return nil, tooLarge
+	}
+	return req, nil
+}
+
+// hop sends one request of a chain of redirects. An origin's headers go on a
+// copy, so the client has none to carry to the next.
+type hop struct{ *Session }
+
+func (h hop) RoundTrip(req *http.Request) (*http.Response, error) {
+	i := slices.IndexFunc(h.Origins, func(origin job.Origin) bool {
+		granted, err := url.Parse(origin.URL)
+		return err == nil && originOf(granted) == originOf(req.URL)
+	})
+	if i < 0 {
+		h.Refuse(h.redact(req.URL.Redacted()))
+		return nil, fmt.Errorf("%s://%s is not among the origins in this hook's http permission", req.URL.Scheme, req.URL.Host)
+	}
+	req = req.Clone(req.Context())
+	for name, value := range h.Origins[i].Headers {
+		for own := range req.Header {
+			// Some servers read X_Key as X-Key, and a range could cut an echo in pieces.
+			if strings.EqualFold(strings.ReplaceAll(own, "_", "-"), name) || own == "Range" {
+				delete(req.Header, own)
+			}
+		}
+		req.Header.Set(name, value)
+	}
+	resp, err := h.Transport.RoundTrip(req)
+	if errors.Is(err, errNotPublic) {
+		h.Refuse(h.redact(req.URL.Redacted()))
+	}
+	return resp, err
+}
+
+func originOf(u *url.URL) [3]string {
+	port := "80"
+	if u.Scheme == "https" {
+		port = "443"
+	}
+	// Only ASCII is folded: İ lowers to i, yet names another host.
+	host := strings.Map(func(r rune) rune {
+		if r >= 'A' && r <= 'Z' {
+			r += 'a' - 'A'
+		}
+		return r
+	}, u.Hostname())
+	return [3]string{u.Scheme, host, cmp.Or(u.Port(), port)}
+}
+
+// redact removes the origins' header values from what a server sent back. A
+// value's last word is the credential in "Bearer x". Words too short to be one
+// stay, or a version header of "1" would wreck every response.
+func (s *Session) redact(text string) string {
+	const shortestCredential = 8
+	for _, origin := range s.Origins {
+		for _, value := range origin.Headers {
+			for _, secret := range []string{value[strings.LastIndexByte(value, ' ')+1:], value} {
+				if len(secret) >= shortestCredential {
+					text = strings.ReplaceAll(text, secret, "[redacted]")
+				}
+			}
+		}
+	}
+	return text
+}

@@ -1,0 +1,261 @@
+package meter
+
+// function is one body in the middle of its rewriting.
+type function struct {
+	typeIndex int
+	code      buffer
+	// isLoop has an entry for each open block, the body itself first.
+	isLoop []bool
+	// regions holds the body and each open loop.
+	regions      []region
+	instructions int
+	calls        bool
+	// shortLength says that the last instruction pushed a small constant.
+	shortLength bool
+
+	// joins counts the calls, blocks and branches so far.
+	joins int
+	// writtenAt holds, for each local, one more than joins at its last write,
+	// or isLasting once it has been read across a join.
+	writtenAt []int
+	lasting   int
+	// passed counts the values that calls and blocks take and give, and widest
+	// is the most that one branch may carry.
+	passed, widest int
+}
+
+const isLasting = -1
+
+// region is code that is paid for as a whole each time it is entered.
+type region struct{ priceAt, instructions int }
+
+func (w *rewriter) readCode(r *reader) {
+	var f function
+	var body buffer
+	own := w.functions[w.importedFunctions:]
+	if r.u32() != len(own) {
+		invalid("its functions and their bodies differ in number")
+	}
+	for _, typeIndex := range own {
+		in := &reader{r.sized()}
+		within(len(in.rest), maxFunctionSize, "bytes in one function")
+		start := in.rest
+		locals := w.readLocals(in) + len(w.types[typeIndex].Params)
+		body = append(body[:0], in.since(start)...)
+
+		f = function{
+			typeIndex: typeIndex, widest: len(w.types[typeIndex].Results), code: f.code[:0],
+			isLoop: append(f.isLoop[:0], false), regions: append(f.regions[:0], region{}),
+			writtenAt: append(f.writtenAt[:0], make([]int, locals)...),
+		}
+		for len(f.isLoop) > 0 {
+			w.instruction(in, &f)
+		}
+		in.finish()
+
+		tangle := f.joins*(f.lasting+w.mutableGlobals+f.widest) + f.passed
+		within(tangle, maxTangle, "branches times variables in one function")
+		w.totalTangle += tangle + w.globals
+		within(w.totalTangle, maxTotalTangle, "branches times variables")
+
+		w.frame(&body, &f)
+		w.lists[sectionCode].add().sized(body)
+	}
+}
+
+func (w *rewriter) readLocals(r *reader) (locals int) {
+	for range r.u32() {
+		locals += r.u32()
+		r.valueType()
+		within(locals, maxLocals, "locals in one function")
+	}
+	w.totalLocals += locals
+	within(w.totalLocals, maxTotalLocals, "locals")
+	return locals
+}
+
+func (f *function) count(instructions int) {
+	f.instructions += instructions
+	f.regions[len(f.regions)-1].instructions += instructions
+}
+
+// instruction rewrites one instruction. Opcodes and indices are written in
+// their shortest form, so the compiler cannot read them in another way.
+func (w *rewriter) instruction(r *reader, f *function) {
+	start, out := r.rest, &f.code
+	shortLength := f.shortLength
+	f.shortLength = false
+	f.count(1)
+	switch op := r.byte(); op {
+	case opBlock, opLoop, opIf, opElse, opEnd, opBr, opBrIf, opBrTable, opReturn:
+		w.control(r, f, op)
+	case opCall:
+		callee := (&reader{r.rest}).u32()
+		out.put(op).u32(w.function(r))
+		f.call(w.types[w.functions[callee]])
+	case opCallIndirect:
+		t := r.index(len(w.types), "type")
+		out.put(op).u32(t).u32(r.index(len(w.tables), "table"))
+		f.call(w.types[t])
+	case opLocalGet, opLocalSet, opLocalTee:
+		local := r.index(len(f.writtenAt), "local")
+		f.use(local, op == opLocalGet)
+		out.put(op).u32(local)
+	case opGlobalGet, opGlobalSet:
+		out.put(op).u32(r.index(w.globals, "global"))
+	case opTableGet, opTableSet:
+		out.put(op).u32(r.index(len(w.tables), "table"))
+	case opMemorySize, opMemoryGrow:
+		f.count(smallWork)
+		out.put(op).u32(r.index(1, "memory"))
+	case opSelectTyped:
+		if r.u32() != 1 {
+			invalid("a select has other than one type")
+		}
+		out.put(op, 1, r.valueType())
+	case opRefFunc:
+		out.get(w.reference(w.function(r)))
+	case opI32Const:
+		n := r.signed(5)
+		f.shortLength = n >= 0 && n < 1<<memoryBytesShift
+		out.put(r.since(start)...)
+	case opMisc:
+		w.bulk(r, f, shortLength)
+	case opVector:
+		copyVector(r, out)
+	case opUnreachable, opNop, opDrop, opSelect, opRefIsNull:
+		out.put(op)
+	default:
+		switch {
+		case op >= opFirstAccess && op <= opLastAccess:
+			copyAddress(r, out.put(op))
+		case op >= opFirstNumeric && op <= opLastNumeric, skipConstant(r, op):
+			out.put(r.since(start)...)
+		default:
+			unsupported("instruction", int(op))
+		}
+	}
+}
+
+func (f *function) call(callee Signature) {
+	f.calls = true
+	f.joins++
+	f.passed += len(callee.Params) + len(callee.Results)
+	f.count(smallWork)
+}
+
+func (f *function) use(local int, read bool) {
+	switch at := &f.writtenAt[local]; {
+	case *at == isLasting:
+	case !read:
+		*at = f.joins + 1
+	case *at != f.joins+1:
+		*at = isLasting
+		f.lasting++
+	}
+}
+
+func (w *rewriter) control(r *reader, f *function, op byte) {
+	out, depth := &f.code, len(f.isLoop)
+	f.joins++
+	switch op {
+	case opBlock, opLoop, opIf:
+		w.copyBlockType(r, f, out.put(op))
+		f.isLoop = append(f.isLoop, op == opLoop)
+		if op == opLoop {
+			f.regions = append(f.regions, region{priceAt: w.chargeLater(out)})
+		}
+	case opElse:
+		out.put(op)
+	case opEnd:
+		out.put(op)
+		if f.isLoop[depth-1] {
+			loop := f.regions[len(f.regions)-1]
+			f.regions = f.regions[:len(f.regions)-1]
+			setPrice(f.code, loop.priceAt, loop.instructions)
+		}
+		f.isLoop = f.isLoop[:depth-1]
+	case opBr, opBrIf:
+		out.put(op).u32(r.index(depth, "label"))
+	case opBrTable:
+		n := r.count(maxFunctionSize, "branch targets")
+		f.joins += n
+		out.put(op).u32(n)
+		for range n + 1 {
+			out.u32(r.index(depth, "label"))
+		}
+	case opReturn:
+		out.put(opBr).u32(depth - 1)
+	}
+}
+
+func (w *rewriter) copyBlockType(r *reader, f *function, out *buffer) {
+	switch first := r.peek(); {
+	case first == typeEmpty:
+		out.put(r.byte())
+	case first > typeEmpty && first < 0x80:
+		out.put(r.valueType())
+	default:
+		t := r.signed(5)
+		if t < 0 || t >= int64(len(w.types)) {
+			invalid("type %d does not exist", t)
+		}
+		f.widest = max(f.widest, len(w.types[t].Params), len(w.types[t].Results))
+		out.signed(t)
+	}
+}
+
+// bulk rewrites the instructions whose time depends on an operand.
+func (w *rewriter) bulk(r *reader, f *function, shortLength bool) {
+	out, op := &f.code, r.u32()
+	operands := 0
+	switch op {
+	case miscMemoryInit, miscMemoryCopy, miscTableInit, miscTableCopy:
+		operands = 2
+	case miscDataDrop, miscMemoryFill, miscElemDrop, miscTableGrow, miscTableSize, miscTableFill:
+		operands = 1
+	default:
+		if op > miscTableFill {
+			unsupported("instruction", opMisc<<8|op)
+		}
+	}
+	switch op {
+	case miscMemoryInit, miscMemoryCopy, miscMemoryFill:
+		f.count(smallWork)
+		if !shortLength {
+			w.chargeLength(out, memoryBytesShift)
+		}
+	case miscTableInit, miscTableCopy, miscTableFill:
+		f.count(smallWork)
+		w.chargeLength(out, tableEntriesShift)
+	case miscTableGrow:
+		f.count(smallWork)
+		w.limitGrowth(out, (&reader{r.rest}).index(len(w.tables), "table"))
+	}
+	out.put(opMisc).u32(op)
+	for range operands {
+		out.u32(r.u32())
+	}
+}
+
+func copyAddress(r *reader, out *buffer) {
+	out.u32(r.index(5, "alignment")).u32(r.u32())
+}
+
+func copyVector(r *reader, out *buffer) {
+	op := r.u32()
+	out.put(opVector).u32(op)
+	switch {
+	case op > 0xff:
+		unsupported("vector instruction", op)
+	case op <= 0x0b, op == 0x5c, op == 0x5d: // loads and stores
+		copyAddress(r, out)
+	case op <= 0x0d: // constant and shuffle
+		out.put(r.take(16)...)
+	case op >= 0x15 && op <= 0x22: // one lane
+		out.put(r.byte())
+	case op >= 0x54 && op <= 0x5b: // loads and stores of one lane
+		copyAddress(r, out)
+		out.put(r.byte())
+	}
+}

@@ -1,0 +1,219 @@
+// Package mountfs is the file system that a module sees: an empty root with
+// the granted folders mounted in it.
+//
+// The mounts are bound when the event arrives, so an instance can start before
+// its workspace is known. Every access goes through os.Root, one name at a
+// time, and follows no link.
+package mountfs
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tetratelabs/wazero/experimental/sys"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// The limits on one run.
+const (
+	MaxOpenFiles = 128
+	MaxWritten   = 64 << 20
+	// MaxPath is the longest path, in bytes.
+	MaxPath = 4096
+	// creationCost is what a new file or folder counts towards MaxWritten.
+	creationCost = 4096
+)
+
+// Run is the run that a Tree serves.
+type Run interface {
+	// Check does not return once the run must end.
+	Check()
+	// Fail ends the run and does not return.
+	Fail(error)
+	Refuse(access job.Access, target string)
+}
+
+// Tree is one run's file system. It is not safe for concurrent use.
+type Tree struct {
+	run     Run
+	points  []point
+	open    map[sys.File]struct{}
+	written int64
+}
+
+// point is a guest path at which a mount appears.
+type point struct {
+	path  string
+	mount *mount
+}
+
+// New returns a Tree with nothing mounted.
+func New(run Run) *Tree { return &Tree{run: run} }
+
+// Bind mounts the folders. They are opened when first used.
+func (t *Tree) Bind(mounts []job.Mount) {
+	var aliases []point
+	for _, granted := range mounts {
+		m := &mount{Mount: granted}
+		t.points = append(t.points, point{guestPath(m.Guest), m})
+		if m.Alias != "" {
+			aliases = append(aliases, point{guestPath(m.Alias), m})
+		}
+	}
+	// The longest path wins, and in a tie a mount's own name beats an alias.
+	t.points = append(t.points, aliases...)
+	slices.SortStableFunc(t.points, func(a, b point) int { return len(b.path) - len(a.path) })
+}
+
+// Close closes all that the module left open.
+func (t *Tree) Close() {
+	for f := range t.open {
+		f.Close()
+	}
+	for _, p := range t.points {
+		if p.mount.root != nil {
+			p.mount.root.Close()
+		}
+	}
+}
+
+// View returns the tree as seen from the guest folder dir.
+func (t *Tree) View(dir string) sys.FS { return &view{tree: t, dir: dir} }
+
+func guestPath(name string) string {
+	// A guest takes C:\x for a relative path and puts its own folder before it.
+	if name = filepath.ToSlash(name); runtime.GOOS == "windows" {
+		name = name[max(strings.Index(name, ":/")-1, 0):]
+	}
+	return path.Clean("/" + name)
+}
+
+// below returns name relative to dir, if it is dir or lies in it.
+func below(dir, name string) (string, bool) {
+	if name == dir {
+		return ".", true
+	}
+	return strings.CutPrefix(name, strings.TrimSuffix(dir, "/")+"/")
+}
+
+// find returns the mount that holds a guest path, and the path within it.
+func (t *Tree) find(guest string) (*mount, string) {
+	for _, p := range t.points {
+		if rel, ok := below(p.path, guest); ok {
+			return p.mount, rel
+		}
+	}
+	return nil, ""
+}
+
+// leadsToMounts lists the names in a guest folder that lies outside every mount.
+func (t *Tree) leadsToMounts(guest string) (names []string) {
+	for _, p := range t.points {
+		if rel, ok := below(guest, p.path); ok {
+			name, _, _ := strings.Cut(rel, "/")
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// isPassage reports whether a guest path is one of the empty folders on the way to a mount.
+func (t *Tree) isPassage(guest string) bool {
+	m, _ := t.find(guest)
+	return m == nil && (guest == "/" || len(t.leadsToMounts(guest)) > 0)
+}
+
+func (t *Tree) refuse(access job.Access, guest string) sys.Errno {
+	t.run.Refuse(access, guest)
+	return sys.EACCES
+}
+
+func (t *Tree) spend(bytes int64) {
+	if bytes > MaxWritten-t.written {
+		t.run.Fail(fmt.Errorf("the module wrote more than %d MiB to files", MaxWritten>>20))
+	}
+	t.written += max(bytes, 0)
+}
+
+// place is a name in an open folder, which the module may access.
+type place struct {
+	mount *mount
+	// rel is the path within the mount, and name its last element.
+	rel, name string
+	dir       *os.Root
+	// info describes the name itself, and is nil if nothing has it.
+	info fs.FileInfo
+}
+
+func (p *place) close() {
+	if p.dir != p.mount.root {
+		p.dir.Close()
+	}
+}
+
+// locate checks an access to a guest path and walks to its folder.
+func (t *Tree) locate(guest string, access job.Access) (*place, sys.Errno) {
+	if len(guest) > MaxPath {
+		return nil, sys.ENAMETOOLONG
+	}
+	m, rel := t.find(guest)
+	if m == nil {
+		return nil, t.refuse(access, guest)
+	}
+	if err := m.open(); err != nil {
+		return nil, sys.UnwrapOSError(err)
+	}
+	if !m.allowsPath(rel, access) {
+		return nil, t.refuse(access, guest)
+	}
+	p := &place{mount: m, rel: rel, dir: m.root}
+	for rest, more := rel, true; more; {
+		p.name, rest, more = strings.Cut(rest, "/")
+		info, err := p.dir.Lstat(p.name)
+		errno := sys.UnwrapOSError(err)
+		switch {
+		case errno == sys.ENOENT && !more:
+			return p, 0
+		case errno != 0:
+		case !m.allowsFile(info, access), more && !isPlain(info):
+			errno = t.refuse(access, guest)
+		case more:
+			errno = p.enter(info)
+		default:
+			p.info = info
+		}
+		if errno != 0 {
+			p.close()
+			return nil, errno
+		}
+	}
+	return p, 0
+}
+
+// enter moves into the folder p.name, provided it is still the one that was checked.
+func (p *place) enter(checked fs.FileInfo) sys.Errno {
+	if !checked.IsDir() {
+		return sys.ENOTDIR
+	}
+	dir, err := p.dir.OpenRoot(p.name)
+	if err != nil {
+		return sys.UnwrapOSError(err)
+	}
+	p.close()
+	p.dir = dir
+	if opened, err := dir.Stat("."); err != nil || !os.SameFile(opened, checked) {
+		return sys.EACCES
+	}
+	return 0
+}
+
+// isPlain is false for links, pipes, sockets and devices.
+func isPlain(info fs.FileInfo) bool { return info.Mode().Type()&^fs.ModeDir == 0 }

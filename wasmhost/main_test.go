@@ -1,0 +1,116 @@
+package wasmhost
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// scratch holds the Go guest and a cache, which all tests share so that it is compiled once.
+var scratch string
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "wasmhost-test-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(scratch)
+	m.Run()
+}
+
+var buildProbe = sync.OnceValues(func() ([]byte, error) {
+	path := filepath.Join(scratch, "probe.wasm")
+	build := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./testdata/probe")
+	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%w: %s", err, output)
+	}
+	return os.ReadFile(path)
+})
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newHost(t testing.TB, options Options) *Host {
+	h := New(options)
+	t.Cleanup(func() { check(t, h.Close()) })
+	return h
+}
+
+func cachedHost(t testing.TB, resident bool) *Host {
+	return newHost(t, Options{CacheDir: filepath.Join(scratch, "cache"), Resident: resident})
+}
+
+func jobFor(t testing.TB, module []byte) job.Job {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "hook.wasm")
+	check(t, os.WriteFile(path, module, 0o600))
+	return job.Job{
+		Argv: []string{"hook"}, Timeout: time.Minute, OutputLimit: 1 << 20,
+		Sandbox: &job.Sandbox{Module: path, SHA256: fmt.Sprintf("%x", sha256.Sum256(module)), Memory: 128 << 20},
+	}
+}
+
+func probeJob(t testing.TB, mounts ...job.Mount) job.Job {
+	t.Helper()
+	module, err := buildProbe()
+	check(t, err)
+	j := jobFor(t, module)
+	j.Sandbox.Mounts = mounts
+	return j
+}
+
+// with gives the probe its commands, whose words are separated by " | ".
+func with(j job.Job, commands ...string) job.Job {
+	j.Stdin = []byte(strings.ReplaceAll(strings.Join(commands, "\n"), " | ", "\t"))
+	return j
+}
+
+// output runs a job that must succeed.
+func output(t testing.TB, h *Host, j job.Job) string {
+	t.Helper()
+	outcome := h.Run(t.Context(), j)
+	if outcome.End != job.Exited || outcome.ExitCode != 0 {
+		t.Fatalf("end %d, code %d, fault %q, stderr %q", outcome.End, outcome.ExitCode, outcome.Fault, outcome.Stderr)
+	}
+	return strings.TrimSuffix(string(outcome.Stdout), "\n")
+}
+
+func wantOutput(t testing.TB, h *Host, j job.Job, want string) {
+	t.Helper()
+	if got := output(t, h, j); got != want {
+		t.Errorf("input %.200q gave %q, want %q", j.Stdin, got, want)
+	}
+}
+
+func wantFault(t testing.TB, outcome job.Outcome, want string) {
+	t.Helper()
+	if outcome.End != job.Failed || !strings.Contains(firstLine(outcome.Fault), want) {
+		t.Errorf("end %d with fault %q, want a failure that says %q", outcome.End, outcome.Fault, want)
+	}
+}
+
+// folder makes a folder of files, given as name and content in turn.
+func folder(t testing.TB, files ...string) string {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	check(t, err)
+	for i := 0; i < len(files); i += 2 {
+		path := filepath.Join(dir, files[i])
+		check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		check(t, os.WriteFile(path, []byte(files[i+1]), 0o644))
+	}
+	return dir
+}

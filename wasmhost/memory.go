@@ -1,0 +1,113 @@
+package wasmhost
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/tetratelabs/wazero/experimental"
+)
+
+const (
+	pageSize = 64 << 10
+	// maxMemory is the most that any module gets: the largest size that fits 32 bits.
+	maxMemory = 4<<30 - pageSize
+	// A memory used beyond maxKeptSize is quicker to map anew than to wipe.
+	maxKeptSize  = 8 << 20
+	maxKeptTotal = 32 << 20
+	maxKeptCount = 32
+)
+
+// memory is address space for one linear memory, reserved whole so that growing never copies.
+type memory struct {
+	region []byte
+	// used is how much of the region may be other than zero.
+	used int
+}
+
+// memories keeps the memories of finished runs, whose pages are already
+// mapped, and wipes each before its next use.
+type memories struct {
+	mu     sync.Mutex
+	free   []*memory
+	total  int
+	closed bool
+}
+
+func (ms *memories) get(size int) (*memory, error) {
+	ms.mu.Lock()
+	for i, m := range slices.Backward(ms.free) {
+		if len(m.region) == size {
+			ms.free = slices.Delete(ms.free, i, i+1)
+			ms.total -= m.used
+			ms.mu.Unlock()
+			clear(m.region[:m.used])
+			return m, nil
+		}
+	}
+	ms.mu.Unlock()
+	region, err := reserve(size)
+	return &memory{region: region}, err
+}
+
+func (ms *memories) put(m *memory, wanted bool) {
+	ms.mu.Lock()
+	keep := wanted && !ms.closed && m.used <= maxKeptSize && ms.total+m.used <= maxKeptTotal && len(ms.free) < maxKeptCount
+	if keep {
+		ms.free = append(ms.free, m)
+		ms.total += m.used
+	}
+	ms.mu.Unlock()
+	if !keep {
+		release(m.region)
+	}
+}
+
+func (ms *memories) drain() {
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	for _, m := range ms.free {
+		release(m.region)
+	}
+	ms.free, ms.total = nil, 0
+}
+
+func (ms *memories) close() {
+	ms.mu.Lock()
+	ms.closed = true
+	ms.mu.Unlock()
+	ms.drain()
+}
+
+// Allocate implements experimental.MemoryAllocator.
+func (in *instance) Allocate(_, _ uint64) experimental.LinearMemory {
+	m, err := in.host.memories.get(int(max(in.memoryLimit, pageSize)))
+	if err != nil {
+		in.Fail(fmt.Errorf("cannot reserve %d MiB for the module: %w", in.memoryLimit>>20, err))
+	}
+	in.memory = m
+	return in
+}
+
+// Reallocate implements experimental.LinearMemory. Its nil makes memory.grow fail.
+func (in *instance) Reallocate(size uint64) []byte {
+	if size > uint64(in.memoryLimit) {
+		in.outOfMemory = true
+		return nil
+	}
+	if size > warmUpMemory {
+		in.awaitEvent()
+	}
+	m := in.memory
+	if int(size) > m.used {
+		if commit(m.region[:size]) != nil {
+			return nil
+		}
+		m.used = int(size)
+	}
+	return m.region[:size:size]
+}
+
+// Free implements experimental.LinearMemory. The memory goes back only when
+// the instance's goroutine ends, however its start went.
+func (in *instance) Free() {}

@@ -1,0 +1,181 @@
+package wasmhost
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	maxParked         = 64
+	maxParkedPerSetup = 16
+	// refillDelay lets the caller that was just answered exit before the
+	// processor is spent on the next event's instances.
+	refillDelay = 3 * time.Millisecond
+	// slowRun is the age from which a run in progress no longer holds up the refill.
+	slowRun = 50 * time.Millisecond
+	// idleLife is how long an unused setup keeps its instances, and a module its code.
+	idleLife = 10 * time.Minute
+)
+
+// pool keeps instances parked for the jobs that ran lately. It works only on
+// its two timers, so an idle pool costs no processor time.
+type pool struct {
+	host *Host
+	// refilling admits one refill at a time, which leaves other cores to events.
+	refilling sync.Mutex
+
+	mu sync.Mutex
+	// shelves is ordered by last use, the oldest first.
+	shelves      []*shelf
+	running      int
+	lastActivity time.Time
+	refillTimer  *time.Timer
+	sweepTimer   *time.Timer
+	closed       bool
+}
+
+// shelf holds the parked instances of one setup.
+type shelf struct {
+	setup
+	hash   uint64
+	parked []*instance
+	// taken counts the runs since the last refill, and want is the most it has
+	// been: ten hooks with one setup need ten instances.
+	taken, want int
+	used        time.Time
+}
+
+func (s *shelf) discard() {
+	for _, in := range s.parked {
+		in.stop()
+	}
+	s.parked = nil
+}
+
+// take notes a run's start, and returns a parked instance for it or nil.
+func (p *pool) take(wanted setup) *instance {
+	hash := wanted.hash()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running++
+	p.lastActivity = time.Now()
+
+	s := &shelf{setup: wanted, hash: hash}
+	if i := slices.IndexFunc(p.shelves, func(s *shelf) bool { return s.hash == hash && s.equal(wanted) }); i >= 0 {
+		s = p.shelves[i]
+		p.shelves = slices.Delete(p.shelves, i, i+1)
+	}
+	p.shelves = append(p.shelves, s)
+	s.used = p.lastActivity
+	if s.taken++; s.taken > s.want && s.want < maxParkedPerSetup {
+		s.want++
+		p.makeRoom()
+	}
+	if len(s.parked) == 0 {
+		return nil
+	}
+	in := s.parked[0]
+	s.parked = slices.Delete(s.parked, 0, 1)
+	return in
+}
+
+// makeRoom drops the least recently used shelves until all that is wanted fits.
+func (p *pool) makeRoom() {
+	wanted := 0
+	for _, s := range p.shelves {
+		wanted += s.want
+	}
+	for wanted > maxParked {
+		wanted -= p.shelves[0].want
+		p.dropOldest()
+	}
+}
+
+func (p *pool) dropOldest() {
+	p.shelves[0].discard()
+	p.shelves = slices.Delete(p.shelves, 0, 1)
+}
+
+// answered notes a run's end.
+func (p *pool) answered() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running--
+	p.lastActivity = time.Now()
+	p.arm(&p.refillTimer, refillDelay, p.refill)
+}
+
+func (p *pool) arm(timer **time.Timer, delay time.Duration, do func()) {
+	switch {
+	case p.closed:
+	case *timer == nil:
+		*timer = time.AfterFunc(delay, do)
+	default:
+		(*timer).Reset(delay)
+	}
+}
+
+func (p *pool) refill() {
+	p.refilling.Lock()
+	defer p.refilling.Unlock()
+	for in := p.restock(); in != nil; in = p.restock() {
+		go in.live()
+		<-in.settled
+	}
+}
+
+// restock shelves one new instance and returns it, unless none is wanted or
+// an event is being served.
+func (p *pool) restock() *instance {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	wait := refillDelay
+	if p.running > 0 {
+		wait = slowRun
+	}
+	if wait -= time.Since(p.lastActivity); wait > 0 {
+		p.arm(&p.refillTimer, wait, p.refill)
+		return nil
+	}
+	for _, s := range slices.Backward(p.shelves) {
+		s.taken = 0
+		if len(s.parked) < s.want && !p.closed {
+			in := p.host.newInstance(s.setup)
+			s.parked = append(s.parked, in)
+			return in
+		}
+	}
+	if len(p.shelves) > 0 {
+		p.arm(&p.sweepTimer, time.Until(p.shelves[0].used.Add(idleLife)), p.sweep)
+	}
+	return nil
+}
+
+func (p *pool) sweep() { p.evict(time.Now().Add(-idleLife)) }
+
+// evict frees what has not been used since cutoff.
+func (p *pool) evict(cutoff time.Time) {
+	p.mu.Lock()
+	for len(p.shelves) > 0 && !p.shelves[0].used.After(cutoff) {
+		p.dropOldest()
+	}
+	if len(p.shelves) > 0 {
+		p.arm(&p.sweepTimer, time.Until(p.shelves[0].used.Add(idleLife)), p.sweep)
+	}
+	p.mu.Unlock()
+	p.host.forget(func(_ string, l *loading) bool { return !l.used.After(cutoff) && l.isDone() })
+	p.host.memories.drain()
+}
+
+func (p *pool) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	p.shelves = nil
+	for _, timer := range []*time.Timer{p.refillTimer, p.sweepTimer} {
+		if timer != nil {
+			timer.Stop()
+		}
+	}
+}
