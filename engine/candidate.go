@@ -1,0 +1,226 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine/internal/source"
+	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Candidate is a package that has been fetched and frozen but not installed.
+// Whatever is installed keeps running meanwhile. Call Discard when done with it.
+type Candidate struct {
+	// Plugin is how things would stand if it were installed.
+	*Plugin
+	// Installed is the plugin that it would replace, or nil.
+	Installed *Plugin
+
+	engine  *Engine
+	scratch *store.Scratch
+	staged  *store.Staged
+	version trustdb.Version
+	// replaces is the version that was current when it was prepared, or nil.
+	replaces *trustdb.Version
+}
+
+// Changed reports whether installing would put another package in place.
+func (c *Candidate) Changed() bool { return c.replaces == nil || !c.replaces.Same(c.version) }
+
+// Discard deletes the candidate's files, unless they have been installed.
+func (c *Candidate) Discard() { c.scratch.Remove() }
+
+// Install makes the candidate current. It approves nothing.
+func (c *Candidate) Install() (*Plugin, error) { return c.install(nil) }
+
+// InstallAndApprove switches to the candidate and approves it in one step, so
+// that no event finds its guards waiting for review.
+func (c *Candidate) InstallAndApprove(ctx context.Context, options DecideOptions) (*Plugin, error) {
+	ruling, err := c.engine.prepareRuling(ctx, c.Plugin, trustdb.Selector{Plugin: c.ID}, true, options)
+	if err != nil {
+		return nil, err
+	}
+	return c.install(ruling)
+}
+
+func (c *Candidate) install(ruling *ruling) (*Plugin, error) {
+	err := c.engine.change(func(w *trustdb.Writer) error {
+		was, err := w.Plugin(c.ID)
+		if err != nil {
+			return err
+		}
+		if err := c.stillReplaces(was); err != nil {
+			return err
+		}
+		if err := c.engine.store.Publish(c.staged); err != nil {
+			return err
+		}
+		if err := w.Install(was, c.version); err != nil || ruling == nil {
+			return err
+		}
+		return ruling.write(w)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.engine.Plugin(c.ID)
+}
+
+// stillReplaces refuses to bring back a plugin that was removed meanwhile, or
+// to displace one that came from elsewhere meanwhile.
+func (c *Candidate) stillReplaces(was *trustdb.Plugin) error {
+	switch {
+	case was == nil && c.replaces != nil:
+		return unknownPlugin(c.ID)
+	case was == nil, was.Current.Origin.Owner == c.version.Origin.Owner, c.replaces != nil && was.Current.ID == c.replaces.ID:
+		return nil
+	}
+	return installedFromElsewhere(was)
+}
+
+func installedFromElsewhere(was *trustdb.Plugin) error {
+	return fail(CodeInvalidPackage, "plugin `%s` is already installed from %s", was.ID, specOf(was.Current.Origin)).
+		hint(`remove it first, or install with "--scope user" to replace it`)
+}
+
+// prepare fetches, freezes and checks a package.
+func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err error) {
+	e, spec := f.engine, specOf(want.origin)
+	if want.dir, err = f.folderOf(ctx, want); err != nil {
+		return nil, err
+	}
+	want.origin.Inline = want.inline
+	options := manifest.LoadOptions{Format: want.format, FolderName: cmp.Or(want.id, spec.Name()), Inline: want.inline}
+	validation, tree := e.examine(want.dir, options)
+	if err := validation.Err(); err != nil {
+		return nil, err
+	}
+	record, rules, err := e.record(validation.Definition.ID)
+	switch {
+	case hasCode(err, CodeUnknownPlugin):
+		record = &trustdb.Plugin{ID: validation.Definition.ID, Enabled: true}
+	case err != nil:
+		return nil, err
+	default:
+		options.Previous = record.Current.Definition
+	}
+	options.Format, want.id = validation.Definition.Format, cmp.Or(want.id, record.ID)
+	if want.origin.WithDeps {
+		// A published digest is of the package as published.
+		if err := want.checkDigestOf(ctx, tree); err != nil {
+			return nil, err
+		}
+		if tree, err = f.treeWithDependencies(ctx, tree, options.Format); err != nil {
+			return nil, err
+		}
+		want.digest = ""
+	}
+
+	f.progress.say("Freezing " + validation.Definition.ID)
+	candidate := &Candidate{engine: e}
+	if candidate.scratch, err = e.store.Scratch(); err != nil {
+		return nil, coded(CodeStoreWrite, err)
+	}
+	defer func() {
+		if err != nil {
+			candidate.Discard()
+		}
+	}()
+	if candidate.staged, err = store.Stage(ctx, tree, candidate.scratch); err != nil {
+		if _, refused := errors.AsType[*store.PackageError](err); refused {
+			return nil, coded(CodeInvalidPackage, err)
+		}
+		return nil, coded(CodeStoreWrite, err)
+	}
+	// The source may have changed since it was examined; only the copy counts.
+	validation.Definition, validation.Diagnostics = manifest.Load(candidate.staged.Dir(), options)
+	if validation.Definition != nil {
+		validation.noteSkipped(tree)
+		validation.checkModules(candidate.staged.Dir())
+	}
+	if err := cmp.Or(want.checkDigest(candidate.staged.Digest), validation.Err()); err != nil {
+		return nil, err
+	}
+	if err := want.checkIdentity(validation); err != nil {
+		return nil, err
+	}
+	candidate.describe(want.origin, validation, record, rules)
+	return candidate, nil
+}
+
+func (f *fetching) treeWithDependencies(ctx context.Context, tree *store.Tree, format manifest.Format) (*store.Tree, error) {
+	dir, err := f.withDependencies(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	contract := format.Contract()
+	contract.CopiesLinks = true // Package managers make links of their own.
+	tree, err = f.engine.store.Scan(dir, contract)
+	return tree, coded(CodeInvalidPackage, err)
+}
+
+func (w wanted) checkDigestOf(ctx context.Context, tree *store.Tree) error {
+	if w.digest == "" {
+		return nil
+	}
+	listing, err := tree.Hash(ctx)
+	if err != nil {
+		return coded(CodeInvalidPackage, err)
+	}
+	return w.checkDigest(listing.Digest())
+}
+
+func (w wanted) checkDigest(digest string) error {
+	if w.digest == "" || sameDigest(w.digest, digest) {
+		return nil
+	}
+	return fail(CodeInvalidPackage, "the package failed integrity check: its digest is %s, not %s", digest, w.digest).hint("nothing was installed")
+}
+
+// sameDigest lets a person leave out the prefix.
+func sameDigest(typed, digest string) bool {
+	return strings.EqualFold(typed, digest) || strings.EqualFold("sha256:"+typed, digest)
+}
+
+func (w wanted) checkIdentity(validation *Validation) error {
+	plugin := validation.Definition
+	if w.id != "" && plugin.ID != w.id {
+		return fail(CodeInvalidPackage, "the package is named `%s`, not `%s`", plugin.ID, w.id).hint("install it from its source, as a plugin of its own")
+	}
+	if w.version != "" && plugin.Version != w.version {
+		validation.add(manifest.SeverityWarning, "version-mismatch", plugin.ManifestPath,
+			fmt.Sprintf("the marketplace lists version %s, and the package says %s", w.version, plugin.Version))
+	}
+	return nil
+}
+
+// describe works out how things would stand with the candidate installed.
+func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, record *trustdb.Plugin, rules rules) {
+	e, plugin := c.engine, validation.Definition
+	if why := source.MissingDependencies(c.staged.Dir()); why != "" {
+		validation.add(manifest.SeverityWarning, CodeMissingDependencies, "", why)
+	}
+	origin.Diagnostics, origin.ManifestSHA256 = validation.Diagnostics, ""
+	if file, found := c.staged.Listing.Find(plugin.ManifestPath); found {
+		origin.ManifestSHA256 = "sha256:" + hex.EncodeToString(file.SHA256[:])
+	}
+	c.version = trustdb.Version{Digest: c.staged.Digest, Definition: plugin, Origin: origin}
+
+	if record.Current != nil {
+		_, fault := e.store.Verify(record.Current.Digest)
+		c.Installed, c.replaces = e.describe(record, rules, fault), record.Current
+	}
+	record.Current, record.Previous = &c.version, c.replaces
+	c.Plugin = e.describe(record, rules, nil)
+	c.Dir, c.listing = c.staged.Dir(), func() (store.Listing, bool) { return c.staged.Listing, true }
+}
+
+// CodeMissingDependencies is the warning on a plugin that cannot start until it
+// is installed with its dependencies.
+const CodeMissingDependencies = "missing-dependencies"

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"encoding/hex"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// collect deletes the packages and checkouts that nothing needs any more.
+// It sets them aside inside a write, so that no install can be half-way.
+func (e *Engine) collect() error {
+	var needed []string
+	var collected int
+	err := e.write(func(w *trustdb.Writer) (err error) {
+		if needed, err = w.Tidy(); err != nil {
+			return err
+		}
+		if collected, err = e.store.Collect(needed); err != nil {
+			return err
+		}
+		return e.collectCheckouts(&w.Reader)
+	})
+	if err == nil && collected > 0 {
+		err = e.pruneModules(needed)
+	}
+	return errors.Join(err, e.store.Sweep())
+}
+
+func (e *Engine) collectCheckouts(r *trustdb.Reader) error {
+	checkouts, _ := os.ReadDir(e.checkouts())
+	if len(checkouts) == 0 {
+		return nil
+	}
+	markets, err := r.Marketplaces()
+	for _, checkout := range checkouts {
+		if err == nil && !slices.ContainsFunc(markets, func(m trustdb.Marketplace) bool { return m.Snapshot == checkout.Name() }) {
+			err = e.store.Discard(filepath.Join(e.checkouts(), checkout.Name()))
+		}
+	}
+	return err
+}
+
+func (e *Engine) pruneModules(needed []string) error {
+	if e.options.Parent != "" {
+		return nil // The cache is the parent's.
+	}
+	inUse := map[string]bool{}
+	for _, digest := range needed {
+		listing, _ := e.store.Listing(digest)
+		for _, file := range listing {
+			inUse[hex.EncodeToString(file.SHA256[:])] = true
+		}
+	}
+	return e.modules.Prune(func(sha256 string) bool { return inUse[sha256] })
+}

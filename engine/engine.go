@@ -1,0 +1,156 @@
+// Package engine installs coding-agent plugins, keeps the user's decisions on
+// them, and runs the approved hooks. The command line, the resident server and
+// the desktop app are all built on it, and any Go program can embed it.
+//
+// Start with [Open]. [Engine.Install] freezes a package, [Engine.Approve]
+// records a decision on the hashes of what was frozen, and [Engine.Dispatch]
+// runs one event. Nothing runs before it is approved, except through
+// [Engine.Try].
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tenterhook/tenterhook/engine/internal/history"
+	"github.com/tenterhook/tenterhook/engine/internal/policy"
+	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/trustdb"
+	"github.com/tenterhook/tenterhook/wasmhost"
+)
+
+// Options configure an Engine. Only Home is required.
+type Options struct {
+	// Home is the private folder that holds all state. The first change creates it.
+	Home string
+	// Program is the name that the audit chain gives to this program's changes.
+	// It defaults to the name of the executable.
+	Program string
+	// Resident suits a program that dispatches many events: module instances
+	// wait ready for the next one, and packages are watched, not re-examined.
+	Resident bool
+	// Protected lists files and folders that no module may change, such as the
+	// embedding program. Agents' settings and .git always are.
+	Protected []string
+	// Parent is another Tenterhook folder whose policy and compiled modules a
+	// scratch engine shares.
+	Parent string
+	// OnChange, when set, is called after this engine has changed what is
+	// installed, enabled or approved.
+	OnChange func(*Engine)
+}
+
+// Engine is one Tenterhook folder. It is safe for concurrent use, also with
+// other engines and processes on the same folder.
+type Engine struct {
+	options Options
+	ledger  *trustdb.Ledger
+	store   *store.Store
+	modules *wasmhost.Host
+	history *history.Log
+	policy  *policy.Files
+	index   atomic.Pointer[index]
+	// realHome is Home without links. It is first needed once the folder exists.
+	realHome func() string
+
+	// lifetime ends at Close, and with it the hooks that background counts.
+	lifetime   context.Context
+	end        context.CancelFunc
+	background sync.WaitGroup
+}
+
+// Open returns an engine on options.Home. It reads and creates nothing yet.
+func Open(options Options) (*Engine, error) {
+	if options.Home == "" {
+		return nil, errors.New("engine: Options.Home is empty")
+	}
+	home, err := filepath.Abs(options.Home)
+	if err != nil {
+		return nil, err
+	}
+	options.Home = home
+	if options.Program == "" {
+		options.Program = filepath.Base(os.Args[0])
+	}
+	cacheHome, policies := home, []string{policy.SystemFile(), filepath.Join(home, policy.FileName)}
+	if options.Parent != "" {
+		cacheHome, policies = options.Parent, append(policies, filepath.Join(options.Parent, policy.FileName))
+	}
+	e := &Engine{
+		options: options,
+		ledger:  trustdb.Open(filepath.Join(home, "ledger.db")),
+		store:   store.New(home, options.Resident),
+		modules: wasmhost.New(wasmhost.Options{CacheDir: filepath.Join(cacheHome, "cache"), Resident: options.Resident}),
+		history: history.Open(filepath.Join(home, "history.db")),
+		policy:  policy.Watch(policies...),
+	}
+	e.realHome = sync.OnceValue(func() string { return realPath(home) })
+	e.lifetime, e.end = context.WithCancel(context.Background())
+	return e, nil
+}
+
+// Home is the engine's folder, as an absolute path.
+func (e *Engine) Home() string { return e.options.Home }
+
+// Wait returns when every background hook has ended.
+func (e *Engine) Wait() { e.background.Wait() }
+
+// Close cancels background hooks and writes the last of the history.
+func (e *Engine) Close() error {
+	e.end()
+	e.Wait()
+	_ = e.history.Close() // History never fails anything else.
+	e.store.Close()
+	return errors.Join(e.modules.Close(), e.ledger.Close())
+}
+
+// Revision changes whenever an install, a decision or the policy does, in any
+// process. It is cheap enough to poll.
+func (e *Engine) Revision() (string, error) {
+	head, err := e.Audit(1)
+	revision := e.policy.Current().Revision()
+	if len(head) > 0 {
+		revision += head[0].Chain
+	}
+	return revision, err
+}
+
+func (e *Engine) read(read func(*trustdb.Reader) error) error {
+	return coded(CodeStoreRead, e.ledger.Read(read))
+}
+
+// ask reads one thing from the ledger.
+func ask[T any](e *Engine, read func(*trustdb.Reader) (T, error)) (answer T, err error) {
+	err = e.read(func(r *trustdb.Reader) (err error) {
+		answer, err = read(r)
+		return err
+	})
+	return answer, err
+}
+
+func (e *Engine) write(write func(*trustdb.Writer) error) error {
+	actor := trustdb.Actor{User: strconv.Itoa(os.Getuid()), Program: e.options.Program}
+	if account, err := user.Current(); err == nil {
+		actor.User = account.Username
+	}
+	return coded(CodeStoreWrite, e.ledger.Write(actor, write))
+}
+
+// change writes to the ledger, collects what that made unused, and announces it.
+func (e *Engine) change(write func(*trustdb.Writer) error) error {
+	if err := e.write(write); err != nil {
+		return err
+	}
+	// The change stands either way, and the next one collects what this one missed.
+	_ = e.collect()
+	if e.options.OnChange != nil {
+		e.options.OnChange(e)
+	}
+	return nil
+}

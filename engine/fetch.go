@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/tenterhook/tenterhook/engine/internal/source"
+	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+func specOf(origin trustdb.Origin) source.Spec {
+	return source.Spec{Kind: source.Kind(origin.Kind), Location: origin.Location, Ref: origin.Ref, Subdir: origin.Subdir, SHA256: origin.SHA256}
+}
+
+// fromSpec returns origin with another place to fetch from.
+func fromSpec(origin trustdb.Origin, spec source.Spec) trustdb.Origin {
+	origin.Kind, origin.Location, origin.Ref, origin.Subdir, origin.SHA256 = string(spec.Kind), spec.Location, spec.Ref, spec.Subdir, spec.SHA256
+	origin.Owner = spec.Identity()
+	return origin
+}
+
+// Progress is told each step of long work, in words for the user. It may be nil.
+type Progress func(step string)
+
+func (p Progress) say(step string) {
+	if p != nil {
+		p(step)
+	}
+}
+
+// fetching is one round of downloads. It fetches each source once, however
+// many plugins or catalogues come from it.
+type fetching struct {
+	engine   *Engine
+	progress Progress
+	fetched  map[source.Spec]string
+	scratch  []*store.Scratch
+	// onlyChanges is whether an unchanged package may be passed over.
+	onlyChanges bool
+}
+
+func (e *Engine) beginFetching(progress Progress) *fetching {
+	return &fetching{engine: e, progress: progress, fetched: map[source.Spec]string{}}
+}
+
+func (f *fetching) end() {
+	for _, scratch := range f.scratch {
+		scratch.Remove()
+	}
+}
+
+// fetcher runs git and npm for the user, so they get this program's environment.
+func (f *fetching) fetcher() source.Fetcher {
+	return source.Fetcher{Env: os.Environ(), Progress: f.progress.say}
+}
+
+func (f *fetching) emptyFolder() (string, error) {
+	scratch, err := f.engine.store.Scratch()
+	if err != nil {
+		return "", coded(CodeStoreWrite, err)
+	}
+	f.scratch = append(f.scratch, scratch)
+	return scratch.Dir, nil
+}
+
+// folder returns a local folder that holds a source.
+func (f *fetching) folder(ctx context.Context, spec source.Spec) (dir string, err error) {
+	if dir, done := f.fetched[spec]; done {
+		return dir, nil
+	}
+	var scratch string
+	if spec.Kind != source.Folder {
+		if scratch, err = f.emptyFolder(); err != nil {
+			return "", err
+		}
+	}
+	if dir, err = f.fetcher().Fetch(ctx, spec, scratch); err != nil {
+		return "", coded(CodeSourceUnavailable, err)
+	}
+	f.fetched[spec] = dir
+	return dir, nil
+}
+
+// wanted is a package to fetch, and what it must turn out to be.
+type wanted struct {
+	origin trustdb.Origin
+	format manifest.Format
+	// dir, when set, holds the package already.
+	dir string
+	// id, digest and version are checked where set; a wrong version only warns.
+	id, digest, version string
+	// inline is a catalogue's own declaration of the plugin.
+	inline json.RawMessage
+}
+
+func (f *fetching) folderOf(ctx context.Context, want wanted) (string, error) {
+	spec := specOf(want.origin)
+	if rule := f.engine.policy.Current().ForbidsSource(spec.Identity()); rule != "" {
+		return "", fail(CodePolicy, "%s", rule)
+	}
+	if want.dir != "" {
+		return want.dir, nil
+	}
+	return f.folder(ctx, spec)
+}
+
+// withDependencies returns a copy of a package that has its dependencies.
+func (f *fetching) withDependencies(ctx context.Context, tree *store.Tree) (string, error) {
+	scratch, err := f.emptyFolder()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(scratch, "package")
+	if err := tree.CopyTo(ctx, dir); err != nil {
+		return "", coded(CodeStoreWrite, err)
+	}
+	return dir, coded(CodeSourceUnavailable, f.fetcher().InstallDependencies(ctx, dir))
+}

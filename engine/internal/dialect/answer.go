@@ -1,0 +1,135 @@
+package dialect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/hook"
+)
+
+// Answer builds the smallest answer that has the document's effect on the
+// agent. A hook's own JSON is never passed on: one stray key loses a deny.
+func (e *Event) Answer(document hook.Document) []byte {
+	var answer, specific object
+	decision := document.Decision
+	switch e.Spec.Event {
+	case "":
+	case hook.PreToolUse:
+		answer, specific = e.agent.answerTool(decision)
+	case hook.PermissionRequest:
+		specific = answerApproval(decision)
+	default:
+		answer = e.agent.answerOther(e.Spec, decision)
+	}
+
+	contexts := decision.AdditionalContexts
+	if !decision.ShouldBlock && !decision.ShouldStop && decision.FeedbackMessage != "" {
+		contexts = append(slices.Clip(contexts), string(decision.FeedbackMessage))
+	}
+	if len(contexts) > 0 && e.CarriesContext() {
+		specific = specific.withText("additionalContext", strings.Join(contexts, "\n\n"))
+	}
+	if len(specific) > 0 {
+		answer = answer.with("hookSpecificOutput", append(object{{"hookEventName", quote(e.Name)}}, specific...).String())
+	}
+	if message := messageIn(document); message != "" {
+		answer = answer.withText("systemMessage", message)
+	}
+	return append(answer.encode(), '\n')
+}
+
+func messageIn(document hook.Document) string {
+	var lines []string
+	for _, notice := range document.Notices {
+		lines = append(lines, "Tenterhook: "+notice)
+	}
+	for _, terminal := range document.Terminals {
+		if message := string(terminal.SystemMessage); message != "" && !slices.Contains(lines, message) {
+			lines = append(lines, message)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// refusal is the reason to refuse the action, if there is one. A stop alone
+// does not hold a tool back in every agent, so it is a refusal too.
+func refusal(decision hook.Decision) string {
+	if !decision.ShouldBlock && !decision.ShouldStop {
+		return ""
+	}
+	return string(cmp.Or(decision.BlockReason, decision.StopReason, "a hook stopped the turn"))
+}
+
+func stopping(decision hook.Decision) object {
+	answer := object{{"continue", "false"}}
+	if decision.StopReason != "" {
+		answer = answer.withText("stopReason", string(decision.StopReason))
+	}
+	return answer
+}
+
+func (d *dialect) answerTool(decision hook.Decision) (answer, specific object) {
+	reason, rewrite := refusal(decision), string(decision.UpdatedInput)
+	ask := decision.PermissionDecision == hook.PermissionAsk
+	if reason == "" && ask && (!d.asks || rewrite != "" && !d.asksOfRewrite) {
+		reason = "a hook wants the user to confirm this, which this agent cannot ask for"
+		if decision.PermissionReason != "" {
+			reason += ": " + string(decision.PermissionReason)
+		}
+	}
+	if decision.ShouldStop && d.stopsAnywhere {
+		answer = stopping(decision)
+	}
+	permit := func(permission hook.Permission, reason string) {
+		if specific = specific.withText("permissionDecision", string(permission)); reason != "" {
+			specific = specific.withText("permissionDecisionReason", reason)
+		}
+	}
+	switch {
+	case reason != "" && d.flatAnswers:
+		return answer.withText("decision", "deny").withText("reason", reason), nil
+	case reason != "":
+		permit(hook.PermissionDeny, reason)
+		return answer, specific
+	case ask:
+		permit(hook.PermissionAsk, string(decision.PermissionReason))
+	case rewrite != "" && d.rewriteNeedsAllow, decision.PermissionDecision == hook.PermissionAllow && d.allows:
+		permit(hook.PermissionAllow, "")
+	}
+	switch {
+	case rewrite != "" && d.flatAnswers:
+		specific = specific.with(inputKey, rewrite)
+	case rewrite != "":
+		specific = specific.with("updatedInput", rewrite)
+	}
+	return answer, specific
+}
+
+func answerApproval(decision hook.Decision) object {
+	if reason := refusal(decision); reason != "" {
+		return object{{"decision", object{{"behavior", `"deny"`}, {"message", quote(reason)}}.String()}}
+	}
+	if decision.PermissionDecision == hook.PermissionAllow {
+		return object{{"decision", `{"behavior":"allow"}`}}
+	}
+	return nil
+}
+
+func (d *dialect) answerOther(event hook.Spec, decision hook.Decision) object {
+	reason := refusal(decision)
+	if reason == "" {
+		return nil
+	}
+	block := object{{"decision", `"block"`}, {"reason", quote(reason)}}
+	stops := d.stopsAnywhere || event.Stop == hook.Acts || event.Stop == hook.ActsWithFeedback
+	switch {
+	case event.Event == hook.PreCompact && d.blocksCompaction:
+		return block
+	case decision.ShouldStop && stops:
+		return stopping(decision)
+	case decision.ShouldStop && event.Event == hook.SubagentStop:
+		return nil // It is stopping already, and a block would make it go on.
+	}
+	return block
+}

@@ -1,0 +1,120 @@
+// Package policy reads an administrator's restrictions. Every file applies and
+// the stricter wins; a policy never approves anything.
+package policy
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Policy is all the files in force at one moment. Each Forbids method returns
+// the rule that stands in the way, or nothing.
+type Policy struct {
+	files    []File
+	fault    string
+	revision string
+}
+
+// Empty reports whether there is no policy at all.
+func (p *Policy) Empty() bool { return len(p.files) == 0 && p.fault == "" }
+
+// Files lists the files that could be read.
+func (p *Policy) Files() []File { return p.files }
+
+// Fault says why a file could not be read. While there is one, all is forbidden.
+func (p *Policy) Fault() string { return p.fault }
+
+// Revision changes when a file does.
+func (p *Policy) Revision() string { return p.revision }
+
+// Required lists the plugins that must be approved before any tool may run.
+func (p *Policy) Required() (required []Requirement) {
+	for _, file := range p.files {
+		required = append(required, file.Required...)
+	}
+	return required
+}
+
+func (p *Policy) forbids(rule func(File) string) string {
+	for _, file := range p.files {
+		if broken := rule(file); broken != "" {
+			return fmt.Sprintf("the policy %s forbids it: %s", file.Path, broken)
+		}
+	}
+	return p.fault
+}
+
+// ForbidsSource judges where a package comes from, by the source's identity.
+func (p *Policy) ForbidsSource(source string) string {
+	return p.forbids(func(file File) string { return file.forbidsSource(source) })
+}
+
+// ForbidsPackage judges a package as a whole.
+func (p *Policy) ForbidsPackage(plugin, digest, source string) string {
+	return p.forbids(func(file File) string {
+		switch {
+		case slices.Contains(file.DeniedPlugins, plugin):
+			return "denied_plugins has " + plugin
+		case slices.Contains(file.DeniedDigests, digest):
+			return "denied_digests has " + digest
+		}
+		return file.forbidsSource(source)
+	})
+}
+
+// Wants is what one capability would do.
+type Wants struct {
+	// Native is whether it runs code outside the sandbox.
+	Native    bool
+	Workspace manifest.WorkspaceAccess
+	// Origins holds origins or whole URLs.
+	Origins []string
+}
+
+var workspaceRank = []string{"none", string(manifest.WorkspaceRead), string(manifest.WorkspaceWrite)}
+
+// Forbids judges one capability.
+func (p *Policy) Forbids(wants Wants) string {
+	return p.forbids(func(file File) string {
+		if wants.Native && file.AllowNative != nil && !*file.AllowNative {
+			return "allow_native = false"
+		}
+		if file.MaxWorkspace != "" && slices.Index(workspaceRank, string(wants.Workspace)) > slices.Index(workspaceRank, file.MaxWorkspace) {
+			return fmt.Sprintf("max_workspace = %q", file.MaxWorkspace)
+		}
+		for _, wanted := range wants.Origins {
+			if origin := originOf(wanted); file.AllowedOrigins != nil && !slices.Contains(*file.AllowedOrigins, origin) {
+				return "allowed_origins does not have " + origin
+			}
+		}
+		return ""
+	})
+}
+
+func originOf(address string) string {
+	if parsed, err := url.Parse(address); err == nil {
+		if origin, err := manifest.ParseOrigin(parsed.Scheme + "://" + parsed.Host); err == nil {
+			return origin
+		}
+	}
+	return "its address"
+}
+
+// forbidsSource matches whole path segments, so that github.com/acme does not
+// let in github.com/acme-evil.
+func (f File) forbidsSource(source string) string {
+	if f.AllowedSources == nil {
+		return ""
+	}
+	_, place, _ := strings.Cut(source, ":")
+	for _, allowed := range f.places {
+		if rest, found := strings.CutPrefix(place, allowed); found && (rest == "" || strings.ContainsAny(rest[:1], `/\#`)) {
+			return ""
+		}
+	}
+	return "allowed_sources does not cover " + place
+}

@@ -1,0 +1,155 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/docker/go-units"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Tree is a source folder that keeps to its format's limits.
+type Tree struct {
+	root  string
+	files []sourceFile
+	// Skipped lists the links that lead nowhere, or back to a folder above them.
+	Skipped []string
+}
+
+// sourceFile is a file as the package names it, and where its bytes are. The
+// two differ behind a link.
+type sourceFile struct{ path, from string }
+
+// PackageError says why a folder cannot be a package.
+type PackageError struct{ Path, Reason string }
+
+func (e *PackageError) Error() string { return e.Reason }
+
+func refuse(path, format string, args ...any) error {
+	return &PackageError{Path: path, Reason: fmt.Sprintf(format, args...)}
+}
+
+var versionControl = []string{".git", ".hg", ".svn"}
+
+// Scan lists the files of a source folder, and stops at the first thing past
+// the contract's limits. It leaves out version control, and the Tenterhook
+// folder should that lie inside.
+func (s *Store) Scan(dir string, contract manifest.Contract) (*Tree, error) {
+	root, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, refuse("", "%v", err)
+	}
+	scan := scanner{Tree: Tree{root: root}, contract: contract}
+	scan.home, _ = os.Stat(s.home)
+	if err := scan.folder("", []string{"."}); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(scan.files, func(a, b sourceFile) int { return strings.Compare(a.path, b.path) })
+	return &scan.Tree, nil
+}
+
+type scanner struct {
+	Tree
+	contract manifest.Contract
+	home     fs.FileInfo
+	folders  int
+	bytes    int64
+}
+
+// folder scans the last of the real folders in trail, under the name prefix.
+func (s *scanner) folder(prefix string, trail []string) error {
+	current := trail[len(trail)-1]
+	entries, err := os.ReadDir(filepath.Join(s.root, current))
+	if err != nil {
+		return refuse(prefix, "%v", err)
+	}
+	for _, entry := range entries {
+		if slices.Contains(versionControl, entry.Name()) {
+			continue
+		}
+		file := sourceFile{path: path.Join(prefix, entry.Name()), from: filepath.Join(current, entry.Name())}
+		if err := s.entry(file, trail); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scanner) entry(file sourceFile, trail []string) error {
+	if !utf8.ValidString(file.path) {
+		return refuse(file.path, "the name %q is not UTF-8; rename it", file.path)
+	}
+	if len(trail) > s.contract.MaxDepth {
+		return refuse(file.path, "%s lies more than %d levels deep; move it up", file.path, s.contract.MaxDepth)
+	}
+	info, err := os.Lstat(filepath.Join(s.root, file.from))
+	switch {
+	case err != nil:
+		return refuse(file.path, "%v", err)
+	case info.Mode()&fs.ModeSymlink != 0:
+		return s.link(file, trail)
+	case info.IsDir():
+		if s.home != nil && os.SameFile(info, s.home) {
+			return nil
+		}
+		s.folders++
+		if err := s.checkLimits(); err != nil {
+			return err
+		}
+		return s.folder(file.path, append(trail, file.from))
+	case !info.Mode().IsRegular():
+		return refuse(file.path, "%s is not a regular file; remove it from the package", file.path)
+	}
+	s.files = append(s.files, file)
+	s.bytes += info.Size()
+	return s.checkLimits()
+}
+
+func (s *scanner) link(file sourceFile, trail []string) error {
+	if !s.contract.CopiesLinks {
+		return refuse(file.path, "%s is a symlink; replace it with what it points to", file.path)
+	}
+	target, err := filepath.EvalSymlinks(filepath.Join(s.root, file.from))
+	if errors.Is(err, fs.ErrNotExist) {
+		s.Skipped = append(s.Skipped, file.path)
+		return nil
+	}
+	if err != nil {
+		return refuse(file.path, "the symlink %s cannot be followed: %v", file.path, err)
+	}
+	file.from, err = filepath.Rel(s.root, target)
+	inVersionControl := slices.ContainsFunc(strings.Split(filepath.ToSlash(file.from), "/"), func(name string) bool {
+		return slices.Contains(versionControl, name)
+	})
+	if err != nil || !filepath.IsLocal(file.from) || inVersionControl {
+		return refuse(file.path, "the symlink %s leads out of the package; replace it with what it points to", file.path)
+	}
+	if slices.Contains(trail, file.from) {
+		s.Skipped = append(s.Skipped, file.path)
+		return nil
+	}
+	return s.entry(file, trail)
+}
+
+func (s *scanner) checkLimits() error {
+	limit := s.contract.MaxEntries
+	switch {
+	case s.contract.CountsFolders && len(s.files)+s.folders > limit:
+		return refuse("", "the package has more than %d files and folders; remove what the plugin does not need", limit)
+	case len(s.files) > limit:
+		return refuse("", "the package has more than %d files; remove what the plugin does not need", limit)
+	case s.folders > limit:
+		return refuse("", "the package has more than %d folders; remove what the plugin does not need", limit)
+	case s.bytes > s.contract.MaxBytes:
+		return refuse("", "the package is larger than %s; remove what the plugin does not need", units.BytesSize(float64(s.contract.MaxBytes)))
+	}
+	return nil
+}

@@ -1,0 +1,26 @@
+//go:build unix
+
+package store
+
+import (
+	"encoding/binary"
+	"io/fs"
+
+	"golang.org/x/sys/unix"
+)
+
+// hasExecuteBits is whether the file system keeps them.
+const hasExecuteBits = true
+
+// appendStat adds the facts about a file that any change to it moves. Its
+// change time, unlike its modification time, cannot be set back.
+func appendStat(facts []byte, path string) ([]byte, error) {
+	var stat unix.Stat_t
+	if err := unix.Lstat(path, &stat); err != nil {
+		return nil, &fs.PathError{Op: "lstat", Path: path, Err: err}
+	}
+	for _, fact := range [...]uint64{stat.Ino, uint64(stat.Mode), uint64(stat.Size), uint64(stat.Mtim.Nano()), uint64(stat.Ctim.Nano())} {
+		facts = binary.LittleEndian.AppendUint64(facts, fact)
+	}
+	return facts, nil
+}

@@ -1,0 +1,21 @@
+package store
+
+import (
+	"encoding/binary"
+	"os"
+)
+
+// hasExecuteBits is whether the file system keeps them.
+const hasExecuteBits = false
+
+// appendStat adds the facts about a file that a change to it moves.
+func appendStat(facts []byte, path string) ([]byte, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, fact := range [...]uint64{uint64(info.Mode()), uint64(info.Size()), uint64(info.ModTime().UnixNano())} {
+		facts = binary.LittleEndian.AppendUint64(facts, fact)
+	}
+	return facts, nil
+}

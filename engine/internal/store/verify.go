@@ -1,0 +1,177 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Verify returns a package's files if its copy is as it was hashed, and
+// otherwise what differs. It rehashes only if stat data has changed.
+func (s *Store) Verify(digest string) (Listing, error) {
+	listing, known := s.Listing(digest)
+	if known && s.watcher.vouchesFor(digest) {
+		return listing, nil
+	}
+	// Watching starts before looking, so that no change falls in between.
+	watch := s.watcher.begin(s.packages(), s.slot(digest), len(listing))
+	survey, err := surveyOf(s.Dir(digest), watch)
+	if err != nil {
+		return nil, err
+	}
+	saved, _ := os.ReadFile(filepath.Join(s.slot(digest), fingerprintName))
+	if !known || !bytes.Equal(saved, survey.fingerprint(digest)) {
+		if listing, err = s.rehash(digest, survey); err != nil {
+			return nil, err
+		}
+	}
+	watch.vouch(digest)
+	return listing, nil
+}
+
+// Rehash is Verify with no short cut.
+func (s *Store) Rehash(digest string) (Listing, error) {
+	survey, err := surveyOf(s.Dir(digest), nil)
+	if err != nil {
+		return nil, err
+	}
+	return s.rehash(digest, survey)
+}
+
+// Listing returns what a package should hold, without looking at its files.
+// The stored listing proves itself, since it hashes to the digest.
+func (s *Store) Listing(digest string) (Listing, bool) {
+	if cached, ok := s.listings.Load(digest); ok {
+		return cached.(Listing), true
+	}
+	encoded, err := os.ReadFile(filepath.Join(s.slot(digest), listingName))
+	if err != nil || digestOf(encoded) != digest {
+		return nil, false
+	}
+	listing, ok := decodeListing(encoded)
+	if ok {
+		s.listings.Store(digest, listing)
+	}
+	return listing, ok
+}
+
+func (s *Store) rehash(digest string, survey *survey) (Listing, error) {
+	expected, known := s.Listing(digest)
+	if known {
+		// A stray file is named without reading it, however large it is.
+		if strays := survey.strays(expected); len(strays) > 0 {
+			return nil, fmt.Errorf("%s was added", strays[0])
+		}
+	}
+	slices.SortFunc(survey.files, func(a, b sourceFile) int { return strings.Compare(a.path, b.path) })
+	if survey.irregular != "" {
+		return nil, fmt.Errorf("%s is no longer a regular file", survey.irregular)
+	}
+	actual, err := survey.Hash(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	if !hasExecuteBits {
+		for i := range actual {
+			was, _ := expected.Find(actual[i].Path)
+			actual[i].Executable = was.Executable
+		}
+	}
+	encoded := actual.encode()
+	if digestOf(encoded) != digest {
+		return nil, firstDifference(expected, actual)
+	}
+	// Both files only save time, so a full or read-only disk changes nothing.
+	if !known {
+		_ = os.WriteFile(filepath.Join(s.slot(digest), listingName), encoded, 0o600)
+	}
+	_ = os.WriteFile(filepath.Join(s.slot(digest), fingerprintName), survey.fingerprint(digest), 0o600)
+	return actual, nil
+}
+
+func firstDifference(expected, actual Listing) error {
+	for _, was := range expected {
+		is, found := actual.Find(was.Path)
+		if !found {
+			return fmt.Errorf("%s was removed", was.Path)
+		}
+		if is != was {
+			return fmt.Errorf("%s was changed", was.Path)
+		}
+	}
+	return errors.New("its files no longer match its digest")
+}
+
+// RemoveStrays deletes files that have appeared in a package. A process that
+// runs as root can leave some, since read-only modes do not stop it.
+func (s *Store) RemoveStrays(digest string) {
+	listing, known := s.Listing(digest)
+	if !known || s.watcher.vouchesFor(digest) {
+		return
+	}
+	survey, err := surveyOf(s.Dir(digest), nil)
+	if err != nil {
+		return
+	}
+	for _, stray := range survey.strays(listing) {
+		// Removing a folder fails once it reaches one that still holds something.
+		for name := filepath.FromSlash(stray); name != "." && os.Remove(filepath.Join(survey.root, name)) == nil; {
+			name = filepath.Dir(name)
+		}
+	}
+}
+
+// survey is what stat says of a frozen copy.
+type survey struct {
+	Tree
+	facts *xxhash.Digest
+	// irregular is some entry that is neither a file nor a folder.
+	irregular string
+}
+
+func surveyOf(dir string, watch *watch) (*survey, error) {
+	found := &survey{Tree: Tree{root: dir}, facts: xxhash.New()}
+	var facts []byte
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		watch.add(path, entry.IsDir())
+		if entry.IsDir() {
+			return nil
+		}
+		name := strings.TrimPrefix(path[len(dir):], string(filepath.Separator))
+		if !entry.Type().IsRegular() {
+			found.irregular = filepath.ToSlash(filepath.Clean(name))
+		}
+		found.files = append(found.files, sourceFile{path: filepath.ToSlash(name), from: name})
+		facts, err = appendStat(append(append(facts[:0], name...), 0), path)
+		_, _ = found.facts.Write(facts)
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("its files are gone")
+	}
+	return found, err
+}
+
+func (s *survey) fingerprint(digest string) []byte {
+	return fmt.Appendf(nil, "%s %016x\n", digest, s.facts.Sum64())
+}
+
+func (s *survey) strays(expected Listing) (paths []string) {
+	for _, file := range s.files {
+		if _, listed := expected.Find(file.path); !listed {
+			paths = append(paths, file.path)
+		}
+	}
+	return paths
+}

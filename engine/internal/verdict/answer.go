@@ -1,0 +1,176 @@
+// Package verdict reads what a hook did into an Answer, and merges the answers
+// of one event. Nothing else reads a job.Outcome, so the contract is the same
+// for modules and processes.
+package verdict
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Answer is what one run said. If Fault is set, nothing else but Status is.
+type Answer struct {
+	Status hook.RunStatus
+	Fault  string
+
+	// Block, with Reason, refuses the action. Reason also explains an ask.
+	Block      bool
+	Reason     string
+	Permission hook.Permission
+	Rewrite    json.RawMessage
+	Context    string
+	Feedback   string
+	Stop       bool
+	StopReason string
+	// Message is for the user alone.
+	Message string
+}
+
+// Question is what a hook was asked, and by whose rules it answers.
+type Question struct {
+	Event  hook.Spec
+	Format manifest.Format
+	Hook   *manifest.Hook
+	// Input is the tool input that the hook saw, if the event has one.
+	Input []byte
+}
+
+// Failed is the answer of a hook that did not get to judge.
+func Failed(format string, args ...any) Answer {
+	return Answer{Status: hook.RunFailed, Fault: fmt.Sprintf(format, args...)}
+}
+
+// Skipped is the answer of a hook that was not started, since it could only
+// have been given part of the payload.
+func Skipped(size int64, limit int) Answer {
+	return Answer{Status: hook.RunSkipped, Fault: fmt.Sprintf("payload_too_large: the payload has %d bytes and this hook's limit is %d", size, limit)}
+}
+
+var readers = map[manifest.Format]func(Question, job.Outcome) Answer{
+	manifest.Tenter: readClosed,
+	manifest.Muse:   readClosed,
+	manifest.Claude: claudeRules.read,
+	manifest.Codex:  codexRules.read,
+}
+
+// Read interprets one run.
+func Read(q Question, outcome job.Outcome) Answer {
+	if outcome.End != job.Exited {
+		return unfinished(q, outcome)
+	}
+	answer := readers[q.Format](q, outcome)
+	if answer.Fault != "" {
+		return answer
+	}
+	if q.Hook.Sandboxed() {
+		// Either is a way to run code outside the sandbox.
+		if answer.Rewrite != nil && !q.Hook.Permissions.Rewrite {
+			return Failed("the module rewrote the tool's input without `answers = [\"rewrite\"]` in its permissions")
+		}
+		if answer.Permission == hook.PermissionAllow && !q.Hook.Permissions.Allow {
+			return Failed("the module granted a permission without `answers = [\"allow\"]` in its permissions")
+		}
+	}
+	answer.Message = userMessage(answer.Message)
+	answer.Status = hook.RunCompleted
+	if answer.Block || answer.Stop {
+		answer.Status = hook.RunBlocked
+	}
+	return answer
+}
+
+func unfinished(q Question, outcome job.Outcome) Answer {
+	const overflow = "output_too_large: hook %s exceeded its %d-byte ceiling"
+	switch outcome.End {
+	case job.TimedOut:
+		limit := fmt.Sprintf("%dms", q.Hook.Timeout.Milliseconds())
+		if q.Hook.Timeout%time.Second == 0 {
+			limit = fmt.Sprintf("%ds", q.Hook.Timeout/time.Second)
+		}
+		return Answer{Status: hook.RunTimedOut, Fault: "hook timed out after " + limit}
+	case job.Cancelled:
+		return Answer{Status: hook.RunCancelled, Fault: "hook was cancelled"}
+	case job.StdoutOverflow:
+		return Failed(overflow, "stdout", q.Format.Contract().OutputLimit)
+	case job.StderrOverflow:
+		return Failed(overflow, "stderr", q.Format.Contract().OutputLimit)
+	}
+	if outcome.Fault == "" {
+		return Failed("hook failed")
+	}
+	return Failed("%s", outcome.Fault)
+}
+
+func exitedWith(code int) Answer { return Failed("hook exited with code %d", code) }
+
+const blockingExit = 2
+
+// block gives a block the meaning that it has at the event.
+func (a *Answer) block(event hook.Spec, reason string) {
+	switch event.Block {
+	case hook.ActsWithFeedback:
+		a.Block, a.Reason, a.Feedback = true, reason, reason
+	case hook.FeedbackOnly:
+		a.Feedback = reason
+	case hook.Acts:
+		a.Block, a.Reason, a.Rewrite = true, reason, nil
+		if decidesPermission(event) {
+			a.Permission = hook.PermissionDeny
+		}
+	}
+}
+
+// stop gives continue: false the meaning that it has at the event.
+func (a *Answer) stop(event hook.Spec, reason string) {
+	if event.Stop != hook.Acts && event.Stop != hook.ActsWithFeedback {
+		return
+	}
+	a.Stop, a.StopReason = true, reason
+	if event.Stop == hook.ActsWithFeedback {
+		a.Feedback = string(event.Event) + " hook stopped execution"
+	}
+}
+
+func (a *Answer) addContext(text string) {
+	if !blank(text) {
+		a.Context = text
+	}
+}
+
+func decidesPermission(event hook.Spec) bool {
+	return event.Event == hook.PreToolUse || event.Event == hook.PermissionRequest
+}
+
+const deniedApproval = "PermissionRequest hook denied approval"
+
+func blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// trimmed drops the byte-order mark that PowerShell prints, and blanks.
+func trimmed(stream []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(stream, []byte("\uFEFF")))
+}
+
+func withoutFinalNewline(stream []byte) string { return strings.TrimRight(string(stream), "\r\n") }
+
+const maxMessage = 1000
+
+func userMessage(text string) string {
+	runes := 0
+	return strings.Map(func(r rune) rune {
+		if runes++; runes > maxMessage {
+			return -1
+		}
+		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return ' '
+		}
+		return r
+	}, text)
+}

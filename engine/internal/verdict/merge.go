@@ -1,0 +1,186 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Run is one run of one hook, ready to be merged.
+type Run struct {
+	// Name is <plugin>:<hook>.
+	Name          string
+	StatusMessage string
+	// OnFailure applies if the hook did not judge. Chosen is whether the author
+	// or the user set it, and it is not just the format's default.
+	OnFailure manifest.OnFailure
+	Chosen    bool
+	// Part numbers the piece of the action that the hook saw, where one action
+	// is judged in Parts, such as the files of a patch.
+	Part, Parts int
+	// Engine marks a refusal by Tenterhook itself, whose Fault is the whole reason.
+	Engine  bool
+	Outcome job.Outcome
+	Answer
+}
+
+// permissionRank lists the permissions from weakest to strongest.
+var permissionRank = []hook.Permission{"", hook.PermissionAllow, hook.PermissionAsk, hook.PermissionDeny}
+
+// Merge combines runs, given in their fixed order, into the event's record.
+func Merge(event hook.Spec, runs []Run) hook.Document {
+	document := hook.Document{
+		Decision:  hook.Decision{AdditionalContexts: []string{}},
+		Terminals: make([]hook.Terminal, len(runs)),
+		Records:   2 * len(runs),
+		Notices:   []string{},
+	}
+	decision := &document.Decision
+	counts := make(map[string]int, len(runs))
+	for i, run := range runs {
+		counts[run.Name]++
+		answer := run.Answer
+		if !run.Status.Judged() {
+			var notice string
+			if answer, notice = run.standIn(event); notice != "" && !slices.Contains(document.Notices, notice) {
+				document.Notices = append(document.Notices, notice)
+			}
+		}
+		document.Terminals[i] = run.terminal(event, counts[run.Name])
+		document.Terminals[i].Effects = apply(decision, answer)
+	}
+
+	winner := WinningRewrite(runs)
+	for i, run := range runs {
+		effects := &document.Terminals[i].Effects
+		switch {
+		case i == winner && !decision.ShouldBlock && !decision.ShouldStop:
+			decision.UpdatedInput = run.Rewrite
+			*effects = append(*effects, hook.EffectRewriteSelected)
+		case run.Rewrite != nil:
+			*effects = append(*effects, hook.EffectRewriteIgnored)
+		}
+	}
+	if decision.PermissionDecision == hook.PermissionAllow && (decision.ShouldStop || winner >= 0 || !allowedInFull(runs)) {
+		decision.PermissionDecision = ""
+	}
+	return document
+}
+
+// WinningRewrite is the index of the last run that rewrote the input, or -1.
+func WinningRewrite(runs []Run) int {
+	for i, run := range slices.Backward(runs) {
+		if run.Rewrite != nil {
+			return i
+		}
+	}
+	return -1
+}
+
+// allowedInFull reports whether every hook got to judge and every part of the
+// action was allowed.
+func allowedInFull(runs []Run) bool {
+	whole, parts, allowedParts := false, 0, map[int]bool{}
+	for _, run := range runs {
+		switch {
+		case !run.Status.Judged():
+			return false
+		case run.Permission != hook.PermissionAllow:
+		case run.Parts <= 1:
+			whole = true
+		default:
+			parts, allowedParts[run.Part] = run.Parts, true
+		}
+	}
+	return whole || len(allowedParts) == parts
+}
+
+// apply adds one answer to the decision. The first reason of each kind is kept.
+func apply(decision *hook.Decision, answer Answer) []hook.Effect {
+	effects := []hook.Effect{}
+	keepFirst := func(field *hook.Text, text string) {
+		if *field == "" {
+			*field = hook.Text(text)
+		}
+	}
+	if answer.Stop {
+		decision.ShouldStop = true
+		keepFirst(&decision.StopReason, answer.StopReason)
+		effects = append(effects, hook.EffectStopped)
+	}
+	if answer.Block {
+		decision.ShouldBlock = true
+		keepFirst(&decision.BlockReason, answer.Reason)
+		effects = append(effects, hook.EffectBlocked)
+	}
+	if slices.Index(permissionRank, answer.Permission) > slices.Index(permissionRank, decision.PermissionDecision) {
+		decision.PermissionDecision, decision.PermissionReason = answer.Permission, ""
+	}
+	switch answer.Permission {
+	case hook.PermissionDeny:
+		effects = append(effects, hook.EffectPermissionDenied)
+	case hook.PermissionAllow:
+		effects = append(effects, hook.EffectPermissionAllowed)
+	case hook.PermissionAsk:
+		if decision.PermissionDecision == hook.PermissionAsk {
+			keepFirst(&decision.PermissionReason, answer.Reason)
+		}
+	}
+	if answer.Feedback != "" {
+		keepFirst(&decision.FeedbackMessage, answer.Feedback)
+		effects = append(effects, hook.EffectFeedback)
+	}
+	if answer.Context != "" {
+		decision.AdditionalContexts = append(decision.AdditionalContexts, answer.Context)
+		effects = append(effects, hook.EffectContext)
+	}
+	return effects
+}
+
+// standIn answers for a hook that did not judge. Such a hook is never silent:
+// where it neither blocks nor asks, the user gets a notice.
+func (r Run) standIn(event hook.Spec) (answer Answer, notice string) {
+	fault, _, _ := strings.Cut(r.Fault, "\n")
+	reason := fmt.Sprintf("hook %s did not get to judge: %s", r.Name, fault)
+	if r.Engine {
+		reason = fault
+	}
+	reason = userMessage(reason)
+	onFailure := r.OnFailure
+	// Otherwise padding a call would be a way round any guard.
+	if r.Status == hook.RunSkipped && onFailure == manifest.FailContinue && !r.Chosen {
+		onFailure = manifest.FailAsk
+	}
+	// Blocking a stop makes the agent go on, which a broken hook would do for ever.
+	stopping := event.Event == hook.Stop || event.Event == hook.SubagentStop
+	switch {
+	case onFailure == manifest.FailBlock && !stopping:
+		answer.block(event, reason)
+	case onFailure == manifest.FailAsk && event.Event == hook.PreToolUse:
+		answer.Permission, answer.Reason = hook.PermissionAsk, reason
+	}
+	if answer.Reason == "" {
+		return answer, reason
+	}
+	return answer, ""
+}
+
+func (r Run) terminal(event hook.Spec, count int) hook.Terminal {
+	key := "plugin:" + r.Name
+	terminal := hook.Terminal{
+		RunID: key + ":" + strconv.Itoa(count), HookKey: key, Event: event.Snake,
+		StatusMessage: hook.Text(r.StatusMessage), SystemMessage: hook.Text(r.Message),
+		Status: r.Status, DurationMS: r.Outcome.Duration.Milliseconds(),
+		Stdout: string(r.Outcome.Stdout), Stderr: string(r.Outcome.Stderr), Error: hook.Text(r.Fault),
+	}
+	if r.Outcome.End == job.Exited {
+		code := r.Outcome.ExitCode
+		terminal.ExitCode = &code
+	}
+	return terminal
+}

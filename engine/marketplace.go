@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenterhook/tenterhook/engine/internal/source"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Marketplace is a catalogue of plugins, as last fetched. Nothing in one
+// approves anything.
+type Marketplace struct {
+	Name string
+	// Kind is local-dir, local-file, git or zip.
+	Kind      string
+	Source    string
+	UpdatedAt time.Time
+	manifest.Catalogue
+}
+
+// catalogueFile is the kind of source that is one local catalogue.
+const catalogueFile source.Kind = "local-file"
+
+func describeMarketplace(market trustdb.Marketplace) Marketplace {
+	described := Marketplace{Name: market.Name, Kind: market.Origin.Kind, Source: specOf(market.Origin).String(), UpdatedAt: market.UpdatedAt, Catalogue: market.Catalogue}
+	if described.Kind == string(source.Folder) {
+		described.Kind = "local-dir"
+	}
+	return described
+}
+
+// Marketplaces returns every marketplace, in order of name. It fetches nothing.
+func (e *Engine) Marketplaces() ([]Marketplace, error) {
+	markets, err := ask(e, (*trustdb.Reader).Marketplaces)
+	described := make([]Marketplace, len(markets))
+	for i, market := range markets {
+		described[i] = describeMarketplace(market)
+	}
+	return described, err
+}
+
+// AddMarketplace reads the catalogue in a folder, a file or a git repository.
+func (e *Engine) AddMarketplace(ctx context.Context, name, location string, progress Progress) (Marketplace, error) {
+	if !manifest.ValidID(name) {
+		return Marketplace{}, fail(CodeInvalidArgument, "%q cannot name a marketplace", name).hint("use lower-case letters, digits, dots, dashes and underscores")
+	}
+	spec, err := source.Parse(location)
+	if info, statErr := os.Stat(location); statErr == nil && info.Mode().IsRegular() && !strings.EqualFold(filepath.Ext(location), ".zip") {
+		spec, err = source.Spec{Kind: catalogueFile, Location: realPath(location)}, nil
+	}
+	if err != nil {
+		return Marketplace{}, coded(CodeSourceUnavailable, err)
+	}
+	market := trustdb.Marketplace{Name: name, Origin: fromSpec(trustdb.Origin{}, spec)}
+	if taken, err := e.marketplace(name); err == nil && taken.Origin.Owner != market.Origin.Owner {
+		return Marketplace{}, fail(CodeInvalidArgument, "marketplace `%s` is already configured, from %s", name, specOf(taken.Origin)).
+			hint("remove it first, or choose another name")
+	}
+	return e.refresh(ctx, market, progress)
+}
+
+// UpdateMarketplace fetches a catalogue again. If that fails, the last one stays.
+func (e *Engine) UpdateMarketplace(ctx context.Context, name string, progress Progress) (Marketplace, error) {
+	market, err := e.marketplace(name)
+	if err != nil {
+		return Marketplace{}, err
+	}
+	return e.refresh(ctx, market, progress)
+}
+
+// RemoveMarketplace forgets a marketplace, and leaves its plugins installed.
+func (e *Engine) RemoveMarketplace(name string) (Marketplace, error) {
+	market, err := e.marketplace(name)
+	if err != nil {
+		return Marketplace{}, err
+	}
+	return describeMarketplace(market), e.change(func(w *trustdb.Writer) error { return w.RemoveMarketplace(name) })
+}
+
+func (e *Engine) marketplace(name string) (trustdb.Marketplace, error) {
+	markets, err := ask(e, (*trustdb.Reader).Marketplaces)
+	if i := slices.IndexFunc(markets, func(m trustdb.Marketplace) bool { return m.Name == name }); i >= 0 {
+		return markets[i], nil
+	}
+	return trustdb.Marketplace{}, cmp.Or[error](err,
+		fail(CodeUnknownMarketplace, "marketplace `%s` is not configured", name).hint(`"tenter marketplace list" shows those that are`))
+}
+
+func (e *Engine) checkouts() string { return filepath.Join(e.options.Home, "marketplaces") }
+
+func isLocal(market trustdb.Marketplace) bool {
+	kind := source.Kind(market.Origin.Kind)
+	return kind == source.Folder || kind == catalogueFile
+}
+
+func (e *Engine) refresh(ctx context.Context, market trustdb.Marketplace, progress Progress) (Marketplace, error) {
+	round := e.beginFetching(progress)
+	defer round.end()
+	market, err := round.catalogue(ctx, market)
+	if err != nil {
+		return Marketplace{}, err
+	}
+	err = e.change(func(w *trustdb.Writer) (err error) {
+		if !isLocal(market) {
+			market.Snapshot = market.Name + "-" + strings.ToLower(rand.Text()[:8])
+			kept := filepath.Join(e.checkouts(), market.Snapshot)
+			if err := cmp.Or(os.MkdirAll(e.checkouts(), 0o700), os.Rename(market.Root, kept)); err != nil {
+				return err
+			}
+			if market, err = readCatalogue(market, kept); err != nil {
+				return err
+			}
+		}
+		return w.SetMarketplace(market)
+	})
+	return describeMarketplace(market), err
+}
+
+// catalogue returns a marketplace as its source has it now.
+func (f *fetching) catalogue(ctx context.Context, market trustdb.Marketplace) (_ trustdb.Marketplace, err error) {
+	root := market.Origin.Location
+	if spec := specOf(market.Origin); spec.Kind != catalogueFile {
+		if root, err = f.folder(ctx, spec); err != nil {
+			return market, err
+		}
+	}
+	return readCatalogue(market, root)
+}
+
+func readCatalogue(market trustdb.Marketplace, root string) (trustdb.Marketplace, error) {
+	market.Root, market.UpdatedAt = realPath(root), time.Now().UTC().Truncate(time.Second)
+	catalogue, err := manifest.LoadCatalogue(market.Root, isLocal(market))
+	if err != nil {
+		return market, coded(CodeInvalidPackage, err)
+	}
+	market.Catalogue = *catalogue
+	return market, nil
+}
+
+// wantedFrom finds a plugin in a marketplace. The origin that it gives can be
+// fetched again without the marketplace.
+func wantedFrom(market trustdb.Marketplace, name string, origin trustdb.Origin) (wanted, error) {
+	i := slices.IndexFunc(market.Catalogue.Entries, func(entry manifest.CatalogueEntry) bool { return entry.Name == name })
+	if i < 0 {
+		missing := fail(CodeUnknownPlugin, "marketplace `%s` has no plugin `%s`", market.Name, name).hint(`"tenter list --available" shows what it has`)
+		if i := slices.IndexFunc(market.Catalogue.Skipped, func(entry manifest.SkippedEntry) bool { return entry.Name == name }); i >= 0 {
+			missing.Hint = "its entry was skipped: " + market.Catalogue.Skipped[i].Reason
+		}
+		return wanted{}, missing
+	}
+	entry := market.Catalogue.Entries[i]
+	if entry.Status != manifest.StatusAvailable {
+		return wanted{}, fail(CodeInvalidPackage, "marketplace `%s` marks `%s` as %s", market.Name, name, entry.Status)
+	}
+	want := wanted{id: name, digest: entry.Digest, version: entry.Version, inline: entry.Inline}
+	from := entry.Source
+	spec := source.Spec{Kind: source.Kind(from.Kind), Location: from.Location, Ref: from.Ref, Subdir: from.Subdir, SHA256: from.SHA256}
+	if spec.Kind == source.Folder && !isLocal(market) {
+		inside, err := filepath.Rel(market.Root, from.Location)
+		if err != nil || !filepath.IsLocal(inside) {
+			return wanted{}, fail(CodeInvalidPackage, "the entry for `%s` leads out of marketplace `%s`", name, market.Name)
+		}
+		want.dir, spec = from.Location, specOf(market.Origin)
+		if spec.Subdir = path.Join(spec.Subdir, filepath.ToSlash(inside)); spec.Subdir == "." {
+			spec.Subdir = ""
+		}
+	}
+	origin.Marketplace = market.Name
+	want.origin = fromSpec(origin, spec)
+	return want, nil
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"os"
+	"syscall"
+
+	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Package is one frozen copy of a plugin.
+type Package struct {
+	Definition *manifest.Plugin
+	Digest     string
+	// Dir is the read-only folder that holds its files.
+	Dir string
+	// Source is where it came from, fit to show: it holds no credential.
+	Source         string
+	ManifestSHA256 string
+
+	listing func() (store.Listing, bool)
+}
+
+// File is one file of a Package.
+type File struct {
+	// Path is relative and separated by slashes.
+	Path       string
+	Size       int64
+	Executable bool
+	SHA256     string
+}
+
+func (e *Engine) packageOf(version *trustdb.Version) *Package {
+	if version == nil {
+		return nil
+	}
+	return &Package{
+		Definition: version.Definition, Digest: version.Digest, Dir: e.store.Dir(version.Digest),
+		Source: specOf(version.Origin).String(), ManifestSHA256: version.Origin.ManifestSHA256,
+		listing: func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
+	}
+}
+
+// Files lists the files that the digest covers, in order of path.
+func (p *Package) Files() ([]File, error) {
+	listing, known := p.listing()
+	if !known {
+		return nil, altered(p.Definition.ID, os.ErrNotExist)
+	}
+	files := make([]File, len(listing))
+	for i, file := range listing {
+		files[i] = File{Path: file.Path, Size: file.Size, Executable: file.Executable, SHA256: hex.EncodeToString(file.SHA256[:])}
+	}
+	return files, nil
+}
+
+// ReadFile returns a file's bytes only if they are the ones that were hashed,
+// so that what a user reviews is what would run.
+func (p *Package) ReadFile(path string) ([]byte, error) {
+	listing, _ := p.listing()
+	file, listed := listing.Find(path)
+	if !listed {
+		return nil, fail(CodeInvalidArgument, "%s has no file %s", p.Definition.ID, path)
+	}
+	content, err := readAtMost(p.Dir, path, file.Size+1)
+	if err != nil {
+		return nil, altered(p.Definition.ID, err)
+	}
+	if sha256.Sum256(content) != file.SHA256 {
+		return nil, altered(p.Definition.ID, fail("", "%s was changed", path))
+	}
+	return content, nil
+}
+
+// readAtMost reads the start of a file in dir. It neither follows a link out
+// nor waits on a pipe.
+func readAtMost(dir, path string, limit int64) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}

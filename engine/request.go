@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// Agent names the coding agent that an event comes from.
+type Agent string
+
+// The agents whose dialects the engine speaks.
+const (
+	Claude Agent = "claude"
+	Codex  Agent = "codex"
+	Gemini Agent = "gemini"
+	Muse   Agent = "muse"
+)
+
+// Request is one event, and all that the engine knows of its caller.
+type Request struct {
+	// Payload is the event's JSON. It must not change until its hooks have ended.
+	Payload []byte
+	// Unread counts bytes that followed Payload and were not kept, because there
+	// were too many. No hook is given such a payload.
+	Unread int64
+	// Agent chooses the dialect. With none, hooks get the payload as it came.
+	Agent Agent
+	// Env is the caller's environment. A hook gets only the allowed part of it,
+	// and nothing of the engine's own.
+	Env []string
+	// Processes runs the hooks that are not modules; nativehost.Host{} is the
+	// usual choice. With none, those hooks fail.
+	Processes job.Host
+	// Background says what to do with async hooks.
+	Background Background
+	// Fault, when set, fails every matching hook with this text and starts none.
+	// It is for an event whose first delivery was lost half-way.
+	Fault string
+}
+
+// Background is what a request does with its async hooks.
+type Background uint8
+
+const (
+	// RunBackground runs them on the engine, until they end or it is closed.
+	RunBackground Background = iota
+	// DeferBackground leaves them out, for a program that is about to exit. If
+	// the Result says Deferred, it hands the event to one that lives on.
+	DeferBackground
+	// OnlyBackground runs the async hooks that another request deferred.
+	OnlyBackground
+)
+
+// Result is what an event came to. Its JSON is the run document.
+type Result struct {
+	hook.Document
+	// Answer is what to print to the request's Agent.
+	Answer []byte `json:"-"`
+	// Deferred is whether async hooks matched and were left out.
+	Deferred bool `json:"-"`
+	// Details has one entry for each of the Terminals.
+	Details []RunDetail `json:"-"`
+}
+
+// RunDetail is what an author or a reviewer wants to know of one run.
+type RunDetail struct {
+	Duration time.Duration
+	Refusals []job.Refusal
+}

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/wasmhost"
+)
+
+// Validation is what reading a package found.
+type Validation struct {
+	// Dir is the folder that was read.
+	Dir string
+	// Definition is nil if no manifest could be read.
+	Definition *manifest.Plugin
+	// Digest is empty if the package is invalid.
+	Digest      string
+	Diagnostics manifest.Diagnostics
+}
+
+// Err is nil for a valid package, and otherwise its first error.
+func (v *Validation) Err() error {
+	first, invalid := v.Diagnostics.FirstError()
+	if !invalid {
+		return nil
+	}
+	return &Error{Code: first.Code, Message: first.Message, Validation: v}
+}
+
+// Validate reads the package in a folder, and runs and installs nothing. An
+// empty format is detected.
+func (e *Engine) Validate(ctx context.Context, dir string, format manifest.Format) *Validation {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	validation, tree := e.examine(dir, manifest.LoadOptions{Format: format, FolderName: filepath.Base(dir)})
+	if validation.Err() != nil {
+		return validation
+	}
+	validation.checkModules(dir)
+	listing, err := tree.Hash(ctx)
+	if validation.addFault(err); validation.Err() == nil {
+		validation.Digest = listing.Digest()
+	}
+	return validation
+}
+
+// examine reads a source folder's manifest and holds the folder to its limits.
+func (e *Engine) examine(dir string, options manifest.LoadOptions) (*Validation, *store.Tree) {
+	validation := &Validation{Dir: dir}
+	validation.Definition, validation.Diagnostics = manifest.Load(dir, options)
+	if validation.Definition == nil {
+		return validation, nil
+	}
+	tree, err := e.store.Scan(dir, validation.Definition.Format.Contract())
+	if validation.addFault(err); err == nil {
+		validation.noteSkipped(tree)
+	}
+	return validation, tree
+}
+
+func (v *Validation) noteSkipped(tree *store.Tree) {
+	for _, link := range tree.Skipped {
+		v.add(manifest.SeverityWarning, "skipped-symlink", link, "the symlink "+link+" leads nowhere or back to its own folder, and is left out")
+	}
+}
+
+func (v *Validation) add(severity manifest.Severity, code, path, message string) {
+	v.Diagnostics = append(v.Diagnostics, manifest.Diagnostic{Code: code, Severity: severity, Path: path, Message: message})
+}
+
+// addFault puts a fault of the whole package first: it is often the cause of the rest.
+func (v *Validation) addFault(err error) {
+	if err == nil {
+		return
+	}
+	fault := manifest.Diagnostic{Code: CodeInvalidPackage, Severity: manifest.SeverityError, Message: err.Error()}
+	if refused, ok := errors.AsType[*store.PackageError](err); ok {
+		fault.Path = refused.Path
+	}
+	v.Diagnostics = append(manifest.Diagnostics{fault}, v.Diagnostics...)
+}
+
+func (v *Validation) checkModules(dir string) {
+	checked := map[string]bool{}
+	for _, declared := range v.Definition.Hooks {
+		if !declared.Sandboxed() || checked[declared.Module] {
+			continue
+		}
+		checked[declared.Module] = true
+		module, err := readAtMost(dir, declared.Module, wasmhost.MaxModuleSize+1)
+		if err == nil {
+			_, err = wasmhost.Inspect(module)
+		}
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
+			v.add(manifest.SeverityError, "invalid-module", declared.Module, declared.Module+": "+err.Error())
+		}
+	}
+}

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Workspaces returns the trusted folders.
+func (e *Engine) Workspaces() ([]string, error) { return ask(e, (*trustdb.Reader).Workspaces) }
+
+// TrustWorkspace grants or withdraws trust in a folder, and returns its real
+// path. Trust lets plugins be installed with project scope; it approves nothing.
+func (e *Engine) TrustWorkspace(dir string, trusted bool) (string, error) {
+	dir = realPath(dir)
+	if info, err := os.Stat(dir); trusted && (err != nil || !info.IsDir()) {
+		return "", fail(CodeInvalidArgument, "%s is not a folder", dir)
+	}
+	workspaces, err := e.Workspaces()
+	if err != nil {
+		return "", err
+	}
+	if !trusted && !slices.Contains(workspaces, dir) {
+		// Saying "done" would leave the user thinking that trust was withdrawn.
+		if above := enclosing(workspaces, dir); above != "" {
+			return "", fail(CodeInvalidArgument, "%s is trusted as part of %s", dir, above).hint("untrust that folder")
+		}
+		return dir, nil
+	}
+	return dir, e.change(func(w *trustdb.Writer) error { return w.TrustWorkspace(dir, trusted) })
+}
+
+// InTrustedWorkspace reports whether a folder is, or lies in, a trusted one.
+func (e *Engine) InTrustedWorkspace(dir string) (bool, error) {
+	workspaces, err := e.Workspaces()
+	return enclosing(workspaces, realPath(dir)) != "", err
+}
+
+// projectScope returns the workspace that a plugin at target depends on: none,
+// if it lies outside the current one.
+func (e *Engine) projectScope(current, target string) (string, error) {
+	if !IsLocal(target) {
+		return "", fail(CodeInvalidArgument, "plugins install --scope project requires a local plugin path")
+	}
+	workspaces, err := e.Workspaces()
+	if err != nil {
+		return "", err
+	}
+	workspace := enclosing(workspaces, realPath(current))
+	if workspace == "" {
+		return "", fail(CodeUntrustedWorkspace, "project-local plugin source is blocked because the workspace is untrusted").
+			hint(`run "tenter workspace trust" if you trust it`)
+	}
+	if !within(workspace, realPath(target)) {
+		return "", nil
+	}
+	return workspace, nil
+}
+
+// enclosing finds the nearest of some sorted folders that holds path.
+func enclosing(folders []string, path string) string {
+	for _, folder := range slices.Backward(folders) {
+		if within(folder, path) {
+			return folder
+		}
+	}
+	return ""
+}
+
+// within reports whether path is folder or lies under it.
+func within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// realPath makes a path absolute, and resolves its links if it exists.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}

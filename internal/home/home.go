@@ -1,0 +1,61 @@
+// Package home knows where things are: the Tenterhook folder, the other two
+// programs, and the samples.
+package home
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/adrg/xdg"
+)
+
+// The names of the three programs.
+const (
+	App   = "tenterhook"
+	CLI   = "tenter"
+	Relay = "tenter-relay"
+)
+
+// Resolve returns the Tenterhook folder as an absolute path: the --home flag if
+// it was given, else TENTER_HOME, else the platform's data folder.
+func Resolve(flag string) (string, error) {
+	return filepath.Abs(cmp.Or(flag, os.Getenv("TENTER_HOME"), filepath.Join(xdg.DataHome, "tenterhook")))
+}
+
+// Program is the path of one of our programs. It is looked for only beside this
+// one: a project can set PATH.
+func Program(name string) string {
+	if runtime.GOOS == "windows" {
+		name += ".exe"
+	}
+	return filepath.Join(programs(), name)
+}
+
+// Programs lists the paths of all three.
+func Programs() []string { return []string{Program(App), Program(CLI), Program(Relay)} }
+
+func programs() string {
+	self, err := os.Executable()
+	if err != nil {
+		return os.DevNull // No program is found under it.
+	}
+	if resolved, err := filepath.EvalSymlinks(self); err == nil {
+		self = resolved
+	}
+	return filepath.Dir(self)
+}
+
+// Samples finds the sample plugins that came with the programs: in a checkout
+// or an archive, or under a system's share folder.
+func Samples() (string, error) {
+	for _, place := range []string{"samples", "../samples", "../share/tenterhook/samples", "../Resources/samples"} {
+		dir := filepath.Join(programs(), place)
+		if _, err := os.Stat(filepath.Join(dir, "guard", "tenter.toml")); err == nil {
+			return dir, nil
+		}
+	}
+	return "", errors.New("there are no samples beside this program; they come with the release archive, and with \"make samples\" in a checkout")
+}

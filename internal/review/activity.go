@@ -1,0 +1,53 @@
+package review
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+)
+
+// Activity sums up one hook's runs, so that a dead hook does not pass for a
+// quiet one. A hook that never matched has no runs.
+type Activity struct {
+	Runs    int `json:"runs"`
+	Blocked int `json:"blocked"`
+	Failed  int `json:"failed"`
+	// Quiet counts the runs that completed with nothing to say.
+	Quiet     int           `json:"quiet"`
+	Median    time.Duration `json:"median_ns"`
+	P95       time.Duration `json:"p95_ns"`
+	LastRun   time.Time     `json:"last_run,omitzero"`
+	LastError string        `json:"last_error,omitempty"`
+}
+
+// Activities sums up runs, given oldest first, by <plugin>:<hook>.
+func Activities(runs []engine.Run) map[string]Activity {
+	activities, times := map[string]Activity{}, map[string][]time.Duration{}
+	for _, run := range runs {
+		name := run.Plugin + ":" + run.Hook
+		activity := activities[name]
+		activity.Runs++
+		activity.LastRun = run.Time
+		switch status := hook.RunStatus(run.Status); {
+		case !status.Judged():
+			activity.Failed++
+			activity.LastError = run.Reason
+		case status == hook.RunBlocked:
+			activity.Blocked++
+		case run.Effect == "":
+			activity.Quiet++
+		}
+		activities[name], times[name] = activity, append(times[name], run.HookTime)
+	}
+	for name, activity := range activities {
+		sorted := times[name]
+		slices.Sort(sorted)
+		activity.Median, activity.P95 = sorted[(len(sorted)-1)/2], sorted[(len(sorted)*95+99)/100-1]
+		activity.LastError = safetext.Line(activity.LastError)
+		activities[name] = activity
+	}
+	return activities
+}

@@ -1,0 +1,151 @@
+// Package review puts a plugin into plain words, and compares two packages, so
+// that the window and the terminal say the same thing. Every string that it
+// returns is escaped and safe to show.
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Summary is what a person needs in order to decide on one capability. A field
+// that does not apply is empty.
+type Summary struct {
+	// When it runs, what it Sees, and what it Decides.
+	When    string `json:"when"`
+	Sees    string `json:"sees,omitempty"`
+	Decides string `json:"decides,omitempty"`
+	// Touches is the headline: sandboxed or not, and with what.
+	Touches string  `json:"touches"`
+	Grants  []Grant `json:"grants,omitempty"`
+	// Runs is the exact command, module, URL or file.
+	Runs string `json:"runs"`
+	// Warnings say what approval does not cover.
+	Warnings []string `json:"warnings,omitempty"`
+	// Withheld names variables that the package mentions and will not get.
+	Withheld  []string `json:"withheld_variables,omitempty"`
+	OnFailure string   `json:"on_failure,omitempty"`
+}
+
+// Reviewer describes the capabilities of one plugin. Its first Describe of a
+// process reads the package's scripts, so keep it off a window's thread.
+type Reviewer struct {
+	plugin    *engine.Plugin
+	env       []string
+	mentioned func() []string
+}
+
+// New returns a Reviewer that looks for programs on the PATH in env.
+func New(plugin *engine.Plugin, env []string) *Reviewer {
+	return &Reviewer{plugin: plugin, env: env, mentioned: sync.OnceValue(func() []string { return mentionedVariables(plugin.Package) })}
+}
+
+// Describe sums up one of the plugin's capabilities.
+func (r *Reviewer) Describe(c engine.Capability) Summary {
+	s := Summary{Runs: Runs(c.Capability), Touches: Touches(c), Grants: Grants(c.Capability, r.plugin.Definition)}
+	switch {
+	case c.Hook != nil:
+		s.When, s.Sees, s.Decides, s.OnFailure = When(c.Hook), sees(c.Hook), decides(c.Hook), onFailure(c)
+		if !c.Hook.Sandboxed() {
+			s.Warnings, s.Withheld = r.processWarnings(c.Hook.Process), r.withheld(c, c.Hook.Permissions.Env)
+		}
+	case c.MCPServer != nil:
+		s.When, s.Sees, s.Decides = "For as long as an agent session lasts", "What the model sends to its tools", "Offers tools to the model"
+		if c.Unsandboxed() {
+			s.Warnings, s.Withheld = r.processWarnings(c.MCPServer.Process), r.withheld(c, c.MCPServer.PassEnv)
+		} else {
+			s.Warnings = []string{"Approval covers the address, not what the server there does."}
+		}
+		s.Warnings = append(s.Warnings, "A tool's claim to be read-only is the server's own: nothing checks it, and an agent may skip its prompt for it.")
+	case c.Prompt != nil:
+		s.When, s.Decides = "When you or the model invoke it", safetext.Line(c.Prompt.Description)
+		if c.Unsandboxed() {
+			s.Warnings = []string{"What it runs has all your rights, and the agent may not ask you first."}
+		}
+	case c.Agent != nil:
+		s.When, s.Decides = "When the agent hands work to this subagent", safetext.Line(c.Agent.Description)
+	case c.Reminder != nil:
+		s.When, s.Decides = "Between the agent's steps, in Muse Code", "Can add reminders for the model"
+		if c.Reminder.Blocking {
+			s.Decides += ", and hold the agent up while it thinks"
+		}
+	}
+	if c.Decision != nil && c.Status == trustdb.Modified && c.Decision.Terms.String() != "" {
+		s.Warnings = append(s.Warnings, "Your last approval added "+safetext.Line(c.Decision.Terms.String())+". A new approval has that only if you add it again.")
+	}
+	return s
+}
+
+// Runs is exactly what a capability starts or is.
+func Runs(c manifest.Capability) string {
+	switch {
+	case c.Hook != nil && c.Hook.Sandboxed():
+		return quoted(append([]string{c.Hook.Module}, c.Hook.Args...))
+	case c.Hook != nil:
+		return commandOf(c.Hook.Process)
+	case c.MCPServer != nil:
+		return cmp.Or(safetext.Line(c.MCPServer.URL), commandOf(c.MCPServer.Process))
+	}
+	return safetext.Line(c.File)
+}
+
+func commandOf(process manifest.Process) string {
+	return cmp.Or(safetext.Line(process.ShellCommand), quoted(process.Command))
+}
+
+// quoted shows where each argument begins and ends.
+func quoted(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		if words[i] = safetext.Line(word); word == "" || strings.ContainsAny(word, ` "'`) {
+			words[i] = `"` + strings.ReplaceAll(words[i], `"`, `\"`) + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+var statusWords = map[trustdb.Status]string{
+	trustdb.ReviewNeeded: "Needs review", trustdb.TrustedEnabled: "Approved", trustdb.TrustedDisabled: "Rejected",
+	trustdb.Modified: "Modified", trustdb.Invalid: "Invalid", trustdb.Blocked: "Blocked",
+}
+
+// Status is a capability's standing, in a word or two.
+func Status(c engine.Capability) string {
+	switch {
+	case c.Inactive != "":
+		return "Inactive"
+	case c.Active && !c.NeedsReview:
+		return "Active"
+	case !c.NeedsReview && c.Invalid == "":
+		return "Off"
+	}
+	return statusWords[c.Status]
+}
+
+var kindWords = map[manifest.Kind]string{manifest.KindMCPServer: "MCP server", manifest.KindAgent: "agent definition"}
+
+// Kind names a kind of capability.
+func Kind(kind manifest.Kind) string { return cmp.Or(kindWords[kind], string(kind)) }
+
+// Count writes "1 hook" or "3 hooks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// sentence joins "a, b and c".
+func sentence(conjunction string, parts []string) string {
+	if last := len(parts) - 1; last > 0 {
+		return strings.Join(parts[:last], ", ") + " " + conjunction + " " + parts[last]
+	}
+	return strings.Join(parts, "")
+}

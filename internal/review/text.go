@@ -1,0 +1,114 @@
+package review
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/docker/go-units"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/wasmhost"
+)
+
+// Text is a file or a diff, ready to show.
+type Text struct {
+	// Lines are escaped, keep their tabs, and have no line ends. In a diff each
+	// begins with +, -, a space, @@ or a backslash.
+	Lines []string `json:"lines"`
+	// Notes say what is left out, and what the lines alone would not show.
+	Notes []string `json:"notes"`
+}
+
+const (
+	// maxText is the largest file that is shown or compared.
+	maxText = 4 << 20
+	// minifiedLine is a length that nobody writes by hand.
+	minifiedLine = 2000
+)
+
+// Show returns a file of a package: its lines, or a module's size and imports.
+func Show(pkg *engine.Package, file engine.File) Text {
+	content, text := load(pkg, file)
+	text.Lines = linesOf(content)
+	return text
+}
+
+// Diff returns a changed file as a unified diff.
+func (f FileChange) Diff() Text {
+	before, was := load(f.before, f.was)
+	after, text := load(f.after, f.is)
+	if f.was.Path != "" && f.is.Path != "" && f.was.Executable != f.is.Executable {
+		text.Notes = append(text.Notes, map[bool]string{true: "It is now executable.", false: "It is no longer executable."}[f.is.Executable])
+	}
+	if before == "" {
+		for _, note := range was.Notes {
+			text.Notes = append(text.Notes, "Before: "+note)
+		}
+	}
+	if after == "" && f.is.Size > 0 {
+		return text // What is there now cannot be shown as lines.
+	}
+	if lines := linesOf(udiff.Unified("", "", before, after)); len(lines) > 2 {
+		text.Lines = lines[2:] // The first two name the files.
+	}
+	if strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n") && before != "" && after != "" {
+		text.Notes = append(text.Notes, "Its line ends have changed between LF and CRLF.")
+	}
+	return text
+}
+
+// load returns a file's content if it is text, and the notes on it.
+func load(pkg *engine.Package, file engine.File) (content string, text Text) {
+	text = Text{Lines: []string{}, Notes: []string{}}
+	note := func(format string, args ...any) {
+		text.Notes = append(text.Notes, safetext.Line(fmt.Sprintf(format, args...)))
+	}
+	size, isModule := units.BytesSize(float64(file.Size)), strings.HasSuffix(file.Path, ".wasm")
+	if file.Path == "" {
+		return "", text
+	}
+	if file.Size > maxText && (!isModule || file.Size > wasmhost.MaxModuleSize) {
+		note("Not shown: at %s it is too large to read here.", size)
+		return "", text
+	}
+	raw, err := pkg.ReadFile(file.Path)
+	switch {
+	case err != nil:
+		note("Not shown: %v", err)
+	case bytes.HasPrefix(raw, []byte("\x00asm")):
+		note("A WebAssembly module of %s, SHA-256 %s.", size, file.SHA256[:16])
+		if info, err := wasmhost.Inspect(raw); err == nil {
+			note("It imports %s: %s.", Count(len(info.Imports), "function"), strings.ReplaceAll(strings.Join(info.Imports, ", "), "wasi_snapshot_preview1.", ""))
+		}
+	// A shell runs a script that has a NUL further down, so only its start counts.
+	case bytes.IndexByte(raw[:min(len(raw), 80)], 0) >= 0 && !bytes.HasPrefix(raw, []byte("#")):
+		note("Not shown: a binary file of %s, SHA-256 %s.", size, file.SHA256[:16])
+	default:
+		content = string(raw)
+	}
+	for line := range strings.Lines(content) {
+		if len(line) > minifiedLine {
+			note("Unreadable: this file is minified or generated, with lines of over %d characters.", minifiedLine)
+			break
+		}
+	}
+	if safetext.Hides(strings.TrimPrefix(content, "\uFEFF")) {
+		note("It holds control or invisible characters, which are shown as escapes.")
+	}
+	return content, text
+}
+
+func linesOf(content string) []string {
+	lines := []string{}
+	for line := range strings.Lines(content) {
+		line, ended := strings.CutSuffix(line, "\n")
+		if ended {
+			line = strings.TrimSuffix(line, "\r")
+		}
+		lines = append(lines, safetext.Block(line))
+	}
+	return lines
+}

@@ -1,0 +1,105 @@
+package review
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
+)
+
+var (
+	// fetches finds programs that download code and run it.
+	fetches = pattern(`(?m)^[^#\n]*?\b(npx|bunx|uvx|pnpx|pipx run|(?:pnpm|yarn) dlx|(?:npm|pnpm|bun|pip3?|uv pip|uv tool) install|uv run|deno run|docker run|go run|(?:curl|wget)[^|\n]*\|\s*(?:ba|z)?sh)\b`)
+	// outside finds paths that are absolute, in the user's home, or in the project.
+	outside = pattern(`(?:^|[\s"'=])((?:/|~/|\$\{?(?:HOME|CLAUDE_PROJECT_DIR)\}?"?/)[^\s"';|&)]+)`)
+)
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// systemPlaces hold what every process uses, and is not worth a warning.
+var systemPlaces = []string{"/dev/", "/bin/", "/usr/bin/"}
+
+// processWarnings says what approving a process does not cover.
+func (r *Reviewer) processWarnings(process manifest.Process) []string {
+	warnings := []string{"It has all your rights: it can read or change any file of yours, and use the network."}
+	warn := func(text string) {
+		if text = safetext.Line(text); !slices.Contains(warnings, text) {
+			warnings = append(warnings, text)
+		}
+	}
+	command := process.ShellCommand + strings.Join(process.Command, " ")
+	for _, found := range outside().FindAllStringSubmatch(command, 5) {
+		if !slices.ContainsFunc(systemPlaces, func(place string) bool { return strings.HasPrefix(found[1], place) }) {
+			warn("It uses " + strings.ReplaceAll(found[1], `"`, "") + ", outside the package. That can change without a new review.")
+		}
+	}
+	for _, text := range []string{command, string(scriptOf(r.plugin.Package, process))} {
+		if found := fetches().FindStringSubmatch(text); found != nil {
+			warn("It fetches code when it runs (" + found[1] + "). Approval does not cover what is fetched.")
+		}
+	}
+	for _, missing := range MissingPrograms(r.plugin.Package, process, r.env) {
+		warn("It may not start: " + missing)
+	}
+	for _, diagnostic := range r.plugin.Diagnostics {
+		if diagnostic.Code == engine.CodeMissingDependencies {
+			warn("It cannot start: " + diagnostic.Message)
+		}
+	}
+	return warnings
+}
+
+// maxScript bounds how much of a package is searched for one warning.
+const maxScript = 256 << 10
+
+func scriptOf(pkg *engine.Package, process manifest.Process) []byte {
+	if process.Source == "" {
+		return nil
+	}
+	script, _ := pkg.ReadFile(process.Source)
+	return script[:min(len(script), maxScript)]
+}
+
+// MissingPrograms explains each program or interpreter that a process needs and
+// that is not on the PATH in env.
+func MissingPrograms(pkg *engine.Package, process manifest.Process, env []string) (missing []string) {
+	programs := process.Programs()
+	runsSource := slices.ContainsFunc(programs, func(program string) bool { return process.Source != "" && strings.HasSuffix(program, process.Source) })
+	if interpreter := interpreterOf(scriptOf(pkg, process)); interpreter != "" && (runsSource || len(programs) == 0) {
+		programs = append(programs, interpreter)
+	}
+	slices.Sort(programs)
+	for _, program := range slices.Compact(programs) {
+		packaged := strings.Contains(program, "$") || strings.Contains(program, "/") && !path.IsAbs(program) || program == process.Source
+		if _, err := nativehost.LookPath(program, env); err != nil && !packaged {
+			missing = append(missing, safetext.Line(err.Error()))
+		}
+	}
+	if process.ShellCommand != "" {
+		if _, err := nativehost.Shell(env); err != nil {
+			missing = append(missing, safetext.Line(err.Error()))
+		}
+	}
+	return missing
+}
+
+// interpreterOf reads a #! line, looking through env and its options.
+func interpreterOf(script []byte) string {
+	first, _, _ := bytes.Cut(script, []byte("\n"))
+	line, has := bytes.CutPrefix(first, []byte("#!"))
+	for _, word := range strings.Fields(string(line)) {
+		if has && path.Base(word) != "env" && word[0] != '-' && !strings.Contains(word, "=") {
+			return word
+		}
+	}
+	return ""
+}

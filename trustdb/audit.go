@@ -1,0 +1,120 @@
+package trustdb
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"time"
+)
+
+// Actor is who makes a change.
+type Actor struct {
+	User    string `json:"user"`
+	Program string `json:"program"`
+}
+
+// Action is a kind of change.
+type Action string
+
+// The actions that the audit chain records.
+const (
+	ActionInstall           Action = "install"
+	ActionUpdate            Action = "update"
+	ActionRollback          Action = "rollback"
+	ActionRemove            Action = "remove"
+	ActionEnable            Action = "enable"
+	ActionDisable           Action = "disable"
+	ActionApprove           Action = "approve"
+	ActionReject            Action = "reject"
+	ActionConfigure         Action = "configure"
+	ActionTrustWorkspace    Action = "trust_workspace"
+	ActionUntrustWorkspace  Action = "untrust_workspace"
+	ActionSetMarketplace    Action = "set_marketplace"
+	ActionRemoveMarketplace Action = "remove_marketplace"
+)
+
+// Entry is one link of the audit chain.
+type Entry struct {
+	Seq  int64     `json:"seq"`
+	Time time.Time `json:"time"`
+	Actor
+	Action Action `json:"action"`
+	Plugin string `json:"plugin,omitempty"`
+	// Subject is the capability, setting, workspace or marketplace concerned.
+	Subject string `json:"subject,omitempty"`
+	Digest  string `json:"package_sha256,omitempty"`
+	Hash    string `json:"definition_hash,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+	// Chain is the SHA-256 of the entry before's Chain and this entry's stored text.
+	Chain string `json:"chain,omitempty"`
+}
+
+// link is an entry as stored. The chain covers its text, so that later
+// versions can add fields without changing old hashes.
+type link struct {
+	seq         int64
+	text, chain string
+}
+
+func chainOf(previous, text string) string {
+	sum := sha256.Sum256([]byte(previous + "\n" + text))
+	return "sha256:" + hex.EncodeToString(sum[:])
+}
+
+func (l link) entry() (Entry, error) {
+	var entry Entry
+	err := json.Unmarshal([]byte(l.text), &entry)
+	entry.Seq, entry.Chain = l.seq, l.chain
+	return entry, err
+}
+
+func (r *Reader) links(order string, args ...any) ([]link, error) {
+	return collect(r.conn, func(l *link) []any { return []any{&l.seq, &l.text, &l.chain} }, "SELECT seq, entry, chain FROM audit "+order, args...)
+}
+
+// Audit returns the last limit entries, or all if limit is 0, oldest first.
+// An entry that cannot be read has only its number and chain.
+func (r *Reader) Audit(limit int) ([]Entry, error) {
+	if limit == 0 {
+		limit = -1
+	}
+	links, err := r.links("ORDER BY seq DESC LIMIT ?", limit)
+	entries := make([]Entry, len(links))
+	for i, link := range links {
+		entries[len(links)-1-i], _ = link.entry()
+	}
+	return entries, err
+}
+
+// lastSeq is the number of the last entry ever written. SQLite keeps it apart
+// from the entries, so that deleting the newest one leaves a gap.
+func (r *Reader) lastSeq() (seq int64, err error) {
+	err = r.conn.db.QueryRow("SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'audit'").Scan(&seq)
+	return seq, err
+}
+
+// record adds an entry to the chain and returns its number.
+func (w *Writer) record(entry Entry) (int64, error) {
+	last, err := w.lastSeq()
+	if err != nil {
+		return 0, err
+	}
+	var previous string
+	if err := w.conn.db.QueryRow("SELECT ifnull((SELECT chain FROM audit ORDER BY seq DESC LIMIT 1), '')").Scan(&previous); err != nil {
+		return 0, err
+	}
+	entry.Seq, entry.Time, entry.Actor = last+1, w.now.Truncate(time.Millisecond), w.actor
+	text, err := json.Marshal(entry)
+	if err != nil {
+		return 0, err
+	}
+	return entry.Seq, w.conn.exec("INSERT INTO audit VALUES (?, ?, ?)", entry.Seq, string(text), chainOf(previous, string(text)))
+}
+
+// change makes a change together with its entry.
+func (w *Writer) change(entry Entry, statements string, args ...any) error {
+	if _, err := w.record(entry); err != nil {
+		return err
+	}
+	return w.conn.exec(statements, args...)
+}

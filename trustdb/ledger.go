@@ -1,0 +1,173 @@
+// Package trustdb is the ledger: what is installed, what the user decided,
+// which agent sessions are running, and a hash-chained record of each change.
+//
+// It is one SQLite file in WAL mode, so a writer never fails a reader. A
+// ledger that is damaged, or newer than this program, is reported and kept.
+package trustdb
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+)
+
+// Ledger is a handle on one ledger file. It is safe for concurrent use, and
+// follows the file when another process changes or replaces it.
+type Ledger struct {
+	path string
+
+	mu sync.Mutex
+	// reader never writes, because SQLite's data_version misses the writes of
+	// its own connection.
+	reader      *connection
+	dataVersion *sql.Stmt
+	// file is the ledger as the reader last saw it: nil while there is none.
+	file        fs.FileInfo
+	seenVersion int64
+	stamp       Stamp
+}
+
+// Stamp differs between two calls if the ledger may have changed in between.
+type Stamp uint64
+
+// Open returns a handle on the ledger at path. The first write creates it.
+func Open(path string) *Ledger { return &Ledger{path: path} }
+
+// Close releases the file. A later call opens it again.
+func (l *Ledger) Close() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.disconnect()
+}
+
+// Stamp checks for changes, cheaply enough for every event.
+func (l *Ledger) Stamp() (Stamp, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.follow(); err != nil {
+		return 0, err
+	}
+	var version int64
+	if err := l.dataVersion.QueryRow().Scan(&version); err != nil {
+		return 0, l.explain(err)
+	}
+	if version != l.seenVersion {
+		l.seenVersion = version
+		l.stamp++
+	}
+	return l.stamp, nil
+}
+
+// Read calls read with one consistent view of the ledger.
+func (l *Ledger) Read(read func(*Reader) error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.follow(); err != nil {
+		return err
+	}
+	return l.explain(l.reader.transact("BEGIN", func() error {
+		if err := l.reader.checkSchema(); err != nil {
+			return err
+		}
+		return read(&Reader{l.reader})
+	}))
+}
+
+// Write calls write in one transaction, which is on disk when Write returns.
+// Writers take turns across processes, so it also serves as a lock.
+func (l *Ledger) Write(actor Actor, write func(*Writer) error) error {
+	if err := create(l.path); err != nil {
+		return l.explain(err)
+	}
+	return l.write(durable, func(conn *connection) error {
+		return write(&Writer{Reader: Reader{conn}, actor: actor, now: time.Now().UTC()})
+	})
+}
+
+func (l *Ledger) write(mode access, write func(*connection) error) error {
+	conn, err := connect(l.path, mode)
+	if err != nil {
+		return l.explain(err)
+	}
+	defer conn.close()
+	err = conn.transact("BEGIN IMMEDIATE", func() error {
+		if err := conn.checkSchema(); err != nil {
+			return err
+		}
+		return write(conn)
+	})
+	if err == nil && mode == durable {
+		// The commit stands either way; this makes a plain copy of the file whole.
+		_ = conn.exec("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)")
+	}
+	return l.explain(err)
+}
+
+// follow reconnects the reader if the file is not as it was, since SQLite
+// would go on serving a replaced or overwritten file from its cache.
+func (l *Ledger) follow() error {
+	file, err := os.Stat(l.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return l.explain(err)
+	}
+	if l.reader != nil && unchanged(l.file, file) {
+		return nil
+	}
+	_ = l.disconnect()
+	var conn *connection
+	if file == nil {
+		conn, err = connectEmpty()
+	} else {
+		conn, err = connect(l.path, reading)
+	}
+	if err != nil {
+		return l.explain(err)
+	}
+	if l.dataVersion, err = conn.db.Prepare("PRAGMA data_version"); err != nil {
+		_ = conn.close()
+		return l.explain(err)
+	}
+	l.reader, l.file = conn, file
+	l.stamp++
+	return nil
+}
+
+func (l *Ledger) disconnect() error {
+	if l.reader == nil {
+		return nil
+	}
+	err := errors.Join(l.dataVersion.Close(), l.reader.close())
+	l.reader = nil
+	return err
+}
+
+func unchanged(was, is fs.FileInfo) bool {
+	if was == nil || is == nil {
+		return was == nil && is == nil
+	}
+	return os.SameFile(was, is) && was.Size() == is.Size() && was.Mode() == is.Mode() && was.ModTime().Equal(is.ModTime())
+}
+
+// Faults of the ledger itself, for errors.Is.
+var (
+	ErrDamaged     = errors.New("is damaged")
+	ErrNewer       = errors.New("was written by a newer Tenterhook")
+	ErrUnavailable = errors.New("cannot be used")
+)
+
+// explain names the ledger in its own faults, and passes a caller's through.
+func (l *Ledger) explain(err error) error {
+	switch {
+	case errors.Is(err, ErrDamaged), errors.Is(err, ErrNewer):
+		return fmt.Errorf("the ledger %s %w", l.path, err)
+	case isCorruption(err):
+		return fmt.Errorf("the ledger %s %w: %w", l.path, ErrDamaged, err)
+	case isStorageFault(err, l.path):
+		return fmt.Errorf("the ledger %s %w: %w", l.path, ErrUnavailable, err)
+	}
+	return err
+}

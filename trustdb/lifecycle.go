@@ -1,0 +1,100 @@
+package trustdb
+
+// Install makes version the current one of its plugin, which was installed as
+// was, or not at all if was is nil. It never touches a decision.
+func (w *Writer) Install(was *Plugin, version Version) error {
+	id := version.Definition.ID
+	entry := Entry{Action: ActionInstall, Plugin: id, Digest: version.Digest, Detail: version.Definition.Version}
+	if was != nil {
+		entry.Action = ActionUpdate
+	}
+	seq, err := w.record(entry)
+	if err != nil {
+		return err
+	}
+	if was != nil && was.Current.Same(version) {
+		if err := w.conn.exec("UPDATE versions SET origin = ? WHERE id = ?", asJSON{version.Origin}, was.Current.ID); err != nil {
+			return err
+		}
+		return w.conn.exec("UPDATE plugins SET updated_at = ? WHERE id = ?", w.now.Unix(), id)
+	}
+	added, err := w.addVersion(version)
+	if err != nil {
+		return err
+	}
+	if was == nil {
+		return w.conn.exec("INSERT INTO plugins VALUES (?, ?, 0, TRUE, ?, 0)", id, added, w.now.Unix())
+	}
+	if err := w.conn.exec("UPDATE versions SET retired = ? WHERE plugin = ? AND digest = ?", seq, id, was.Current.Digest); err != nil {
+		return err
+	}
+	return w.conn.exec("UPDATE plugins SET previous = current, current = ?, updated_at = ? WHERE id = ?", added, w.now.Unix(), id)
+}
+
+// Same reports whether two versions are one package, read one way, from one source.
+func (v Version) Same(other Version) bool {
+	ours, _ := asJSON{v.Definition}.Value()
+	theirs, _ := asJSON{other.Definition}.Value()
+	return v.Digest == other.Digest && v.Origin.Owner == other.Origin.Owner && ours == theirs
+}
+
+func (w *Writer) addVersion(version Version) (id int64, err error) {
+	plugin := version.Definition
+	err = w.conn.db.QueryRow("INSERT INTO versions (plugin, digest, origin, definition) VALUES (?, ?, ?, ?) RETURNING id",
+		plugin.ID, version.Digest, asJSON{version.Origin}, asJSON{plugin}).Scan(&id)
+	for _, declared := range plugin.Hooks {
+		if err == nil {
+			err = w.conn.exec("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?)",
+				string(declared.Event), string(plugin.Format), declared.Selector(), id, plugin.ID)
+		}
+	}
+	return id, err
+}
+
+// Rollback swaps a plugin's current and previous versions, for every session.
+func (w *Writer) Rollback(plugin *Plugin) error {
+	entry := Entry{Action: ActionRollback, Plugin: plugin.ID, Digest: plugin.Previous.Digest, Detail: plugin.Previous.Definition.Version}
+	if err := w.change(entry, "UPDATE plugins SET previous = current, current = previous, updated_at = ? WHERE id = ?", w.now.Unix(), plugin.ID); err != nil {
+		return err
+	}
+	return w.Release(plugin.ID)
+}
+
+// Release moves every session to the plugin's current version.
+func (w *Writer) Release(plugin string) error {
+	return w.conn.exec("UPDATE versions SET retired = 0 WHERE plugin = ?", plugin)
+}
+
+// SetEnabled switches a plugin on or off, and keeps its decisions.
+func (w *Writer) SetEnabled(plugin *Plugin, enabled bool) error {
+	entry := Entry{Action: ActionDisable, Plugin: plugin.ID, Digest: plugin.Current.Digest}
+	if enabled {
+		entry.Action = ActionEnable
+	}
+	return w.change(entry, "UPDATE plugins SET enabled = ? WHERE id = ?", enabled, plugin.ID)
+}
+
+// Remove forgets a plugin, its decisions and its secrets. Its options are kept
+// for a later install from the same source, if keepOptions.
+func (w *Writer) Remove(plugin *Plugin, keepOptions bool) error {
+	return w.change(Entry{Action: ActionRemove, Plugin: plugin.ID, Digest: plugin.Current.Digest}, `
+		DELETE FROM plugins WHERE id = ?1;
+		DELETE FROM decisions WHERE plugin = ?1;
+		DELETE FROM triggers WHERE plugin = ?1;
+		DELETE FROM versions WHERE plugin = ?1;
+		DELETE FROM settings WHERE plugin = ?1 AND NOT (?2 AND kind = ?3)`, plugin.ID, keepOptions, string(Option))
+}
+
+// Tidy forgets the versions that are not current, previous or last decided on;
+// a session only ever keeps one that was decided on. It returns the digests of
+// the packages that are still needed.
+func (w *Writer) Tidy() ([]string, error) {
+	err := w.conn.exec(`
+		DELETE FROM versions WHERE id NOT IN (
+			SELECT current FROM plugins UNION SELECT previous FROM plugins UNION SELECT version FROM decisions);
+		DELETE FROM triggers WHERE version NOT IN (SELECT id FROM versions)`)
+	if err != nil {
+		return nil, err
+	}
+	return collect(w.conn, oneColumn[string], "SELECT DISTINCT digest FROM versions")
+}

@@ -1,0 +1,35 @@
+package trustdb
+
+import (
+	"time"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Marketplace is a catalogue as it was when last fetched.
+type Marketplace struct {
+	Name   string `json:"name"`
+	Origin Origin `json:"origin"`
+	// Snapshot names the folder that holds a fetched marketplace's checkout, and
+	// Root is the folder, fetched or local, that the catalogue's paths are under.
+	Snapshot  string             `json:"snapshot,omitempty"`
+	Root      string             `json:"root"`
+	UpdatedAt time.Time          `json:"updated_at"`
+	Catalogue manifest.Catalogue `json:"catalogue"`
+}
+
+// Marketplaces returns every marketplace, in order of name.
+func (r *Reader) Marketplaces() ([]Marketplace, error) {
+	return collect(r.conn, func(m *Marketplace) []any { return []any{asJSON{m}} }, "SELECT listing FROM marketplaces ORDER BY name")
+}
+
+// SetMarketplace adds or refreshes a marketplace. Installed plugins stay as they are.
+func (w *Writer) SetMarketplace(market Marketplace) error {
+	entry := Entry{Action: ActionSetMarketplace, Subject: market.Name, Detail: market.Origin.Owner}
+	return w.change(entry, "REPLACE INTO marketplaces VALUES (?, ?)", market.Name, asJSON{market})
+}
+
+// RemoveMarketplace forgets a marketplace. Installed plugins stay as they are.
+func (w *Writer) RemoveMarketplace(name string) error {
+	return w.change(Entry{Action: ActionRemoveMarketplace, Subject: name}, "DELETE FROM marketplaces WHERE name = ?", name)
+}

@@ -1,0 +1,148 @@
+package trustdb
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Reader reads the ledger within one transaction.
+type Reader struct{ conn *connection }
+
+// Writer changes the ledger within one transaction. Each change that bears on
+// trust adds its own audit entry.
+type Writer struct {
+	Reader
+	actor Actor
+	now   time.Time
+}
+
+// Plugin is all that the ledger knows of one installed plugin.
+type Plugin struct {
+	ID      string
+	Enabled bool
+	// Previous is nil until an update has changed the package.
+	Current, Previous *Version
+	// UpdatedAt is zero until the first update.
+	InstalledAt, UpdatedAt time.Time
+	// Decisions holds the latest decision on each capability, including those
+	// that the current version no longer has.
+	Decisions []Decision
+	Settings  []Setting
+}
+
+// Version is one package as it was installed.
+type Version struct {
+	ID         int64
+	Digest     string
+	Definition *manifest.Plugin
+	Origin     Origin
+	// Retired is the audit entry of the update that replaced it. Sessions that
+	// began before that entry keep it. Zero means that none does.
+	Retired int64
+}
+
+// Origin says where a version came from and where it applies.
+type Origin struct {
+	// Kind, Location, Ref, Subdir and SHA256 say how to fetch it again.
+	Kind     string `json:"kind"`
+	Location string `json:"location"`
+	Ref      string `json:"ref,omitempty"`
+	Subdir   string `json:"subdir,omitempty"`
+	SHA256   string `json:"sha256,omitempty"`
+	// Owner identifies the source. Data, options and secrets belong to it.
+	Owner       string `json:"owner"`
+	Marketplace string `json:"marketplace,omitempty"`
+	// Inline is the marketplace's own declaration of the plugin, if it made one.
+	Inline   json.RawMessage `json:"inline,omitempty"`
+	WithDeps bool            `json:"with_deps,omitempty"`
+	// Workspace, when set, must be trusted for the plugin to load.
+	Workspace string `json:"workspace,omitempty"`
+	// OnlyAgent and OnlyProject, when set, limit whose events it gets.
+	OnlyAgent      string `json:"only_agent,omitempty"`
+	OnlyProject    string `json:"only_project,omitempty"`
+	ManifestSHA256 string `json:"manifest_sha256,omitempty"`
+	// Diagnostics are the warnings found at install.
+	Diagnostics manifest.Diagnostics `json:"diagnostics,omitempty"`
+}
+
+// Plugins returns every installed plugin, in order of id.
+func (r *Reader) Plugins() ([]*Plugin, error) { return r.load("> ''") }
+
+// Plugin returns one plugin, or nil if it is not installed.
+func (r *Reader) Plugin(id string) (*Plugin, error) {
+	found, err := r.load("= ?", id)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// load reads the plugins whose id meets a condition, with one query a table.
+func (r *Reader) load(condition string, args ...any) ([]*Plugin, error) {
+	type pluginRow struct {
+		Plugin
+		current, previous, installed, updated int64
+	}
+	rows, err := collect(r.conn, func(p *pluginRow) []any {
+		return []any{&p.ID, &p.current, &p.previous, &p.Enabled, &p.installed, &p.updated}
+	}, "SELECT id, current, previous, enabled, installed_at, updated_at FROM plugins WHERE id "+condition+" ORDER BY id", args...)
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	versions, err := r.versions(condition, args)
+	if err != nil {
+		return nil, err
+	}
+	decisions, err := r.decisions(condition, args, versions)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := r.settings(condition, args)
+	if err != nil {
+		return nil, err
+	}
+	plugins := make([]*Plugin, len(rows))
+	for i := range rows {
+		row := &rows[i]
+		row.Current, row.Previous = versions[row.current], versions[row.previous]
+		if row.Current == nil {
+			return nil, fmt.Errorf("%w: it has no package for %s", ErrDamaged, row.ID)
+		}
+		row.InstalledAt = time.Unix(row.installed, 0).UTC()
+		if row.updated != 0 {
+			row.UpdatedAt = time.Unix(row.updated, 0).UTC()
+		}
+		row.Decisions, row.Settings = decisions[row.ID], settings[row.ID]
+		plugins[i] = &row.Plugin
+	}
+	return plugins, nil
+}
+
+func (r *Reader) versions(condition string, args []any) (map[int64]*Version, error) {
+	rows, err := collect(r.conn, func(v *Version) []any {
+		v.Definition = new(manifest.Plugin)
+		return []any{&v.ID, &v.Digest, &v.Retired, asJSON{&v.Origin}, asJSON{v.Definition}}
+	}, "SELECT id, digest, retired, origin, definition FROM versions WHERE plugin "+condition, args...)
+	byID := make(map[int64]*Version, len(rows))
+	for i := range rows {
+		byID[rows[i].ID] = &rows[i]
+	}
+	return byID, err
+}
+
+// Trigger says that some version of a plugin has a hook with this matcher.
+type Trigger struct {
+	Plugin  string
+	Format  manifest.Format
+	Matcher string
+}
+
+// Triggers is the index from an event to the plugins that may care about it.
+func (r *Reader) Triggers(event hook.Event) ([]Trigger, error) {
+	return collect(r.conn, func(t *Trigger) []any { return []any{&t.Plugin, (*string)(&t.Format), &t.Matcher} },
+		"SELECT plugin, format, matcher FROM triggers WHERE event = ?", string(event))
+}

@@ -1,0 +1,51 @@
+package trustdb
+
+// SettingKind separates a plugin's options from its credentials.
+type SettingKind string
+
+// The kinds of setting.
+const (
+	Option SettingKind = "option"
+	Secret SettingKind = "secret"
+)
+
+// Setting is a value that the user gave to one plugin from one source.
+type Setting struct {
+	Plugin, Owner string
+	Kind          SettingKind
+	Name, Value   string
+	// Origin is the only origin that a secret may be sent to.
+	Origin string
+}
+
+// Setting finds what the user set for a plugin from the source owner.
+func (p *Plugin) Setting(owner string, kind SettingKind, name string) (Setting, bool) {
+	for _, setting := range p.Settings {
+		if setting.Owner == owner && setting.Kind == kind && setting.Name == name {
+			return setting, true
+		}
+	}
+	return Setting{}, false
+}
+
+// Set stores a setting, or clears it if its value is empty. The audit entry
+// has the name and not the value.
+func (w *Writer) Set(s Setting) error {
+	entry := Entry{Action: ActionConfigure, Plugin: s.Plugin, Subject: string(s.Kind) + ":" + s.Name, Detail: "set"}
+	if s.Value == "" {
+		entry.Detail = "cleared"
+		return w.change(entry, "DELETE FROM settings WHERE plugin = ? AND owner = ? AND kind = ? AND name = ?", s.Plugin, s.Owner, string(s.Kind), s.Name)
+	}
+	return w.change(entry, "REPLACE INTO settings VALUES (?, ?, ?, ?, ?, ?)", s.Plugin, s.Owner, string(s.Kind), s.Name, s.Value, s.Origin)
+}
+
+func (r *Reader) settings(condition string, args []any) (map[string][]Setting, error) {
+	rows, err := collect(r.conn, func(s *Setting) []any {
+		return []any{&s.Plugin, &s.Owner, (*string)(&s.Kind), &s.Name, &s.Value, &s.Origin}
+	}, "SELECT plugin, owner, kind, name, value, origin FROM settings WHERE plugin "+condition, args...)
+	byPlugin := map[string][]Setting{}
+	for _, row := range rows {
+		byPlugin[row.Plugin] = append(byPlugin[row.Plugin], row)
+	}
+	return byPlugin, err
+}
