@@ -200,7 +200,7 @@ func (h *Host) httpTransport() *http.Transport {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.transport == nil {
-		h.transport = fetch.NewTransport(nil)
+		h.transport = fetch.NewTransport()
 	}
 	return h.transport
 }

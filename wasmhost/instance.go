@@ -84,7 +84,7 @@ func (in *instance) live() {
 	in.finish(outcomeOf(in.execute()))
 	if in.memory != nil {
 		// One that was discarded unused frees its memory: the pool is shrinking.
-		in.host.memories.put(in.memory, in.event != nil || in.ctx.Err() == nil)
+		in.host.memories.put(in.memory, in.event != nil || len(in.events) > 0)
 	}
 }
 

@@ -14,22 +14,15 @@ import (
 )
 
 // NewTransport returns a transport that uses no proxy and checks each address
-// as it dials, so a name cannot change its answer after the check. A nil
-// resolver is the system's.
-func NewTransport(resolver *net.Resolver) *http.Transport {
+// as it dials, so a name cannot change its answer after the check.
+func NewTransport() *http.Transport {
 	return &http.Transport{
 		DialContext: func(ctx context.Context, network, target string) (net.Conn, error) {
 			host, _, err := net.SplitHostPort(target)
 			if err != nil {
 				return nil, err
 			}
-			dialer := net.Dialer{Resolver: resolver, Timeout: maxTime, Control: func(_, address string, _ syscall.RawConn) error {
-				resolved, err := netip.ParseAddrPort(address)
-				if err != nil {
-					return err
-				}
-				return checkAddress(host, resolved.Addr())
-			}}
+			dialer := net.Dialer{Timeout: maxTime, Control: control(host)}
 			return dialer.DialContext(ctx, network, target)
 		},
 		ForceAttemptHTTP2:      true,
@@ -37,6 +30,17 @@ func NewTransport(resolver *net.Resolver) *http.Transport {
 		MaxResponseHeaderBytes: maxHeaders,
 		MaxIdleConns:           16,
 		IdleConnTimeout:        30 * time.Second,
+	}
+}
+
+// control runs between resolving host and connecting to each of its addresses.
+func control(host string) func(network, address string, _ syscall.RawConn) error {
+	return func(_, address string, _ syscall.RawConn) error {
+		resolved, err := netip.ParseAddrPort(address)
+		if err != nil {
+			return err
+		}
+		return checkAddress(host, resolved.Addr())
 	}
 }
 

@@ -84,7 +84,10 @@ func (w *rewriter) split(binary []byte) {
 		id, content := r.byte(), r.sized()
 		switch {
 		case id == sectionCustom:
-			if custom := (&reader{content}); string(custom.sized()) == "name" {
+			custom := &reader{content}
+			if name := custom.sized(); !utf8.Valid(name) {
+				invalid("a section's name is not UTF-8")
+			} else if string(name) == "name" {
 				w.names = custom.rest
 			}
 			continue
