@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
@@ -55,7 +56,7 @@ func (c *Candidate) install(ruling *ruling) (*Plugin, error) {
 		if err != nil {
 			return err
 		}
-		if err := c.stillReplaces(was); err != nil {
+		if err := cmp.Or(c.stillReplaces(was), c.checkAliases(&w.Reader)); err != nil {
 			return err
 		}
 		if err := c.engine.store.Publish(c.staged); err != nil {
@@ -84,6 +85,25 @@ func (c *Candidate) stillReplaces(was *trustdb.Plugin) error {
 	return installedFromElsewhere(was)
 }
 
+// checkAliases keeps Muse's rule that one plugin owns each compatibilityName.
+func (c *Candidate) checkAliases(r *trustdb.Reader) error {
+	for _, declared := range c.Definition.Hooks {
+		if declared.CompatibilityName == "" {
+			continue
+		}
+		others, err := r.Plugins()
+		if err != nil {
+			return err
+		}
+		for _, other := range others {
+			if other.ID != c.ID && slices.ContainsFunc(other.Current.Definition.Hooks, func(h manifest.Hook) bool { return h.CompatibilityName == declared.CompatibilityName }) {
+				return fail(CodeInvalidPackage, "the compatibilityName `%s` belongs to plugin `%s`", declared.CompatibilityName, other.ID).hint("remove that plugin first")
+			}
+		}
+	}
+	return nil
+}
+
 func installedFromElsewhere(was *trustdb.Plugin) error {
 	return fail(CodeInvalidPackage, "plugin `%s` is already installed from %s", was.ID, specOf(was.Current.Origin)).
 		hint(`remove it first, or install with "--scope user" to replace it`)
@@ -96,7 +116,7 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 		return nil, err
 	}
 	want.origin.Inline = want.inline
-	options := manifest.LoadOptions{Format: want.format, FolderName: cmp.Or(want.id, spec.Name()), Inline: want.inline}
+	options := manifest.LoadOptions{Format: want.format, FolderName: cmp.Or(want.id, want.origin.Entry, spec.Name()), Inline: want.inline}
 	validation, tree := e.examine(want.dir, options)
 	if err := validation.Err(); err != nil {
 		return nil, err

@@ -202,7 +202,7 @@ func (e *Engine) compile(ctx context.Context, pkg *Package, capabilities []Capab
 }
 
 func checkTerms(terms trustdb.Terms) error {
-	if !slices.Contains([]manifest.OnFailure{"", manifest.FailBlock, manifest.FailAsk, manifest.FailContinue}, terms.OnFailure) {
+	if !terms.OnFailure.Valid() {
 		return fail(CodeInvalidArgument, "%q is no choice for on-failure", terms.OnFailure).hint("choose block, ask or continue")
 	}
 	for _, name := range terms.Env {

@@ -46,6 +46,9 @@ type Options struct {
 	OnChange func(*Engine)
 }
 
+// LedgerFile is the name of the ledger in the Tenterhook folder.
+const LedgerFile = "ledger.db"
+
 // Engine is one Tenterhook folder. It is safe for concurrent use, also with
 // other engines and processes on the same folder.
 type Engine struct {
@@ -84,7 +87,7 @@ func Open(options Options) (*Engine, error) {
 	}
 	e := &Engine{
 		options: options,
-		ledger:  trustdb.Open(filepath.Join(home, "ledger.db")),
+		ledger:  trustdb.Open(filepath.Join(home, LedgerFile)),
 		store:   store.New(home, options.Resident),
 		modules: wasmhost.New(wasmhost.Options{CacheDir: filepath.Join(cacheHome, "cache"), Resident: options.Resident}),
 		history: history.Open(filepath.Join(home, "history.db")),
@@ -98,13 +101,17 @@ func Open(options Options) (*Engine, error) {
 // Home is the engine's folder, as an absolute path.
 func (e *Engine) Home() string { return e.options.Home }
 
-// Wait returns when every background hook has ended.
-func (e *Engine) Wait() { e.background.Wait() }
+// Wait returns when every background hook has ended. Ending ctx cancels them,
+// and all later ones.
+func (e *Engine) Wait(ctx context.Context) {
+	defer context.AfterFunc(ctx, e.end)()
+	e.background.Wait()
+}
 
 // Close cancels background hooks and writes the last of the history.
 func (e *Engine) Close() error {
 	e.end()
-	e.Wait()
+	e.background.Wait()
 	_ = e.history.Close() // History never fails anything else.
 	e.store.Close()
 	return errors.Join(e.modules.Close(), e.ledger.Close())

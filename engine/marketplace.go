@@ -161,7 +161,11 @@ func wantedFrom(market trustdb.Marketplace, name string, origin trustdb.Origin) 
 	if entry.Status != manifest.StatusAvailable {
 		return wanted{}, fail(CodeInvalidPackage, "marketplace `%s` marks `%s` as %s", market.Name, name, entry.Status)
 	}
-	want := wanted{id: name, digest: entry.Digest, version: entry.Version, inline: entry.Inline}
+	want := wanted{digest: entry.Digest, version: entry.Version, inline: entry.Inline}
+	// Claude Code and Codex let an entry's name differ from its plugin's.
+	if market.Catalogue.Format == manifest.Muse {
+		want.id = name
+	}
 	from := entry.Source
 	spec := source.Spec{Kind: source.Kind(from.Kind), Location: from.Location, Ref: from.Ref, Subdir: from.Subdir, SHA256: from.SHA256}
 	if spec.Kind == source.Folder && !isLocal(market) {
@@ -174,7 +178,7 @@ func wantedFrom(market trustdb.Marketplace, name string, origin trustdb.Origin) 
 			spec.Subdir = ""
 		}
 	}
-	origin.Marketplace = market.Name
+	origin.Marketplace, origin.Entry = market.Name, name
 	want.origin = fromSpec(origin, spec)
 	return want, nil
 }

@@ -60,17 +60,17 @@ func (e *Engine) CheckUpdates(ctx context.Context, progress Progress) ([]UpdateC
 }
 
 func (f *fetching) prepareUpdate(ctx context.Context, record *trustdb.Plugin) (*Candidate, error) {
-	want := wanted{origin: record.Current.Origin, id: record.ID, inline: record.Current.Origin.Inline}
+	want := wanted{origin: record.Current.Origin, inline: record.Current.Origin.Inline}
 	// If the marketplace has been removed, the origin still says where to fetch.
 	if market, err := f.engine.marketplace(want.origin.Marketplace); err == nil {
 		if market, err = f.catalogue(ctx, market); err != nil {
 			return nil, err
 		}
-		if want, err = wantedFrom(market, record.ID, want.origin); err != nil {
+		if want, err = wantedFrom(market, want.origin.Entry, want.origin); err != nil {
 			return nil, err
 		}
 	}
-	want.format = record.Current.Definition.Format
+	want.id, want.format = record.ID, record.Current.Definition.Format
 	if f.onlyChanges && f.unchanged(ctx, want, record.Current) {
 		return nil, nil
 	}

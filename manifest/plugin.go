@@ -107,6 +107,11 @@ const (
 	FailContinue OnFailure = "continue"
 )
 
+// Valid reports whether f is one of the choices, or empty.
+func (f OnFailure) Valid() bool {
+	return f == "" || f == FailBlock || f == FailAsk || f == FailContinue
+}
+
 // Permissions are what a module may touch. The zero value grants nothing.
 // Env is the one that a process uses too.
 type Permissions struct {

@@ -56,6 +56,8 @@ type Origin struct {
 	// Owner identifies the source. Data, options and secrets belong to it.
 	Owner       string `json:"owner"`
 	Marketplace string `json:"marketplace,omitempty"`
+	// Entry is the marketplace's name for the plugin.
+	Entry string `json:"entry,omitempty"`
 	// Inline is the marketplace's own declaration of the plugin, if it made one.
 	Inline   json.RawMessage `json:"inline,omitempty"`
 	WithDeps bool            `json:"with_deps,omitempty"`

@@ -5,12 +5,18 @@ package home
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 
 	"github.com/adrg/xdg"
+	"github.com/cespare/xxhash/v2"
 )
+
+// Version is the release that the programs belong to.
+const Version = "0.1.0"
 
 // The names of the three programs.
 const (
@@ -42,8 +48,11 @@ func programs() string {
 	if err != nil {
 		return os.DevNull // No program is found under it.
 	}
-	if resolved, err := filepath.EvalSymlinks(self); err == nil {
-		self = resolved
+	// Linux has resolved the links already, and the relay counts microseconds.
+	if runtime.GOOS != "linux" {
+		if resolved, err := filepath.EvalSymlinks(self); err == nil {
+			self = resolved
+		}
 	}
 	return filepath.Dir(self)
 }
@@ -58,4 +67,23 @@ func Samples() (string, error) {
 		}
 	}
 	return "", errors.New("there are no samples beside this program; they come with the release archive, and with \"make samples\" in a checkout")
+}
+
+// Socket is where the server for a Tenterhook folder listens. A socket's path
+// has room for about a hundred bytes, so a long folder's goes in /tmp.
+func Socket(home string) string {
+	if path := filepath.Join(home, "server.sock"); len(path) < 100 {
+		return path
+	}
+	return fmt.Sprintf("/tmp/tenterhook-%d/%016x.sock", os.Getuid(), xxhash.Sum64String(home))
+}
+
+// Build identifies the tenter program that is beside this one now. A server
+// that started from another file is out of date.
+func Build() (string, error) {
+	info, err := os.Stat(Program(CLI))
+	if err != nil {
+		return "", err
+	}
+	return strconv.FormatInt(info.Size(), 36) + "-" + strconv.FormatInt(info.ModTime().UnixNano(), 36), nil
 }

@@ -24,7 +24,7 @@ const exampleCall = `"tool_name": "Bash", "tool_input": {"command": "rm -rf ~"}`
 var events = map[hook.Event]eventWords{
 	hook.SessionStart:       {when: "When a session starts", sees: "The project's path", example: `"source": "startup"`},
 	hook.UserPromptSubmit:   {"When you send a prompt", "Every prompt that you send", "block your prompt", "your prompt is blocked", `"prompt": "Tidy up the build folder"`},
-	hook.PreToolUse:         {"Before the agent uses a tool", "The tool's whole input: commands, paths and file contents", "block the call or make the agent ask you", "the tool call is blocked", exampleCall},
+	hook.PreToolUse:         {"Before the agent uses a tool", "The tool's whole input: commands, paths and file contents", "block the call, have you asked first", "the tool call is blocked", exampleCall},
 	hook.PermissionRequest:  {"When the agent asks permission for a tool", "The tool's whole input", "refuse in your place", "permission is refused", exampleCall},
 	hook.PostToolUse:        {"After the agent has used a tool", "The tool's input and output, file contents included", "object to the result", "the model is told", `"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "README.md"}`},
 	hook.PostToolUseFailure: {"After a failure of a tool", "The tool's input and its error", "give the model feedback", "the model is told", `"tool_name": "Bash", "tool_input": {"command": "make"}, "error": "exit status 2"`},

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/relay"
+	"github.com/tenterhook/tenterhook/internal/server"
+	"github.com/tenterhook/tenterhook/internal/wire"
+	"github.com/tenterhook/tenterhook/nativehost"
+)
+
+func (a *app) dispatch() *cobra.Command {
+	var flags wire.Flags
+	var background, lost bool
+	command := a.verb("dispatch", "Run the approved hooks for the event on stdin, and print the answer", func(ctx context.Context, e *engine.Engine, _ []string) error {
+		if isTerminal(a.stdin) {
+			return usagef("dispatch reads an event's JSON from stdin")
+		}
+		call, err := flags.ReadCall(a.stdin, time.Now())
+		if err != nil {
+			return err
+		}
+		request := engine.Request{Processes: nativehost.Host{}, Background: engine.DeferBackground}
+		if lost {
+			request.Fault = "the server was lost while it ran this hook"
+		}
+		if background {
+			request.Background = engine.OnlyBackground
+			defer e.Wait(ctx)
+		}
+		reply := server.Answer(ctx, e, call, request)
+		if reply.Fault != "" {
+			return &engine.Error{Code: engine.CodeInvalidPayload, Message: reply.Fault}
+		}
+		return relay.Finish(reply, call, flags, e.Home(), a.stdout)
+	}, "dispatch < event.json", "dispatch --agent claude < event.json")
+	command.Long = command.Short + ".\n\nWith --agent it prints that agent's answer; without, the run document.\nIt exits 0 whenever it answered, and never 2."
+	shared := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.Register(shared)
+	command.Flags().AddGoFlagSet(shared)
+	command.Flags().BoolVar(&background, "background", false, "run only the async hooks, and wait for them")
+	command.Flags().BoolVar(&lost, "lost", false, "start no hook, and answer as if each had failed")
+	command.Flags().Lookup("background").Hidden, command.Flags().Lookup("lost").Hidden = true, true
+	return command
+}
+
+func (a *app) serve() *cobra.Command {
+	var stop bool
+	var options server.Options
+	command := a.verb("serve", "Run the resident server in the foreground; the relay starts one by itself", func(ctx context.Context, e *engine.Engine, _ []string) (err error) {
+		if stop {
+			stopped, err := server.Stop(e.Home())
+			if err != nil {
+				return err
+			}
+			return a.print(object{"stopped": stopped}, row{map[bool]string{true: "stopped", false: "no server is running"}[stopped]})
+		}
+		if options.Build, err = home.Build(); err != nil {
+			return err
+		}
+		options.Ready = func(socket string) {
+			_ = a.print(object{"socket": socket, "pid": os.Getpid()}, row{"serving", socket, pair("pid", os.Getpid())})
+		}
+		// It must not keep the agent's folder from being unmounted.
+		return errors.Join(os.Chdir("/"), server.Serve(ctx, e, options))
+	}, "serve", "serve --stop")
+	command.PreRun = func(*cobra.Command, []string) { a.resident = !stop }
+	command.Flags().BoolVar(&stop, "stop", false, "end the running server, once it has answered the events that it has")
+	command.Flags().DurationVar(&options.Idle, "idle", 30*time.Minute, "exit after so long without an event")
+	return command
+}
+
+func (a *app) mcp() *cobra.Command {
+	return family("mcp", "Start approved MCP servers",
+		a.verb("run <selector>", "Start an approved stdio server on this stdin and stdout", func(ctx context.Context, e *engine.Engine, args []string) error {
+			dir, _ := os.Getwd()
+			code, err := e.RunServer(ctx, args[0], engine.ServerCaller{Env: os.Environ(), Dir: dir, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr})
+			if err == nil && code != 0 {
+				return exitCode(code)
+			}
+			return err
+		}, "mcp run docs:search"))
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+func (a *app) install() *cobra.Command {
+	var options engine.InstallOptions
+	var format formatFlag
+	var scope string
+	command := a.verb("install <source>", "Freeze and install a plugin; nothing runs until you approve it",
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			switch {
+			case scope == "project" && !engine.IsLocal(args[0]):
+				return usagef("plugins install --scope project requires a local plugin path")
+			case scope == "project":
+				options.Workspace = "."
+			case scope == "user":
+				options.Replace = true
+			case scope != "":
+				return usagef("--scope is user or project, not %q", scope)
+			}
+			options.Format, options.Progress = manifest.Format(format), a.progress()
+			p, err := e.Install(ctx, args[0], options)
+			if err != nil {
+				return err
+			}
+			document, line := changeJSON(e, p, "installed"), row{"installed", p.ID, p.Definition.Version}
+			if p.Marketplace != "" {
+				document["marketplace"], line = p.Marketplace, append(line, pair("marketplace", p.Marketplace))
+			}
+			return a.printChange(p, document, append(line, pair("enabled", p.Enabled), pair("trust", trustOf(p)), pair("provenance", provenanceOf(p)), pair("cache", p.Dir)))
+		},
+		"install ./guard", "install guard.zip --expect sha256:9f2c…", "install https://github.com/obra/superpowers#main", "install superpowers@official")
+	command.Long = command.Short + ".\n\nThe source is a folder, a zip, an https URL of a zip, a git URL (URL#ref:subfolder),\nor plugin@marketplace. Installing again from the same source is an update."
+	format.register(command)
+	command.Flags().StringVar(&scope, "scope", "", "user, which may replace a plugin from another source; or project, which needs a trusted workspace")
+	command.Flags().StringVar(&options.Expect, "expect", "", "install only a package with this `digest`")
+	command.Flags().BoolVar(&options.WithDeps, "with-deps", false, "fetch the lockfile's dependencies first, with scripts off")
+	return command
+}
+
+// changeJSON is the document of an install, an update or a rollback.
+func changeJSON(e *engine.Engine, p *engine.Plugin, verb string) object {
+	return object{
+		verb: recordJSON(p), "warning": orNull(warningOf(p.Definition)), "diagnostics": diagnosticsJSON(p.Diagnostics),
+		"plugin": pluginJSON(p.Definition, p.Dir), "lockfile_path": lockfileOf(e),
+		"runtime_capabilities": runtimeJSON(p), "notices": modifiedNotices(p),
+	}
+}
+
+// modifiedNotices keeps an update from switching a guard off quietly.
+func modifiedNotices(p *engine.Plugin) []string {
+	modified := slices.DeleteFunc(p.Waiting(), func(c engine.Capability) bool { return c.Status != trustdb.Modified })
+	return each(modified, func(c engine.Capability) string {
+		return fmt.Sprintf(`%s is modified, and will not run in new sessions until you approve it: run "tenter review %s"`, c.StableID(), p.ID)
+	})
+}
+
+func (a *app) printChange(p *engine.Plugin, document object, line row) error {
+	notices := each(modifiedNotices(p), func(notice string) row { return row{"notice", notice} })
+	if a.json || !isTerminal(a.stdout) {
+		return a.print(document, slices.Concat([]row{line}, warningRows(p), diagnosticRows(p.Diagnostics), notices)...)
+	}
+	err := a.printRows(slices.Concat([]row{{line[0], p.ID, p.Definition.Version, p.Digest}}, diagnosticRows(p.Diagnostics), notices)...)
+	if waiting := len(p.Waiting()); waiting > len(notices) {
+		a.suggest(`%s to review before it can run: tenter review %s`, review.Count(waiting, "part"), p.ID)
+	}
+	return err
+}
+
+func (a *app) enable(on bool) *cobra.Command {
+	verb, short := "disable", "Switch a plugin off, and keep your decisions on it"
+	if on {
+		verb, short = "enable", "Switch a plugin on again"
+	}
+	return a.verb(verb+" <plugin>", short, func(_ context.Context, e *engine.Engine, args []string) error {
+		p, err := e.SetEnabled(args[0], on)
+		if err != nil {
+			return err
+		}
+		return a.print(object{verb: recordJSON(p)}, row{verb, p.ID, pair("enabled", p.Enabled), pair("trust", trustOf(p))})
+	}, verb+" guard")
+}
+
+func (a *app) remove() *cobra.Command {
+	var deleteData bool
+	command := a.verb("remove <plugin>", "Uninstall a plugin, and erase your decisions on it and its secrets",
+		func(_ context.Context, e *engine.Engine, args []string) error {
+			p, err := e.Remove(args[0], deleteData)
+			if err != nil {
+				return err
+			}
+			document := object{"removed": p.ID, "cache_path": p.Dir, "data_path": nil, "warning": nil, "lockfile_path": lockfileOf(e)}
+			if deleteData {
+				document["data_path"] = p.DataDir
+			}
+			return a.print(document, row{"removed", p.ID})
+		}, "remove guard", "remove weather --delete-data")
+	command.Flags().BoolVar(&deleteData, "delete-data", false, "also delete its data folder and options")
+	return command
+}

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+func (a *app) config() *cobra.Command {
+	var unset bool
+	command := a.verb("config <plugin> [option] [value]", "Show or set a plugin's options", func(_ context.Context, e *engine.Engine, args []string) error {
+		name, value := argument(args, 1, ""), argument(args, 2, "")
+		if unset && len(args) != 2 {
+			return usagef("--unset takes a plugin and an option")
+		}
+		p, err := e.Plugin(args[0])
+		if err == nil && value == "-" {
+			value, err = a.readHidden(name)
+		}
+		if err == nil && (unset || len(args) == 3) {
+			p, err = e.Configure(args[0], trustdb.Option, name, value)
+		}
+		if err != nil {
+			return err
+		}
+		return a.printSettings(p, trustdb.Option, name)
+	}, "config access-gate", "config access-gate profile read", "config access-gate profile --unset")
+	command.Long = command.Short + ".\n\nA value of - is read from stdin, which keeps it out of your shell's history."
+	command.Flags().BoolVar(&unset, "unset", false, "return the option to its default")
+	return command
+}
+
+func (a *app) secret() *cobra.Command {
+	bind := func(e *engine.Engine, args []string, value string) error {
+		p, err := e.Configure(args[0], trustdb.Secret, args[1], value)
+		if err != nil {
+			return err
+		}
+		return a.printSettings(p, trustdb.Secret, args[1])
+	}
+	return family("secret", "Bind credentials that Tenterhook adds to a module's requests",
+		a.verb("set <plugin> <secret>", "Read a credential from stdin, and bind it to its origin", func(_ context.Context, e *engine.Engine, args []string) error {
+			value, err := a.readHidden(args[1])
+			if err != nil {
+				return err
+			}
+			return bind(e, args, value)
+		}, "secret set policy-gateway token < token.txt"),
+		a.verb("unset <plugin> <secret>", "Erase a credential", func(_ context.Context, e *engine.Engine, args []string) error {
+			return bind(e, args, "")
+		}, "secret unset policy-gateway token"),
+		a.verb("list <plugin>", "Say which secrets are bound; values are never shown", func(_ context.Context, e *engine.Engine, args []string) error {
+			p, err := e.Plugin(args[0])
+			if err != nil {
+				return err
+			}
+			return a.printSettings(p, trustdb.Secret, "")
+		}, "secret list policy-gateway"))
+}
+
+func (a *app) readHidden(name string) (string, error) {
+	var value []byte
+	var err error
+	if isTerminal(a.stdin) {
+		fmt.Fprintf(a.stderr, "Value of %q (not shown): ", name)
+		value, err = term.ReadPassword(int(a.stdin.(*os.File).Fd()))
+		fmt.Fprintln(a.stderr)
+	} else if value, err = io.ReadAll(io.LimitReader(a.stdin, 1<<20)); err == nil {
+		value, err = manifest.DecodeText(value)
+	}
+	text := strings.TrimSpace(string(value))
+	if err == nil && text == "" {
+		err = &engine.Error{Code: engine.CodeInvalidArgument, Message: "the value is empty", Hint: "give it on stdin"}
+	}
+	return text, err
+}
+
+func (a *app) printSettings(p *engine.Plugin, kind trustdb.SettingKind, only string) error {
+	settings := slices.DeleteFunc(p.Settings, func(s engine.Setting) bool { return s.Kind != kind || only != "" && s.ID != only })
+	if only != "" && len(settings) == 0 {
+		return &engine.Error{Code: engine.CodeInvalidArgument, Message: fmt.Sprintf("plugin `%s` has no %s `%s`", p.ID, kind, only)}
+	}
+	documents := each(settings, func(s engine.Setting) object {
+		return object{"id": s.ID, "description": s.Description, "set": s.Set, "value": orNull(s.Value), "choices": orEmpty(s.Choices), "required": s.Required, "origin": orNull(s.Origin)}
+	})
+	rows := each(settings, func(s engine.Setting) row {
+		return row{s.ID, cmp.Or(s.Value, map[bool]string{true: "(set)", false: "(not set)"}[s.Set]), cmp.Or(s.Origin, s.Description)}
+	})
+	return a.print(object{"plugin": p.ID, string(kind) + "s": documents}, orSay(rows, "no "+string(kind)+"s")...)
+}

@@ -1,0 +1,167 @@
+package cli
+
+// This file holds the JSON shapes and the lines that Muse Code's plugin verbs
+// have. Scripts rely on them: add keys, and change none.
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+func identityJSON(p *manifest.Plugin) object {
+	return object{"id": p.ID, "display_name": orNull(p.DisplayName), "version": p.Version, "description": p.Description, "manifest_family": p.Format.Contract().Family}
+}
+
+func merged(base, more object) object {
+	maps.Copy(base, more)
+	return base
+}
+
+func trustOf(p *engine.Plugin) string {
+	if p.Workspace != "" {
+		return "project-trusted"
+	}
+	return "user-local"
+}
+
+func provenanceOf(p *engine.Plugin) string {
+	switch format := p.Definition.Format; {
+	case p.Marketplace != "":
+		return "marketplace-user-added"
+	case format == manifest.Tenter || format == manifest.Muse:
+		return "native-local"
+	}
+	return "foreign-import"
+}
+
+func recordJSON(p *engine.Plugin) object {
+	return merged(identityJSON(p.Definition), object{
+		"enabled": p.Enabled, "trust": trustOf(p), "source": object{"provenance": provenanceOf(p), "path": p.Source},
+		"installed_at": p.InstalledAt, "updated_at": orNull(p.UpdatedAt),
+		"manifest_sha256": p.ManifestSHA256, "package_sha256": p.Digest, "cache_path": p.Dir, "data_path": p.DataDir,
+	})
+}
+
+func pluginJSON(p *manifest.Plugin, dir string) object {
+	return merged(identityJSON(p), object{"capabilities": capabilitiesJSON(p, dir), "unsupported": orEmpty(p.Unsupported)})
+}
+
+func capabilitiesJSON(p *manifest.Plugin, dir string) object {
+	lists := map[manifest.Kind][]object{}
+	for _, c := range p.Capabilities() {
+		entry := object{"id": c.ID, "source_path": nil, "inactive": orNull(c.Inactive), "invalid": orNull(c.Invalid)}
+		if c.File != "" {
+			entry["source_path"] = filepath.Join(dir, c.File)
+		}
+		lists[c.Kind] = append(lists[c.Kind], merged(entry, declarationJSON(c)))
+	}
+	return object{
+		"skills": orEmpty(lists[manifest.KindSkill]), "commands": orEmpty(lists[manifest.KindCommand]), "hooks": orEmpty(lists[manifest.KindHook]),
+		"mcp_servers": orEmpty(lists[manifest.KindMCPServer]), "reminders": orEmpty(lists[manifest.KindReminder]), "agent_definitions": orEmpty(lists[manifest.KindAgent]),
+	}
+}
+
+func declarationJSON(c manifest.Capability) object {
+	switch h, server, reminder := c.Hook, c.MCPServer, c.Reminder; {
+	case h != nil:
+		command := h.Command
+		if h.Sandboxed() {
+			command = append([]string{h.Module}, h.Args...)
+		}
+		return object{
+			"event": h.Event, "matcher": orNull(h.Matcher), "if": orNull(h.If), "command": orEmpty(command), "shell_command": orNull(h.ShellCommand),
+			"source_relative_path": orNull(c.File), "timeout_ms": h.Timeout.Milliseconds(), "async": h.Async, "compatibility_name": orNull(h.CompatibilityName),
+			"module": orNull(h.Module), "sandboxed": h.Sandboxed(), "permissions": h.Permissions,
+		}
+	case server != nil:
+		return object{"transport": server.Transport, "command": orEmpty(server.Command), "url": orNull(server.URL), "source_relative_path": orNull(c.File)}
+	case reminder != nil:
+		return object{
+			"path": c.File, "tools": orEmpty(reminder.Tools), "blocking": reminder.Blocking,
+			"default_priority": orNull(reminder.DefaultPriority), "max_priority": orNull(reminder.MaxPriority), "max_child_steps": orNull(reminder.MaxChildSteps),
+			"max_installs_per_run": orNull(reminder.MaxInstallsPerRun), "reasoning_effort": orNull(reminder.ReasoningEffort),
+		}
+	case c.Agent != nil:
+		return object{"path": c.File, "ordinal": c.Agent.Ordinal, "tools": orEmpty(c.Agent.Tools)}
+	}
+	return object{"path": c.File, "enabled_default": !c.Prompt.OffByDefault, "runs_code": orEmpty(c.Prompt.RunsCode)}
+}
+
+func diagnosticsJSON(diagnostics manifest.Diagnostics) []object {
+	return each(diagnostics, func(d manifest.Diagnostic) object {
+		return object{"code": d.Code, "severity": d.Severity, "message": d.Message, "path": d.Path}
+	})
+}
+
+func diagnosticRows(diagnostics manifest.Diagnostics) []row {
+	return each(diagnostics, func(d manifest.Diagnostic) row {
+		return row{fmt.Sprintf("diagnostic=%s severity=%s path=%s message=%s", d.Code, d.Severity, d.Path, d.Message)}
+	})
+}
+
+// diagnosticsOf adds what is wrong with a plugin now to what was found at install.
+func diagnosticsOf(p *engine.Plugin) manifest.Diagnostics {
+	diagnostics := slices.Clone(p.Diagnostics)
+	if p.Altered != "" {
+		diagnostics = append(diagnostics, manifest.Diagnostic{Code: engine.CodeInvalidPackage, Severity: manifest.SeverityError, Message: p.Altered, Path: p.Dir})
+	}
+	if p.Suspended != "" {
+		diagnostics = append(diagnostics, manifest.Diagnostic{Code: "plugin-suspended", Severity: manifest.SeverityWarning, Message: p.Suspended})
+	}
+	return diagnostics
+}
+
+func entryJSON(p *engine.Plugin) object {
+	return object{
+		"record": recordJSON(p), "warning": orNull(warningOf(p.Definition)), "plugin": pluginJSON(p.Definition, p.Dir),
+		"valid": p.Altered == "", "active": p.Active(), "active_scope": "installed-plugin", "diagnostics": diagnosticsJSON(diagnosticsOf(p)),
+		"waiting": len(p.Waiting()),
+	}
+}
+
+func counts(p *manifest.Plugin) string {
+	return fmt.Sprintf("skills=%d commands=%d hooks=%d mcp=%d reminders=%d", len(p.Skills), len(p.Commands), len(p.Hooks), len(p.MCPServers), len(p.Reminders))
+}
+
+// warningOf names only the kinds that the plugin declares.
+func warningOf(p *manifest.Plugin) string {
+	plurals := map[manifest.Kind]string{manifest.KindMCPServer: "MCP servers", manifest.KindAgent: "agent definitions"}
+	var reviewed, free, clauses []string
+	for _, c := range p.Capabilities() {
+		kinds, name := &free, cmp.Or(plurals[c.Kind], string(c.Kind)+"s")
+		if c.NeedsReview {
+			if kinds = &reviewed; c.Prompt != nil {
+				name += " that can run code"
+			}
+		}
+		if !slices.Contains(*kinds, name) {
+			*kinds = append(*kinds, name)
+		}
+	}
+	if len(reviewed) > 0 {
+		clauses = append(clauses, strings.Join(reviewed, " and ")+" require review before activation")
+	}
+	if len(free) > 0 {
+		clauses = append(clauses, strings.Join(free, " and ")+" are active without review while the plugin is enabled")
+	}
+	if len(clauses) == 0 {
+		return ""
+	}
+	return "third-party plugin: " + strings.Join(clauses, "; ")
+}
+
+func warningRows(p *engine.Plugin) []row {
+	if warning := warningOf(p.Definition); warning != "" {
+		return []row{{"warning", warning}}
+	}
+	return nil
+}
+
+func lockfileOf(e *engine.Engine) string { return filepath.Join(e.Home(), engine.LedgerFile) }

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+)
+
+func (a *app) update() *cobra.Command {
+	var dryRun, check bool
+	command := a.verb("update [plugin]", "Fetch a plugin again from its source; an update never renews an approval",
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			if len(args) == 0 && !check {
+				return usagef("name a plugin, or pass --check to see which have an update")
+			}
+			if len(args) == 0 {
+				checks, err := e.CheckUpdates(ctx, a.progress())
+				return a.printChecks(checks, err)
+			}
+			candidate, err := e.PrepareUpdate(ctx, args[0], a.progress())
+			if err != nil {
+				return err
+			}
+			defer candidate.Discard()
+			switch {
+			case check:
+				return a.printChecks([]engine.UpdateCheck{{Plugin: candidate.ID, Candidate: candidate}}, nil)
+			case dryRun:
+				return a.printDiff(candidate.Installed.Package, candidate.Package)
+			}
+			p, err := candidate.Install()
+			if err != nil {
+				return err
+			}
+			previous := candidate.Installed.ManifestSHA256
+			return a.printChange(p, merged(changeJSON(e, p, "updated"), object{"previous_manifest_sha256": previous, "changed": candidate.Changed()}),
+				row{"updated", p.ID, p.ManifestSHA256, pair("trust", trustOf(p)), pair("previous", previous)})
+		}, "update --check", "update guard --dry-run", "update guard")
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
+	command.Flags().BoolVar(&check, "check", false, "say which plugins have an update, and install none")
+	return command
+}
+
+func (a *app) printChecks(checks []engine.UpdateCheck, err error) error {
+	documents, rows, failed := []object{}, []row{}, false
+	for _, check := range checks {
+		document := object{"id": check.Plugin, "update_available": false, "version": nil, "package_sha256": nil, "error": nil}
+		line := row{check.Plugin, "up-to-date"}
+		switch c := check.Candidate; {
+		case check.Err != nil:
+			document["error"], line, failed = check.Err.Error(), row{check.Plugin, "failed", check.Err.Error()}, true
+		case c != nil && c.Changed():
+			merged(document, object{"update_available": true, "version": c.Definition.Version, "package_sha256": c.Digest})
+			line = row{check.Plugin, "available", c.Installed.Definition.Version + " -> " + c.Definition.Version}
+		}
+		if check.Candidate != nil {
+			check.Candidate.Discard()
+		}
+		documents, rows = append(documents, document), append(rows, line)
+	}
+	if err != nil {
+		return err
+	}
+	if err := a.print(object{"plugins": documents}, orSay(rows, "no plugins")...); err != nil || !failed {
+		return err
+	}
+	return exitCode(1)
+}
+
+func orSay(rows []row, none string) []row {
+	if len(rows) == 0 {
+		return []row{{none}}
+	}
+	return rows
+}
+
+func (a *app) rollback() *cobra.Command {
+	return a.verb("rollback <plugin>", "Return to the package before the last update",
+		func(_ context.Context, e *engine.Engine, args []string) error {
+			p, err := e.Rollback(args[0])
+			if err != nil {
+				return err
+			}
+			return a.printChange(p, changeJSON(e, p, "rolled_back"), row{"rolled-back", p.ID, p.Definition.Version, p.Digest})
+		}, "rollback guard")
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+func (a *app) validate() *cobra.Command {
+	var format formatFlag
+	command := a.verb("validate <path>", "Check a plugin's folder; nothing runs and nothing is installed",
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			validation := e.Validate(ctx, args[0], manifest.Format(format))
+			if err := validation.Err(); err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(validationJSON(validation))
+			}
+			a.printValidation(validation)
+			return nil
+		}, "validate ./guard", "validate ./superpowers --format claude --json")
+	format.register(command)
+	return command
+}
+
+func (a *app) printValidation(v *engine.Validation) {
+	found := pair("diagnostics", len(v.Diagnostics))
+	first := row{"invalid", v.Dir, found}
+	if p := v.Definition; v.Err() == nil {
+		first = row{"valid", p.ID, p.Format.Contract().Family, counts(p) + " " + found}
+	} else if p != nil && manifest.ValidID(p.ID) {
+		first[1] = p.ID
+	}
+	_ = a.printRows(append([]row{first}, diagnosticRows(v.Diagnostics)...)...)
+}
+
+func validationJSON(v *engine.Validation) object {
+	document := object{
+		"valid": v.Err() == nil, "source_path": v.Dir, "package_sha256": orNull(v.Digest),
+		"plugin": nil, "capabilities": nil, "diagnostics": diagnosticsJSON(v.Diagnostics),
+	}
+	if p := v.Definition; p != nil {
+		plugin := merged(pluginJSON(p, v.Dir), object{"compatibility": compatibilityJSON(p)})
+		document["plugin"], document["capabilities"] = plugin, plugin["capabilities"]
+	}
+	return document
+}
+
+func compatibilityJSON(p *manifest.Plugin) object {
+	declarations, supported := []object{}, 0
+	for _, c := range p.Capabilities() {
+		classification := "unsupported"
+		if c.Usability == (manifest.Usability{}) {
+			classification, supported = "supported", supported+1
+		}
+		declarations = append(declarations, object{"id": fmt.Sprint(c.Kind, ":", c.ID), "kind": c.Kind, "classification": classification})
+	}
+	for _, part := range p.Unsupported {
+		declarations = append(declarations, object{"id": part.Name, "kind": part.Name, "classification": "unsupported"})
+	}
+	summary := "partial"
+	if supported == len(declarations) {
+		summary = "full"
+	}
+	return object{"summary": summary, "declarations": declarations}
+}
+
+// formatFlag is --format, checked as it is parsed.
+type formatFlag manifest.Format
+
+func (f *formatFlag) register(command *cobra.Command) {
+	command.Flags().Var(f, "format", "read this manifest: tenter, muse, claude or codex (default: the first found)")
+}
+
+func (f *formatFlag) String() string { return string(*f) }
+func (*formatFlag) Type() string     { return "format" }
+
+func (f *formatFlag) Set(text string) error {
+	if !slices.Contains(manifest.Formats, manifest.Format(text)) {
+		return errors.New("choose tenter, muse, claude or codex")
+	}
+	*f = formatFlag(text)
+	return nil
+}

@@ -1,0 +1,39 @@
+// Package server is the resident half of the fast path: one engine behind a
+// socket that only its user can reach.
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/internal/wire"
+)
+
+// Answer dispatches one call, for the socket and for "tenter dispatch" alike.
+// The request says where processes run and what becomes of async hooks.
+func Answer(ctx context.Context, e *engine.Engine, call *wire.Call, request engine.Request) (reply *wire.Reply) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			reply = &wire.Reply{Fault: fmt.Sprint("internal error: ", fault)}
+		}
+	}()
+	if call.Deadline != 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, time.Unix(0, call.Deadline))
+		defer cancel()
+	}
+	request.Payload, request.Unread, request.Agent, request.Env = call.Payload, call.Unread, engine.Agent(call.Agent), call.Env
+	result, err := e.Dispatch(ctx, request)
+	if err == nil && call.Agent == "" {
+		result.Answer, err = json.MarshalIndent(result, "", "  ")
+		result.Answer = append(result.Answer, '\n')
+	}
+	if err != nil {
+		return &wire.Reply{Fault: safetext.Line(err.Error())}
+	}
+	return &wire.Reply{Answer: safetext.JSON(result.Answer), Deferred: result.Deferred}
+}

@@ -1,0 +1,19 @@
+package server
+
+import (
+	"errors"
+	"time"
+)
+
+// Options configure Serve.
+type Options struct {
+	// Build is what relays compare with the tenter program beside them.
+	Build string
+	// Idle is how long the server waits for an event before it exits.
+	Idle time.Duration
+	// Ready, when set, is told the socket's path once it takes events.
+	Ready func(socket string)
+}
+
+// ErrRunning means that an up-to-date server has the socket already.
+var ErrRunning = errors.New(`a server is running already; "tenter serve --stop" ends it`)

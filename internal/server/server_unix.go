@@ -1,0 +1,113 @@
+//go:build unix
+
+package server
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/wire"
+)
+
+// Serve answers events on the engine's socket until ctx ends, it is stopped, or
+// it has been idle for options.Idle. It then finishes the events that it has.
+func Serve(ctx context.Context, e *engine.Engine, options Options) error {
+	hello := wire.Hello{Protocol: wire.Protocol, Build: options.Build}
+	claim, err := claimSocket(home.Socket(e.Home()), hello)
+	if err != nil {
+		return err
+	}
+	s := &server{engine: e, hello: hello, claim: claim, idleAfter: options.Idle}
+	s.idle = time.AfterFunc(options.Idle, claim.release)
+	defer s.idle.Stop()
+	defer context.AfterFunc(ctx, claim.release)()
+	if options.Ready != nil {
+		options.Ready(claim.path)
+	}
+
+	s.callers.Go(s.accept)
+	s.callers.Wait()
+	return nil
+}
+
+type server struct {
+	engine    *engine.Engine
+	hello     wire.Hello
+	claim     *claim
+	idle      *time.Timer
+	idleAfter time.Duration
+	callers   sync.WaitGroup
+}
+
+// accept serves one caller on the thread that woke for it, and leaves waiting
+// for the next to another goroutine.
+func (s *server) accept() {
+	for {
+		conn, err := s.claim.listener.AcceptUnix()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil {
+			time.Sleep(10 * time.Millisecond) // Out of descriptors, most likely.
+			continue
+		}
+		s.callers.Go(s.accept)
+		s.serve(conn)
+		return
+	}
+}
+
+func (s *server) serve(socket *net.UnixConn) {
+	defer s.idle.Reset(s.idleAfter)
+	defer socket.Close()
+	conn := wire.NewConn(socket)
+	if !isSameUser(socket) || conn.Send(&s.hello) != nil {
+		return
+	}
+	// A caller that never sends must not keep the server from exiting.
+	_ = socket.SetDeadline(time.Now().Add(time.Minute))
+	switch first, _ := conn.Receive(); first := first.(type) {
+	case *wire.Stop:
+		s.claim.release()
+	case *wire.Call:
+		_ = socket.SetDeadline(time.Time{})
+		reply := newCaller(conn, first).serve(s.engine)
+		_ = socket.SetDeadline(time.Now().Add(wire.SilenceLimit))
+		_ = conn.Send(reply)
+	}
+}
+
+func isSameUser(socket *net.UnixConn) bool {
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return false
+	}
+	foreign := os.ErrPermission
+	return raw.Control(func(fd uintptr) { foreign = wire.CheckPeer(int(fd)) }) == nil && foreign == nil
+}
+
+// Stop asks the server of a Tenterhook folder to exit, and reports whether
+// there was one. It returns once that server takes no more events.
+func Stop(dir string) (bool, error) {
+	socket, conn, _, err := wire.Dial(home.Socket(dir))
+	if err != nil {
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return true, errors.New("the server does not answer; the next event will start one in its place")
+		}
+		return false, nil
+	}
+	defer socket.Close()
+	return true, askToStop(conn)
+}
+
+func askToStop(conn *wire.Conn) error {
+	err := conn.Send(&wire.Stop{})
+	_, _ = conn.Receive() // It hangs up when it has let go of the socket.
+	return err
+}

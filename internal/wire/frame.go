@@ -1,0 +1,88 @@
+// Package wire is the protocol between the relay and the server.
+//
+// The server speaks first, with Hello. Until the relay has sent a whole Call,
+// no hook has started, so it may still turn to "tenter dispatch". The server
+// then sends Run for each process hook, Ping while it works, and one Reply.
+// No message makes the server start a process or record a decision.
+package wire
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+)
+
+// Protocol is part of every Hello, and changes with any message's layout.
+const Protocol = "tenterhook-1"
+
+const (
+	// HelloWithin is how long a server may take to greet before it counts as hung.
+	HelloWithin = 500 * time.Millisecond
+	// PingEvery is how often a busy server speaks, and SilenceLimit how long a
+	// silent one is waited for.
+	PingEvery    = 500 * time.Millisecond
+	SilenceLimit = 4 * time.Second
+
+	headerSize = 5
+	maxFrame   = 2*maxPayload + 8<<20
+)
+
+// Message is one of the types in this package.
+type Message interface {
+	kind() byte
+	// fields visits each field in order, for writing and for reading alike.
+	fields(*codec)
+}
+
+// Conn carries messages. Send is safe for concurrent use; Receive is not.
+type Conn struct {
+	in *bufio.Reader
+
+	sending sync.Mutex
+	out     io.Writer
+}
+
+// NewConn speaks the protocol over a stream.
+func NewConn(stream io.ReadWriter) *Conn { return &Conn{in: bufio.NewReader(stream), out: stream} }
+
+// Send writes one frame: a kind, a 32-bit length, and the message's fields.
+func (c *Conn) Send(message Message) error {
+	encoded := codec{data: make([]byte, headerSize, 512)}
+	message.fields(&encoded)
+	encoded.data[0] = message.kind()
+	binary.BigEndian.PutUint32(encoded.data[1:], uint32(len(encoded.data)-headerSize+len(encoded.tail)))
+
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	_, err := c.out.Write(encoded.data)
+	if err == nil && len(encoded.tail) > 0 {
+		_, err = c.out.Write(encoded.tail)
+	}
+	return err
+}
+
+var errMalformed = errors.New("malformed frame")
+
+// Receive reads one frame.
+func (c *Conn) Receive() (Message, error) {
+	var header [headerSize]byte
+	if _, err := io.ReadFull(c.in, header[:]); err != nil {
+		return nil, err
+	}
+	message, size := newMessage(header[0]), binary.BigEndian.Uint32(header[1:])
+	if message == nil || size > maxFrame {
+		return nil, fmt.Errorf("%w of kind %d and %d bytes", errMalformed, header[0], size)
+	}
+	decoded := codec{reading: true, data: make([]byte, size)}
+	if _, err := io.ReadFull(c.in, decoded.data); err != nil {
+		return nil, err
+	}
+	if message.fields(&decoded); decoded.broken || len(decoded.data) > 0 {
+		return nil, errMalformed
+	}
+	return message, nil
+}

@@ -1,0 +1,40 @@
+#!/bin/sh
+# Installs the system packages that a group of make targets needs, if any are missing.
+set -eu
+
+have() { command -v "$1" >/dev/null 2>&1; }
+all() { for program; do have "$program" || return 1; done; }
+
+case $1 in
+window)
+	packages="gcc libc6-dev pkg-config libgl-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev"
+	[ "$(uname)" = Darwin ] && xcode-select -p >/dev/null 2>&1 && exit
+	all cc pkg-config && pkg-config --exists gl xcursor xrandr xinerama xi xxf86vm && exit
+	;;
+test)
+	packages="gcc libc6-dev git"
+	all cc git && exit
+	;;
+xvfb)
+	packages="xvfb xauth xdotool x11-apps netpbm jq"
+	all xvfb-run xauth xdotool xwd pnmtopng jq && exit
+	;;
+*)
+	echo "need.sh: there is no group $1" >&2
+	exit 1
+	;;
+esac
+
+if [ "$(uname)" = Darwin ]; then
+	echo "This needs Apple's command-line tools (xcode-select --install) and, from Homebrew, whatever matches: $packages" >&2
+	exit 1
+fi
+if ! have apt-get; then
+	echo "Please install your system's equivalents of these Debian packages: $packages" >&2
+	exit 1
+fi
+echo "Installing with apt-get: $packages"
+[ "$(id -u)" = 0 ] && sudo= || sudo=sudo
+$sudo apt-get update -qq
+# shellcheck disable=SC2086
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages
