@@ -163,6 +163,17 @@ func TestFileLimits(t *testing.T) {
 	}
 }
 
+func TestReopeningTheRootCountsAsAnOpenFile(t *testing.T) {
+	open := asm.Do(asm.I32(3, 1, 0, 1, 0), asm.Code{0x42, 2, 0x42, 0}, asm.I32(0, 100), asm.Call(0), asm.Drop)
+	module := asm.Command(asm.Forever(open), wasi1+"path_open iiiiiIIii:i")
+	module.Data = "."
+	wantFault(t, newHost(t, Options{}).Run(t.Context(), jobFor(t, module.Bytes())), "files open")
+}
+
+func TestUnmountedPathIsNotTakenForAbsent(t *testing.T) {
+	wantOutput(t, cachedHost(t, false), with(probeJob(t), "read | /etc/hosts"), "error: open /etc/hosts: Capabilities insufficient")
+}
+
 func TestRefusalsAreFewAndDistinct(t *testing.T) {
 	commands := []string{"read | /etc/hosts", "read | /etc/hosts", "write | /data/x | y"}
 	for i := range 100 {

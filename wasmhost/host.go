@@ -13,6 +13,7 @@ import (
 	"maps"
 	"math"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -121,6 +122,11 @@ func (h *Host) Compile(ctx context.Context, sandbox job.Sandbox) error {
 
 // Prune drops the cached code of each module whose SHA-256 keep rejects.
 func (h *Host) Prune(keep func(sha256 string) bool) error {
+	h.mu.Lock()
+	loaded := slices.Collect(maps.Keys(h.programs))
+	h.mu.Unlock()
+	unwanted := slices.DeleteFunc(loaded, keep) // not under the lock: keep is the caller's code
+	h.forget(func(sha256 string, _ *loading) bool { return slices.Contains(unwanted, sha256) })
 	if h.cache == nil {
 		return nil
 	}

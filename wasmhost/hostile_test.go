@@ -42,7 +42,8 @@ func endless() map[string]asm.Module {
 		"long loop":           asm.Command(asm.Forever(longWork)),
 		"start section":       atStart,
 		"branching recursion": recursion(60, asm.Get(0), asm.If(deeper, deeper)),
-		"work on the way out": recursion(200_000, asm.Get(0), asm.If(deeper), longWork),
+		"work on the way out": recursion(200_000, asm.Get(0), asm.If(deeper), bytes.Repeat(asm.Do(asm.I32(0, 0), asm.Load, asm.Store), 50_000)),
+		"huge frames":         recursion(200_000, asm.Get(0), asm.If(deeper), longWork),
 		"memory.fill":         large(asm.Forever(asm.I32(0, 1, pages*pageSize), asm.MemoryFill)),
 		"memory.copy":         large(asm.Forever(asm.I32(1, 0, pages*pageSize-1), asm.Code{0xfc, 10, 0, 0})),
 		"table.fill":          withTable(asm.Forever(asm.I32(0), asm.Code{0xd2, 0}, asm.I32(1<<20), asm.Code{0xfc, 17, 0})),
@@ -78,7 +79,7 @@ func TestEndlessModulesEndAtTheirDeadline(t *testing.T) {
 			j.Timeout = 40 * time.Millisecond
 			// A collection must wait for the module, and would freeze the process.
 			time.AfterFunc(j.Timeout/2, runtime.GC)
-			if outcome, _ := runToItsEnd(t, h, j); outcome.End != job.TimedOut {
+			if outcome, _ := runToItsEnd(t, h, j); outcome.End != job.TimedOut && (name != "huge frames" || !strings.Contains(outcome.Fault, "stack overflow")) {
 				t.Errorf("got %+v", outcome)
 			}
 		})

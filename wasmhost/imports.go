@@ -75,8 +75,9 @@ func provide(runtime wazero.Runtime, imports []string) error {
 type wasiRule struct {
 	// early reports whether a call neither has an effect nor learns anything
 	// that could change before the event.
-	early  func(args []uint64) bool
-	bounds []bound
+	early   func(args []uint64) bool
+	bounds  []bound
+	onPaths bool
 }
 
 // bound limits an argument that would otherwise set how much time or memory the host spends.
@@ -91,6 +92,8 @@ const (
 	errnoBadDescriptor = 8
 	errnoInvalid       = 28
 	errnoNameTooLong   = 37
+	errnoNotSocket     = 57
+	errnoNotCapable    = 76
 )
 
 const (
@@ -107,11 +110,13 @@ func onMonotonicClock(args []uint64) bool { return uint32(args[0]) == 1 }
 
 func vectors(arg int) []bound { return []bound{{arg, maxVectors, errnoInvalid}} }
 
-func paths(args ...int) (bounds []bound) {
+// paths is the rule for a call that has the length of a path in each of args.
+func paths(args ...int) wasiRule {
+	rule := wasiRule{onPaths: true}
 	for _, arg := range args {
-		bounds = append(bounds, bound{arg, mountfs.MaxPath, errnoNameTooLong})
+		rule.bounds = append(rule.bounds, bound{arg, mountfs.MaxPath, errnoNameTooLong})
 	}
-	return bounds
+	return rule
 }
 
 var wasiRules = map[string]wasiRule{
@@ -134,16 +139,16 @@ var wasiRules = map[string]wasiRule{
 	"fd_pwrite":               {bounds: vectors(2)},
 	"poll_oneoff":             {bounds: vectors(2)},
 	"fd_renumber":             {bounds: []bound{{1, maxDescriptor, errnoBadDescriptor}}},
-	"path_create_directory":   {bounds: paths(2)},
-	"path_filestat_get":       {bounds: paths(3)},
-	"path_filestat_set_times": {bounds: paths(3)},
-	"path_link":               {bounds: paths(3, 6)},
-	"path_open":               {bounds: paths(3)},
-	"path_readlink":           {bounds: paths(2)},
-	"path_remove_directory":   {bounds: paths(2)},
-	"path_rename":             {bounds: paths(2, 5)},
-	"path_symlink":            {bounds: paths(1, 4)},
-	"path_unlink_file":        {bounds: paths(2)},
+	"path_create_directory":   paths(2),
+	"path_filestat_get":       paths(3),
+	"path_filestat_set_times": paths(3),
+	"path_link":               paths(3, 6),
+	"path_open":               paths(3),
+	"path_readlink":           paths(2),
+	"path_remove_directory":   paths(2),
+	"path_rename":             paths(2, 5),
+	"path_symlink":            paths(1, 4),
+	"path_unlink_file":        paths(2),
 }
 
 func (r wasiRule) guard(stock api.GoModuleFunction) api.GoModuleFunc {
@@ -160,6 +165,9 @@ func (r wasiRule) guard(stock api.GoModuleFunction) api.GoModuleFunc {
 			}
 		}
 		stock.Call(ctx, module, stack)
+		if r.onPaths && stack[0] == errnoNotSocket { // mountfs.NotMounted
+			stack[0] = errnoNotCapable
+		}
 	}
 }
 

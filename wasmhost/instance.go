@@ -86,6 +86,7 @@ func (in *instance) live() {
 		// One that was discarded unused frees its memory: the pool is shrinking.
 		in.host.memories.put(in.memory, in.event != nil || len(in.events) > 0)
 	}
+	in.stop()
 }
 
 func (in *instance) execute() (err error) {
@@ -189,7 +190,6 @@ func (in *instance) awaitEvent() {
 
 // wait returns the outcome of an instance that has been sent its event.
 func (in *instance) wait(ctx context.Context, timeout time.Duration) (outcome job.Outcome) {
-	defer in.stop()
 	timer := time.NewTimer(timeout)
 	defer timer.Stop()
 	select {

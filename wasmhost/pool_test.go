@@ -42,8 +42,8 @@ func parkedOutput(t *testing.T, h *Host, j job.Job) string {
 	parked := refilled(t, h)
 	time.Sleep(10 * time.Millisecond)
 	got := output(t, h, j)
-	if !slices.ContainsFunc(parked, func(in *instance) bool { return in.ctx.Err() != nil }) {
-		t.Fatal("no parked instance was used")
+	if slices.Contains(refilled(t, h), parked[0]) {
+		t.Fatal("the parked instance was not used")
 	}
 	return got
 }

@@ -24,7 +24,14 @@ type function struct {
 	passed, widest int
 }
 
-const isLasting = -1
+const (
+	isLasting = -1
+	// joinsPerCharge is what the countdown's own check adds.
+	joinsPerCharge = 4
+	// wazero's time also grows with the square of the joins: this many cost as
+	// much as one more value to track.
+	joinsPerValue = 200
+)
 
 // region is code that is paid for as a whole each time it is entered.
 type region struct{ priceAt, instructions int }
@@ -53,7 +60,7 @@ func (w *rewriter) readCode(r *reader) {
 		}
 		in.finish()
 
-		tangle := f.joins*(f.lasting+w.mutableGlobals+f.widest) + f.passed
+		tangle := f.joins*(f.lasting+w.mutableGlobals+f.widest+f.joins/joinsPerValue) + f.passed
 		within(tangle, maxTangle, "branches times variables in one function")
 		w.totalTangle += tangle + w.globals
 		within(w.totalTangle, maxTotalTangle, "branches times variables")
@@ -163,6 +170,7 @@ func (w *rewriter) control(r *reader, f *function, op byte) {
 		w.copyBlockType(r, f, out.put(op))
 		f.isLoop = append(f.isLoop, op == opLoop)
 		if op == opLoop {
+			f.joins += joinsPerCharge
 			f.regions = append(f.regions, region{priceAt: w.chargeLater(out)})
 		}
 	case opElse:
@@ -223,10 +231,12 @@ func (w *rewriter) bulk(r *reader, f *function, shortLength bool) {
 	case miscMemoryInit, miscMemoryCopy, miscMemoryFill:
 		f.count(smallWork)
 		if !shortLength {
+			f.joins += joinsPerCharge
 			w.chargeLength(out, memoryBytesShift)
 		}
 	case miscTableInit, miscTableCopy, miscTableFill:
 		f.count(smallWork)
+		f.joins += joinsPerCharge
 		w.chargeLength(out, tableEntriesShift)
 	case miscTableGrow:
 		f.count(smallWork)

@@ -44,7 +44,7 @@ const (
 	// A function's tangle is its branches and calls times the values that the
 	// compiler must track across them.
 	maxTangle      = 10_000_000
-	maxTotalTangle = 200_000_000
+	maxTotalTangle = 100_000_000
 	// maxStack is in estimated bytes of call frames.
 	maxStack = 16 << 20
 )

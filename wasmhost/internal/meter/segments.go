@@ -1,5 +1,10 @@
 package meter
 
+import (
+	"cmp"
+	"slices"
+)
+
 // copyExpression copies the constant expression that initialises a global or
 // places a segment.
 func (w *rewriter) copyExpression(r *reader, out *buffer) {
@@ -90,38 +95,44 @@ func (s segment) end() int64 { return s.address + int64(len(s.data)) }
 // tell. Go's linker emits tens of thousands, each a cost at every start.
 func (w *rewriter) readData(r *reader) {
 	const passive, hasMemory = 1, 2
-	const maxGap = 64
-	// Without a data count, no instruction can name a segment.
-	joinable := w.ownsMemory && w.sections[sectionDataCount] == nil
-	var joined []segment
-	for range r.count(maxSegments, "data segments") {
+	n := r.count(maxSegments, "data segments")
+	fixed := make([]segment, 0, n)
+	var place buffer
+	for range n {
 		flags := r.index(3, "data segment kind")
 		if flags == hasMemory {
 			r.u32()
 		}
-		var place buffer
-		if flags != passive {
+		if place = place[:0]; flags != passive {
 			w.copyExpression(r, &place)
 		}
-		next := segment{data: r.sized()}
-		if joinable = joinable && flags == 0 && place[0] == opI32Const; !joinable {
+		if data := r.sized(); flags == 0 && place[0] == opI32Const {
+			fixed = append(fixed, segment{int64(uint32((&reader{place[1:]}).signed(5))), data})
+		}
+	}
+	// Without a data count, no instruction can name a segment.
+	if len(fixed) == n && w.ownsMemory && w.sections[sectionDataCount] == nil {
+		for _, s := range join(fixed) {
+			w.lists[sectionData].add().put(0, opI32Const).signed(int64(int32(s.address))).put(opEnd).sized(s.data)
+		}
+	}
+}
+
+// join fills the short gaps between segments with zeros. It returns nothing if
+// two overlap, since their order then matters.
+func join(segments []segment) (joined []segment) {
+	const maxGap = 64
+	slices.SortStableFunc(segments, func(a, b segment) int { return cmp.Compare(a.address, b.address) })
+	for i, next := range segments {
+		if i == 0 || next.address-segments[i-1].end() > maxGap {
+			joined = append(joined, next)
 			continue
 		}
-		next.address = (&reader{place[1:]}).signed(5)
-		last := len(joined) - 1
-		switch {
-		case next.address < 0 || last >= 0 && next.address < joined[last].end():
-			joinable = false
-		case last >= 0 && next.address-joined[last].end() <= maxGap:
-			gap := make([]byte, next.address-joined[last].end())
-			joined[last].data = append(append(joined[last].data, gap...), next.data...)
-		default:
-			joined = append(joined, next)
+		last := &joined[len(joined)-1]
+		if next.address < last.end() {
+			return nil
 		}
+		last.data = append(append(last.data, make([]byte, next.address-last.end())...), next.data...)
 	}
-	if joinable {
-		for _, s := range joined {
-			w.lists[sectionData].add().put(0, opI32Const).signed(s.address).put(opEnd).sized(s.data)
-		}
-	}
+	return joined
 }

@@ -62,7 +62,6 @@ func (f *folder) Readdir(n int) (entries []sys.Dirent, errno sys.Errno) {
 		if f.handle, _, errno = f.view.openHandle(f.name, sys.O_DIRECTORY); errno != 0 {
 			return nil, errno
 		}
-		tree.hold(f)
 	}
 	for len(entries) < n {
 		tree.run.Check()

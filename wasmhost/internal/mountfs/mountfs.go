@@ -31,6 +31,10 @@ const (
 	creationCost = 4096
 )
 
+// NotMounted is the error for a path outside every mount. It stands in for
+// WASI's ENOTCAPABLE, which wazero lacks; no call on a path gives it otherwise.
+const NotMounted = sys.ENOTSOCK
+
 // Run is the run that a Tree serves.
 type Run interface {
 	// Check does not return once the run must end.
@@ -166,7 +170,8 @@ func (t *Tree) locate(guest string, access job.Access) (*place, sys.Errno) {
 	}
 	m, rel := t.find(guest)
 	if m == nil {
-		return nil, t.refuse(access, guest)
+		t.run.Refuse(access, guest)
+		return nil, NotMounted
 	}
 	if err := m.open(); err != nil {
 		return nil, sys.UnwrapOSError(err)

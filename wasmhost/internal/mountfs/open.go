@@ -21,11 +21,9 @@ const (
 )
 
 func (v *view) OpenFile(name string, flag sys.Oflag, _ fs.FileMode) (sys.File, sys.Errno) {
-	if name == "." && flag == sys.O_RDONLY {
-		// This is how wazero opens a preopened folder, perhaps before Bind.
-		return &folder{view: v, name: name}, 0
-	}
-	if flag&changing == 0 && v.tree.isPassage(v.guest(name)) {
+	// This is how wazero opens a preopened folder, perhaps before Bind.
+	isPreopen := name == "." && flag == sys.O_RDONLY
+	if isPreopen || flag&changing == 0 && v.tree.isPassage(v.guest(name)) {
 		f := &folder{view: v, name: name}
 		v.tree.hold(f)
 		return f, 0
