@@ -19,6 +19,15 @@ type DecideOptions struct {
 	Seen []Capability
 	// Terms apply to an approval. They do not carry over to a later one.
 	trustdb.Terms
+	// TermsOf gives some capabilities, by stable id, terms of their own instead.
+	TermsOf map[string]trustdb.Terms
+}
+
+func (o DecideOptions) termsOf(c Capability) trustdb.Terms {
+	if terms, own := o.TermsOf[c.StableID()]; own {
+		return terms
+	}
+	return o.Terms
 }
 
 // Decided is what a decision covered.
@@ -37,7 +46,7 @@ func (e *Engine) Approve(ctx context.Context, selector string, options DecideOpt
 
 // Reject stops the selected capabilities, in every session, from its next event.
 func (e *Engine) Reject(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
-	options.Terms = trustdb.Terms{}
+	options.Terms, options.TermsOf = trustdb.Terms{}, nil
 	return e.decide(ctx, selector, false, options)
 }
 
@@ -90,7 +99,7 @@ type ruling struct {
 	Decided
 	plugin         string
 	approve, whole bool
-	terms          trustdb.Terms
+	termsOf        func(Capability) trustdb.Terms
 }
 
 func (e *Engine) prepareRuling(ctx context.Context, plugin *Plugin, selector trustdb.Selector, approve bool, options DecideOptions) (*ruling, error) {
@@ -104,8 +113,11 @@ func (e *Engine) prepareRuling(ctx context.Context, plugin *Plugin, selector tru
 	if err != nil {
 		return nil, err
 	}
-	r := &ruling{plugin: plugin.ID, approve: approve, terms: options.Terms}
+	r := &ruling{plugin: plugin.ID, approve: approve, termsOf: options.termsOf}
 	for _, c := range chosen {
+		if err := checkTerms(options.termsOf(c)); err != nil {
+			return nil, err
+		}
 		attended := c.NeedsAttention && options.Seen != nil
 		if c.Status == trustdb.Invalid || approve && c.Status == trustdb.Blocked && !attended {
 			r.Skipped = append(r.Skipped, c)
@@ -148,7 +160,7 @@ func (r *ruling) write(w *trustdb.Writer) error {
 		if now.Hash != c.Hash {
 			return changedSinceSeen(r.plugin)
 		}
-		decision := trustdb.Decision{Key: c.key(), Hash: c.Hash, Version: now.version, Approved: r.approve, Terms: r.terms}
+		decision := trustdb.Decision{Key: c.key(), Hash: c.Hash, Version: now.version, Approved: r.approve, Terms: r.termsOf(c)}
 		if err := w.Decide(decision); err != nil {
 			return err
 		}
