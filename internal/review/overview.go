@@ -1,0 +1,91 @@
+package review
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Concern is a question that an admin asks of every capability.
+type Concern struct {
+	Name    string
+	Applies func(engine.Capability) bool
+}
+
+// Concerns are in the order in which they are shown. What has no sandbox can
+// use the network and write, whatever it declares.
+var Concerns = []Concern{
+	{"Unsandboxed", engine.Capability.Unsandboxed},
+	{"Network", func(c engine.Capability) bool {
+		return c.Unsandboxed() || c.MCPServer != nil || c.Hook != nil && len(c.Hook.Permissions.HTTP) > 0
+	}},
+	{"Can write", func(c engine.Capability) bool {
+		return c.Unsandboxed() || c.Hook != nil && (c.Hook.Permissions.Workspace == manifest.WorkspaceWrite || c.Hook.Permissions.Rewrite)
+	}},
+	{"Waiting", Waits},
+	{"Blocked", func(c engine.Capability) bool { return c.Status == trustdb.Blocked && !c.NeedsAttention }},
+}
+
+// Waits reports whether a capability waits for the user's decision.
+func Waits(c engine.Capability) bool {
+	return c.Reviewable() && (c.Status.Waiting() || c.NeedsAttention)
+}
+
+var (
+	statusOutcomes = map[hook.RunStatus]string{
+		hook.RunBlocked: "Blocked", hook.RunFailed: "Failed", hook.RunTimedOut: "Timed out", hook.RunCancelled: "Cancelled", hook.RunSkipped: "Skipped",
+	}
+	effectOutcomes = map[string]string{
+		"": "Quiet", "stop": "Stopped", "block": "Blocked", "ask": "Asked", "allow": "Allowed", "rewrite": "Rewrote", "feedback": "Feedback", "context": "Context",
+	}
+)
+
+// Outcome is what a run came to, in a word.
+func Outcome(run engine.Run) string {
+	return cmp.Or(statusOutcomes[hook.RunStatus(run.Status)], effectOutcomes[run.Effect], safetext.Line(run.Effect))
+}
+
+// Verdict says what an agent would do with a decision, most important first.
+func Verdict(d hook.Decision) (lines []string) {
+	add := func(has bool, words string, detail hook.Text) {
+		if detail != "" {
+			words += ": " + safetext.Block(string(detail))
+		}
+		if has {
+			lines = append(lines, words)
+		}
+	}
+	add(d.ShouldStop, "Ends the turn", d.StopReason)
+	add(d.ShouldBlock, "Blocked", d.BlockReason)
+	add(d.PermissionDecision == hook.PermissionAsk, "Asks you first", d.PermissionReason)
+	add(d.PermissionDecision == hook.PermissionAllow, "Grants permission", "")
+	add(len(d.UpdatedInput) > 0 && string(d.UpdatedInput) != "null", "Changes the input to", hook.Text(d.UpdatedInput))
+	add(d.FeedbackMessage != "", "Gives the model feedback", d.FeedbackMessage)
+	for _, context := range d.AdditionalContexts {
+		add(true, "Adds text for the model", hook.Text(context))
+	}
+	add(len(lines) == 0, "No objection: the agent goes on as usual", "")
+	return lines
+}
+
+var actionWords = map[trustdb.Action]string{
+	trustdb.ActionInstall: "Installed", trustdb.ActionUpdate: "Updated", trustdb.ActionRollback: "Rolled back", trustdb.ActionRemove: "Removed",
+	trustdb.ActionEnable: "Enabled", trustdb.ActionDisable: "Disabled", trustdb.ActionApprove: "Approved", trustdb.ActionReject: "Rejected",
+	trustdb.ActionConfigure: "Configured", trustdb.ActionTrustWorkspace: "Trusted the workspace", trustdb.ActionUntrustWorkspace: "Stopped trusting",
+	trustdb.ActionSetMarketplace: "Fetched the marketplace", trustdb.ActionRemoveMarketplace: "Removed the marketplace",
+}
+
+// Deed is an audit entry as a phrase, such as "Approved guard:shell".
+func Deed(entry trustdb.Entry) string {
+	subject := entry.Plugin + " " + entry.Subject
+	if entry.Action == trustdb.ActionApprove || entry.Action == trustdb.ActionReject {
+		subject = entry.Plugin + ":" + trustdb.ParseSelector(entry.Subject).ID
+	}
+	words := cmp.Or(actionWords[entry.Action], string(entry.Action), "An unreadable entry")
+	return safetext.Line(strings.TrimSpace(words + " " + strings.TrimSpace(subject) + " " + entry.Detail))
+}

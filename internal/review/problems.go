@@ -1,0 +1,114 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Problem is something that is wrong, and the way out.
+type Problem struct {
+	// Plugin is empty for a problem of the whole machine.
+	Plugin string
+	// Serious is whether something that should run does not. The rest are notes.
+	Serious   bool
+	What, Fix string
+	Remedy    Remedy
+}
+
+// Remedy is a fix that a program can offer to carry out.
+type Remedy uint8
+
+// The remedies.
+const (
+	NoRemedy Remedy = iota
+	Restore
+	AddDependencies
+)
+
+const authorsFix = "Only the plugin's author can mend this. Check for an update."
+
+// diagnosticFixes has the way out of each warning that is not the author's to mend.
+var diagnosticFixes = map[string]string{
+	engine.CodeMissingDependencies: "Install it again with its dependencies.",
+	"missing-manifest":             "Nothing to do, unless you meant another folder.",
+	"multiple-manifests":           `To use another manifest, install it again with "tenter install --format".`,
+	"ignored-root-manifest":        "Nothing to do: the other manifest is not used.",
+	"unsupported-capability":       "That part stays off here, and the rest of the plugin works.",
+	"unsupported-hook-event":       "Those hooks stay off here, and the rest of the plugin works.",
+	"unsupported-field":            "Nothing to do: the field is ignored.",
+	"skipped-symlink":              "If the plugin needs that file, ask its author to ship a copy.",
+	"version-mismatch":             "Refresh the marketplace, and check for an update.",
+}
+
+// Problems lists what is wrong with a machine, the serious first. It reads
+// scripts and searches the PATH in env, so keep it off a window's thread.
+func Problems(plugins []*engine.Plugin, policy engine.PolicyState, env []string) (problems []Problem) {
+	for _, violation := range policy.Violations {
+		problems = append(problems, Problem{Serious: true, What: "The policy blocks every tool call.", Fix: safetext.Line(violation)})
+	}
+	for _, plugin := range plugins {
+		problems = append(problems, problemsOf(plugin, env)...)
+	}
+	slices.SortStableFunc(problems, func(a, b Problem) int {
+		rank := map[bool]int{true: 0, false: 1}
+		return rank[a.Serious] - rank[b.Serious]
+	})
+	return problems
+}
+
+func problemsOf(plugin *engine.Plugin, env []string) (problems []Problem) {
+	add := func(serious bool, what, fix string, remedy Remedy) {
+		problem := Problem{plugin.ID, serious && plugin.Enabled, safetext.Line(what), fix, remedy}
+		if what != "" && !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	add(true, plugin.Altered, "Restore it from its source. Until then none of it runs.", Restore)
+	add(true, plugin.Suspended, "Trust its workspace again, or ask whoever keeps the policy.", NoRemedy)
+	for _, c := range plugin.Capabilities {
+		switch name := Kind(c.Kind) + " " + c.ID; {
+		case !c.Reviewable() || plugin.Altered != "" || c.Status == trustdb.TrustedDisabled:
+		case c.Status == trustdb.Invalid:
+			add(true, name+" is invalid: "+c.Why, authorsFix, NoRemedy)
+		case c.Status == trustdb.Blocked && !c.NeedsAttention && c.Why != plugin.Suspended:
+			add(true, name+" is blocked: "+c.Why, "Ask whoever keeps the policy, or reject it.", NoRemedy)
+		default:
+			for _, missing := range MissingPrograms(plugin.Package, processOf(c), env) {
+				add(true, missing, "Install that program. If your terminal finds it, so will an agent started there.", NoRemedy)
+			}
+		}
+	}
+	for _, setting := range plugin.Settings {
+		if setting.Required && !setting.Set && setting.Default == "" {
+			add(true, "its option "+setting.ID+" is required, and is not set", "Set it under the plugin's settings.", NoRemedy)
+		}
+	}
+	for _, diagnostic := range plugin.Diagnostics {
+		remedy := map[string]Remedy{engine.CodeMissingDependencies: AddDependencies}[diagnostic.Code]
+		add(remedy != NoRemedy, Diagnosis(diagnostic), cmp.Or(diagnosticFixes[diagnostic.Code], authorsFix), remedy)
+	}
+	return problems
+}
+
+func processOf(c engine.Capability) manifest.Process {
+	switch {
+	case c.Hook != nil:
+		return c.Hook.Process
+	case c.MCPServer != nil:
+		return c.MCPServer.Process
+	}
+	return manifest.Process{}
+}
+
+// Diagnosis is a diagnostic with the file that it is about.
+func Diagnosis(diagnostic manifest.Diagnostic) string {
+	if diagnostic.Path == "" {
+		return safetext.Line(diagnostic.Message)
+	}
+	return safetext.Line(diagnostic.Path + ": " + diagnostic.Message)
+}
