@@ -1,0 +1,155 @@
+package gui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// card is one capability on a review page. Its status may change, never its hash.
+type card struct {
+	engine.Capability
+	page *reviewPage
+	// terms go with the next approval. newTerms is whether the user has just set them.
+	terms    trustdb.Terms
+	newTerms bool
+
+	badge           *kit.Badge
+	conditions      *fyne.Container
+	reject, approve *kit.Button
+}
+
+func (c *card) build(summary review.Summary) fyne.CanvasObject {
+	p, reach := c.page, reachMark(c.Capability)
+	if c.Status == trustdb.TrustedEnabled {
+		c.terms = c.Decision.Terms
+	}
+	c.badge, c.conditions = kit.NewBadge(statusMark(c.Capability)), kit.Column(6)
+	c.reject = kit.NewButton("Reject", func() { p.decide(false, []*card{c}) })
+	c.approve = kit.NewButton("Approve", func() { p.approveThese([]*card{c}) })
+	c.update(false)
+	kind := review.Kind(c.Kind)
+	if c.Hook != nil {
+		kind = safetext.Line(string(c.Hook.Event)) + " " + kind
+	}
+	heading := kit.TopRow(8, kit.Grow(kit.Column(0, kit.Heading(c.ID).Wrap(), kit.Small(kind+"  ·  hash "+shortHash(c.Hash)).Clip())), kit.Wide(112, kit.Row(0, kit.Spring(), c.badge.Container)))
+	if c.Status == trustdb.Invalid || c.Inactive != "" {
+		return kit.Card(heading, kit.Bullet(kit.Warning, kit.Danger, kit.Text("It never runs: "+safetext.Line(c.Invalid+c.Inactive))))
+	}
+	var grants []fyne.CanvasObject
+	for _, grant := range summary.Grants {
+		grants = append(grants, kit.Column(0, kit.Text(grant.Words).Wrap(), kit.Mono(grant.Key).In(kit.Muted).Clip()))
+	}
+	c.showConditions(summary)
+	ownButtons := p.candidate == nil && len(p.cards) > 1
+	return kit.Card(heading,
+		kit.Callout(reach.Tone, kit.Bullet(reach.Glyph, reach.Tone, kit.Text(summary.Touches).Strong().In(reach.Tone))),
+		kit.Column(6, textFact("When", summary.When), textFact("Sees", summary.Sees), textFact("Does", summary.Decides),
+			optional(len(grants) > 0, fact("Asks for", kit.Column(3, grants...))), fact("Runs", kit.Mono(summary.Runs).Wrap())),
+		bullets(kit.Warning, kit.Caution, summary.Warnings),
+		optional(c.Why != "", kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(c.Why)))),
+		optional(c.Status == trustdb.Modified && c.rejectedBefore(), kit.Bullet(kit.Cross, kit.Muted, kit.Text(c.rejectedNote()))),
+		c.conditions,
+		kit.Row(8,
+			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(p.plugin, c.Capability) })),
+			optional(c.Hook != nil || len(summary.Withheld) > 0, kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
+			kit.Spring(), optional(ownButtons, c.reject), optional(ownButtons, c.approve)))
+}
+
+func (c *card) rejectedBefore() bool { return c.Decision != nil && !c.Decision.Approved }
+
+func (c *card) rejectedNote() string {
+	if c.page.candidate != nil {
+		return "You rejected its earlier version, so approving the update leaves it off."
+	}
+	return "You rejected its earlier version."
+}
+
+// takes reports whether such a decision would change anything.
+func (c *card) takes(approve bool) bool {
+	switch {
+	case !c.Reviewable() || c.Status == trustdb.Invalid:
+		return false
+	case approve:
+		return review.Waits(c.Capability) || c.Status == trustdb.TrustedDisabled || c.Status == trustdb.TrustedEnabled && c.Decision.Terms.String() != c.terms.String() && c.newTerms
+	}
+	return c.Status != trustdb.TrustedDisabled
+}
+
+func (c *card) update(open bool) {
+	if c.badge == nil {
+		return // It has not been built yet.
+	}
+	c.badge.Set(statusMark(c.Capability))
+	kit.EnableIf(c.approve, open && c.takes(true))
+	kit.EnableIf(c.reject, open && c.takes(false))
+}
+
+// showConditions shows the lines that the user's terms can change.
+func (c *card) showConditions(summary review.Summary) {
+	withheld := where(summary.Withheld, func(name string) bool { return !slices.Contains(c.terms.Env, name) })
+	const most = 6
+	names := strings.Join(withheld[:min(len(withheld), most)], ", ")
+	if len(withheld) > most {
+		names += fmt.Sprintf(" and %d more", len(withheld)-most)
+	}
+	terms := "Your terms: " + safetext.Line(c.terms.String())
+	if c.newTerms {
+		terms += ". They count from when you approve."
+	}
+	kit.Fill(c.conditions,
+		optional(len(withheld) > 0, kit.Bullet(kit.Key, kit.Muted, kit.Text("It mentions variables that it will not get: "+safetext.Line(names)))),
+		optional(summary.OnFailure != "", kit.Bullet(kit.Info, kit.Muted, kit.Text(summary.OnFailure))),
+		optional(c.terms.String() != "", kit.Bullet(kit.Pencil, kit.Accent, kit.Text(terms).In(kit.Accent))))
+}
+
+var failureChoices = []manifest.OnFailure{"", manifest.FailBlock, manifest.FailAsk, manifest.FailContinue}
+
+func (c *card) askTerms(summary review.Summary) {
+	onFailure := kit.NewChoice([]string{"As its author says", "Block", "Ask me", "Go on"}, slices.Index(failureChoices, c.terms.OnFailure), nil)
+	others := kit.NewEntry("Other names, with spaces between")
+	offered := summary.Withheld[:min(len(summary.Withheld), 30)]
+	others.SetText(strings.Join(where(c.terms.Env, func(name string) bool { return !slices.Contains(offered, name) }), " "))
+	var checks []fyne.CanvasObject
+	for _, name := range offered {
+		checks = append(checks, kit.NewCheck(safetext.Line(name[:min(len(name), 50)]), slices.Contains(c.terms.Env, name)))
+	}
+	keep := kit.NewButton("Use these terms", func() {
+		terms := trustdb.Terms{OnFailure: failureChoices[onFailure.Chosen]}
+		for i, check := range checks {
+			if check.(*kit.Check).Checked {
+				terms.Env = append(terms.Env, offered[i])
+			}
+		}
+		terms.Env = append(terms.Env, strings.Fields(others.Text)...)
+		c.setTerms(terms)
+	}).Primary()
+	submits(others, keep)
+	c.page.w.ask("Your terms for "+c.ID, kit.Column(8,
+		optional(c.Hook != nil, kit.Column(8, kit.Text("If it fails or runs out of time").Strong(), kit.Flow(6, onFailure.Tiles...), kit.Tall(4, nil))),
+		kit.Text("Variables to pass to it").Strong(),
+		kit.Text("It gets the value that your agent has. A variable may hold a credential.").In(kit.Muted).Wrap(),
+		optional(len(checks) > 0, kit.Flow(2, checks...)), others), keep, nil)
+}
+
+func (c *card) setTerms(terms trustdb.Terms) {
+	c.terms, c.newTerms = terms, true
+	p, onTerms := c.page, c.Capability
+	if c.Hook != nil {
+		onTerms.OnFailure = cmp.Or(terms.OnFailure, c.Hook.OnFailure, p.plugin.Definition.Format.DefaultOnFailure(c.Hook.Event))
+	}
+	background(p.w, func() review.Summary { return p.reviewer.Describe(onTerms) }, func(summary review.Summary) {
+		c.showConditions(summary)
+		p.w.redraw()
+	})
+}

@@ -1,0 +1,138 @@
+package kit
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+)
+
+// Fyne gives every key to the focused widget alone. The controls here are its
+// own, changed to take Enter, and to pass on the keys that belong to the window.
+
+func canvasOf(object fyne.CanvasObject) fyne.Canvas {
+	return fyne.CurrentApp().Driver().CanvasForObject(object)
+}
+
+// passOn gives the window a key of its own, and reports whether it was one.
+func passOn(from fyne.CanvasObject, key *fyne.KeyEvent) bool {
+	if key.Name != fyne.KeyEscape && key.Name != fyne.KeyPageUp && key.Name != fyne.KeyPageDown {
+		return false
+	}
+	if surface := canvasOf(from); surface != nil && surface.OnTypedKey() != nil {
+		surface.OnTypedKey()(key)
+	}
+	return true
+}
+
+// asSpace turns Enter into the key that Fyne's widgets act on.
+func asSpace(key *fyne.KeyEvent) *fyne.KeyEvent {
+	if key.Name == fyne.KeyReturn || key.Name == fyne.KeyEnter {
+		return &fyne.KeyEvent{Name: fyne.KeySpace}
+	}
+	return key
+}
+
+// EnableIf enables or disables a control.
+func EnableIf(control fyne.Disableable, enabled bool) {
+	if enabled == !control.Disabled() {
+		return
+	}
+	if enabled {
+		control.Enable()
+	} else {
+		control.Disable()
+	}
+}
+
+// Button is a button named by a verb.
+type Button struct{ widget.Button }
+
+// NewButton returns a button of ordinary weight.
+func NewButton(verb string, tapped func()) *Button {
+	b := &Button{widget.Button{Text: verb, OnTapped: tapped}}
+	b.ExtendBaseWidget(b)
+	return b
+}
+
+// Primary marks the action that a screen leads to.
+func (b *Button) Primary() *Button { b.Importance = widget.HighImportance; return b }
+
+// Risky marks an action that removes something or gives rights away.
+func (b *Button) Risky() *Button { b.Importance = widget.DangerImportance; return b }
+
+// MinSize leaves room at the sides of the verb.
+func (b *Button) MinSize() fyne.Size { return b.Button.MinSize().AddWidthHeight(10, 0) }
+
+// FocusGained is for Fyne.
+func (b *Button) FocusGained() { b.Button.FocusGained(); reveal(b) }
+
+// TypedKey is for Fyne.
+func (b *Button) TypedKey(key *fyne.KeyEvent) {
+	if !passOn(b, key) {
+		b.Button.TypedKey(asSpace(key))
+	}
+}
+
+// Entry is a text field.
+type Entry struct{ widget.Entry }
+
+// NewEntry returns a field of one line.
+func NewEntry(hint string) *Entry {
+	e := &Entry{widget.Entry{PlaceHolder: hint, Wrapping: fyne.TextWrap(fyne.TextTruncateClip)}}
+	e.ExtendBaseWidget(e)
+	return e
+}
+
+// NewSearch returns a field that reports each change.
+func NewSearch(hint string, changed func()) *Entry {
+	e := NewEntry(hint)
+	e.Icon, e.OnChanged = theme.SearchIcon(), func(string) { changed() }
+	return e
+}
+
+// AcceptsTab is false, so that no field traps the keyboard.
+func (e *Entry) AcceptsTab() bool { return false }
+
+// TypedKey is for Fyne.
+func (e *Entry) TypedKey(key *fyne.KeyEvent) {
+	if !passOn(e, key) {
+		e.Entry.TypedKey(key)
+	}
+}
+
+// TypedShortcut is for Fyne.
+func (e *Entry) TypedShortcut(shortcut fyne.Shortcut) {
+	e.Entry.TypedShortcut(shortcut)
+	if _, custom := shortcut.(*desktop.CustomShortcut); custom {
+		if window, is := canvasOf(e).(fyne.Shortcutable); is {
+			window.TypedShortcut(shortcut)
+		}
+	}
+}
+
+// Check is a tick box.
+type Check struct{ widget.Check }
+
+// NewCheck returns a tick box.
+func NewCheck(text string, checked bool) *Check {
+	c := &Check{widget.Check{Text: text, Checked: checked}}
+	c.ExtendBaseWidget(c)
+	return c
+}
+
+// FocusGained is for Fyne.
+func (c *Check) FocusGained() { c.Check.FocusGained(); reveal(c) }
+
+// TypedKey is for Fyne.
+func (c *Check) TypedKey(key *fyne.KeyEvent) { passOn(c, key) }
+
+// Table is Fyne's table.
+type Table struct{ widget.Table }
+
+// TypedKey is for Fyne.
+func (t *Table) TypedKey(key *fyne.KeyEvent) {
+	if !passOn(t, key) {
+		t.Table.TypedKey(asSpace(key))
+	}
+}

@@ -1,0 +1,187 @@
+package gui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+const (
+	nameWidth, cellHeight = 150, 42
+	// A cell narrower than wordsWidth shows icons alone, and the legend explains them.
+	leastWidth, wordsWidth, mostWidth = 68, 118, 190
+)
+
+// matrix is plugins by events, with a column for each other kind that takes a decision.
+type matrix struct {
+	view      *fyne.Container
+	table     *kit.Table
+	columns   []string
+	rows      []matrixRow
+	cellWidth float32
+}
+
+type matrixRow struct {
+	plugin *engine.Plugin
+	cells  map[string][]engine.Capability
+}
+
+// urgency orders the statuses within a cell: the first one present is shown.
+var urgency = []trustdb.Status{trustdb.Modified, trustdb.ReviewNeeded, trustdb.Blocked, trustdb.Invalid, trustdb.TrustedEnabled, trustdb.TrustedDisabled}
+
+func newMatrix(w *Window) *matrix {
+	m := &matrix{table: &kit.Table{}, cellWidth: wordsWidth}
+	t := m.table
+	t.Length = func() (int, int) { return len(m.rows), len(m.columns) + 1 }
+	t.CreateCell = func() fyne.CanvasObject { return m.newCell() }
+	t.UpdateCell = func(at widget.TableCellID, cell fyne.CanvasObject) { cell.(*kit.Recycled[widget.TableCellID]).Set(at) }
+	t.ShowHeaderRow, t.StickyColumnCount = true, 1
+	t.CreateHeader = func() fyne.CanvasObject {
+		name := kit.Small("").Strong().Wrap().Centre()
+		return kit.Recycle(kit.Tall(52, kit.Row(0, kit.Grow(name))), func(column int) {
+			name.Set(spaced(append([]string{"Plugin"}, m.columns...)[min(column, len(m.columns))]))
+		})
+	}
+	t.UpdateHeader = func(at widget.TableCellID, header fyne.CanvasObject) { header.(*kit.Recycled[int]).Set(at.Col) }
+	t.OnSelected = func(at widget.TableCellID) {
+		t.Unselect(at)
+		if row, found := m.at(at); len(found) > 0 {
+			w.review(row.plugin.ID, found...)
+		} else if row.plugin != nil && at.Col == 0 {
+			w.openPlugin(row.plugin.ID)
+		}
+	}
+	t.ExtendBaseWidget(t)
+	t.SetColumnWidth(0, nameWidth)
+	m.view = kit.Column(0, kit.Grow(&fyne.Container{Layout: m, Objects: []fyne.CanvasObject{t}}), kit.Rule(), kit.Pad(14, 6, legend()))
+	return m
+}
+
+func legend() fyne.CanvasObject {
+	marks := []kit.Mark{reachMark(engine.Capability{Capability: manifest.Capability{Hook: &manifest.Hook{Module: "a"}}}), reachMark(engine.Capability{Capability: manifest.Capability{Hook: &manifest.Hook{}}})}
+	for _, status := range urgency {
+		marks = append(marks, statusMark(engine.Capability{Capability: manifest.Capability{NeedsReview: true}, Status: status}))
+	}
+	var items []fyne.CanvasObject
+	for _, mark := range marks {
+		items = append(items, kit.Row(3, kit.NewIcon(mark.Glyph, mark.Tone, 14), kit.Small(mark.Word)))
+	}
+	return kit.Flow(9, items...)
+}
+
+// MinSize and Layout share the table's width among its columns.
+func (m *matrix) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(nameWidth, cellHeight) }
+
+func (m *matrix) Layout(_ []fyne.CanvasObject, size fyne.Size) {
+	m.table.Resize(size)
+	fair := float32(int((size.Width-nameWidth)/float32(max(len(m.columns), 1)) - theme.Padding()))
+	if width := min(max(fair, leastWidth), mostWidth); width != m.cellWidth {
+		m.cellWidth = width
+		m.table.Refresh()
+	}
+}
+
+func (m *matrix) set(plugins []*engine.Plugin, keep func(engine.Capability) bool) {
+	m.rows, m.columns = nil, nil
+	used, others := map[string]bool{}, []string(nil)
+	for _, plugin := range plugins {
+		row := matrixRow{plugin, map[string][]engine.Capability{}}
+		for _, c := range where(plugin.Capabilities, func(c engine.Capability) bool { return c.Reviewable() && keep(c) }) {
+			column := sentence(review.Kind(c.Kind)) + "s"
+			if c.Hook != nil && slices.ContainsFunc(hook.Specs, func(spec hook.Spec) bool { return spec.Event == c.Hook.Event }) {
+				column = string(c.Hook.Event)
+			} else if !used[column] {
+				others = append(others, column)
+			}
+			used[column], row.cells[column] = true, append(row.cells[column], c)
+		}
+		if len(row.cells) > 0 {
+			m.rows = append(m.rows, row)
+		}
+	}
+	for _, spec := range hook.Specs {
+		if used[string(spec.Event)] {
+			m.columns = append(m.columns, string(spec.Event))
+		}
+	}
+	slices.Sort(others)
+	m.columns = append(m.columns, others...)
+	m.table.Refresh()
+}
+
+// spaced lets an event's name break between its words.
+func spaced(name string) string {
+	var words strings.Builder
+	for i, r := range name {
+		if i > 0 && i+1 < len(name) && unicode.IsUpper(r) && name[i-1] != ' ' && (unicode.IsLower(rune(name[i-1])) || unicode.IsLower(rune(name[i+1]))) {
+			words.WriteByte(' ')
+		}
+		words.WriteRune(r)
+	}
+	return words.String()
+}
+
+func (m *matrix) at(cell widget.TableCellID) (row matrixRow, found []engine.Capability) {
+	if cell.Row < 0 || cell.Row >= len(m.rows) || cell.Col > len(m.columns) {
+		return row, nil
+	}
+	if row = m.rows[cell.Row]; cell.Col > 0 {
+		found = row.cells[m.columns[cell.Col-1]]
+	}
+	return row, found
+}
+
+func (m *matrix) newCell() fyne.CanvasObject {
+	name, off := kit.Text("").Strong().Clip(), kit.Small("").Clip()
+	status, reach, wash := newMarkLine(), newMarkLine(), &kit.Panel{Washed: true, Radius: 6}
+	statusIcon, reachIcon, count := kit.NewIcon("", kit.Plain, 17), kit.NewIcon("", kit.Plain, 17), kit.Small("")
+	plugin, words := kit.Pad(12, 0, kit.Row(0, kit.Grow(kit.Column(0, name, off)))), kit.Pad(6, 2, kit.Column(0, status.view, reach.view))
+	icons := container.NewCenter(kit.Row(3, statusIcon, reachIcon, count))
+	filled := kit.Pad(1, 2, kit.On(wash, container.NewStack(words, icons)))
+	cell := kit.Sized(func(fyne.Size) fyne.Size { return fyne.NewSize(m.cellWidth, cellHeight) }, container.NewStack(plugin, filled))
+	return kit.Recycle(cell, func(at widget.TableCellID) {
+		row, found := m.at(at)
+		kit.ShowIf(plugin, at.Col == 0 && row.plugin != nil)
+		kit.ShowIf(filled, len(found) > 0)
+		if plugin.Visible() {
+			name.Set(row.plugin.ID)
+			off.Set("Switched off")
+			kit.ShowIf(off, !row.plugin.Active())
+		}
+		if len(found) == 0 {
+			return
+		}
+		first := slices.MinFunc(found, func(a, b engine.Capability) int {
+			return slices.Index(urgency, a.Status) - slices.Index(urgency, b.Status)
+		})
+		standing, confinement := statusMark(first), widestReach(found)
+		if first.Status == trustdb.TrustedEnabled && !row.plugin.Active() {
+			standing.Tone = kit.Muted
+		}
+		wash.Fill = standing.Tone
+		wash.Refresh()
+		statusIcon.Set(standing.Glyph, standing.Tone)
+		reachIcon.Set(confinement.Glyph, confinement.Tone)
+		count.Set(fmt.Sprint(len(found)))
+		if kit.ShowIf(count, len(found) > 1); len(found) > 1 {
+			confinement.Word += fmt.Sprint(" ×", len(found))
+		}
+		status.set(standing)
+		reach.set(confinement)
+		kit.ShowIf(words, m.cellWidth >= wordsWidth)
+		kit.ShowIf(icons, m.cellWidth < wordsWidth)
+	})
+}

@@ -1,0 +1,223 @@
+package gui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+var statusMarks = map[trustdb.Status]kit.Mark{
+	trustdb.ReviewNeeded: {Glyph: kit.Clock, Tone: kit.Accent}, trustdb.Modified: {Glyph: kit.Pencil, Tone: kit.Novel},
+	trustdb.TrustedEnabled: {Glyph: kit.Tick, Tone: kit.Good}, trustdb.TrustedDisabled: {Glyph: kit.Cross, Tone: kit.Muted},
+	trustdb.Invalid: {Glyph: kit.Warning, Tone: kit.Danger}, trustdb.Blocked: {Glyph: kit.Barred, Tone: kit.Danger},
+}
+
+var (
+	updateMark    = kit.Mark{Glyph: kit.Rising, Tone: kit.Novel, Word: "Update"}
+	installedMark = kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Installed"}
+)
+
+// statusMark is how a capability's standing looks everywhere.
+func statusMark(c engine.Capability) kit.Mark {
+	if c.NeedsAttention {
+		c.Status = trustdb.ReviewNeeded
+	}
+	mark := statusMarks[c.Status]
+	if !c.Reviewable() && c.Invalid == "" {
+		if mark = (kit.Mark{Glyph: kit.Dash, Tone: kit.Muted}); c.Active {
+			mark = statusMarks[trustdb.TrustedEnabled]
+		}
+	}
+	mark.Word = review.Status(c)
+	return mark
+}
+
+// reachMark says whether a capability is confined.
+func reachMark(c engine.Capability) kit.Mark {
+	switch {
+	case c.Unsandboxed():
+		return kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "No sandbox"}
+	case c.Hook != nil:
+		return kit.Mark{Glyph: kit.Shield, Tone: kit.Good, Word: "Sandboxed"}
+	}
+	return kit.Mark{Glyph: kit.Document, Tone: kit.Muted, Word: "No local code"}
+}
+
+// pluginMark sums up a plugin by what most needs the user.
+func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
+	mark := func(status trustdb.Status, word string) kit.Mark {
+		return kit.Mark{Glyph: statusMarks[status].Glyph, Tone: statusMarks[status].Tone, Word: word}
+	}
+	switch waiting := w.state.waiting[p.ID]; {
+	case p.Altered != "":
+		return mark(trustdb.Invalid, "Altered on disk")
+	case !p.Enabled:
+		return kit.Mark{Glyph: kit.Dash, Tone: kit.Muted, Word: "Disabled"}
+	case p.Suspended != "":
+		return mark(trustdb.Blocked, "Blocked")
+	case w.updates[p.ID] != nil:
+		return kit.Mark{Glyph: updateMark.Glyph, Tone: updateMark.Tone, Word: "Update to review"}
+	case slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Status == trustdb.Modified }):
+		return mark(trustdb.Modified, fmt.Sprint(waiting, " modified"))
+	case waiting > 0:
+		return mark(trustdb.ReviewNeeded, fmt.Sprint(waiting, " to review"))
+	case !slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Active }):
+		return mark(trustdb.TrustedDisabled, "Nothing runs")
+	}
+	return mark(trustdb.TrustedEnabled, "Active")
+}
+
+// markLine is a mark without a badge's wash, for dense places.
+type markLine struct {
+	view *fyne.Container
+	icon *kit.Icon
+	word *kit.Label
+}
+
+func newMarkLine() markLine {
+	m := markLine{icon: kit.NewIcon("", kit.Plain, 14), word: kit.Small("").Clip()}
+	m.view = kit.Row(5, m.icon, kit.Grow(m.word))
+	return m
+}
+
+func (m markLine) set(mark kit.Mark) {
+	m.icon.Set(mark.Glyph, mark.Tone)
+	m.word.In(mark.Tone).Set(mark.Word)
+}
+
+// newPluginList is the left pane of Review and Plugins.
+func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Plugin] {
+	list := kit.NewList(func() *kit.Recycled[*engine.Plugin] {
+		name, status, open := kit.Text("").Strong().Clip(), newMarkLine(), kit.NewIcon("", kit.Plain, 15)
+		return kit.Recycle(kit.Pad(9, 7, kit.Row(6, kit.Grow(kit.Column(2, name, status.view)), open)), func(p *engine.Plugin) {
+			name.Set(p.ID)
+			status.set(w.pluginMark(p))
+			if open.Set("", kit.Plain); slices.ContainsFunc(p.Capabilities, engine.Capability.Unsandboxed) {
+				open.Set(kit.Unlocked, kit.Caution)
+			}
+		})
+	}, picked)
+	list.HideSeparators = true
+	return list
+}
+
+// pluginHeading says which package a page is about.
+func pluginHeading(p *engine.Plugin, beside fyne.CanvasObject) fyne.CanvasObject {
+	about := strings.Join([]string{"Version " + safetext.Line(p.Definition.Version), string(p.Definition.Format) + " format", "digest " + shortHash(p.Digest)}, "  ·  ")
+	return kit.Column(3,
+		kit.TopRow(10, kit.Grow(kit.Title(p.ID).Wrap()), beside),
+		optional(p.Definition.Description != "", kit.Text(safetext.Line(p.Definition.Description)).Wrap()),
+		kit.Small(about).Wrap(), kit.Small("From "+safetext.Line(p.Source)).Wrap())
+}
+
+func shortHash(hash string) string {
+	hash = safetext.Line(strings.TrimPrefix(hash, "sha256:"))
+	return hash[:min(len(hash), 12)]
+}
+
+// optional is an item, or nil for a layout to leave out.
+func optional(present bool, item fyne.CanvasObject) fyne.CanvasObject {
+	if !present {
+		return nil
+	}
+	return item
+}
+
+// fact is a value under a name in the margin.
+func fact(name string, value fyne.CanvasObject) fyne.CanvasObject {
+	return kit.TopRow(8, kit.Wide(66, kit.Text(name).In(kit.Muted)), kit.Grow(value))
+}
+
+// textFact is nil for empty text.
+func textFact(name, text string) fyne.CanvasObject {
+	return optional(text != "", fact(name, kit.Text(text).Wrap()))
+}
+
+// bullets lists escaped lines, and counts those past the first few dozen.
+func bullets(glyph kit.Glyph, tone kit.Tone, lines []string) fyne.CanvasObject {
+	const most = 40
+	var items []fyne.CanvasObject
+	for _, line := range lines[:min(len(lines), most)] {
+		items = append(items, kit.Bullet(glyph, tone, kit.Text(line)))
+	}
+	if len(lines) > most {
+		items = append(items, kit.Text(fmt.Sprintf("… and %d more that are not shown", len(lines)-most)).Strong())
+	}
+	return optional(len(items) > 0, kit.Column(5, items...))
+}
+
+func section(title string, actions ...fyne.CanvasObject) fyne.CanvasObject {
+	return kit.Column(0, kit.Tall(6, nil), kit.Row(8, append([]fyne.CanvasObject{kit.Grow(kit.Heading(title).Clip())}, actions...)...))
+}
+
+// readable keeps a scrolling page to a width that the eye can follow.
+func readable(page fyne.CanvasObject) *fyne.Container {
+	return kit.Scroller(kit.Narrow(940, kit.Pad(20, 16, page)))
+}
+
+// gradually adds items to a page a few in each turn of the UI thread, so that a
+// plugin of any size holds up no click. It stops once wanted is false.
+func (w *Window) gradually(page *fyne.Container, items []func() fyne.CanvasObject, wanted func() bool, done func()) {
+	for began := time.Now(); len(items) > 0 && time.Since(began) < 10*time.Millisecond; items = items[1:] {
+		if item := items[0](); item != nil {
+			item.Resize(fyne.NewSize(page.Size().Width, 1)) // Measuring its text is most of the cost.
+			page.Objects = append(page.Objects, item)
+		}
+	}
+	if w.relayout(); len(items) == 0 {
+		done()
+		return
+	}
+	w.after(0, func() {
+		if wanted() {
+			w.gradually(page, items, wanted, done)
+		}
+	})
+}
+
+// matches reports whether every word of a query is in one of the texts.
+func matches(query string, texts ...string) bool {
+	for word := range strings.FieldsSeq(strings.ToLower(query)) {
+		if !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(text), word) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func where[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// clock gives the time alone for today, and the date too for any other day.
+func clock(t time.Time) string {
+	if t = t.Local(); t.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return t.Format(time.TimeOnly)
+	}
+	return t.Format("2 Jan 15:04")
+}
+
+func duration(d time.Duration) string {
+	switch milliseconds := d.Seconds() * 1000; {
+	case d >= time.Second:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case milliseconds >= 10:
+		return fmt.Sprintf("%.0f ms", milliseconds)
+	default:
+		return fmt.Sprintf("%.1f ms", milliseconds)
+	}
+}

@@ -1,0 +1,200 @@
+package gui
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+)
+
+// pluginsScreen manages what is installed. Nothing on it approves: Details leads
+// to Review, so its page is free to follow every change.
+type pluginsScreen struct {
+	w        *Window
+	frame    *either
+	summary  *kit.Label
+	search   *kit.Entry
+	list     *kit.List[*engine.Plugin]
+	detail   *fyne.Container
+	selected string
+	// page is the body of the detail. It shows the plugin drawnID as it stood at
+	// drawn, and turn counts how often it has been begun.
+	page           *fyne.Container
+	drawnID, drawn string
+	turn           int
+}
+
+func newPluginsScreen(w *Window) screen {
+	s := &pluginsScreen{w: w, summary: kit.Text("").In(kit.Muted).Clip(), detail: kit.Grow(nil)}
+	s.search = kit.NewSearch("Search", w.redraw)
+	s.list = w.newPluginList(func(p *engine.Plugin) { w.openPlugin(p.ID) })
+	actions := kit.Pad(10, 10, kit.Column(6, kit.NewButton("Check for updates", w.checkUpdates), kit.NewButton("Trusted workspaces", w.showWorkspaces)))
+	s.frame = newEither(listAndDetail(kit.Column(10, kit.Column(0, kit.Title(pluginsName), s.summary), s.search), s.list, actions, s.detail))
+	return s
+}
+
+func (s *pluginsScreen) view() fyne.CanvasObject { return s.frame.view }
+func (s *pluginsScreen) searchField() *kit.Entry { return s.search }
+
+func (w *Window) openPlugin(id string) {
+	s := w.show(pluginsName).(*pluginsScreen)
+	if !slices.ContainsFunc(s.list.Items(), func(p *engine.Plugin) bool { return p.ID == id }) {
+		s.search.SetText("")
+	}
+	s.selected = id
+	w.redraw()
+}
+
+func (s *pluginsScreen) update() {
+	w := s.w
+	if s.frame.unreadable(w.state) {
+		return
+	}
+	if len(w.state.plugins) == 0 {
+		s.frame.showEmpty(kit.Plug, "No plugins yet", "Install one from a folder, a zip or a URL, or drop it on this window.",
+			kit.NewButton("Install…", func() { w.askInstall(installRequest{}) }).Primary(),
+			kit.NewButton("Try a sample", func() { w.show(reviewName) }), kit.NewButton("Trusted workspaces", w.showWorkspaces))
+		return
+	}
+	s.frame.showContent()
+	s.summary.Set(fmt.Sprint(len(w.state.plugins), " installed"))
+	found := where(w.state.plugins, func(p *engine.Plugin) bool { return matches(s.search.Text, p.ID, p.Definition.Description) })
+	s.list.Set(found)
+	if len(found) == 0 {
+		s.page, s.drawn = nil, ""
+		kit.Fill(s.detail, kit.Empty(kit.Compass, "No plugin matches", "Try fewer words, or look for it in Discover."))
+		return
+	}
+	isSelected := func(p *engine.Plugin) bool { return p.ID == s.selected }
+	plugin := found[max(slices.IndexFunc(found, isSelected), 0)]
+	s.selected = plugin.ID
+	s.list.Mark(isSelected)
+	s.draw(plugin)
+}
+
+func (s *pluginsScreen) draw(plugin *engine.Plugin) {
+	w := s.w
+	standing := []any{plugin.ID, plugin.Digest, w.pluginMark(plugin), plugin.Suspended, plugin.Settings, plugin.Previous != nil, w.waits(plugin.ID)}
+	for _, c := range plugin.Capabilities {
+		standing = append(standing, c.Hash, c.Status)
+	}
+	drawn, _ := json.Marshal(standing) // They are plain values.
+	if string(drawn) == s.drawn {
+		return
+	}
+	if s.page == nil || s.drawnID != plugin.ID {
+		s.page = kit.Column(12)
+		kit.Fill(s.detail, readable(s.page))
+	}
+	s.drawn, s.drawnID = string(drawn), plugin.ID
+	settings := w.newSettingsView()
+	settings.set(plugin)
+	trouble := cmp.Or(plugin.Altered, plugin.Suspended)
+	kit.Fill(s.page, pluginHeading(plugin, kit.Pad(0, 4, kit.NewBadge(w.pluginMark(plugin)).Container)), s.actions(plugin),
+		optional(trouble != "", kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(trouble))))), scopeOf(plugin), settings.view)
+	s.turn++
+	turn := s.turn
+	w.gradually(s.page, s.parts(plugin), func() bool { return s.turn == turn && s.page != nil }, func() {})
+}
+
+func scopeOf(plugin *engine.Plugin) fyne.CanvasObject {
+	var limits []string
+	for _, limit := range [][2]string{{"It loads while you trust ", plugin.Workspace}, {"It gets events only from ", plugin.OnlyAgent}, {"It gets events only from inside ", plugin.OnlyProject}} {
+		if limit[1] != "" {
+			limits = append(limits, limit[0]+safetext.Line(limit[1]))
+		}
+	}
+	return bullets(kit.Info, kit.Muted, limits)
+}
+
+func (s *pluginsScreen) actions(plugin *engine.Plugin) fyne.CanvasObject {
+	w, id := s.w, plugin.ID
+	verb := map[bool]string{true: "Disable", false: "Enable"}[plugin.Enabled]
+	return kit.Flow(8,
+		optional(w.waits(id), kit.NewButton("Review it", func() { w.review(id) }).Primary()),
+		kit.NewButton(verb, func() {
+			w.change("It was not switched", verb+"d "+id, func() error { return errorOf(w.engine.SetEnabled(id, !plugin.Enabled)) })
+		}),
+		kit.NewButton("Files", func() { w.browsePlugin(plugin) }),
+		optional(plugin.Previous != nil, kit.NewButton("Roll back…", func() { w.askRollback(plugin) })),
+		kit.NewButton("Remove…", func() { w.askRemove(id) }))
+}
+
+// mostParts keeps the page of a plugin with hundreds of skills quick to scroll.
+const mostParts = 60
+
+// parts lists what a plugin declares, under a heading for each kind.
+func (s *pluginsScreen) parts(plugin *engine.Plugin) (items []func() fyne.CanvasObject) {
+	add := func(build func() fyne.CanvasObject) { items = append(items, build) }
+	for rest := plugin.Capabilities; len(rest) > 0; {
+		kind := rest[0].Kind
+		group := where(rest, func(c engine.Capability) bool { return c.Kind == kind })
+		rest = where(rest, func(c engine.Capability) bool { return c.Kind != kind })
+		add(func() fyne.CanvasObject { return section(review.Count(len(group), review.Kind(kind))) })
+		unlisted := 0
+		for i, c := range group {
+			if i >= mostParts && !c.NeedsReview {
+				unlisted++
+				continue
+			}
+			add(func() fyne.CanvasObject { return s.part(plugin, c) })
+		}
+		add(func() fyne.CanvasObject {
+			return optional(unlisted > 0, kit.Text(fmt.Sprint(unlisted, " more that run no code are not listed here: Files has them all.")).In(kit.Muted).Wrap())
+		})
+	}
+	for _, part := range plugin.Definition.Unsupported {
+		add(func() fyne.CanvasObject {
+			return kit.Bullet(kit.Dash, kit.Muted, kit.Text(safetext.Line(part.Name+" is inactive: "+part.Reason)).In(kit.Muted))
+		})
+	}
+	return items
+}
+
+func (s *pluginsScreen) part(plugin *engine.Plugin, c engine.Capability) fyne.CanvasObject {
+	w, about := s.w, review.Runs(c.Capability)
+	switch {
+	case c.Inactive != "" || c.Why != "":
+		about = sentence(cmp.Or(c.Inactive, c.Why))
+	case c.Hook != nil:
+		about = review.When(c.Hook)
+	case c.Prompt != nil && c.Prompt.Description != "":
+		about = safetext.Line(c.Prompt.Description)
+	}
+	reach, mark := newMarkLine(), reachMark(c)
+	mark.Word = review.Touches(c)
+	reach.set(mark)
+	words := kit.Column(3, kit.Row(8, kit.Grow(kit.Text(c.ID).Strong().Clip()), kit.NewBadge(statusMark(c)).Container),
+		kit.Text(about).In(kit.Muted).Clip(), optional(c.Reviewable(), reach.view))
+	var open *kit.Button
+	if c.NeedsReview {
+		open = kit.NewButton("Details", func() { w.review(plugin.ID, c) })
+	} else {
+		open = kit.NewButton("Read", func() { w.browsePlugin(plugin, c) })
+	}
+	return kit.Frame(kit.Pad(14, 9, kit.Row(14, kit.Grow(words), kit.Wide(74, open))))
+}
+
+func (w *Window) askRollback(plugin *engine.Plugin) {
+	previous := plugin.Previous
+	words := fmt.Sprintf("Every session returns to version %s (%s). Where your latest decision was about that version it counts again, and the rest waits for review.",
+		safetext.Line(previous.Definition.Version), shortHash(previous.Digest))
+	w.confirm("Roll back "+plugin.ID+"?", kit.Text(words).Wrap(), "Roll back", func() {
+		w.change("It was not rolled back", "Rolled back "+plugin.ID, func() error { return errorOf(w.engine.Rollback(plugin.ID)) })
+	})
+}
+
+func (w *Window) askRemove(id string) {
+	data := kit.NewCheck("Also delete its data and options", false)
+	w.confirm("Remove "+id+"?", kit.Column(8, kit.Text("Its hooks stop in every session, and your decisions and secrets for it are erased.").Wrap(), data), "Remove", func() {
+		deleteData := data.Checked
+		w.change("It was not removed", "Removed "+id, func() error { return errorOf(w.engine.Remove(id, deleteData)) })
+	})
+}

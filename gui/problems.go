@@ -1,0 +1,128 @@
+package gui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+)
+
+type problemsScreen struct {
+	w       *Window
+	frame   *either
+	summary *kit.Label
+	list    *kit.List[review.Problem]
+}
+
+func newProblemsScreen(w *Window) screen {
+	s := &problemsScreen{w: w, summary: kit.Text("")}
+	s.list = kit.NewList(s.newRow, s.describe)
+	s.frame = newEither(titled("Problems", s.summary, kit.Frame(s.list), s.checkButton()))
+	return s
+}
+
+func (s *problemsScreen) view() fyne.CanvasObject { return s.frame.view }
+
+// enter looks again, for a package can be altered with no change to the ledger.
+func (s *problemsScreen) enter() { s.w.reload(nil) }
+
+func (s *problemsScreen) checkButton() *kit.Button {
+	return kit.NewButton("Check again", func() { s.w.reload(func() { s.w.toasts.say("Checked") }) })
+}
+
+func (w *Window) allProblems() []review.Problem {
+	all := slices.Concat(where(w.updateFaults, func(p review.Problem) bool { return w.state.plugin(p.Plugin) != nil }), w.problems)
+	for _, market := range w.state.markets {
+		for _, entry := range market.Skipped {
+			all = append(all, review.Problem{
+				What: safetext.Line(fmt.Sprintf("the marketplace %s cannot offer %s: %s", market.Name, entry.Name, entry.Reason)),
+				Fix:  "Install that plugin from its own source, or ask the marketplace's keeper.",
+			})
+		}
+	}
+	return all
+}
+
+func (w *Window) seriousCount() int {
+	return oneIf(w.state.err != nil) + len(where(w.allProblems(), func(p review.Problem) bool { return p.Serious }))
+}
+
+func (s *problemsScreen) update() {
+	if s.frame.unreadable(s.w.state) {
+		return
+	}
+	problems, serious := s.w.allProblems(), s.w.seriousCount()
+	if len(problems) == 0 {
+		s.frame.showEmpty(kit.Tick, "No problems", "Every package is as it was installed, and what its hooks need is in place. Anything that goes wrong appears here with its fix.", s.checkButton())
+		return
+	}
+	s.frame.showContent()
+	s.summary.Set(review.Count(serious, "fault") + " and " + review.Count(len(problems)-serious, "note"))
+	s.list.Set(problems)
+}
+
+func problemMark(p review.Problem) kit.Mark {
+	if p.Serious {
+		return kit.Mark{Glyph: kit.Warning, Tone: kit.Danger, Word: "Fault"}
+	}
+	return kit.Mark{Glyph: kit.Info, Tone: kit.Muted, Word: "Note"}
+}
+
+func subjectOf(p review.Problem) string { return cmp.Or(p.Plugin, "This machine") }
+
+func (s *problemsScreen) newRow() *kit.Recycled[review.Problem] {
+	badge, subject, what, fix := kit.NewBadge(kit.Mark{}), kit.Text("").Strong().Clip(), kit.Text("").Clip(), kit.Text("").In(kit.Muted).Clip()
+	button := kit.NewButton("Fix", nil)
+	return kit.Recycle(kit.Pad(14, 8, kit.Row(12, kit.Grow(kit.Column(2, kit.Row(8, badge.Container, kit.Grow(subject)), what, fix)), button)), func(p review.Problem) {
+		badge.Set(problemMark(p))
+		subject.Set(subjectOf(p))
+		what.Set(p.What)
+		fix.Set(p.Fix)
+		verb, act := s.remedy(p)
+		button.OnTapped = act
+		button.SetText(verb)
+		kit.ShowIf(button, act != nil)
+	})
+}
+
+func (s *problemsScreen) describe(p review.Problem) {
+	body := kit.Column(8, textFact("What", p.What), textFact("Fix", p.Fix))
+	if verb, act := s.remedy(p); act != nil {
+		s.w.ask(subjectOf(p), body, kit.NewButton(verb, act).Primary(), nil)
+	} else {
+		s.w.inform(subjectOf(p), body)
+	}
+}
+
+// remedy is what the window can do about a problem. Act is nil if that is nothing.
+func (s *problemsScreen) remedy(p review.Problem) (verb string, act func()) {
+	w, plugin := s.w, s.w.state.plugin(p.Plugin)
+	switch {
+	case plugin == nil:
+		return "", nil
+	case p.Remedy == review.Restore:
+		return "Restore", func() {
+			task(w, "Restoring "+p.Plugin, func(ctx context.Context, progress engine.Progress) (*engine.Plugin, error) {
+				return w.engine.Update(ctx, p.Plugin, progress)
+			}, func(_ *engine.Plugin, err error) {
+				if w.succeeded("It was not restored", err) && w.waits(p.Plugin) {
+					w.review(p.Plugin)
+				}
+			})
+		}
+	case p.Remedy == review.AddDependencies:
+		request := installRequest{target: plugin.Source, withDeps: true}
+		if plugin.Marketplace != "" {
+			request.target = plugin.ID + "@" + plugin.Marketplace
+		}
+		return "Install again…", func() { w.askInstall(request) }
+	}
+	return "Show", func() { w.openPlugin(p.Plugin) }
+}

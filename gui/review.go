@@ -1,0 +1,134 @@
+package gui
+
+import (
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+)
+
+// reviewScreen lists the plugins that wait, beside the page of one. Only the user
+// changes that page: nothing that another program does replaces it.
+type reviewScreen struct {
+	w       *Window
+	frame   *either
+	summary *kit.Label
+	list    *kit.List[*engine.Plugin]
+	detail  *fyne.Container
+	page    *reviewPage
+}
+
+func newReviewScreen(w *Window) screen {
+	s := &reviewScreen{w: w, summary: kit.Text("").In(kit.Muted).Clip(), detail: kit.Grow(nil)}
+	s.list = w.newPluginList(func(p *engine.Plugin) { s.open(p.ID, nil) })
+	s.frame = newEither(listAndDetail(kit.Column(0, kit.Title(reviewName), s.summary), s.list, nil, s.detail))
+	return s
+}
+
+func (s *reviewScreen) view() fyne.CanvasObject { return s.frame.view }
+
+// waitingCount counts each capability that waits, and each update.
+func (w *Window) waitingCount() int {
+	count := len(w.updates)
+	for _, waiting := range w.state.waiting {
+		count += waiting
+	}
+	return count
+}
+
+func (w *Window) waits(id string) bool { return w.state.waiting[id] > 0 || w.updates[id] != nil }
+
+func (s *reviewScreen) update() {
+	w := s.w
+	if s.page != nil {
+		s.page.update()
+	}
+	if s.frame.unreadable(w.state) {
+		return
+	}
+	isOpen := func(p *engine.Plugin) bool { return s.page != nil && s.page.plugin.ID == p.ID }
+	s.list.Set(where(w.state.plugins, func(p *engine.Plugin) bool { return w.waits(p.ID) || isOpen(p) }))
+	s.list.Mark(isOpen)
+	if s.summary.Set("Nothing waits"); w.waitingCount() > 0 {
+		s.summary.Set(fmt.Sprint(w.waitingCount(), " waiting for you"))
+	}
+	switch {
+	case s.page != nil:
+		s.frame.showContent()
+	case len(s.list.Items()) > 0:
+		s.frame.showContent()
+		kit.Fill(s.detail, kit.Empty(kit.Inbox, "Something new waits for you", "It does not run until you approve it.", kit.NewButton("Start the review", s.openNext).Primary()))
+	case len(w.state.plugins) == 0:
+		s.frame.instead(fmt.Sprint("welcome", w.samples), w.welcome)
+	default:
+		s.frame.showEmpty(kit.Tick, "Nothing waits for review", "New and changed hooks appear here, and do not run until you approve them.",
+			kit.NewButton("See your plugins", func() { w.show(pluginsName) }), kit.NewButton("Check for updates", w.checkUpdates))
+	}
+}
+
+// enter leaves a page that has nothing more to decide.
+func (s *reviewScreen) enter() {
+	if s.page == nil || !s.page.busy && (s.page.outdated() || !s.w.waits(s.page.plugin.ID)) {
+		s.openNext()
+	}
+}
+
+// next is the first plugin that waits after the open one, or nil.
+func (s *reviewScreen) next() *engine.Plugin {
+	waiting := where(s.w.state.plugins, func(p *engine.Plugin) bool { return s.w.waits(p.ID) })
+	if len(waiting) == 0 {
+		return nil
+	}
+	return waiting[max(slices.IndexFunc(waiting, func(p *engine.Plugin) bool { return s.page != nil && p.ID > s.page.plugin.ID }), 0)]
+}
+
+func (s *reviewScreen) openNext() {
+	if next := s.next(); next != nil {
+		s.open(next.ID, nil)
+		return
+	}
+	s.page = nil
+	s.w.redraw()
+}
+
+// open shows a plugin's capabilities that pass pick. With no pick, it shows its
+// update, or else what waits, or else all that takes a decision.
+func (s *reviewScreen) open(id string, pick func(engine.Capability) bool) {
+	plugin := s.w.state.plugin(id)
+	if plugin == nil {
+		s.openNext()
+		return
+	}
+	var update *engine.Candidate
+	switch {
+	case pick != nil:
+	case s.w.updates[id] != nil:
+		update = s.w.updates[id]
+		plugin, pick = update.Plugin, engine.Capability.Reviewable
+	case s.w.waits(id):
+		// A malformed entry is shown too, so that the page is the whole story.
+		pick = func(c engine.Capability) bool { return review.Waits(c) || c.Invalid != "" }
+	default:
+		pick = engine.Capability.Reviewable
+	}
+	s.page = newReviewPage(s, plugin, update, where(plugin.Capabilities, pick))
+	kit.Fill(s.detail, s.page.view)
+	s.w.redraw()
+}
+
+// review goes to a plugin's page, or with some capabilities to those alone.
+func (w *Window) review(id string, only ...engine.Capability) {
+	var pick func(engine.Capability) bool
+	if len(only) > 0 {
+		pick = func(c engine.Capability) bool { return slices.ContainsFunc(only, sameAs(c)) }
+	}
+	w.show(reviewName).(*reviewScreen).open(id, pick)
+}
+
+func sameAs(c engine.Capability) func(engine.Capability) bool {
+	return func(other engine.Capability) bool { return other.Kind == c.Kind && other.ID == c.ID }
+}

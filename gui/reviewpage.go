@@ -1,0 +1,251 @@
+package gui
+
+import (
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// reviewPage is one package as it was when the user opened it. A later change
+// alters a status or disables a button where it stands, and moves nothing.
+type reviewPage struct {
+	w      *Window
+	screen *reviewScreen
+	plugin *engine.Plugin
+	// candidate is set when the package is an update that is not installed yet.
+	candidate *engine.Candidate
+	reviewer  *review.Reviewer
+	cards     []*card
+	settings  *settingsView
+	// ready is whether all of it has been on screen long enough to be meant.
+	ready, busy bool
+
+	view, body            *fyne.Container
+	note                  markLine
+	next, reject, approve *kit.Button
+}
+
+func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Candidate, shown []engine.Capability) *reviewPage {
+	w := s.w
+	p := &reviewPage{w: w, screen: s, plugin: plugin, candidate: candidate, reviewer: review.New(plugin, w.options.Env), note: newMarkLine()}
+	for _, c := range shown {
+		p.cards = append(p.cards, &card{page: p, Capability: c})
+	}
+	p.settings = w.newSettingsView()
+	p.next, p.reject, p.approve = kit.NewButton("Next", p.moveOn), kit.NewButton("Reject", p.rejectAll), kit.NewButton("Approve", p.approveAll).Primary()
+	var badge fyne.CanvasObject
+	if candidate != nil {
+		p.reject.Text, p.approve.Text, badge = "Not now", "Approve update", kit.Pad(0, 4, kit.NewBadge(updateMark).Container)
+	}
+	p.body = kit.Column(12, pluginHeading(plugin, badge))
+	footer := kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Row(8, kit.Grow(p.note.view), p.next, p.reject, p.approve)))
+	p.view = kit.Column(0, kit.Grow(readable(p.body)), kit.Rule(), footer)
+
+	isOpen := func() bool { return s.page == p }
+	background(w, func() dossier { return readDossier(p.reviewer, plugin, candidate, shown) }, func(d dossier) {
+		if isOpen() {
+			w.gradually(p.body, p.sections(d), isOpen, func() {
+				w.after(w.settleTime, func() {
+					p.ready = true
+					w.redraw()
+				})
+			})
+		}
+	})
+	return p
+}
+
+// sections are in the order of reading: what is new, what each part does, the files.
+func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
+	add := func(item fyne.CanvasObject) { items = append(items, func() fyne.CanvasObject { return item }) }
+	addFiles := func(files fileSet) {
+		for i := range files.previews {
+			items = append(items, func() fyne.CanvasObject { return p.w.filePreview(files, i) })
+		}
+	}
+	if d.err != nil {
+		add(kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(d.err.Error())))))
+	}
+	if !p.plugin.Enabled {
+		add(kit.Callout(kit.Muted, kit.Bullet(kit.Dash, kit.Muted, kit.Text("This plugin is disabled. What you approve runs once you enable it."))))
+	}
+	if d.baseline != nil {
+		add(changeSummary(d))
+		if count := len(d.changed.entries); count > 0 {
+			add(section(review.Count(count, "changed file"), p.w.browseButton(d.changed)))
+			addFiles(d.changed)
+			add(optional(count > len(d.changed.previews), kit.Text(fmt.Sprint(count-len(d.changed.previews), " more are not shown here: Browse has them all.")).In(kit.Muted).Wrap()))
+		}
+		add(optional(len(p.cards) > 0, section("What it does now")))
+	}
+	for i, c := range p.cards {
+		items = append(items, func() fyne.CanvasObject { return c.build(d.summaries[i]) })
+	}
+	if p.candidate == nil {
+		add(p.settings.view)
+	}
+	add(section(review.Count(len(d.files.entries), "file")+" in the package", p.w.browseButton(d.files)))
+	addFiles(d.files)
+	return items
+}
+
+func changeSummary(d dossier) fyne.CanvasObject {
+	since := "since " + safetext.Line(d.baseline.Definition.Version) + " (" + shortHash(d.baseline.Digest) + ")"
+	tone, headline := kit.Novel, "Changed "+since+", and asks for nothing more"
+	if len(d.change.AsksForMore) > 0 {
+		tone, headline = kit.Caution, "Asks for more "+since
+	}
+	code := "No code has changed"
+	if d.change.CodeChanged {
+		code = "Its code has changed"
+	}
+	return kit.Callout(tone, kit.Text(headline).Strong().In(tone).Wrap(),
+		bullets(kit.Plus, tone, d.change.AsksForMore), bullets(kit.Pencil, kit.Muted, append([]string{code}, d.change.Declared...)))
+}
+
+// outdated reports whether the page no longer shows what a decision would be about.
+func (p *reviewPage) outdated() bool {
+	if p.candidate != nil {
+		return p.w.updates[p.plugin.ID] != p.candidate
+	}
+	now := p.w.state.plugin(p.plugin.ID)
+	return now == nil || now.Digest != p.plugin.Digest || slices.ContainsFunc(p.cards, func(c *card) bool {
+		i := slices.IndexFunc(now.Capabilities, sameAs(c.Capability))
+		return i < 0 || now.Capabilities[i].Hash != c.Hash
+	})
+}
+
+// open reports whether the page takes a decision now.
+func (p *reviewPage) open() bool { return p.ready && !p.busy && !p.outdated() }
+
+func (p *reviewPage) update() {
+	outdated, open := p.outdated(), p.open()
+	if now := p.w.state.plugin(p.plugin.ID); p.candidate == nil && !outdated {
+		for _, c := range p.cards {
+			c.Capability = now.Capabilities[slices.IndexFunc(now.Capabilities, sameAs(c.Capability))]
+		}
+		p.settings.set(now)
+	}
+	for _, c := range p.cards {
+		c.update(open)
+	}
+	toApprove, toReject := p.covered(true), p.covered(false)
+	kit.EnableIf(p.approve, open && (p.candidate != nil || len(toApprove) > 0))
+	kit.EnableIf(p.reject, open && (p.candidate != nil || len(toReject) > 0))
+	if p.candidate == nil && len(p.cards) > 1 {
+		// The count is in the note, so that the buttons keep their size and place.
+		p.approve.SetText("Approve all")
+		p.reject.SetText("Reject all")
+	}
+	waiting := len(where(p.cards, func(c *card) bool { return review.Waits(c.Capability) }))
+	note, next := kit.Mark{Glyph: kit.Clock, Tone: kit.Muted, Word: fmt.Sprint(waiting, " waiting, not running")}, ""
+	switch {
+	case p.busy:
+		note.Word = "Saving your decision…"
+	case outdated && p.w.state.plugin(p.plugin.ID) == nil:
+		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It has been removed"}, "Close"
+	case outdated:
+		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It has changed since"}, "Reload"
+	case p.candidate != nil:
+		note.Word = "Your version stays until you approve"
+	case waiting == 0:
+		if note, next = (kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Nothing here waits"}), "Done"; p.screen.next() != nil {
+			next = "Next"
+		}
+	}
+	p.note.set(note)
+	p.next.SetText(next)
+	kit.ShowIf(p.next, next != "")
+}
+
+func (p *reviewPage) moveOn() {
+	if p.outdated() {
+		p.screen.open(p.plugin.ID, nil)
+	} else {
+		p.screen.openNext()
+	}
+}
+
+// covered are the cards that the footer decides on. It overturns no decision but
+// on a page of one, and an update does not switch on what was rejected.
+func (p *reviewPage) covered(approve bool) []*card {
+	return where(p.cards, func(c *card) bool {
+		if p.candidate != nil {
+			return !c.rejectedBefore() && (review.Waits(c.Capability) || c.Status == trustdb.TrustedEnabled)
+		}
+		return c.takes(approve) && (review.Waits(c.Capability) || len(p.cards) == 1)
+	})
+}
+
+func (p *reviewPage) approveAll() { p.approveThese(p.covered(true)) }
+
+func (p *reviewPage) rejectAll() {
+	if p.candidate == nil {
+		p.decide(false, p.covered(false))
+	} else if p.open() {
+		p.w.dropUpdate(p.plugin.ID)
+		p.screen.openNext()
+	}
+}
+
+// approveThese asks once more if any of them has no sandbox.
+func (p *reviewPage) approveThese(cards []*card) {
+	var unconfined []string
+	for _, c := range cards {
+		if c.Unsandboxed() {
+			unconfined = append(unconfined, c.ID+":  "+review.Runs(c.Capability.Capability))
+		}
+	}
+	if len(unconfined) == 0 || !p.open() {
+		p.decide(true, cards)
+		return
+	}
+	p.w.confirm("Let "+p.plugin.ID+" run with no sandbox?", kit.Column(10, kit.Text(unsandboxedWarning).Wrap(), bullets(kit.Unlocked, kit.Caution, unconfined)),
+		"Approve with no sandbox", func() { p.decide(true, cards) })
+}
+
+const unsandboxedWarning = review.Unsandboxed + ". It can read or change any file of yours, and use the network."
+
+// decide names the digest and the hashes on screen. If they are no longer the
+// installed ones, the engine writes nothing.
+func (p *reviewPage) decide(approve bool, cards []*card) {
+	if !p.ready || p.busy || len(cards) == 0 && p.candidate == nil || p.candidate != nil && p.outdated() {
+		return
+	}
+	w, id := p.w, p.plugin.ID
+	options := engine.DecideOptions{Expect: p.plugin.Digest, Seen: []engine.Capability{}, TermsOf: map[string]trustdb.Terms{}}
+	for _, c := range cards {
+		options.Seen, options.TermsOf[c.StableID()] = append(options.Seen, c.Capability), c.terms
+	}
+	p.busy = true
+	if p.candidate != nil {
+		delete(w.updates, id) // It is this decision's to discard.
+	}
+	w.redraw()
+	background(w, func() error {
+		switch {
+		case p.candidate != nil:
+			defer p.candidate.Discard()
+			return errorOf(p.candidate.InstallAndApprove(w.lifetime, options))
+		case approve:
+			return errorOf(w.engine.Approve(w.lifetime, id, options))
+		}
+		return errorOf(w.engine.Reject(w.lifetime, id, options))
+	}, func(err error) {
+		w.reload(func() {
+			if p.busy = false; err != nil {
+				w.fail("Nothing was decided", err)
+			} else if p.candidate != nil && p.screen.page == p {
+				p.screen.open(id, nil)
+			}
+			w.redraw()
+		})
+	})
+}

@@ -1,0 +1,85 @@
+package gui
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// settingsView lists a plugin's options and secrets. It is hidden if there are none.
+type settingsView struct {
+	w     *Window
+	view  *fyne.Container
+	shown []engine.Setting
+}
+
+func (w *Window) newSettingsView() *settingsView {
+	v := &settingsView{w: w, view: kit.Column(12)}
+	v.view.Hide()
+	return v
+}
+
+func (v *settingsView) set(plugin *engine.Plugin) {
+	if reflect.DeepEqual(plugin.Settings, v.shown) {
+		return
+	}
+	v.shown = plugin.Settings
+	var rows []fyne.CanvasObject
+	for i, setting := range plugin.Settings {
+		rows = append(rows, optional(i > 0, kit.Rule()), kit.Row(10,
+			kit.Grow(kit.Column(1, kit.Text(safetext.Line(setting.ID)).Strong().Clip(), settingAbout(setting), settingValue(setting).Clip())),
+			kit.NewButton("Set…", func() { v.w.askSetting(plugin.ID, setting) })))
+	}
+	kit.ShowIf(v.view, len(rows) > 0)
+	kit.Fill(v.view, section("Settings"), kit.Card(rows...))
+}
+
+func settingAbout(setting engine.Setting) fyne.CanvasObject {
+	return optional(setting.Description != "", kit.Text(safetext.Line(setting.Description)).In(kit.Muted).Wrap())
+}
+
+func settingValue(setting engine.Setting) *kit.Label {
+	switch {
+	case setting.Set && setting.Kind == trustdb.Secret:
+		return kit.Text("Set, and sent only to " + safetext.Line(setting.Origin)).In(kit.Good)
+	case setting.Set && setting.Sensitive:
+		return kit.Text("Set, and never shown").In(kit.Good)
+	case setting.Set:
+		return kit.Mono(safetext.Line(setting.Value))
+	case setting.Value != "":
+		return kit.Mono(safetext.Line(setting.Value) + " (the default)")
+	case setting.Required && setting.Default == "":
+		return kit.Text("Required, and not set").In(kit.Danger)
+	}
+	return kit.Text("Not set").In(kit.Muted)
+}
+
+func (w *Window) askSetting(plugin string, setting engine.Setting) {
+	field := kit.NewEntry("Leave it empty to clear it")
+	field.Password = setting.Sensitive
+	field.SetText(setting.Value)
+	input, first, value := fyne.CanvasObject(field), fyne.Focusable(field), func() string { return field.Text }
+	if len(setting.Choices) > 0 {
+		values, words := append([]string{""}, setting.Choices...), []string{"No choice"}
+		for _, choice := range setting.Choices {
+			words = append(words, safetext.Line(choice))
+		}
+		choice := kit.NewChoice(words, max(slices.Index(values, setting.Value), 0), nil)
+		input, first, value = kit.Flow(6, choice.Tiles...), nil, func() string { return values[choice.Chosen] }
+	}
+	save := kit.NewButton("Save", func() {
+		chosen := value()
+		w.change("It was not saved", "Saved", func() error { return errorOf(w.engine.Configure(plugin, setting.Kind, setting.ID, chosen)) })
+	}).Primary()
+	submits(field, save)
+	sentTo := "It is added to requests to " + cmp.Or(safetext.Line(setting.Origin), "an address that you have not set yet") + ". The module never sees it."
+	w.ask("Set "+safetext.Line(setting.ID), kit.Column(8, settingAbout(setting), input,
+		optional(setting.Kind == trustdb.Secret, kit.Bullet(kit.Key, kit.Muted, kit.Text(sentTo)))), save, first)
+}

@@ -1,0 +1,126 @@
+package gui
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+const (
+	pollInterval = 300 * time.Millisecond
+	// timelineLength is how many of the newest audit entries are read.
+	timelineLength = 2000
+)
+
+// state is the machine at one moment. It never changes once it has been read, so
+// that workers can share it.
+type state struct {
+	loaded   bool
+	revision string
+	// err is why the rest may be missing.
+	err        error
+	plugins    []*engine.Plugin
+	markets    []engine.Marketplace
+	workspaces []string
+	policy     engine.PolicyState
+	// timeline has the newest entry first.
+	timeline []trustdb.Entry
+	// waiting counts the capabilities that wait, by plugin.
+	waiting map[string]int
+}
+
+func readState(e *engine.Engine, revision string) *state {
+	s := &state{loaded: true, revision: revision, waiting: map[string]int{}}
+	var errs [5]error
+	s.plugins, errs[0] = e.Plugins()
+	s.markets, errs[1] = e.Marketplaces()
+	s.workspaces, errs[2] = e.Workspaces()
+	s.policy, errs[3] = e.Policy()
+	s.timeline, errs[4] = e.Audit(timelineLength)
+	s.err = cmp.Or(errs[:]...)
+	slices.Reverse(s.timeline)
+	for _, plugin := range s.plugins {
+		if count := len(plugin.Waiting()); count > 0 {
+			s.waiting[plugin.ID] = count
+		}
+	}
+	return s
+}
+
+// plugin is nil if there is none of that name.
+func (s *state) plugin(id string) *engine.Plugin {
+	i, found := slices.BinarySearchFunc(s.plugins, id, func(p *engine.Plugin, id string) int { return strings.Compare(p.ID, id) })
+	if !found {
+		return nil
+	}
+	return s.plugins[i]
+}
+
+// reader keeps to one read at a time, so that an old state never replaces a newer.
+type reader struct {
+	busy, wanted bool
+	// then are called after the next read that begins.
+	then []func()
+}
+
+// reload reads the state again, changed or not, and then calls then, which may be nil.
+func (w *Window) reload(then func()) {
+	if w.reader.wanted = true; then != nil {
+		w.reader.then = append(w.reader.then, then)
+	}
+	w.poll()
+}
+
+// poll brings the window up to date with what any process has changed.
+func (w *Window) poll() {
+	if live, is := w.built[w.current].(liveScreen); is {
+		live.poll()
+	}
+	if w.reader.busy {
+		return
+	}
+	asked, known := w.reader, w.state
+	w.reader = reader{busy: true}
+	background(w, func() *state {
+		revision, err := w.engine.Revision()
+		if err != nil {
+			revision = err.Error()
+		}
+		if revision == known.revision && !asked.wanted {
+			return nil
+		}
+		return readState(w.engine, revision)
+	}, func(fresh *state) {
+		if fresh != nil {
+			w.apply(fresh)
+		}
+		for _, then := range asked.then {
+			then()
+		}
+		if w.reader.busy = false; w.reader.wanted {
+			w.poll()
+		}
+	})
+}
+
+func (w *Window) apply(fresh *state) {
+	w.tray.update(w.state, fresh)
+	w.state = fresh
+	for id, candidate := range w.updates {
+		if installed := fresh.plugin(id); fresh.err == nil && (installed == nil || installed.Digest != candidate.Installed.Digest) {
+			w.dropUpdate(id)
+		}
+	}
+	w.redraw()
+	background(w, func() []review.Problem { return review.Problems(fresh.plugins, fresh.policy, w.options.Env) }, func(found []review.Problem) {
+		if w.state == fresh && !slices.Equal(w.problems, found) {
+			w.problems = found
+			w.redraw()
+		}
+	})
+}

@@ -1,0 +1,130 @@
+package gui
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// trial runs one hook on a made-up event, in an empty folder of its own.
+type trial struct {
+	w       *Window
+	hook    engine.Capability
+	dir     string
+	dialog  *kit.Dialog
+	payload *kit.Entry
+	run     *kit.Button
+	result  *fyne.Container
+	// ctx ends when the dialog closes, and stops the hook.
+	ctx context.Context
+}
+
+func (w *Window) tryHook(plugin *engine.Plugin, hook engine.Capability) {
+	attempt(w, func() (string, error) { return os.MkdirTemp("", "tenterhook-trial-") }, func(dir string, err error) {
+		if !w.succeeded("There is no folder to try it in", err) {
+			return
+		}
+		ctx, cancel := context.WithCancel(w.lifetime)
+		w.workers.Go(func() {
+			<-ctx.Done()
+			_ = os.RemoveAll(dir) // The system clears what stays.
+		})
+		t := &trial{w: w, hook: hook, dir: dir, ctx: ctx, payload: kit.NewEntry("")}
+		t.payload.MultiLine, t.payload.Wrapping, t.payload.TextStyle.Monospace = true, fyne.TextWrapBreak, true
+		t.payload.SetText(string(review.Example(plugin.Definition.Format, hook.Hook, dir)))
+		t.run = kit.NewButton("Run", t.confirm).Primary()
+		t.result = kit.Column(10, kit.Text("Edit the event if you like, and press Run. The hook really runs, in an empty folder. No agent is involved, and the tool call in the event is not carried out.").In(kit.Muted).Wrap())
+		pane := func(title string, body fyne.CanvasObject) fyne.CanvasObject {
+			return kit.Grow(kit.Wide(200, kit.Column(6, kit.Text(title).Strong(), kit.Grow(body))))
+		}
+		t.dialog = w.openLarge("Try "+hook.Name(), kit.Panes(16, pane("The event", t.payload), pane("What the hook does", kit.Frame(kit.Scroller(kit.Pad(12, 10, t.result))))), t.run)
+		t.dialog.OnClosed = cancel
+	})
+}
+
+// approved is whether the very definition on screen is approved now.
+func (t *trial) approved() bool {
+	plugin := t.w.state.plugin(t.hook.Plugin)
+	return plugin != nil && len(where(plugin.Capabilities, func(c engine.Capability) bool {
+		return c.Hash == t.hook.Hash && c.Status == trustdb.TrustedEnabled
+	})) > 0
+}
+
+func (t *trial) confirm() {
+	if err := json.Unmarshal([]byte(t.payload.Text), new(map[string]any)); err != nil {
+		t.show(kit.Bullet(kit.Cross, kit.Danger, kit.Text("The event is not a JSON object: "+safetext.Line(err.Error()))))
+		return
+	}
+	if t.approved() || !t.hook.Unsandboxed() {
+		t.start()
+		return
+	}
+	t.w.confirm("Run a hook that you have not approved?", kit.Column(10, kit.Text(unsandboxedWarning).Wrap(),
+		kit.Bullet(kit.Unlocked, kit.Caution, kit.Mono(review.Runs(t.hook.Capability)))), "Run it once", t.start)
+}
+
+func (t *trial) start() {
+	w := t.w
+	request := engine.Trial{Payload: []byte(t.payload.Text), Dir: t.dir, Expect: t.hook.Hash, Env: w.options.Env, Processes: nativehost.Host{}}
+	t.run.Disable()
+	t.show(kit.Bullet(kit.Clock, kit.Muted, kit.Text("Running. Close stops it.")))
+	attempt(w, func() (engine.Result, error) { return w.engine.Try(t.ctx, t.hook.StableID(), request) }, func(result engine.Result, err error) {
+		if t.run.Enable(); err != nil {
+			t.show(kit.Bullet(kit.Cross, kit.Danger, kit.Text(sentence(err.Error()))))
+			return
+		}
+		t.show(t.report(result)...)
+	})
+}
+
+func (t *trial) show(items ...fyne.CanvasObject) {
+	kit.Fill(t.result, items...)
+	t.dialog.Fit()
+}
+
+func (t *trial) report(result engine.Result) []fyne.CanvasObject {
+	verdict, glyph, tone := review.Verdict(result.Decision), kit.Tick, kit.Good
+	if result.Decision.ShouldBlock || result.Decision.ShouldStop {
+		glyph, tone = kit.Barred, kit.Danger
+	}
+	var details []fyne.CanvasObject
+	for i, run := range result.Terminals {
+		ending := strings.ReplaceAll(string(run.Status), "_", " ")
+		if run.ExitCode != nil {
+			ending += fmt.Sprint(", exit code ", *run.ExitCode)
+		}
+		var refused []string
+		for _, refusal := range result.Details[i].Refusals {
+			refused = append(refused, fmt.Sprintf("The sandbox refused to %s %s", refusal.Access, safetext.Line(refusal.Target)))
+		}
+		if !run.Status.Judged() && tone == kit.Good {
+			verdict, glyph, tone = []string{"It failed, and the agent would go on without its answer"}, kit.Warning, kit.Caution
+		}
+		details = append(details, textFact("Time", duration(result.Details[i].Duration)), textFact("Ended", ending), textFact("Fault", safetext.Block(string(run.Error))),
+			textFact("Message", safetext.Block(string(run.SystemMessage))), bullets(kit.Shield, kit.Caution, refused), stream("Output", run.Stdout), stream("Error output", run.Stderr))
+	}
+	return append([]fyne.CanvasObject{
+		kit.Callout(tone, kit.Bullet(glyph, tone, kit.Text(verdict[0]).Strong().In(tone)), bullets(kit.Info, kit.Muted, verdict[1:])),
+		optional(!t.approved() && !t.hook.Unsandboxed(), kit.Bullet(kit.Shield, kit.Muted, kit.Text("It is not approved, so it got no files, variables or network.").In(kit.Muted))),
+	}, details...)
+}
+
+func stream(name, text string) fyne.CanvasObject {
+	const mostLines = 60
+	lines := strings.SplitN(strings.TrimRight(text, "\r\n"), "\n", mostLines+1)
+	if len(lines) > mostLines {
+		lines[mostLines] = fmt.Sprintf("… (%d more bytes are not shown)", len(lines[mostLines]))
+	}
+	return optional(text != "", kit.Column(4, kit.Text(name).In(kit.Muted), kit.Callout(kit.Muted, kit.Mono(safetext.Block(strings.Join(lines, "\n"))).Wrap())))
+}

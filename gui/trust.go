@@ -1,0 +1,174 @@
+package gui
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// trustScreen is the whole machine: totals that also filter, the matrix, and
+// beneath it the timeline and the policy.
+type trustScreen struct {
+	w              *Window
+	frame, results *either
+	summary        *kit.Label
+	concerns       []review.Concern
+	chosen         int
+	tiles          []*kit.Tile
+	totals         []*kit.Label
+	matrix         *matrix
+	timeline       *kit.List[trustdb.Entry]
+	extent         *kit.Label
+	policy         *fyne.Container
+}
+
+func newTrustScreen(w *Window) screen {
+	s := &trustScreen{w: w, summary: kit.Text(""), matrix: newMatrix(w), extent: kit.Small("").Clip().Right(), policy: kit.Column(6)}
+	s.concerns = append([]review.Concern{{Name: "Everything", Applies: func(engine.Capability) bool { return true }}}, review.Concerns...)
+	tiles := container.NewGridWithRows(1)
+	for i, concern := range s.concerns {
+		total := kit.Title("")
+		tile := kit.NewTile(kit.Pad(12, 6, kit.Column(0, total, kit.Small(concern.Name).Clip())), func() {
+			s.chosen = i
+			w.redraw()
+		}).Framed()
+		s.totals, s.tiles, tiles.Objects = append(s.totals, total), append(s.tiles, tile), append(tiles.Objects, tile)
+	}
+	s.timeline, s.results = kit.NewList(newDeedRow, s.describe), newEither(s.matrix.view)
+	s.timeline.HideSeparators = true
+	below := kit.Panes(10,
+		kit.Grow(kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, kit.Row(8, kit.Small("Timeline").Strong(), kit.Grow(s.extent))), s.timeline)))),
+		kit.Wide(230, kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, columnName("Policy in force")), kit.Scroller(kit.Pad(14, 8, s.policy)))))))
+	body := kit.Column(10, tiles, kit.Grow(kit.Frame(s.results.view)), kit.Tall(164, below))
+	s.frame = newEither(titled("Trust", s.summary, body, kit.NewButton("Verify the record", s.verify)))
+	return s
+}
+
+func (s *trustScreen) view() fyne.CanvasObject { return s.frame.view }
+
+func (s *trustScreen) update() {
+	w := s.w
+	if s.frame.unreadable(w.state) {
+		return
+	}
+	s.frame.showContent()
+	totals, running, unconfined := make([]int, len(s.concerns)), 0, 0
+	for _, plugin := range w.state.plugins {
+		for _, c := range where(plugin.Capabilities, engine.Capability.Reviewable) {
+			for i, concern := range s.concerns {
+				totals[i] += oneIf(concern.Applies(c))
+			}
+			running, unconfined = running+oneIf(c.Active), unconfined+oneIf(c.Active && c.Unsandboxed())
+		}
+	}
+	s.summary.Set(fmt.Sprintf("%s. %d of their hooks and other parts can run now, %d with no sandbox.", review.Count(len(w.state.plugins), "plugin"), running, unconfined))
+	for i, total := range totals {
+		s.totals[i].Set(strconv.Itoa(total))
+		s.tiles[i].Select(i == s.chosen)
+	}
+	switch s.matrix.set(w.state.plugins, s.concerns[s.chosen].Applies); {
+	case totals[0] == 0:
+		s.results.showEmpty(kit.Grid, "Nothing can run here", "Install a plugin, and each of its hooks appears here under its event.")
+	case totals[s.chosen] == 0:
+		s.results.showEmpty(kit.Tick, "None on this machine", "Choose Everything to see the rest.")
+	default:
+		s.results.showContent()
+	}
+	s.timeline.Set(w.state.timeline)
+	switch count := len(w.state.timeline); count {
+	case 0:
+		s.extent.Set("Installs and decisions appear here")
+	case timelineLength:
+		s.extent.Set(fmt.Sprintf(`The last %d; "tenter audit" has all`, count))
+	default:
+		s.extent.Set(review.Count(count, "change"))
+	}
+	kit.Fill(s.policy, policyLines(w.state.policy)...)
+}
+
+func oneIf(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+func policyLines(policy engine.PolicyState) (items []fyne.CanvasObject) {
+	for _, violation := range policy.Violations {
+		items = append(items, kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(violation))))
+	}
+	for _, file := range policy.Files {
+		for _, rule := range file.Rules {
+			items = append(items, kit.Mono(safetext.Line(rule)).Wrap())
+		}
+		items = append(items, kit.Small("From "+safetext.Line(file.Path)).Wrap())
+	}
+	if len(items) == 0 {
+		return []fyne.CanvasObject{kit.Text("None").Strong(), kit.Text("Your decisions alone say what runs. A policy.toml can restrict that, and never approves.").In(kit.Muted).Wrap()}
+	}
+	return items
+}
+
+func (s *trustScreen) verify() {
+	w := s.w
+	task(w, "Verifying the record", func(_ context.Context, progress engine.Progress) ([]string, error) {
+		progress("Checking the chain, and hashing every package")
+		return w.engine.VerifyAudit()
+	}, func(findings []string, err error) {
+		if !w.succeeded("The record could not be verified", err) {
+			return
+		}
+		for i, finding := range findings {
+			findings[i] = sentence(finding)
+		}
+		if len(findings) > 0 {
+			w.inform("The record has been altered", bullets(kit.Warning, kit.Danger, findings))
+			return
+		}
+		var head string
+		if len(w.state.timeline) > 0 {
+			head = safetext.Line(w.state.timeline[0].Chain)
+		}
+		w.inform("The record is sound", kit.Bullet(kit.Tick, kit.Good, kit.Text("The chain is unbroken, every decision has its entry, and every package is as it was hashed.")), hashFact("Head", head))
+	})
+}
+
+func hashFact(name, hash string) fyne.CanvasObject {
+	return optional(hash != "", fact(name, kit.Mono(safetext.Line(hash)).Wrap()))
+}
+
+func (s *trustScreen) describe(entry trustdb.Entry) {
+	s.w.inform(fmt.Sprint("Entry ", entry.Seq), textFact("What", review.Deed(entry)), textFact("When", entry.Time.Local().Format(time.DateTime)), textFact("Who", actor(entry)),
+		hashFact("Package", entry.Digest), hashFact("Definition", entry.Hash), hashFact("Chain", entry.Chain))
+}
+
+func actor(entry trustdb.Entry) string { return safetext.Line(entry.User + ", in " + entry.Program) }
+
+var deedMarks = map[trustdb.Action]kit.Mark{
+	trustdb.ActionApprove: statusMarks[trustdb.TrustedEnabled], trustdb.ActionReject: statusMarks[trustdb.TrustedDisabled],
+	trustdb.ActionInstall: {Glyph: kit.Plus, Tone: kit.Accent}, trustdb.ActionUpdate: updateMark,
+}
+
+func newDeedRow() *kit.Recycled[trustdb.Entry] {
+	when, icon, what, who := kit.Small("").Clip(), kit.NewIcon("", kit.Plain, 15), kit.Text("").Clip(), kit.Small("").Clip().Right()
+	return kit.Recycle(kit.Pad(14, 2, kit.Row(8, kit.Wide(72, when), icon, kit.Grow(what), kit.Wide(120, who))), func(entry trustdb.Entry) {
+		mark, special := deedMarks[entry.Action]
+		if !special {
+			mark = kit.Mark{Glyph: kit.Info, Tone: kit.Muted}
+		}
+		when.Set(clock(entry.Time))
+		icon.Set(mark.Glyph, mark.Tone)
+		what.Set(review.Deed(entry))
+		who.Set(actor(entry))
+	})
+}

@@ -1,0 +1,93 @@
+package gui
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// samples are the plugins that came with the program.
+type samples struct {
+	offers []sample
+	// catalogue is the path of their marketplace, if they have one.
+	catalogue string
+	// missing says why there are no offers.
+	missing string
+}
+
+type sample struct {
+	dir, name, description string
+	reach                  kit.Mark
+}
+
+func findSamples(locate func() (string, error)) (found samples) {
+	root, err := locate()
+	if err != nil {
+		return samples{missing: sentence(err.Error())}
+	}
+	folders, _ := os.ReadDir(root) // Unreadable is as good as empty.
+	for _, folder := range folders {
+		dir := filepath.Join(root, folder.Name())
+		if folder.Name() == "marketplace.json" {
+			found.catalogue = dir
+		}
+		plugin, _ := manifest.Load(dir, manifest.LoadOptions{})
+		if plugin == nil || plugin.ManifestPath == "" {
+			continue
+		}
+		var capabilities []engine.Capability
+		for _, c := range plugin.Capabilities() {
+			capabilities = append(capabilities, engine.Capability{Capability: c})
+		}
+		found.offers = append(found.offers, sample{dir, safetext.Line(plugin.ID), safetext.Line(plugin.Description), widestReach(capabilities)})
+	}
+	if len(found.offers) == 0 {
+		found.missing = "There are no samples in " + safetext.Line(root)
+	}
+	// The guard is the one to begin with.
+	if i := slices.IndexFunc(found.offers, func(s sample) bool { return s.name == "guard" }); i > 0 {
+		found.offers = slices.Concat(found.offers[i:i+1], found.offers[:i], found.offers[i+1:])
+	}
+	return found
+}
+
+// widestReach is the reach of the least confined of some capabilities.
+func widestReach(capabilities []engine.Capability) kit.Mark {
+	var widest engine.Capability
+	for _, c := range capabilities {
+		if c.Unsandboxed() || c.Hook != nil && !widest.Unsandboxed() {
+			widest = c
+		}
+	}
+	return reachMark(widest)
+}
+
+// welcome is the first run.
+func (w *Window) welcome() fyne.CanvasObject {
+	var offers []fyne.CanvasObject
+	for i, offer := range w.samples.offers {
+		install := kit.NewButton("Install", func() { w.install(installRequest{target: offer.dir}) })
+		if i == 0 {
+			install.Primary()
+		}
+		about := kit.Column(2, kit.Row(8, kit.Text(offer.name).Strong(), kit.NewBadge(offer.reach).Container), kit.Text(offer.description).In(kit.Muted).Wrap())
+		offers = append(offers, optional(i > 0, kit.Rule()), kit.Row(12, kit.Grow(about), install))
+	}
+	if w.samples.missing != "" {
+		offers = append(offers, kit.Bullet(kit.Info, kit.Muted, kit.Text(w.samples.missing)))
+	}
+	return kit.Scroller(kit.Narrow(640, kit.Pad(24, 44, kit.Column(12,
+		kit.Row(0, kit.Spring(), logo(60), kit.Spring()),
+		kit.Title("No hook runs until you approve it").Wrap().Centre(),
+		kit.Text("Install a plugin for your coding agents, see in plain words what each of its hooks can do, and decide.").In(kit.Muted).Wrap().Centre(),
+		section("Start with a sample"), kit.Card(offers...),
+		kit.Row(8, kit.Spring(), kit.NewButton("Install your own…", func() { w.askInstall(installRequest{}) }),
+			kit.NewButton("Browse marketplaces", func() { w.show(discoverName) }), kit.Spring())))))
+}

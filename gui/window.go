@@ -1,0 +1,184 @@
+// Package gui is the desktop app's window. It has no rules of its own: package
+// engine decides, package review finds the words, and this one shows them.
+//
+// Only the UI thread touches a Window. Whatever reads a file, the ledger or the
+// network goes through [background], and comes back as a value.
+package gui
+
+import (
+	"context"
+	_ "embed"
+	"sync"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+)
+
+var (
+	//go:embed icon.png
+	iconPNG []byte
+	//go:embed icon.svg
+	iconSVG []byte
+)
+
+// Options are what the window needs of the program around it.
+type Options struct {
+	// Env is the environment in which programs are looked for and hooks are tried.
+	Env []string
+	// Samples finds the folder of sample plugins, or says why there is none.
+	Samples func() (string, error)
+	Size    fyne.Size
+}
+
+// Window is the app's one window.
+type Window struct {
+	app     fyne.App
+	window  fyne.Window
+	engine  *engine.Engine
+	options Options
+
+	// state is the machine as last read, and problems what was found in it.
+	state    *state
+	problems []review.Problem
+	samples  samples
+	// updates have been fetched and not installed, by plugin. updateFaults are
+	// the checks that failed.
+	updates      map[string]*engine.Candidate
+	updateFaults []review.Problem
+	reader       reader
+
+	sidebar *sidebar
+	stage   *fyne.Container
+	toasts  *toasts
+	tray    *tray
+	built   map[string]screen
+	current string
+
+	// onUI crosses to the UI thread, and settleTime is how long a new page takes
+	// no decision. Tests replace both.
+	onUI       func(func())
+	settleTime time.Duration
+	// lifetime ends at Close. pending counts the work whose result is still to come.
+	lifetime context.Context
+	end      context.CancelFunc
+	workers  sync.WaitGroup
+	pending  int
+}
+
+// New builds the window. It reads nothing until Run.
+func New(app fyne.App, e *engine.Engine, options Options) *Window {
+	app.Settings().SetTheme(kit.Theme())
+	app.SetIcon(fyne.NewStaticResource("tenterhook.png", iconPNG))
+	w := &Window{
+		app: app, window: app.NewWindow("Tenterhook"), engine: e, options: options,
+		state: &state{}, updates: map[string]*engine.Candidate{}, built: map[string]screen{},
+		stage: container.NewStack(), onUI: fyne.Do, settleTime: 400 * time.Millisecond,
+	}
+	w.lifetime, w.end = context.WithCancel(context.Background())
+	w.sidebar, w.toasts = newSidebar(w), newToasts(w)
+	content := kit.Panes(0, w.sidebar.view, kit.Rule(), kit.Grow(container.NewStack(w.stage, w.toasts.view)))
+	// The empty box keeps the window large enough for every screen.
+	w.window.SetContent(container.NewStack(kit.Wide(880, kit.Tall(560, nil)), content))
+	w.window.SetPadded(false)
+	w.window.SetMaster()
+	w.window.SetOnDropped(w.dropped)
+	w.window.Resize(options.Size)
+	w.bindKeys()
+	w.show(screens()[0].name)
+	return w
+}
+
+// Run shows the window, and returns when the user has closed it.
+func (w *Window) Run() {
+	w.tray = newTray(w)
+	w.app.Lifecycle().SetOnStarted(func() {
+		w.start()
+		w.every(pollInterval, w.poll)
+	})
+	// An altered package or a new program on the PATH changes no revision.
+	w.app.Lifecycle().SetOnEnteredForeground(func() { w.reload(nil) })
+	w.window.ShowAndRun()
+	w.close()
+}
+
+func (w *Window) start() {
+	background(w, func() samples { return findSamples(w.options.Samples) }, func(found samples) {
+		w.samples = found
+		w.reload(func() { w.show(w.current) })
+	})
+}
+
+// close cancels what is under way, and deletes the updates that were not taken.
+func (w *Window) close() {
+	w.end()
+	w.workers.Wait()
+	for _, candidate := range w.updates {
+		candidate.Discard()
+	}
+}
+
+// background does work off the UI thread, and gives its result to done on it.
+func background[T any](w *Window, work func() T, done func(T)) {
+	w.pending++
+	w.workers.Go(func() {
+		result := work()
+		w.post(func() {
+			w.pending--
+			done(result)
+		})
+	})
+}
+
+// attempt is background for work that can fail.
+func attempt[T any](w *Window, work func() (T, error), done func(T, error)) {
+	var result T
+	background(w, func() (err error) {
+		result, err = work()
+		return err
+	}, func(err error) { done(result, err) })
+}
+
+// after calls do in a later turn of the UI thread, once some time has passed.
+func (w *Window) after(wait time.Duration, do func()) {
+	background(w, func() bool {
+		select {
+		case <-time.After(wait):
+		case <-w.lifetime.Done():
+		}
+		return true
+	}, func(bool) { do() })
+}
+
+func (w *Window) every(interval time.Duration, do func()) {
+	w.after(interval, func() {
+		do()
+		w.every(interval, do)
+	})
+}
+
+func (w *Window) post(do func()) {
+	if w.lifetime.Err() == nil {
+		w.onUI(do)
+	}
+}
+
+// change makes one quick change through the engine, and reports how it went.
+func (w *Window) change(failure, success string, work func() error) {
+	background(w, work, func(err error) {
+		w.reload(func() {
+			if err != nil {
+				w.fail(failure, err)
+			} else {
+				w.toasts.say(success)
+			}
+		})
+	})
+}
+
+// errorOf drops a result that the next reload brings anyway.
+func errorOf[T any](_ T, err error) error { return err }

@@ -1,0 +1,71 @@
+// Tenterhook is the desktop app: it installs coding-agent plugins, and shows what
+// each hook can do before you let it run.
+package main
+
+import (
+	_ "embed"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/app"
+	"github.com/BurntSushi/toml"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui"
+	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+)
+
+// "go build" leaves this file out, which only Fyne's packager reads.
+//
+//go:embed FyneApp.toml
+var metadata string
+
+func main() {
+	folder := flag.String("home", "", "the `folder` that holds all state (default $TENTER_HOME, or your data folder)")
+	size := fyne.NewSize(1180, 760)
+	flag.Func("size", "the window's size, as `WIDTHxHEIGHT`", func(text string) error {
+		if _, err := fmt.Sscanf(text, "%fx%f", &size.Width, &size.Height); err != nil || !(min(size.Width, size.Height) > 0 && max(size.Width, size.Height) <= 8192) {
+			return errors.New("write it as 1280x800, with neither side over 8192")
+		}
+		return nil
+	})
+	flag.Parse()
+	if err := run(*folder, size); err != nil {
+		fmt.Fprintln(os.Stderr, home.App+":", safetext.Block(err.Error()))
+		os.Exit(1)
+	}
+}
+
+func run(folder string, size fyne.Size) error {
+	if flag.NArg() > 0 {
+		return fmt.Errorf("this is the desktop app, and it takes no command; did you mean \"%s %s\"?", home.CLI, flag.Arg(0))
+	}
+	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && os.Getenv("DISPLAY") == "" {
+		return errors.New("there is no display to open a window on (DISPLAY is not set); \"tenter review\" does the same in a terminal")
+	}
+	folder, err := home.Resolve(folder)
+	if err != nil {
+		return err
+	}
+	e, err := engine.Open(engine.Options{Home: folder, Program: home.App, Protected: home.Programs()})
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+
+	var about struct {
+		Details    struct{ ID, Name, Version string }
+		Migrations map[string]bool
+	}
+	if _, err := toml.Decode(metadata, &about); err != nil {
+		return err
+	}
+	app.SetMetadata(fyne.AppMetadata{ID: about.Details.ID, Name: about.Details.Name, Version: about.Details.Version, Migrations: about.Migrations})
+	gui.New(app.New(), e, gui.Options{Env: os.Environ(), Samples: home.Samples, Size: size}).Run()
+	return nil
+}
