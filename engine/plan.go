@@ -157,6 +157,9 @@ func (d *delivery) projectDir() string {
 func viewsFor(candidate *bound, event *dialect.Event) (matching []partView) {
 	format := candidate.version.Definition.Format
 	views := event.Views(format)
+	if written := candidate.Hook.Dialect; written != "" {
+		views = event.Untranslated(written)
+	}
 	for i, view := range views {
 		if matches(format, candidate.Hook.Selector(), view) &&
 			(event.Malformed || candidate.Hook.MeetsCondition(view.Tool, view.Input, event.Cwd)) {

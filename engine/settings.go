@@ -26,7 +26,7 @@ type Setting struct {
 func settingsOf(record *trustdb.Plugin, version *trustdb.Version) (settings []Setting) {
 	plugin, owner := version.Definition, version.Origin.Owner
 	for _, option := range plugin.Options {
-		stored, set := record.Setting(owner, trustdb.Option, option.ID)
+		stored, set := record.Setting(owner, shelfOf(option), option.ID)
 		setting := Setting{Option: option, Kind: trustdb.Option, Set: set}
 		if !option.Sensitive {
 			setting.Value = cmp.Or(stored.Value, option.Default)
@@ -42,6 +42,15 @@ func settingsOf(record *trustdb.Plugin, version *trustdb.Version) (settings []Se
 		})
 	}
 	return settings
+}
+
+// shelfOf keeps a sensitive value apart, so that it goes when its plugin does,
+// and is not shown should an update stop calling it sensitive.
+func shelfOf(option manifest.Option) trustdb.SettingKind {
+	if option.Sensitive {
+		return trustdb.SensitiveOption
+	}
+	return trustdb.Option
 }
 
 // maxSetting keeps a value well inside every system's limit on one variable.
@@ -62,6 +71,9 @@ func (e *Engine) Configure(id string, kind trustdb.SettingKind, name, value stri
 			}
 			if err := checkSetting(record.Current.Definition, setting, value); err != nil {
 				return err
+			}
+			if kind == trustdb.Option {
+				kind = shelfOf(setting.Option)
 			}
 			return w.Set(trustdb.Setting{Plugin: id, Owner: record.Current.Origin.Owner, Kind: kind, Name: name, Value: value, Origin: setting.Origin})
 		}
@@ -98,7 +110,7 @@ func optionsIn(record *trustdb.Plugin, version *trustdb.Version) map[string]stri
 	}
 	values := map[string]string{}
 	for _, option := range version.Definition.Options {
-		stored, _ := record.Setting(version.Origin.Owner, trustdb.Option, option.ID)
+		stored, _ := record.Setting(version.Origin.Owner, shelfOf(option), option.ID)
 		values[option.ID] = cmp.Or(stored.Value, option.Default)
 	}
 	return values

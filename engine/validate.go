@@ -60,6 +60,10 @@ func (e *Engine) examine(dir string, options manifest.LoadOptions) (*Validation,
 	if validation.addFault(err); err == nil {
 		validation.noteSkipped(tree)
 	}
+	// A sound package's modules are checked later, in the copy that counts.
+	if validation.Err() != nil {
+		validation.checkModules(dir)
+	}
 	return validation, tree
 }
 

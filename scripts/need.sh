@@ -12,8 +12,8 @@ window)
 	all cc pkg-config && pkg-config --exists gl xcursor xrandr xinerama xi xxf86vm && exit
 	;;
 test)
-	packages="gcc libc6-dev git"
-	all cc git && exit
+	packages="gcc libc6-dev git procps"
+	all cc git ps && exit
 	;;
 xvfb)
 	packages="xvfb xauth xdotool x11-apps netpbm jq"

@@ -5,8 +5,9 @@ type SettingKind string
 
 // The kinds of setting.
 const (
-	Option SettingKind = "option"
-	Secret SettingKind = "secret"
+	Option          SettingKind = "option"
+	SensitiveOption SettingKind = "sensitive_option"
+	Secret          SettingKind = "secret"
 )
 
 // Setting is a value that the user gave to one plugin from one source.

@@ -63,7 +63,7 @@ func (a *app) serve() *cobra.Command {
 			}
 			return a.print(object{"stopped": stopped}, row{map[bool]string{true: "stopped", false: "no server is running"}[stopped]})
 		}
-		if options.Build, err = home.Build(); err != nil {
+		if options.Build, err = home.Build(home.Program(home.CLI)); err != nil {
 			return err
 		}
 		options.Ready = func(socket string) {

@@ -78,10 +78,10 @@ func Socket(home string) string {
 	return fmt.Sprintf("/tmp/tenterhook-%d/%016x.sock", os.Getuid(), xxhash.Sum64String(home))
 }
 
-// Build identifies the tenter program that is beside this one now. A server
-// that started from another file is out of date.
-func Build() (string, error) {
-	info, err := os.Stat(Program(CLI))
+// Build identifies a program's file as it is now. A server that started from
+// another tenter than the one beside the relay is out of date.
+func Build(program string) (string, error) {
+	info, err := os.Stat(program)
 	if err != nil {
 		return "", err
 	}

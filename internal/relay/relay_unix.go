@@ -20,7 +20,7 @@ func (r relay) answer() int {
 	if os.Getenv("TENTER_NO_SERVER") == "1" {
 		return r.becomeDispatch()
 	}
-	build, err := home.Build()
+	build, err := home.Build(home.Program(home.CLI))
 	if err != nil {
 		return r.withoutTenter(err)
 	}

@@ -66,6 +66,9 @@ func Read(q Question, outcome job.Outcome) Answer {
 	if outcome.End != job.Exited {
 		return unfinished(q, outcome)
 	}
+	if q.Hook.Dialect == "gemini" {
+		outcome = fromGemini(q, outcome)
+	}
 	answer := readers[q.Format](q, outcome)
 	if answer.Fault != "" {
 		return answer

@@ -1,0 +1,39 @@
+package verdict
+
+import (
+	"encoding/json"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// fromGemini respells what a hook written for Gemini CLI said, as a Claude Code
+// hook would have said it.
+func fromGemini(q Question, outcome job.Outcome) job.Outcome {
+	said := trimmed(outcome.Stdout)
+	if len(said) == 0 {
+		said = trimmed(outcome.Stderr)
+	}
+	output, _ := parseObject(said)
+	if output == nil {
+		// Plain text is a message, and from exit 2 upward a refusal.
+		output = object{"systemMessage": encoded(string(said))}
+		switch {
+		case outcome.ExitCode >= blockingExit && len(said) > 0:
+			output = object{"decision": encoded("deny"), "reason": encoded(string(said))}
+		case outcome.ExitCode != 0:
+			return job.Outcome{End: job.Exited, ExitCode: 1}
+		}
+	}
+	given := output.child("hookSpecificOutput")
+	specific := object{"hookEventName": encoded(q.Event.Event), "additionalContext": given["additionalContext"], "updatedInput": given["tool_input"]}
+	if output.text("decision") == "ask" {
+		specific["permissionDecision"], specific["permissionDecisionReason"] = output["decision"], output["reason"]
+	}
+	output["hookSpecificOutput"] = encoded(specific)
+	return job.Outcome{End: job.Exited, Stdout: encoded(output)}
+}
+
+func encoded(value any) json.RawMessage {
+	text, _ := json.Marshal(value) // Text, and JSON that has been parsed, always encode.
+	return text
+}
