@@ -60,10 +60,6 @@ func stockRunner(b *testing.B, config wazero.RuntimeConfig, j job.Job) (run, sto
 	}, func() { runtime.Close(ctx) }
 }
 
-func withTimeout() wazero.RuntimeConfig {
-	return wazero.NewRuntimeConfig().WithCloseOnContextDone(true)
-}
-
 func eachGuest(b *testing.B, bench func(*testing.B, job.Job)) {
 	b.Run("tiny", func(b *testing.B) { bench(b, with(jobFor(b, asm.Echo().Bytes()), "event")) })
 	b.Run("go", func(b *testing.B) { bench(b, with(probeJob(b), "args")) })
@@ -112,7 +108,10 @@ func BenchmarkCompute(b *testing.B) {
 			countDown(0, 1)),
 		asm.I32(0), asm.Get(2), asm.Store,
 	)}}}.Bytes())
-	for name, config := range map[string]wazero.RuntimeConfig{"CloseOnContextDone": withTimeout(), "no timeout": wazero.NewRuntimeConfig()} {
+	for name, config := range map[string]wazero.RuntimeConfig{
+		"CloseOnContextDone": wazero.NewRuntimeConfig().WithCloseOnContextDone(true),
+		"no timeout":         wazero.NewRuntimeConfig(),
+	} {
 		b.Run(name, func(b *testing.B) {
 			h := newHost(b, Options{})
 			stock, stop := stockRunner(b, config, j)

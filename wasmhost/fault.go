@@ -39,7 +39,7 @@ func frameName(frame string) string {
 		frame = frame[:i+1]
 	}
 	name := strings.TrimPrefix(frame[:max(strings.LastIndexByte(frame, '('), 0)], ".")
-	if name == meter.CountdownName || name == tickImport {
+	if name == meter.AddedName || name == tickImport {
 		return ""
 	}
 	if digits, unnamed := strings.CutPrefix(name, "$"); unnamed {

@@ -42,8 +42,7 @@ func endless() map[string]asm.Module {
 		"long loop":           asm.Command(asm.Forever(longWork)),
 		"start section":       atStart,
 		"branching recursion": recursion(60, asm.Get(0), asm.If(deeper, deeper)),
-		"work on the way out": recursion(200_000, asm.Get(0), asm.If(deeper), bytes.Repeat(asm.Do(asm.I32(0, 0), asm.Load, asm.Store), 50_000)),
-		"huge frames":         recursion(200_000, asm.Get(0), asm.If(deeper), longWork),
+		"work on the way out": recursion(100_000, asm.Get(0), asm.If(deeper), bytes.Repeat(asm.Do(asm.I32(0, 0), asm.Load, asm.Store), 10_000)),
 		"memory.fill":         large(asm.Forever(asm.I32(0, 1, pages*pageSize), asm.MemoryFill)),
 		"memory.copy":         large(asm.Forever(asm.I32(1, 0, pages*pageSize-1), asm.Code{0xfc, 10, 0, 0})),
 		"table.fill":          withTable(asm.Forever(asm.I32(0), asm.Code{0xd2, 0}, asm.I32(1<<20), asm.Code{0xfc, 17, 0})),
@@ -79,7 +78,7 @@ func TestEndlessModulesEndAtTheirDeadline(t *testing.T) {
 			j.Timeout = 40 * time.Millisecond
 			// A collection must wait for the module, and would freeze the process.
 			time.AfterFunc(j.Timeout/2, runtime.GC)
-			if outcome, _ := runToItsEnd(t, h, j); outcome.End != job.TimedOut && (name != "huge frames" || !strings.Contains(outcome.Fault, "stack overflow")) {
+			if outcome, _ := runToItsEnd(t, h, j); outcome.End != job.TimedOut {
 				t.Errorf("got %+v", outcome)
 			}
 		})
@@ -107,11 +106,23 @@ func TestSpinningModulesLeaveRoomForOthers(t *testing.T) {
 }
 
 func TestStackIsBounded(t *testing.T) {
-	j := jobFor(t, asm.Module{Funcs: []asm.Func{{Name: "again", Body: asm.Call(0)}}}.Bytes())
-	got := newHost(t, Options{}).Run(t.Context(), j)
-	if !strings.HasPrefix(got.Fault, "the module trapped: stack overflow\n  at again\n  at again") {
-		t.Errorf("got %+v", got)
+	// Each value is held across the call, in a frame far larger than its locals suggest.
+	hugeFrame := asm.Do(bytes.Repeat(asm.Do(asm.I32(0), asm.Load), 1000), asm.Call(0), bytes.Repeat(asm.Store, 500))
+	for name, module := range map[string]asm.Module{
+		"small frames":                     {Funcs: []asm.Func{{Name: "again", Body: asm.Call(0)}}},
+		"huge frames":                      {Funcs: []asm.Func{{Name: "again", Body: hugeFrame}}, Pages: 1},
+		"huge frames in the start section": {Funcs: []asm.Func{{Name: "again", Body: hugeFrame}}, Pages: 1, RunsAtStart: true},
+	} {
+		// At wazero's own ceiling there would be no trace.
+		got := newHost(t, Options{}).Run(t.Context(), jobFor(t, module.Bytes()))
+		if !strings.HasPrefix(got.Fault, "the module trapped: stack overflow\n  at again\n  at again") {
+			t.Errorf("%s: got %+v", name, got)
+		}
 	}
+}
+
+func TestStackHoldsTheDeepestJSONThatGoAccepts(t *testing.T) {
+	wantOutput(t, cachedHost(t, false), with(probeJob(t), "json | "+strings.Repeat(`{"a":[`, 5000)+strings.Repeat("]}", 5000)), "ok")
 }
 
 func TestGrowthIsBounded(t *testing.T) {

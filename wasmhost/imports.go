@@ -108,7 +108,8 @@ func onStdio(args []uint64) bool { return uint32(args[0]) <= 2 }
 
 func onMonotonicClock(args []uint64) bool { return uint32(args[0]) == 1 }
 
-func vectors(arg int) []bound { return []bound{{arg, maxVectors, errnoInvalid}} }
+// vectors bounds the count of buffers or subscriptions, which is always the third argument.
+var vectors = []bound{{2, maxVectors, errnoInvalid}}
 
 // paths is the rule for a call that has the length of a path in each of args.
 func paths(args ...int) wasiRule {
@@ -133,11 +134,11 @@ var wasiRules = map[string]wasiRule{
 	"fd_fdstat_get":           {early: onStdio},
 	"fd_fdstat_set_flags":     {early: onStdio},
 	"fd_filestat_get":         {early: onStdio},
-	"fd_write":                {early: onStdio, bounds: vectors(2)},
-	"fd_read":                 {bounds: vectors(2)},
-	"fd_pread":                {bounds: vectors(2)},
-	"fd_pwrite":               {bounds: vectors(2)},
-	"poll_oneoff":             {bounds: vectors(2)},
+	"fd_write":                {early: onStdio, bounds: vectors},
+	"fd_read":                 {bounds: vectors},
+	"fd_pread":                {bounds: vectors},
+	"fd_pwrite":               {bounds: vectors},
+	"poll_oneoff":             {bounds: vectors},
 	"fd_renumber":             {bounds: []bound{{1, maxDescriptor, errnoBadDescriptor}}},
 	"path_create_directory":   paths(2),
 	"path_filestat_get":       paths(3),
@@ -171,13 +172,12 @@ func (r wasiRule) guard(stock api.GoModuleFunction) api.GoModuleFunc {
 	}
 }
 
-var errStackOverflow = errors.New("stack overflow")
-
 func tick(ctx context.Context, _ api.Module, stack []uint64) {
-	if uint32(stack[0]) != 0 {
+	in := instanceOf(ctx)
+	if uint32(stack[0]) != 0 || in.stack.overflowed() {
 		panic(errStackOverflow)
 	}
-	instanceOf(ctx).pace()
+	in.pace()
 }
 
 // procExit answers at once. The stock function first closes the module and unwinds its stack.

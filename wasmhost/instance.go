@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/wasmhost/internal/fetch"
+	"github.com/tenterhook/tenterhook/wasmhost/internal/meter"
 	"github.com/tenterhook/tenterhook/wasmhost/internal/mountfs"
 )
 
@@ -53,6 +54,7 @@ type instance struct {
 	stdin             []byte
 	tree              *mountfs.Tree
 	memory            *memory
+	stack             nativeStack
 	outOfMemory       bool
 	http              *fetch.Session
 	response          []byte
@@ -97,7 +99,12 @@ func (in *instance) execute() (err error) {
 		return err
 	}
 	defer module.Close(ctx)
-	_, err = module.ExportedFunction(entryPoint).Call(ctx)
+	for _, name := range []string{meter.StartExport, entryPoint} {
+		if function := module.ExportedFunction(name); function != nil && err == nil {
+			in.stack = stackOf(function)
+			_, err = function.Call(ctx)
+		}
+	}
 	in.finish(outcomeOf(err))
 	return err
 }

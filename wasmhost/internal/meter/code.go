@@ -228,12 +228,20 @@ func (w *rewriter) bulk(r *reader, f *function, shortLength bool) {
 		}
 	}
 	switch op {
-	case miscMemoryInit, miscMemoryCopy, miscMemoryFill:
+	case miscMemoryCopy, miscMemoryFill:
 		f.count(smallWork)
+		f.joins++
 		if !shortLength {
-			f.joins += joinsPerCharge
-			w.chargeLength(out, memoryBytesShift)
+			for range operands {
+				r.index(1, "memory")
+			}
+			out.put(opCall).u32(w.inChunks(op))
+			return
 		}
+	case miscMemoryInit:
+		f.count(smallWork)
+		f.joins += joinsPerCharge
+		w.chargeLength(out, memoryBytesShift)
 	case miscTableInit, miscTableCopy, miscTableFill:
 		f.count(smallWork)
 		f.joins += joinsPerCharge

@@ -13,6 +13,9 @@ const (
 	// longUnwind is the size from which a function is charged on its way out too.
 	// Otherwise a deep recursion could do all its work while returning, unmetered.
 	longUnwind = 128
+	// entrySurcharge brings the tick sooner as large functions call each other,
+	// since their frames may be large and the host checks the real stack there.
+	entrySurcharge = 8
 	// A frame is reckoned as this much, plus a word for each lasting local.
 	frameBytes = 64
 )
@@ -24,6 +27,8 @@ type added struct {
 	fuel, stack, operand int
 	// countdown is the function that calls the tick and refuels.
 	countdown int
+	// chunked lists the instructions whose stand-ins follow countdown.
+	chunked []int
 	// references maps a function to the global that holds a reference to it.
 	references map[int]int
 	// resultTypes maps a function type to the block type with its results alone.
@@ -49,7 +54,7 @@ func (w *rewriter) addCountdown() {
 	w.lists[sectionFunction].add().u32(w.addType(Signature{}))
 }
 
-func (w *rewriter) addCountdownBody() {
+func (w *rewriter) addBodies() {
 	if w.lists[sectionCode].length != len(w.functions)-w.importedFunctions {
 		invalid("its functions and their bodies differ in number")
 	}
@@ -60,6 +65,9 @@ func (w *rewriter) addCountdownBody() {
 	body.constant(maxStack).set(w.stack).constant(1).put(opCall).u32(tick).put(opUnreachable, opEnd)
 	body.constant(0).put(opCall).u32(tick).put(opEnd)
 	w.lists[sectionCode].add().sized(body)
+	for _, op := range w.chunked {
+		w.lists[sectionCode].add().sized(w.chunkedBody(op))
+	}
 }
 
 func price(instructions int) int { return 1 + instructions/instructionsPerUnit }
@@ -129,7 +137,7 @@ func (w *rewriter) frame(out *buffer, f *function) {
 		return
 	}
 	size := frameBytes + 8*f.lasting
-	adjust(out, w.fuel, -price(f.regions[0].instructions))
+	adjust(out, w.fuel, -price(entrySurcharge*f.instructions))
 	w.tickIfNegative(adjust(out, w.stack, -size).get(w.fuel).get(w.stack).put(opI32Or))
 	// Every way out of the body is a branch to this block, or its end.
 	w.putResultType(out.put(opBlock), f.typeIndex)

@@ -45,10 +45,14 @@ const (
 	opFirstNumeric = 0x45
 	opI32LtS       = 0x48
 	opI32LeU       = 0x4d
+	opI64GtU       = 0x56
 	opI32Add       = 0x6a
 	opI32Sub       = 0x6b
 	opI32Or        = 0x72
 	opI32ShrU      = 0x76
+	opI64Add       = 0x7c
+	opI64Shl       = 0x86
+	opI64ExtendU   = 0xad
 	opLastNumeric  = 0xc4
 	opRefNull      = 0xd0
 	opRefIsNull    = 0xd1

@@ -13,7 +13,7 @@ import (
 
 // Version changes whenever Rewrite's output does, so that code cached by an
 // older build is not run.
-const Version = "1"
+const Version = "2"
 
 // The tick is imported under this name with the type (i32) -> (). Its argument
 // is 1 when the module has used up its stack, and then it must not return.
@@ -22,8 +22,12 @@ const (
 	TickName   = "tick"
 )
 
-// CountdownName is the name, in stack traces, of the added function that calls the tick.
-const CountdownName = "tenterhook:countdown"
+// AddedName is the name, in stack traces, of each function that Rewrite adds.
+const AddedName = "tenterhook:added"
+
+// StartExport is the export that takes the place of a start section, so that
+// the host calls it like any other function. It must be called first.
+const StartExport = "tenterhook:start"
 
 // The limits on a module's shape. They bound the memory that the runtime
 // spends outside linear memory, and the work of compiling.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
@@ -29,7 +30,7 @@ func everyCharge() []byte {
 }
 
 func TestVersionChangesWithTheOutput(t *testing.T) {
-	const want = "1 79f8d9c19df9bde9"
+	const want = "2 92613d952bb1a179"
 	sum := sha256.Sum256(must(meter.Rewrite(everyCharge())).Metered)
 	if got := fmt.Sprintf("%s %x", meter.Version, sum[:8]); got != want {
 		t.Errorf("got %q, want %q: raise Version, or caches will keep the old code", got, want)
@@ -52,6 +53,37 @@ func TestJoinedDataFillsMemoryAlike(t *testing.T) {
 		}
 		if !bytes.Equal(memory(module), memory(must(meter.Rewrite(module)).Metered)) {
 			t.Errorf("%s: the memories differ", name)
+		}
+	}
+}
+
+func TestLargeCopiesAndFillsGiveTheSameMemory(t *testing.T) {
+	const pages, size = 208, 208 << 16
+	pattern := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(pattern)
+	memoryCopy := asm.Code{0xfc, 10, 0, 0}
+	for name, code := range map[string]asm.Code{
+		"fill":              asm.Do(asm.I32(3, 7, size-5), asm.MemoryFill),
+		"fill past the end": asm.Do(asm.I32(3, 7, size), asm.MemoryFill),
+		"fill that wraps":   asm.Do(asm.I32(3, 7, -1), asm.MemoryFill),
+		"copy upwards":      asm.Do(asm.I32(9, 2, size-9), memoryCopy),
+		"copy downwards":    asm.Do(asm.I32(2, 9, size-9), memoryCopy),
+		"copy from too far": asm.Do(asm.I32(2, 9, size-8), memoryCopy),
+		"copy to too far":   asm.Do(asm.I32(9, 2, size-8), memoryCopy),
+	} {
+		run := func(module []byte) (memory []byte, trapped bool) {
+			runtime := newRuntime(wazero.NewRuntimeConfig(), func() {})
+			defer runtime.Close(t.Context())
+			instance := must(runtime.InstantiateWithConfig(t.Context(), module, wazero.NewModuleConfig().WithStartFunctions()))
+			instance.Memory().Write(0, pattern)
+			_, err := instance.ExportedFunction("_start").Call(t.Context())
+			memory, _ = instance.Memory().Read(0, size)
+			return memory, err != nil
+		}
+		module := asm.Module{Pages: pages, Funcs: []asm.Func{{Body: code}}}.Bytes()
+		want, wantTrap := run(module)
+		if got, trapped := run(must(meter.Rewrite(module)).Metered); trapped != wantTrap || !bytes.Equal(got, want) {
+			t.Errorf("%s: the memories differ, or trapped is %t", name, trapped)
 		}
 	}
 }
@@ -83,7 +115,7 @@ func FuzzRewrite(f *testing.F) {
 		if err != nil {
 			t.Fatal("metered:", err)
 		}
-		instance, err := runtime.InstantiateModule(t.Context(), compiled, wazero.NewModuleConfig().WithStartFunctions())
+		instance, err := runtime.InstantiateModule(t.Context(), compiled, wazero.NewModuleConfig().WithStartFunctions(meter.StartExport))
 		if err != nil {
 			return
 		}

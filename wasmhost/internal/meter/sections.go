@@ -112,7 +112,7 @@ func (w *rewriter) rewriteSections() {
 			r.finish()
 		}
 	}
-	w.addCountdownBody()
+	w.addBodies()
 }
 
 func (w *rewriter) assemble() {
@@ -234,6 +234,9 @@ func (w *rewriter) readGlobalType(r *reader) {
 func (w *rewriter) readExports(r *reader) {
 	for range r.count(maxExports, "exports") {
 		name, kind := r.sized(), r.byte()
+		if string(name) == StartExport {
+			invalid("the export %s is reserved", StartExport)
+		}
 		out := w.lists[sectionExport].add().sized(name).put(kind)
 		switch kind {
 		case kindFunction:
@@ -249,7 +252,8 @@ func (w *rewriter) readExports(r *reader) {
 }
 
 func (w *rewriter) readStart(r *reader) {
-	w.sections[sectionStart] = *new(buffer).u32(w.function(r))
+	w.sections[sectionStart] = nil
+	w.lists[sectionExport].add().sized([]byte(StartExport)).put(kindFunction).u32(w.function(r))
 }
 
 // functionNames renumbers the names that stack traces show. Names are a
@@ -271,6 +275,8 @@ func (w *rewriter) functionNames() []byte {
 			}
 		}
 	}()
-	names.add().u32(w.countdown).sized([]byte(CountdownName))
+	for i := range 1 + len(w.chunked) {
+		names.add().u32(w.countdown + i).sized([]byte(AddedName))
+	}
 	return names.bytes()
 }

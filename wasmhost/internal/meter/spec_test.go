@@ -116,7 +116,7 @@ func (s *script) play(ctx context.Context, c, next specCommand) string {
 	if err != nil {
 		return "refused"
 	}
-	instance, err := s.runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName(next.As).WithStartFunctions())
+	instance, err := s.runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().WithName(next.As).WithStartFunctions(meter.StartExport))
 	if err != nil {
 		return "not instantiated"
 	}

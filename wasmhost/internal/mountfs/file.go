@@ -130,7 +130,7 @@ func (f *file) Pwrite(buf []byte, offset int64) (int, sys.Errno) {
 	}
 	// As on Linux, the bytes go to the end and the position stays.
 	position, _ := f.Seek(0, io.SeekCurrent)
-	defer f.Seek(position, io.SeekStart)
+	defer func() { _, _ = f.Seek(position, io.SeekStart) }()
 	return counted(f.handle.Write(buf))
 }
 

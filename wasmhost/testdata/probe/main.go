@@ -6,6 +6,7 @@ package main
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -95,6 +96,9 @@ func run(command string, args []string) (any, error) {
 			}
 			return err
 		})
+	case "json":
+		var value any
+		return "ok", json.Unmarshal([]byte(a), &value)
 	case "args":
 		return fmt.Sprintf("%q %q", os.Args, os.Environ()), nil
 	case "now":
