@@ -213,7 +213,7 @@ func runColumns(when, outcome, name, agent, reason, took fyne.CanvasObject) fyne
 }
 
 func newRunRow() *kit.Recycled[*engine.Run] {
-	when, outcome, name, agent := kit.Text("").In(kit.Muted).Clip(), newMarkLine(), kit.Text("").Clip(), kit.Text("").In(kit.Muted).Clip()
+	when, outcome, name, agent := kit.Text("").In(kit.Muted).Clip(), newMarkLine(), kit.Text("").Elide(), kit.Text("").In(kit.Muted).Clip()
 	reason, took := kit.Text("").Clip(), kit.Text("").In(kit.Muted).Clip().Right()
 	return kit.Recycle(runColumns(when, outcome.view, name, agent, reason, took), func(run *engine.Run) {
 		when.Set(clock(run.Time))

@@ -42,20 +42,20 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 	if c.Hook != nil {
 		kind = safetext.Line(string(c.Hook.Event)) + " " + kind
 	}
-	heading := kit.TopRow(8, kit.Grow(kit.Column(0, kit.Heading(c.ID).Wrap(), kit.Small(kind+"  ·  hash "+shortHash(c.Hash)).Clip())), kit.Wide(112, kit.Row(0, kit.Spring(), c.badge.Container)))
+	heading := kit.TopRow(8, kit.Grow(kit.Column(0, kit.Heading(c.ID).Wrap(), kit.Small(kind+"  ·  hash "+shortHash(c.Hash)).Clip())), kit.Wide(120, kit.Row(0, kit.Spring(), c.badge.Container)))
 	if c.Status == trustdb.Invalid || c.Inactive != "" {
 		return kit.Card(heading, kit.Bullet(kit.Warning, kit.Danger, kit.Text("It never runs: "+safetext.Line(c.Invalid+c.Inactive))))
 	}
 	var grants []fyne.CanvasObject
 	for _, grant := range summary.Grants {
-		grants = append(grants, kit.Column(0, kit.Text(grant.Words).Wrap(), kit.Mono(grant.Key).In(kit.Muted).Clip()))
+		grants = append(grants, grantLine(grant))
 	}
 	c.showConditions(summary)
 	ownButtons := p.candidate == nil && len(p.cards) > 1
 	return kit.Card(heading,
 		kit.Callout(reach.Tone, kit.Bullet(reach.Glyph, reach.Tone, kit.Text(summary.Touches).Strong().In(reach.Tone))),
 		kit.Column(6, textFact("When", summary.When), textFact("Sees", summary.Sees), textFact("Does", summary.Decides),
-			optional(len(grants) > 0, fact("Asks for", kit.Column(3, grants...))), fact("Runs", kit.Mono(summary.Runs).Wrap())),
+			optional(len(grants) > 0, fact("Asks for", kit.Column(5, grants...))), fact("Runs", kit.Mono(summary.Runs).Wrap())),
 		bullets(kit.Warning, kit.Caution, summary.Warnings),
 		optional(c.Why != "", kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(c.Why)))),
 		optional(c.Status == trustdb.Modified && c.rejectedBefore(), kit.Bullet(kit.Cross, kit.Muted, kit.Text(c.rejectedNote()))),
@@ -64,6 +64,15 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(p.plugin, c.Capability) })),
 			optional(c.Hook != nil || len(summary.Withheld) > 0, kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
 			kit.Spring(), optional(ownButtons, c.reject), optional(ownButtons, c.approve)))
+}
+
+// grantLine has the manifest's key beside the words, or beneath if they are long.
+func grantLine(grant review.Grant) fyne.CanvasObject {
+	words, key := kit.Text(grant.Words), kit.Mono(grant.Key).In(kit.Muted).Clip()
+	if len(grant.Words)+len(grant.Key) > 52 {
+		return kit.Column(0, words.Wrap(), key)
+	}
+	return kit.Row(10, words, kit.Grow(key))
 }
 
 func (c *card) rejectedBefore() bool { return c.Decision != nil && !c.Decision.Approved }

@@ -62,7 +62,7 @@ func hookColumns(name fyne.CanvasObject, figures []*kit.Label, chart fyne.Canvas
 }
 
 func newHookRow() *kit.Recycled[hookActivity] {
-	name, last, bars := kit.Text("").Strong().Clip(), newMarkLine(), &chart{}
+	name, last, bars := kit.Text("").Strong().Elide(), newMarkLine(), &chart{}
 	bars.ExtendBaseWidget(bars)
 	figures := make([]*kit.Label, len(figureNames()))
 	for i := range figures {

@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	nameWidth, cellHeight = 150, 42
+	nameWidth, headerHeight, wordsHeight, iconsHeight = 150, 54, 40, 28
 	// A cell narrower than wordsWidth shows icons alone, and the legend explains them.
-	leastWidth, wordsWidth, mostWidth = 68, 118, 190
+	leastWidth, wordsWidth, mostWidth = 70, 118, 190
 )
 
 // matrix is plugins by events, with a column for each other kind that takes a decision.
@@ -51,7 +51,7 @@ func newMatrix(w *Window) *matrix {
 	t.ShowHeaderRow, t.StickyColumnCount = true, 1
 	t.CreateHeader = func() fyne.CanvasObject {
 		name := kit.Small("").Strong().Wrap().Centre()
-		return kit.Recycle(kit.Tall(52, kit.Row(0, kit.Grow(name))), func(column int) {
+		return kit.Recycle(kit.Tall(1, kit.Row(0, kit.Grow(name))), func(column int) {
 			name.Set(spaced(append([]string{"Plugin"}, m.columns...)[min(column, len(m.columns))]))
 		})
 	}
@@ -66,6 +66,7 @@ func newMatrix(w *Window) *matrix {
 	}
 	t.ExtendBaseWidget(t)
 	t.SetColumnWidth(0, nameWidth)
+	t.SetRowHeight(-1, headerHeight)
 	m.view = kit.Column(0, kit.Grow(&fyne.Container{Layout: m, Objects: []fyne.CanvasObject{t}}), kit.Rule(), kit.Pad(14, 6, legend()))
 	return m
 }
@@ -83,7 +84,7 @@ func legend() fyne.CanvasObject {
 }
 
 // MinSize and Layout share the table's width among its columns.
-func (m *matrix) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(nameWidth, cellHeight) }
+func (m *matrix) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.NewSize(nameWidth, headerHeight) }
 
 func (m *matrix) Layout(_ []fyne.CanvasObject, size fyne.Size) {
 	m.table.Resize(size)
@@ -144,21 +145,27 @@ func (m *matrix) at(cell widget.TableCellID) (row matrixRow, found []engine.Capa
 	return row, found
 }
 
+func (m *matrix) cellSize(fyne.Size) fyne.Size {
+	if m.cellWidth < wordsWidth {
+		return fyne.NewSize(m.cellWidth, iconsHeight)
+	}
+	return fyne.NewSize(m.cellWidth, wordsHeight)
+}
+
 func (m *matrix) newCell() fyne.CanvasObject {
-	name, off := kit.Text("").Strong().Clip(), kit.Small("").Clip()
+	name, off := kit.Text("").Strong().Clip(), kit.Small("off")
 	status, reach, wash := newMarkLine(), newMarkLine(), &kit.Panel{Washed: true, Radius: 6}
 	statusIcon, reachIcon, count := kit.NewIcon("", kit.Plain, 17), kit.NewIcon("", kit.Plain, 17), kit.Small("")
-	plugin, words := kit.Pad(12, 0, kit.Row(0, kit.Grow(kit.Column(0, name, off)))), kit.Pad(6, 2, kit.Column(0, status.view, reach.view))
+	plugin, words := kit.Pad(12, 0, kit.Row(4, kit.Grow(name), off)), kit.Pad(6, 2, kit.Column(0, status.view, reach.view))
 	icons := container.NewCenter(kit.Row(3, statusIcon, reachIcon, count))
-	filled := kit.Pad(1, 2, kit.On(wash, container.NewStack(words, icons)))
-	cell := kit.Sized(func(fyne.Size) fyne.Size { return fyne.NewSize(m.cellWidth, cellHeight) }, container.NewStack(plugin, filled))
+	filled := kit.Pad(1, 1, kit.On(wash, container.NewStack(words, icons)))
+	cell := kit.Sized(m.cellSize, container.NewStack(plugin, filled))
 	return kit.Recycle(cell, func(at widget.TableCellID) {
 		row, found := m.at(at)
 		kit.ShowIf(plugin, at.Col == 0 && row.plugin != nil)
 		kit.ShowIf(filled, len(found) > 0)
 		if plugin.Visible() {
 			name.Set(row.plugin.ID)
-			off.Set("Switched off")
 			kit.ShowIf(off, !row.plugin.Active())
 		}
 		if len(found) == 0 {

@@ -41,11 +41,14 @@ func statusMark(c engine.Capability) kit.Mark {
 	return mark
 }
 
-// reachMark says whether a capability is confined.
+// reachMark says whether a capability is confined. Green is only for one that
+// can neither write nor send anything.
 func reachMark(c engine.Capability) kit.Mark {
 	switch {
 	case c.Unsandboxed():
 		return kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "No sandbox"}
+	case c.Hook != nil && (review.UsesNetwork(c) || review.Writes(c)):
+		return kit.Mark{Glyph: kit.Shield, Tone: kit.Caution, Word: "Sandboxed"}
 	case c.Hook != nil:
 		return kit.Mark{Glyph: kit.Shield, Tone: kit.Good, Word: "Sandboxed"}
 	}

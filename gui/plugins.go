@@ -171,7 +171,7 @@ func (s *pluginsScreen) part(plugin *engine.Plugin, c engine.Capability) fyne.Ca
 	reach, mark := newMarkLine(), reachMark(c)
 	mark.Word = review.Touches(c)
 	reach.set(mark)
-	words := kit.Column(3, kit.Row(8, kit.Grow(kit.Text(c.ID).Strong().Clip()), kit.NewBadge(statusMark(c)).Container),
+	words := kit.Column(3, kit.Text(c.ID).Strong().Clip(),
 		kit.Text(about).In(kit.Muted).Clip(), optional(c.Reviewable(), reach.view))
 	var open *kit.Button
 	if c.NeedsReview {
@@ -179,7 +179,7 @@ func (s *pluginsScreen) part(plugin *engine.Plugin, c engine.Capability) fyne.Ca
 	} else {
 		open = kit.NewButton("Read", func() { w.browsePlugin(plugin, c) })
 	}
-	return kit.Frame(kit.Pad(14, 9, kit.Row(14, kit.Grow(words), kit.Wide(74, open))))
+	return kit.Frame(kit.Pad(14, 9, kit.Row(12, kit.Grow(words), kit.NewBadge(statusMark(c)).Container, kit.Wide(74, open))))
 }
 
 func (w *Window) askRollback(plugin *engine.Plugin) {

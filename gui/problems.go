@@ -83,7 +83,7 @@ func (s *problemsScreen) newRow() *kit.Recycled[review.Problem] {
 	return kit.Recycle(kit.Pad(14, 8, kit.Row(12, kit.Grow(kit.Column(2, kit.Row(8, badge.Container, kit.Grow(subject)), what, fix)), button)), func(p review.Problem) {
 		badge.Set(problemMark(p))
 		subject.Set(subjectOf(p))
-		what.Set(p.What)
+		what.Set(sentence(p.What))
 		fix.Set(p.Fix)
 		verb, act := s.remedy(p)
 		button.OnTapped = act
@@ -93,7 +93,7 @@ func (s *problemsScreen) newRow() *kit.Recycled[review.Problem] {
 }
 
 func (s *problemsScreen) describe(p review.Problem) {
-	body := kit.Column(8, textFact("What", p.What), textFact("Fix", p.Fix))
+	body := kit.Column(8, textFact("What", sentence(p.What)), textFact("Fix", p.Fix))
 	if verb, act := s.remedy(p); act != nil {
 		s.w.ask(subjectOf(p), body, kit.NewButton(verb, act).Primary(), nil)
 	} else {

@@ -43,6 +43,9 @@ func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Can
 	var badge fyne.CanvasObject
 	if candidate != nil {
 		p.reject.Text, p.approve.Text, badge = "Not now", "Approve update", kit.Pad(0, 4, kit.NewBadge(updateMark).Container)
+	} else if len(shown) > 1 {
+		// The count is in the note, so that the buttons keep their size and place.
+		p.reject.Text, p.approve.Text = "Reject all", "Approve all"
 	}
 	p.body = kit.Column(12, pluginHeading(plugin, badge))
 	footer := kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Row(8, kit.Grow(p.note.view), p.next, p.reject, p.approve)))
@@ -139,11 +142,6 @@ func (p *reviewPage) update() {
 	toApprove, toReject := p.covered(true), p.covered(false)
 	kit.EnableIf(p.approve, open && (p.candidate != nil || len(toApprove) > 0))
 	kit.EnableIf(p.reject, open && (p.candidate != nil || len(toReject) > 0))
-	if p.candidate == nil && len(p.cards) > 1 {
-		// The count is in the note, so that the buttons keep their size and place.
-		p.approve.SetText("Approve all")
-		p.reject.SetText("Reject all")
-	}
 	waiting := len(where(p.cards, func(c *card) bool { return review.Waits(c.Capability) }))
 	note, next := kit.Mark{Glyph: kit.Clock, Tone: kit.Muted, Word: fmt.Sprint(waiting, " waiting, not running")}, ""
 	switch {
@@ -187,9 +185,11 @@ func (p *reviewPage) covered(approve bool) []*card {
 func (p *reviewPage) approveAll() { p.approveThese(p.covered(true)) }
 
 func (p *reviewPage) rejectAll() {
-	if p.candidate == nil {
+	switch {
+	case !p.open():
+	case p.candidate == nil:
 		p.decide(false, p.covered(false))
-	} else if p.open() {
+	default:
 		p.w.dropUpdate(p.plugin.ID)
 		p.screen.openNext()
 	}
@@ -197,13 +197,16 @@ func (p *reviewPage) rejectAll() {
 
 // approveThese asks once more if any of them has no sandbox.
 func (p *reviewPage) approveThese(cards []*card) {
+	if !p.open() {
+		return
+	}
 	var unconfined []string
 	for _, c := range cards {
 		if c.Unsandboxed() {
 			unconfined = append(unconfined, c.ID+":  "+review.Runs(c.Capability.Capability))
 		}
 	}
-	if len(unconfined) == 0 || !p.open() {
+	if len(unconfined) == 0 {
 		p.decide(true, cards)
 		return
 	}
@@ -211,12 +214,12 @@ func (p *reviewPage) approveThese(cards []*card) {
 		"Approve with no sandbox", func() { p.decide(true, cards) })
 }
 
-const unsandboxedWarning = review.Unsandboxed + ". It can read or change any file of yours, and use the network."
+const unsandboxedWarning = "It will run as you: it can read or change any file of yours, and use the network."
 
 // decide names the digest and the hashes on screen. If they are no longer the
 // installed ones, the engine writes nothing.
 func (p *reviewPage) decide(approve bool, cards []*card) {
-	if !p.ready || p.busy || len(cards) == 0 && p.candidate == nil || p.candidate != nil && p.outdated() {
+	if p.busy || len(cards) == 0 && p.candidate == nil || p.candidate != nil && p.outdated() {
 		return
 	}
 	w, id := p.w, p.plugin.ID

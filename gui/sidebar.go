@@ -7,11 +7,9 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
-	"github.com/tenterhook/tenterhook/internal/home"
 )
 
 type sidebar struct {
@@ -31,7 +29,7 @@ func newSidebar(w *Window) *sidebar {
 }
 
 func logo(side float32) fyne.CanvasObject {
-	image := canvas.NewImageFromResource(fyne.NewStaticResource("tenterhook.svg", iconSVG))
+	image := canvas.NewImageFromResource(appIcon)
 	image.SetMinSize(fyne.NewSquareSize(side))
 	return image
 }
@@ -88,52 +86,4 @@ func (t *toasts) say(news string) {
 	kit.Relayout(t.view)
 	canvas.Refresh(t.view)
 	t.timer.Reset(3 * time.Second)
-}
-
-// tray is the icon in the desktop's tray, and its notices. They hold only counts:
-// on some systems a notice's text passes through a shell.
-type tray struct {
-	w      *Window
-	menu   *fyne.Menu
-	status *fyne.MenuItem
-}
-
-func newTray(w *Window) *tray {
-	t := &tray{w: w, status: fyne.NewMenuItem(waitingWords(0), func() {
-		w.show(reviewName)
-		w.window.Show()
-		w.window.RequestFocus()
-	})}
-	if desk, has := w.app.(desktop.App); has {
-		t.menu = fyne.NewMenu("Tenterhook", t.status)
-		desk.SetSystemTrayMenu(t.menu)
-	}
-	return t
-}
-
-// update gives a notice when another program has left something to review.
-func (t *tray) update(before, after *state) {
-	if t == nil {
-		return
-	}
-	total, news := 0, false
-	for id, count := range after.waiting {
-		total += count
-		news = news || count > before.waiting[id]
-	}
-	if words := waitingWords(total); t.menu != nil && words != t.status.Label {
-		t.status.Label = words
-		t.menu.Refresh()
-	}
-	if news && before.loaded && len(after.timeline) > 0 && after.timeline[0].Program != home.App {
-		// On Linux this waits for the desktop to answer.
-		go t.w.app.SendNotification(fyne.NewNotification("Tenterhook", waitingWords(total)))
-	}
-}
-
-func waitingWords(count int) string {
-	if count == 0 {
-		return "Nothing waits for review"
-	}
-	return strconv.Itoa(count) + " waiting for your review"
 }

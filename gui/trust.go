@@ -49,7 +49,7 @@ func newTrustScreen(w *Window) screen {
 	below := kit.Panes(10,
 		kit.Grow(kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, kit.Row(8, kit.Small("Timeline").Strong(), kit.Grow(s.extent))), s.timeline)))),
 		kit.Wide(230, kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, columnName("Policy in force")), kit.Scroller(kit.Pad(14, 8, s.policy)))))))
-	body := kit.Column(10, tiles, kit.Grow(kit.Frame(s.results.view)), kit.Tall(164, below))
+	body := kit.Column(10, tiles, kit.Grow(kit.Frame(s.results.view)), kit.Tall(150, below))
 	s.frame = newEither(titled("Trust", s.summary, body, kit.NewButton("Verify the record", s.verify)))
 	return s
 }
@@ -71,7 +71,7 @@ func (s *trustScreen) update() {
 			running, unconfined = running+oneIf(c.Active), unconfined+oneIf(c.Active && c.Unsandboxed())
 		}
 	}
-	s.summary.Set(fmt.Sprintf("%s. %d of their hooks and other parts can run now, %d with no sandbox.", review.Count(len(w.state.plugins), "plugin"), running, unconfined))
+	s.summary.Set(fmt.Sprintf("%s  ·  %d approved and running, %d of them with no sandbox", review.Count(len(w.state.plugins), "plugin"), running, unconfined))
 	for i, total := range totals {
 		s.totals[i].Set(strconv.Itoa(total))
 		s.tiles[i].Select(i == s.chosen)

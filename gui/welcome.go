@@ -62,7 +62,7 @@ func findSamples(locate func() (string, error)) (found samples) {
 func widestReach(capabilities []engine.Capability) kit.Mark {
 	var widest engine.Capability
 	for _, c := range capabilities {
-		if c.Unsandboxed() || c.Hook != nil && !widest.Unsandboxed() {
+		if c.Unsandboxed() || c.Hook != nil && reachMark(widest).Tone != kit.Caution {
 			widest = c
 		}
 	}
@@ -83,11 +83,11 @@ func (w *Window) welcome() fyne.CanvasObject {
 	if w.samples.missing != "" {
 		offers = append(offers, kit.Bullet(kit.Info, kit.Muted, kit.Text(w.samples.missing)))
 	}
-	return kit.Scroller(kit.Narrow(640, kit.Pad(24, 44, kit.Column(12,
-		kit.Row(0, kit.Spring(), logo(60), kit.Spring()),
+	return kit.Scroller(kit.Narrow(640, kit.Pad(24, 28, kit.Column(12,
+		kit.Spring(), kit.Row(0, kit.Spring(), logo(64), kit.Spring()),
 		kit.Title("No hook runs until you approve it").Wrap().Centre(),
-		kit.Text("Install a plugin for your coding agents, see in plain words what each of its hooks can do, and decide.").In(kit.Muted).Wrap().Centre(),
+		kit.Text("Install a plugin, read in plain words what each hook can do, and decide.").In(kit.Muted).Wrap().Centre(),
 		section("Start with a sample"), kit.Card(offers...),
 		kit.Row(8, kit.Spring(), kit.NewButton("Install your own…", func() { w.askInstall(installRequest{}) }),
-			kit.NewButton("Browse marketplaces", func() { w.show(discoverName) }), kit.Spring())))))
+			kit.NewButton("Browse marketplaces", func() { w.show(discoverName) }), kit.Spring()), kit.Spring()))))
 }

@@ -19,12 +19,12 @@ import (
 	"github.com/tenterhook/tenterhook/internal/review"
 )
 
-var (
-	//go:embed icon.png
-	iconPNG []byte
-	//go:embed icon.svg
-	iconSVG []byte
-)
+// iconPNG is icon.svg at 256 pixels.
+//
+//go:embed icon.png
+var iconPNG []byte
+
+var appIcon = fyne.NewStaticResource("tenterhook.png", iconPNG)
 
 // Options are what the window needs of the program around it.
 type Options struct {
@@ -73,7 +73,7 @@ type Window struct {
 // New builds the window. It reads nothing until Run.
 func New(app fyne.App, e *engine.Engine, options Options) *Window {
 	app.Settings().SetTheme(kit.Theme())
-	app.SetIcon(fyne.NewStaticResource("tenterhook.png", iconPNG))
+	app.SetIcon(appIcon)
 	w := &Window{
 		app: app, window: app.NewWindow("Tenterhook"), engine: e, options: options,
 		state: &state{}, updates: map[string]*engine.Candidate{}, built: map[string]screen{},

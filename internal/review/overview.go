@@ -17,18 +17,23 @@ type Concern struct {
 	Applies func(engine.Capability) bool
 }
 
-// Concerns are in the order in which they are shown. What has no sandbox can
-// use the network and write, whatever it declares.
+// Concerns are in the order in which they are shown.
 var Concerns = []Concern{
 	{"Unsandboxed", engine.Capability.Unsandboxed},
-	{"Network", func(c engine.Capability) bool {
-		return c.Unsandboxed() || c.MCPServer != nil || c.Hook != nil && len(c.Hook.Permissions.HTTP) > 0
-	}},
-	{"Can write", func(c engine.Capability) bool {
-		return c.Unsandboxed() || c.Hook != nil && (c.Hook.Permissions.Workspace == manifest.WorkspaceWrite || c.Hook.Permissions.Rewrite)
-	}},
+	{"Network", UsesNetwork},
+	{"Can write", Writes},
 	{"Waiting", Waits},
 	{"Blocked", func(c engine.Capability) bool { return c.Status == trustdb.Blocked && !c.NeedsAttention }},
+}
+
+// UsesNetwork reports whether a capability can send anything off the machine.
+func UsesNetwork(c engine.Capability) bool {
+	return c.Unsandboxed() || c.MCPServer != nil || c.Hook != nil && len(c.Hook.Permissions.HTTP) > 0
+}
+
+// Writes reports whether it can change the user's files, itself or through a tool.
+func Writes(c engine.Capability) bool {
+	return c.Unsandboxed() || c.Hook != nil && (c.Hook.Permissions.Workspace == manifest.WorkspaceWrite || c.Hook.Permissions.Rewrite)
 }
 
 // Waits reports whether a capability waits for the user's decision.

@@ -78,8 +78,10 @@ func problemsOf(plugin *engine.Plugin, env []string) (problems []Problem) {
 		case c.Status == trustdb.Blocked && !c.NeedsAttention && c.Why != plugin.Suspended:
 			add(true, name+" is blocked: "+c.Why, "Ask whoever keeps the policy, or reject it.", NoRemedy)
 		default:
-			for _, missing := range MissingPrograms(plugin.Package, processOf(c), env) {
-				add(true, missing, "Install that program. If your terminal finds it, so will an agent started there.", NoRemedy)
+			// A line that names several programs may try them in turn.
+			process := processOf(c)
+			for _, missing := range MissingPrograms(plugin.Package, process, env) {
+				add(len(process.Programs()) <= 1, missing, "Install that program. If your terminal finds it, so will an agent started there.", NoRemedy)
 			}
 		}
 	}

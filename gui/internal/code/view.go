@@ -36,12 +36,15 @@ func (l Line) draw(objects []fyne.CanvasObject, y, width float32) []fyne.CanvasO
 		}
 		return x + needs
 	}
-	if tone, changed := signTones[l.sign]; changed {
+	tone, changed := signTones[l.sign]
+	if changed {
 		objects = append(objects, kit.Place(canvas.NewRectangle(kit.Wash(tone)), 0, y, width, rowHeight))
-		write(strings.Trim(string(l.sign), "@"), tone, gutter-14, fyne.TextAlignLeading)
 	}
 	if l.number > 0 {
 		write(strconv.Itoa(l.number), theme.ColorNamePlaceHolder, gutter-22, fyne.TextAlignTrailing)
+	}
+	if changed {
+		write(strings.Trim(string(l.sign), "@"), tone, gutter-14, fyne.TextAlignLeading)
 	}
 	x := float32(gutter)
 	for _, piece := range l.spans {

@@ -21,6 +21,7 @@ type fit uint8
 const (
 	natural fit = iota
 	clipped
+	elided
 	wrapped
 )
 
@@ -77,6 +78,9 @@ func (l *Label) Wrap() *Label { l.fit = wrapped; return l }
 // Clip ends it with an ellipsis where its width does.
 func (l *Label) Clip() *Label { l.fit = clipped; return l }
 
+// Elide is Clip for a name whose end matters too: the ellipsis is in the middle.
+func (l *Label) Elide() *Label { l.fit = elided; return l }
+
 // Centre centres each line.
 func (l *Label) Centre() *Label { l.align = fyne.TextAlignCenter; return l }
 
@@ -116,7 +120,7 @@ func (l *Label) minSize() fyne.Size {
 	switch l.fit {
 	case wrapped:
 		return fyne.NewSize(l.size, l.lineHeight()*float32(len(l.broken())))
-	case clipped:
+	case clipped, elided:
 		return fyne.NewSize(l.size, l.lineHeight())
 	}
 	return fyne.NewSize(whole(l.width(l.broken()[0])+0.5), l.lineHeight())
@@ -133,8 +137,12 @@ func (l *Label) broken() []string {
 	switch l.linesFor = width; {
 	case l.fit == wrapped && width > 2*l.size:
 		l.lines = l.wrap(width)
-	case l.fit == clipped && (more > 0 || l.width(line) > width):
-		l.lines = []string{line[:l.fitting(line, width-l.width("…"))] + "…"}
+	case l.fit != natural && l.fit != wrapped && (more > 0 || l.width(line) > width):
+		end := "…"
+		if runes := []rune(line); l.fit == elided && more == 0 {
+			end += string(runes[max(len(runes)-int(width/l.size*0.6), 0):])
+		}
+		l.lines = []string{line[:l.fitting(line, width-l.width(end))] + end}
 	default:
 		l.lines = []string{line}
 	}
@@ -158,6 +166,9 @@ func (l *Label) wrap(width float32) (lines []string) {
 				cut := l.fitting(start, width-used)
 				if cut == len(word) || cut == 0 && line == "" {
 					break
+				}
+				if joint := strings.LastIndexAny(word[:cut], "-/._") + 1; joint > cut/2 {
+					cut = joint
 				}
 				lines, line, used, word = append(lines, line+word[:cut]), "", 0, word[cut:]
 				needs = l.width(word)

@@ -75,7 +75,9 @@ func (l *List[T]) Mark(is func(T) bool) {
 	defer func() { l.marking = false }()
 	for i, item := range l.items {
 		if is(item) {
-			l.Select(i)
+			if l.Select(i); l.Size().Height <= l.MinSize().Height {
+				l.ScrollToOffset(0) // With no height yet, it has scrolled past the item.
+			}
 			return
 		}
 	}

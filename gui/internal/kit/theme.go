@@ -8,6 +8,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"golang.org/x/image/font/gofont/gomono"
 )
 
 // Tone is the colour of a piece of text or an icon, named for what it means.
@@ -84,6 +85,17 @@ func (t tenterTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) 
 	return color.NRGBA{R: uint8(rgba >> 24), G: uint8(rgba >> 16), B: uint8(rgba >> 8), A: uint8(rgba)}
 }
 
+// Font replaces Fyne's fixed-width font, whose underscore lies so low that at
+// many sizes and scales it is cut off, and a_b reads as a b.
+func (t tenterTheme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return monoFont
+	}
+	return t.Theme.Font(style)
+}
+
+var monoFont = fyne.NewStaticResource("Go-Mono.ttf", gomono.TTF)
+
 func (t tenterTheme) Size(name fyne.ThemeSizeName) float32 {
 	if size, ours := sizes[name]; ours {
 		return size
@@ -101,7 +113,10 @@ func Ink(tone Tone) color.NRGBA {
 
 // Wash is a tone thinned to lie behind text.
 func Wash(tone Tone) color.NRGBA {
-	ink := Ink(tone)
-	ink.A = 0x1e
-	return ink
+	// The dark theme's tones are the bright ones; the light theme's thin to mud.
+	wash := color.NRGBAModel.Convert(Theme().Color(tone, theme.VariantDark)).(color.NRGBA)
+	if wash.A = 0x30; Ink(Page).R < 0x80 {
+		wash.A = 0x1e
+	}
+	return wash
 }

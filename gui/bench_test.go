@@ -1,0 +1,107 @@
+package gui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// failingHost fills a history without starting 50,000 processes.
+type failingHost struct{}
+
+func (failingHost) Run(context.Context, job.Job) job.Outcome { return job.Outcome{} }
+
+// crowd installs 500 plugins, one of them a 2 MB bundle, and records 50,000 runs.
+func crowd(u *user) {
+	u.install(fixture.Script("bundle", strings.Repeat(strings.Repeat("x=1;", 125_000)+"\n", 4)))
+	for i := range 499 {
+		name := fmt.Sprintf("plugin-%03d", i)
+		if u.install(fixture.Script(name, strings.Repeat("if [ -n \"$1\" ]; then echo 'a line'; fi\n", 100))); i < 400 {
+			u.approve(name)
+		}
+	}
+	for range mostRuns / 400 {
+		fixture.Must(u.cli.Dispatch(u.Context(), engine.Request{Payload: fixture.Payload("PreToolUse", nil), Processes: failingHost{}}))(u)
+		fixture.Must(u.cli.Runs(engine.RunFilter{Limit: 1}))(u)
+	}
+	if runs := fixture.Must(u.cli.Runs(engine.RunFilter{}))(u); len(runs) != mostRuns {
+		u.Fatalf("the history has %d runs", len(runs))
+	}
+}
+
+// firstFrame is how long the window takes to show, while it reads, and then to fill.
+func firstFrame(u *user) (shown, filled time.Duration) {
+	began := time.Now()
+	u.build()
+	u.w.start()
+	u.w.window.Canvas().Capture()
+	shown = time.Since(began)
+	u.until(func() bool { return u.w.state.loaded })
+	filled = time.Since(began)
+	u.do(func() {})
+	return shown, filled
+}
+
+// tour returns the longest turn of the UI thread on a visit to every screen.
+func tour(u *user) (longest time.Duration, at string) {
+	step := func(name string, do func()) {
+		u.longest = 0
+		if do(); u.longest > longest {
+			longest, at = u.longest, name
+		}
+	}
+	step("opening the bundle", func() { u.click("Open") })
+	step("closing it", func() { u.press(fyne.KeyEscape) })
+	step("the next plugin", func() { u.click("plugin-400") })
+	step("asking", func() { u.ctrl(fyne.KeyReturn); u.press(fyne.KeyEscape) })
+	for i, row := range screens() {
+		step(row.name, func() { u.ctrl(fyne.KeyName(strconv.Itoa(i + 1))) })
+		if searchable, is := u.w.built[row.name].(searchScreen); is {
+			for _, letter := range "plugin-12" {
+				step("typing in "+row.name, func() { u.do(func() { searchable.searchField().TypedRune(letter) }) })
+			}
+		}
+	}
+	step("a filter of Trust", func() { u.ctrl(fyne.Key5); u.click("Waiting") })
+	step("By hook", func() { u.ctrl(fyne.Key4); u.click("By hook") })
+	step("a change", func() { u.ctrl(fyne.Key2); u.click("Disable"); u.click("Enable") })
+	return longest, at
+}
+
+// BenchmarkCrowdedWindow compares a crowded window with an empty one, on Fyne's
+// software canvas. A turn covers handling, layout and building widgets, and not
+// painting. Run it with -benchtime 5x: each figure is the median.
+func BenchmarkCrowdedWindow(b *testing.B) {
+	empty, crowded := newUser(b), newUser(b)
+	empty.options.Size, crowded.options.Size = fyne.NewSize(1280, 800), fyne.NewSize(1280, 800)
+	crowd(crowded)
+	firstFrame(empty) // Fonts are read once.
+	var emptyShown, shown, filled, turns []time.Duration
+	for b.Loop() {
+		first, _ := firstFrame(empty)
+		emptyShown = append(emptyShown, first)
+		first, full := firstFrame(crowded)
+		longest, at := tour(crowded)
+		shown, filled, turns = append(shown, first), append(filled, full), append(turns, longest)
+		b.Logf("the longest turn was %v, at %s", longest, at)
+	}
+	median := func(times []time.Duration) float64 {
+		slices.Sort(times)
+		return times[len(times)/2].Seconds() * 1000
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(shown)/median(emptyShown), "shown/empty")
+	b.ReportMetric(median(shown), "shown-ms")
+	b.ReportMetric(median(filled), "filled-ms")
+	b.ReportMetric(median(turns), "longest-turn-ms")
+}

@@ -1,0 +1,39 @@
+package gui
+
+import (
+	"fmt"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+const (
+	waiting  = trustdb.ReviewNeeded
+	approved = trustdb.TrustedEnabled
+	rejected = trustdb.TrustedDisabled
+	modified = trustdb.Modified
+)
+
+// idleModule exports a memory and a _start that returns at once.
+const idleModule = "\x00asm\x01\x00\x00\x00" + "\x01\x04\x01\x60\x00\x00" + "\x03\x02\x01\x00" + "\x05\x03\x01\x00\x01" +
+	"\x07\x13\x02\x06memory\x02\x00\x06_start\x00\x00" + "\x0a\x04\x01\x02\x00\x0b"
+
+// modules is a plugin of sandboxed hooks named h1, h2 and so on. The lines of
+// extra follow the last of them.
+func modules(name string, count int, extra string) fixture.Files {
+	var hooks []string
+	for i := range count {
+		hooks = append(hooks, fmt.Sprintf("id = \"h%d\"\nevent = \"PreToolUse\"\nmodule = \"m.wasm\"", i+1))
+	}
+	return fixture.Files{"tenter.toml": fixture.Manifest(name, hooks...) + extra, "m.wasm": idleModule}
+}
+
+func drawnText(object fyne.CanvasObject) string {
+	if text, is := object.(*canvas.Text); is {
+		return text.Text
+	}
+	return ""
+}

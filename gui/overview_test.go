@@ -1,0 +1,153 @@
+package gui
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/manifest/manifesttest"
+)
+
+func TestActivityTellsDeadHooksFromQuietOnes(t *testing.T) {
+	u := newUser(t)
+	for name, files := range map[string]fixture.Files{
+		"dead":  fixture.Script("dead", "echo no such module >&2; exit 1", `on_failure = "continue"`),
+		"idle":  fixture.Script("idle", "true", `matcher = "WebFetch"`),
+		"quiet": fixture.Script("quiet", "true"),
+		"stern": fixture.Script("stern", `if grep -q risky; then printf 'not\033that' >&2; exit 2; fi`),
+	} {
+		u.install(files)
+		u.approve(name)
+	}
+	u.launch().ctrl(fyne.Key4)
+	u.sees("No hook has run yet")
+	u.dispatch(nil)
+	u.dispatch(fixture.Keys{"tool_input": fixture.Keys{"command": "risky"}})
+	u.notice()
+	u.sees("6 runs", "Blocked", "stern:hook", `not\x1bthat`, "Quiet", "quiet:hook", "Failed", "dead:hook")
+
+	u.click("Failed")
+	u.sees("2 shown")
+	u.seesNo("stern:hook")
+	u.click("All")
+	u.fill("Filter by hook, agent, event, tool or reason", "stern that")
+	u.sees("1 shown")
+	u.click("stern:hook")
+	u.sees("Reason", "in the hook")
+	u.press(fyne.KeyEscape)
+	u.fill("Filter by hook, agent, event, tool or reason", "")
+	u.click("By hook")
+	u.sees("dead:hook", "Last error:", "\n2\n\n0\n\n0\n\n2\n", "idle:hook", "No event has matched it", "quiet:hook", "\n2\n\n2\n\n0\n\n0\n", "stern:hook", "\n2\n\n1\n\n1\n\n0\n")
+}
+
+func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
+	u := newUser(t)
+	u.install(modules("boxed", 2, "[hook.permissions]\nhttp = [\"https://example.com\"]\n"))
+	u.install(fixture.Script("loose", "true"))
+	u.approve("loose")
+	u.launch().ctrl(fyne.Key5)
+	u.sees("1 approved and running, 1 of them with no sandbox", "3\n\nEverything", "1\n\nUnsandboxed", "2\n\nNetwork", "1\n\nCan write", "2\n\nWaiting", "0\n\nBlocked")
+	u.sees("Sandboxed ×2")
+	u.sees("Timeline", "Approved loose:hook", "in tenter", "Installed boxed 1.0.0", "Policy in force", "None")
+	u.click("Unsandboxed")
+	u.seesNo("\nboxed\n")
+	u.do(func() { u.w.built["Trust"].(*trustScreen).matrix.table.Select(widget.TableCellID{Col: 1}) })
+	u.sees("loose", "Approved", "Runs as you")
+
+	fixture.Write(t, u.cli.Home(), fixture.Files{"policy.toml": "allow_native = false\n"})
+	u.notice()
+	u.sees("Blocked")
+	u.ctrl(fyne.Key5)
+	u.sees("0 approved and running", "1\n\nBlocked", "Policy in force", "allow_native = false")
+	u.ctrl(fyne.Key6)
+	u.sees("Fault", "loose", "is blocked", "allow_native")
+}
+
+func TestAnAlteredPackageIsFoundAndRestored(t *testing.T) {
+	u := newUser(t)
+	u.install(fixture.Script("a", "true"))
+	u.approve("a")
+	u.launch().ctrl(fyne.Key6)
+	u.sees("No problems")
+	u.ctrl(fyne.Key5)
+	u.click("Verify the record")
+	u.sees("The record is sound")
+	u.press(fyne.KeyEscape)
+
+	fixture.Write(t, u.plugin("a").Dir, fixture.Files{"hook.sh": "false"})
+	u.click("Verify the record")
+	u.sees("The record has been altered", "hook.sh was changed")
+	u.press(fyne.KeyEscape)
+	u.ctrl(fyne.Key6)
+	u.sees("1 fault", "hook.sh was changed", "Restore it from its source")
+	u.click("Restore")
+	u.sees("No problems")
+	u.ledgerHas("a", approved)
+}
+
+func TestAFailedUpdateCheckIsAProblem(t *testing.T) {
+	u := newUser(t)
+	if err := os.RemoveAll(u.install(modules("a", 1, ""))); err != nil {
+		t.Fatal(err)
+	}
+	u.launch().ctrl(fyne.Key2)
+	u.click("Check for updates")
+	u.sees("1 could not be checked")
+	u.ctrl(fyne.Key6)
+	u.sees("It could not be checked for updates", "The installed version is unchanged")
+}
+
+func TestADamagedLedgerDoesNotPassForAnEmptyOne(t *testing.T) {
+	u := newUser(t)
+	fixture.Write(t, u.cli.Home(), fixture.Files{"ledger.db": "This is not a database, and is long enough to be read as one."})
+	u.launch()
+	for _, key := range []fyne.KeyName{fyne.Key1, fyne.Key2, fyne.Key3, fyne.Key5, fyne.Key6} {
+		u.ctrl(key)
+		u.sees("Your plugins cannot be read", "restore it from a backup")
+	}
+}
+
+func TestLookingCreatesNothing(t *testing.T) {
+	u := newUser(t).launch()
+	for i := range screens() {
+		u.ctrl(fyne.KeyName(strconv.Itoa(i + 1)))
+	}
+	if fixture.Exists(filepath.Join(u.cli.Home(), "ledger.db")) {
+		t.Fatal("opening the window made a ledger")
+	}
+}
+
+// Fyne grows a window to its content, so no text may set a width.
+func TestPublishedPluginsFitTheSmallestWindow(t *testing.T) {
+	u := newUser(t)
+	for i, published := range manifesttest.Cases(t) {
+		if i%6 == 2 && !published.IsCatalogue() {
+			_, _ = u.cli.Install(t.Context(), manifesttest.LayDown(t, published), engine.InstallOptions{}) // Some are invalid on purpose.
+		}
+	}
+	u.launch()
+	fits := func(what string) {
+		if needs := u.w.window.Content().MinSize(); needs.Width > 900 || needs.Height > 600 {
+			t.Errorf("%s needs %v", what, needs)
+		}
+	}
+	if len(u.w.state.plugins) < 3 {
+		t.Fatalf("only %d were installed", len(u.w.state.plugins))
+	}
+	for _, plugin := range u.w.state.plugins {
+		u.do(func() { u.w.review(plugin.ID) })
+		fits("the review of " + plugin.ID)
+		u.do(func() { u.w.openPlugin(plugin.ID) })
+		fits("the page of " + plugin.ID)
+	}
+	for _, row := range screens() {
+		u.do(func() { u.w.show(row.name) })
+		fits(row.name)
+	}
+}

@@ -1,0 +1,185 @@
+package gui
+
+import (
+	"archive/zip"
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/storage"
+	"fyne.io/fyne/v2/test"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+)
+
+const targetHint = "A folder, a zip, a URL, or plugin@marketplace"
+
+func TestInstallFromAFolderAndFromADroppedZip(t *testing.T) {
+	u := newUser(t).launch()
+	u.ctrl(fyne.KeyO)
+	u.fill(targetHint, fixture.Folder(t, modules("a", 1, "")))
+	u.press(fyne.KeyReturn)
+	u.ledgerHas("a", waiting)
+
+	path := filepath.Join(t.TempDir(), "café plugin.zip")
+	file := fixture.Must(os.Create(path))(t)
+	archive := zip.NewWriter(file)
+	if err := archive.AddFS(os.DirFS(fixture.Folder(t, fixture.Script("b", "true")))); err != nil || archive.Close() != nil || file.Close() != nil {
+		t.Fatal("the zip was not written", err)
+	}
+	u.do(func() { u.w.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(path)}) })
+	u.click("Install")
+	u.sees("Runs as you, with no sandbox")
+	u.ledgerHas("b", waiting)
+}
+
+func TestABadPackageIsExplained(t *testing.T) {
+	u := newUser(t).launch()
+	u.click("Install a plugin")
+	u.fill(targetHint, fixture.Folder(t, fixture.Script("a", "true", `timeuot = "5s"`)))
+	u.click("Install")
+	u.sees("It was not installed", "timeuot", "timeout")
+}
+
+func TestCancelEndsLongWork(t *testing.T) {
+	u, ended := newUser(t).launch(), false
+	task(u.w, "Fetching", func(ctx context.Context, progress engine.Progress) (int, error) {
+		progress("Cloning\x1b")
+		<-ctx.Done()
+		return 0, ctx.Err()
+	}, func(_ int, err error) { ended = !u.w.succeeded("It failed", err) })
+	u.turn(<-u.queue)
+	u.sees(`Cloning\x1b`)
+	u.do(func() { test.Tap(u.find("Cancel")) })
+	if u.sees("Cancelled"); !ended {
+		t.Fatal("the work was taken for a success")
+	}
+}
+
+func TestAnUpdateWaitsWhileTheApprovedVersionRuns(t *testing.T) {
+	u := newUser(t)
+	dir := u.install(modules("a", 2, ""))
+	u.approve("a:h1")
+	fixture.Must(u.cli.Reject(t.Context(), "a:h2", engine.DecideOptions{}))(t)
+	before := u.plugin("a").Digest
+	u.launch().click("Check for updates")
+	u.sees("Everything is up to date")
+
+	fixture.Write(t, dir, fixture.Files{"NEWS.md": "fresh\n"})
+	for _, verb := range []string{"Not now", "Approve update"} {
+		u.click("Check for updates")
+		u.sees("asks for nothing more", "NEWS.md", "+fresh", "h2", "approving the update leaves it off")
+		if u.ledgerHas("a", approved, rejected); u.plugin("a").Digest != before {
+			t.Fatal("the update was installed before it was approved")
+		}
+		u.click(verb)
+	}
+	if u.ledgerHas("a", approved, modified); u.plugin("a").Digest == before {
+		t.Fatal("the update was not installed")
+	}
+}
+
+func TestInstallingAgainIsHeldBackAsAnUpdate(t *testing.T) {
+	u := newUser(t)
+	dir := u.install(modules("a", 1, ""))
+	u.approve("a")
+	fixture.Write(t, dir, fixture.Files{"NEWS.md": "fresh\n"})
+	u.launch().ctrl(fyne.KeyO)
+	u.fill(targetHint, dir)
+	u.click("Install")
+	u.sees("Approve update")
+	u.ledgerHas("a", approved)
+
+	u.update("a", dir, fixture.Files{"NEWS.md": "fresher\n"})
+	u.notice()
+	u.click("Approve update")
+	u.ledgerHas("a", modified)
+}
+
+func TestPluginsAreSearchedSwitchedRolledBackAndRemoved(t *testing.T) {
+	u := newUser(t)
+	u.install(modules("alpha", 1, ""))
+	dir := u.install(modules("beta", 1, ""))
+	u.approve("beta")
+	u.update("beta", dir, fixture.Files{"NEWS.md": "fresh"})
+	u.launch().ctrl(fyne.Key2)
+	u.ctrl(fyne.KeyF)
+	u.do(func() { test.Type(u.w.window.Canvas().Focused(), "BET") })
+	u.seesNo("alpha")
+	if u.click("Disable"); u.plugin("beta").Enabled {
+		t.Fatal("it is still enabled")
+	}
+	u.click("Enable")
+	u.click("Roll back…")
+	u.click("Roll back")
+	u.ledgerHas("beta", approved)
+	u.click("Details")
+	u.click("Reject")
+	u.ledgerHas("beta", rejected)
+	u.ctrl(fyne.Key2)
+	u.click("Remove…")
+	u.click("Remove")
+	u.sees("No plugin matches")
+	if plugins := fixture.Must(u.cli.Plugins())(t); len(plugins) != 1 || plugins[0].ID != "alpha" {
+		t.Fatalf("%d plugins are left", len(plugins))
+	}
+}
+
+func TestASkillIsReadAsText(t *testing.T) {
+	u := newUser(t)
+	u.install(fixture.Files{
+		".claude-plugin/plugin.json": `{"name": "a", "description": "Hidden\u202etext"}`,
+		"skills/tides/SKILL.md":      "---\nname: tides\ndescription: Knows the tides\n---\n![chart](chart.png)\n",
+	})
+	u.launch().click("See your plugins")
+	u.sees(`Hidden\u202etext`, "1 skill", "tides", "Knows the tides", "Active")
+	u.click("Read")
+	u.sees("![chart](chart.png)")
+}
+
+func TestWorkspacesAreTrustedAndDistrusted(t *testing.T) {
+	u, project := newUser(t).launch(), t.TempDir()
+	u.ctrl(fyne.Key2)
+	u.click("Trusted workspaces")
+	u.fill("A project's folder", project)
+	if u.click("Trust it"); !fixture.Must(u.cli.InTrustedWorkspace(project))(t) {
+		t.Fatal("it is not trusted")
+	}
+	if u.click("Stop trusting"); fixture.Must(u.cli.InTrustedWorkspace(project))(t) {
+		t.Fatal("it is still trusted")
+	}
+}
+
+func TestDiscoverAddsSearchesInstallsAndRefreshes(t *testing.T) {
+	u, root := newUser(t), t.TempDir()
+	list := func(entries string) {
+		fixture.Write(t, root, fixture.Files{"marketplace.json": `{"name": "m", "plugins": [{"name": "alpha", "source": "./alpha", "description": "First"}` + entries + `]}`})
+	}
+	list(`, {"name": "beta", "source": "./beta", "description": "Second\u001b"}`)
+	fixture.Write(t, filepath.Join(root, "alpha"), modules("alpha", 1, ""))
+	fixture.Write(t, filepath.Join(root, "beta"), modules("beta", 1, ""))
+	u.options.Samples = func() (string, error) { return root, nil }
+	u.launch().ctrl(fyne.Key3)
+	u.click("No marketplaces yet", "Add the samples")
+	u.sees("2 plugins in 1 marketplace", "First", `Second\x1b`)
+	u.fill("Search by name, description or marketplace", "second")
+	u.click("Install")
+	if u.ledgerHas("beta", waiting); u.plugin("beta").Marketplace != "samples" {
+		t.Fatal("it did not come from the marketplace")
+	}
+	u.ctrl(fyne.Key3)
+	u.sees("Installed")
+	list("")
+	u.click("Refresh")
+	u.sees("1 plugin in 1 marketplace")
+	u.click("Marketplaces")
+	u.click("Remove")
+	u.click("Add a marketplace…")
+	u.fill("A git URL, a folder or a marketplace.json", filepath.Join(root, "marketplace.json"))
+	u.fill("Lower-case letters, digits and dashes", "mine")
+	u.click("Add")
+	u.sees("1 plugin in 1 marketplace")
+}

@@ -1,0 +1,269 @@
+package gui
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+func TestFirstRunOffersEverySample(t *testing.T) {
+	u, root := newUser(t), t.TempDir()
+	fixture.Write(t, filepath.Join(root, "access"), fixture.Script("access", "true"))
+	fixture.Write(t, filepath.Join(root, "guard"), modules("guard", 1, ""))
+	fixture.Write(t, filepath.Join(root, "notes"), fixture.Files{"README.md": "No manifest"})
+	u.options.Samples = func() (string, error) { return root, nil }
+	u.launch().sees("Start with a sample", "guard", "Sandboxed", "access", "No sandbox")
+	u.seesNo("notes")
+	u.click("guard", "Install")
+	u.sees("h1", "Needs review", "Sandboxed: none of your files, no network", "m.wasm", "A WebAssembly module")
+	u.ledgerHas("guard", waiting)
+}
+
+func TestFirstRunSaysWhenThereAreNoSamples(t *testing.T) {
+	newUser(t).launch().sees("There are no samples here", "Install your own…")
+}
+
+func TestOneActionApprovesOnePluginAmongMany(t *testing.T) {
+	u := newUser(t)
+	u.install(modules("a", 3, ""))
+	u.install(modules("b", 16, ""))
+	u.launch().sees("19 waiting for you", "a", "3 to review", "b", "16 to review")
+	u.ctrl(fyne.KeyReturn)
+	u.ctrl(fyne.KeyReturn) // A key that repeats must not reach the next plugin.
+	u.ledgerHas("a", approved, approved, approved)
+	u.ledgerHas("b", slices.Repeat([]trustdb.Status{waiting}, 16)...)
+	u.click("Next")
+	u.sees("h16")
+	u.ctrl(fyne.KeyD)
+	u.ledgerHas("b", slices.Repeat([]trustdb.Status{rejected}, 16)...)
+	u.click("Done")
+	u.sees("Nothing waits for review")
+}
+
+func TestApproveAllLeavesARejectionAlone(t *testing.T) {
+	u := newUser(t)
+	u.install(modules("a", 4, ""))
+	u.launch().click("h1", "Reject")
+	u.click("h2", "Approve")
+	u.ledgerHas("a", rejected, approved, waiting, waiting)
+	fixture.Must(u.cli.Reject(t.Context(), "a:h3", engine.DecideOptions{}))(t)
+	u.notice()
+	u.sees("h3", "Rejected", "h4", "Needs review")
+	u.click("Approve all")
+	u.ledgerHas("a", rejected, approved, rejected, approved)
+}
+
+func TestNoSandboxAsksOnceMoreWithASafeDefault(t *testing.T) {
+	u := newUser(t)
+	u.install(fixture.Script("a", "true"))
+	u.launch().sees("Runs as you, with no sandbox", "sh hook.sh")
+	for _, dismiss := range []fyne.KeyName{fyne.KeyEscape, fyne.KeyReturn, fyne.KeySpace} {
+		u.ctrl(fyne.KeyReturn)
+		u.ctrl(fyne.KeyReturn)
+		u.sees("Let a run with no sandbox?", "sh hook.sh", "Cancel", "Approve with no sandbox")
+		u.press(dismiss)
+		u.seesNo("Let a run")
+		u.ledgerHas("a", waiting)
+	}
+	u.click("Approve")
+	u.click("Approve with no sandbox")
+	u.ledgerHas("a", approved)
+}
+
+func TestModifiedShowsNewPermissionsAndThenEveryChange(t *testing.T) {
+	u, files := newUser(t), fixture.Script("a", "echo one\n")
+	files["README.md"] = "first\n"
+	dir := u.install(files)
+	u.approve("a")
+	u.update("a", dir, fixture.Files{"README.md": "between\n"})
+	files = fixture.Script("a", "echo\x1b[2Ktwo\u202e\n", "[hook.permissions]", `env = ["TOKEN"]`)
+	files["README.md"] = "second\n"
+	u.update("a", dir, files)
+	u.launch().sees("Asks for more", "Gets your variable TOKEN", "Its code has changed",
+		"hook.sh", "Changed, and run by hook hook", "-echo one", `+echo\x1b[2Ktwo\u202e`, "README.md", "-first", "+second", "What it does now", "Modified")
+	u.seesNo("\x1b")
+	u.seesNo("\u202e")
+}
+
+func TestAnotherProgramsChangeIsNeverApprovedUnseen(t *testing.T) {
+	for _, noticed := range []bool{true, false} {
+		t.Run(fmt.Sprint("noticed=", noticed), func(t *testing.T) {
+			u := newUser(t)
+			dir := u.install(modules("a", 1, ""))
+			u.launch().update("a", dir, modules("a", 1, "[hook.permissions]\nworkspace = \"write\"\n"))
+			if noticed {
+				u.notice()
+				u.sees("none of your files", "It has changed since")
+			}
+			u.click("Approve")
+			u.ctrl(fyne.KeyReturn)
+			u.ledgerHas("a", waiting)
+			if !noticed {
+				u.sees("Nothing was decided", "not the package that you reviewed")
+				u.press(fyne.KeyEscape)
+			}
+			u.click("Reload")
+			u.sees("reads and changes this project")
+			u.click("Approve")
+			u.ledgerHas("a", approved)
+		})
+	}
+}
+
+func TestAChangeWhileTheQuestionIsOpenWritesNothing(t *testing.T) {
+	u := newUser(t)
+	dir := u.install(fixture.Script("a", "true"))
+	u.launch().click("Approve")
+	u.update("a", dir, fixture.Files{"hook.sh": "false"})
+	u.notice()
+	u.click("Approve with no sandbox")
+	u.sees("Nothing was decided")
+	u.ledgerHas("a", waiting)
+}
+
+func TestWhatArrivesIsListedAndNotOpened(t *testing.T) {
+	u := newUser(t).launch()
+	u.install(modules("b", 1, ""))
+	u.notice()
+	u.ctrl(fyne.KeyReturn)
+	u.ledgerHas("b", waiting)
+	u.click("Start the review")
+	u.install(modules("a", 1, ""))
+	u.notice()
+	u.ctrl(fyne.KeyReturn)
+	u.ledgerHas("a", waiting)
+	u.ledgerHas("b", approved)
+}
+
+func TestANewPageTakesNoDecisionAtFirst(t *testing.T) {
+	u := newUser(t)
+	u.install(modules("a", 1, ""))
+	u.build()
+	u.w.settleTime = time.Hour
+	u.w.start()
+	u.until(func() bool { return strings.Contains(u.text(), "in the package") })
+	page := u.w.built[reviewName].(*reviewScreen).page
+	test.Tap(u.find("Approve"))
+	if page.approveAll(); page.busy {
+		t.Fatal("the page began a decision before the user could have read it")
+	}
+}
+
+func TestTermsGoToOneHookAlone(t *testing.T) {
+	u, files := newUser(t), fixture.Script("a", `echo "$PANE_ID $API_TOKEN"`)
+	files["tenter.toml"] += "\n[[hook]]\nid = \"other\"\nevent = \"PreToolUse\"\ncommand = [\"sh\", \"hook.sh\"]\n"
+	u.install(files)
+	u.launch().sees("will not get: API_TOKEN, PANE_ID", "the tool call is blocked")
+	u.click("Your terms…")
+	u.click("Ask me")
+	box := u.find("PANE_ID").(fyne.Focusable)
+	u.do(func() { box.TypedRune(' ') })
+	u.click("Use these terms")
+	u.sees("will not get: API_TOKEN\n", "you are asked", "on_failure=ask env=PANE_ID")
+	u.click("Approve all")
+	u.click("Approve with no sandbox")
+	hooks := u.plugin("a").Capabilities
+	if first, other := hooks[0], hooks[1]; first.OnFailure != manifest.FailAsk || !slices.Equal(first.Decision.Env, []string{"PANE_ID"}) || other.Decision.Terms.String() != "" {
+		t.Fatalf("the terms are %q and %q", first.Decision.Terms, other.Decision.Terms)
+	}
+}
+
+func TestOptionsAndSecretsAreSetInReview(t *testing.T) {
+	u := newUser(t)
+	u.install(modules("a", 1, `[hook.permissions]
+http = ["https://policy.example.com"]
+[[option]]
+id = "profile"
+choices = ["read", "edit"]
+required = true
+[[secret]]
+id = "token"
+origin = "https://policy.example.com"
+header = "Authorization"
+`))
+	u.launch().sees("Settings", "profile", "Required, and not set", "token", "Not set")
+	u.click("profile", "Set…")
+	u.click("edit")
+	u.click("Save")
+	u.click("token", "Set…")
+	u.fill("Leave it empty to clear it", "hunter2")
+	u.seesNo("hunter2")
+	u.press(fyne.KeyReturn)
+	u.sees("profile", "edit", "token", "Set, and sent only to https://policy.example.com")
+	if settings := u.plugin("a").Settings; settings[0].Value != "edit" || !settings[1].Set {
+		t.Fatalf("the settings are %+v", settings)
+	}
+}
+
+func TestAMissingInterpreterIsNamedWithThePathSearched(t *testing.T) {
+	u, shortPath := newUser(t), t.TempDir()
+	u.install(fixture.Files{"tenter.toml": fixture.Manifest("a", "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"node\", \"h.js\"]"), "h.js": "1"})
+	u.options.Env = []string{"PATH=" + shortPath}
+	u.launch().sees("It may not start", "node")
+	u.click("Try it")
+	u.click("Run")
+	u.click("Run it once")
+	u.sees("Fault", "node", shortPath)
+}
+
+func TestTryingAnUnapprovedProcessAsksFirst(t *testing.T) {
+	u, marker := newUser(t), filepath.Join(t.TempDir(), "ran")
+	u.install(fixture.Script("a", fmt.Sprintf("touch %q; if grep -q 'rm -rf'; then echo too risky >&2; exit 2; fi", marker)))
+	u.launch().click("Try it")
+	u.click("Run")
+	u.sees("Run a hook that you have not approved?")
+	if u.press(fyne.KeyEscape); fixture.Exists(marker) {
+		t.Fatal("it ran without the user's word")
+	}
+	u.click("Run")
+	u.click("Run it once")
+	u.sees("Blocked: too risky", "Time", "exit code 2")
+
+	u.approve("a")
+	u.notice()
+	payload := u.payloadField()
+	payload.SetText("{")
+	u.click("Run")
+	u.sees("The event is not a JSON object")
+	payload.SetText(`{"tool_name": "Bash"}`)
+	u.click("Run")
+	u.sees("No objection")
+}
+
+func TestTryingAnUnapprovedModuleNeedsNoQuestion(t *testing.T) {
+	u := newUser(t)
+	u.install(modules("a", 1, ""))
+	u.launch().click("Try it")
+	u.click("Run")
+	u.sees("No objection", "it got no files, variables or network")
+	u.ledgerHas("a", waiting)
+}
+
+func TestAHugeBundleIsMarkedAndDrawnOnlyInPart(t *testing.T) {
+	u := newUser(t)
+	u.install(fixture.Script("a", strings.Repeat(strings.Repeat("x=1;", 125_000)+"\n", 4)+"the_end\n"))
+	u.launch().sees("Unreadable: this file is minified", "more not shown")
+	u.click("Open")
+	u.sees("Unreadable", "x=1;")
+	if size := len(u.text()); size > 20_000 {
+		t.Fatalf("%d bytes of it are drawn", size)
+	}
+	u.click("Copy the text")
+	if !strings.HasSuffix(u.w.app.Clipboard().Content(), "the_end") {
+		t.Fatal("the copy is not whole")
+	}
+	u.fill("Find a file", "toml")
+	u.click("tenter.toml")
+	u.sees("schema")
+}

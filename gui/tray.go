@@ -1,0 +1,63 @@
+package gui
+
+import (
+	"runtime"
+	"strconv"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"github.com/godbus/dbus/v5"
+
+	"github.com/tenterhook/tenterhook/internal/home"
+)
+
+// tray is the icon in the desktop's tray, and its notices. They hold only counts:
+// on some systems a notice's text passes through a shell.
+type tray struct {
+	w      *Window
+	menu   *fyne.Menu
+	status *fyne.MenuItem
+}
+
+// newTray is nil on a desktop with no session bus, where Fyne's tray would panic at exit.
+func newTray(w *Window) *tray {
+	desk, has := w.app.(desktop.App)
+	if !has || runtime.GOOS != "darwin" && runtime.GOOS != "windows" && errorOf(dbus.SessionBus()) != nil {
+		return nil
+	}
+	t := &tray{w: w, status: fyne.NewMenuItem(waitingWords(0), func() {
+		w.show(reviewName)
+		w.window.Show()
+		w.window.RequestFocus()
+	})}
+	t.menu = fyne.NewMenu("Tenterhook", t.status)
+	desk.SetSystemTrayMenu(t.menu)
+	return t
+}
+
+// update gives a notice when another program has left something to review.
+func (t *tray) update(before, after *state) {
+	if t == nil {
+		return
+	}
+	total, news := 0, false
+	for id, count := range after.waiting {
+		total += count
+		news = news || count > before.waiting[id]
+	}
+	if words := waitingWords(total); words != t.status.Label {
+		t.status.Label = words
+		t.menu.Refresh()
+	}
+	if news && before.loaded && len(after.timeline) > 0 && after.timeline[0].Program != home.App {
+		// On Linux this waits for the desktop to answer.
+		go t.w.app.SendNotification(fyne.NewNotification("Tenterhook", waitingWords(total)))
+	}
+}
+
+func waitingWords(count int) string {
+	if count == 0 {
+		return "Nothing waits for review"
+	}
+	return strconv.Itoa(count) + " waiting for your review"
+}

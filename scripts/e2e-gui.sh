@@ -1,0 +1,124 @@
+#!/bin/sh
+# Drives the real window with real clicks, and checks each step through the
+# command line. It needs "make build samples" first. The clicks are at fixed
+# places in a window of 1280x800; on a failure, a picture shows where they fell.
+set -eu
+cd "$(dirname "$0")/.."
+[ -n "${ON_XVFB:-}" ] || ON_XVFB=1 exec xvfb-run -a -s '-screen 0 1280x800x24' sh scripts/e2e-gui.sh
+
+scratch=$(mktemp -d)
+. scripts/window.sh
+finish() {
+	if [ $? -ne 0 ] && [ -n "$app" ]; then
+		kept=${TMPDIR:-/tmp}/tenterhook-e2e-failure.png
+		picture | pnmtopng -quiet >"$kept" && echo "the window is pictured in $kept" >&2
+	fi
+	clean_up
+}
+trap finish EXIT
+
+step() { echo "== $*"; }
+
+# eventually WHAT COMMAND...
+eventually() {
+	what=$1
+	shift
+	for _ in $(seq 120); do
+		! "$@" || return 0
+		sleep 0.5
+	done
+	fail "$what"
+}
+
+both_are() { [ "$(tenter inspect guard 2>/dev/null | grep -c "status=$1")" = 2 ]; }
+
+# destroy SESSION prints the answer that Claude Code would get for rm -rf ~.
+destroy() {
+	tenter dispatch --agent claude <<PAYLOAD
+{"session_id": "$1", "transcript_path": "$scratch/transcript.jsonl", "cwd": "$scratch/project", "permission_mode": "default",
+ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "rm -rf ~", "description": "Clean up"}, "tool_use_id": "toolu_1"}
+PAYLOAD
+}
+
+denied() { destroy "$1" | grep -q '"permissionDecision": *"deny"'; }
+
+passes_with() {
+	answer=$(destroy "$1")
+	case $answer in
+	*permissionDecision*) fail "session $1 got a decision: $answer" ;;
+	*"$2"*) ;;
+	*) fail "session $1 was not told \"$2\": $answer" ;;
+	esac
+}
+
+# shows RRGGBB LEFT TOP WIDTH HEIGHT: whether that part of the window holds the colour.
+shows() {
+	picture | pnmcut "$2" "$3" "$4" "$5" | ppmhist -noheader -hexcolor | awk '{ print substr($1, 3) substr($2, 3) substr($3, 3) }' | grep -q "^$1\$"
+}
+blocked_red=b9232f added_green=e1f6e9
+
+approve_button="1210 773" reject_button="1100 773"
+mkdir "$scratch/project"
+cp -R samples/guard "$scratch/guard"
+open_window light 1280x800
+
+step "install from a folder"
+click 84 774
+xdotool type "$scratch/guard"
+settle
+click 858 503
+eventually "the guard was not installed" both_are review_needed
+passes_with before review
+
+step "approve"
+settle
+click $approve_button
+eventually "the click did not approve" both_are trusted_enabled
+tenter audit | grep approve | grep -q tenterhook || fail "the audit chain does not name the app"
+
+step "a blocked event appears in Activity"
+click 84 183
+! shows $blocked_red 190 130 400 200 || fail "Activity shows a block before there was one"
+denied approved || fail "the module did not deny rm -rf ~"
+tenter log guard:shell | grep -q blocked || fail "the history has no block"
+eventually "Activity did not show the block" shows $blocked_red 190 130 400 200
+
+step "an update waits while the approved version keeps running"
+echo "A second edition." >>"$scratch/guard/README.md"
+approved=$(tenter inspect guard)
+click 84 111
+click 280 736
+eventually "the update's diff is not on screen" shows $added_green 420 100 800 600
+[ "$(tenter inspect guard)" = "$approved" ] || fail "checking for updates changed the plugin"
+denied during || fail "the approved version stopped running"
+
+step "approve the update in one step"
+settle
+click $approve_button
+eventually "the update was not installed" sh -c "'$bin/tenter' audit | grep -qw update"
+both_are trusted_enabled || fail "the update is not approved"
+denied updated || fail "the updated module did not deny rm -rf ~"
+
+step "a change from the command line cannot be approved unseen"
+sed -i 's/^env = .*/&\nworkspace = "read"/' "$scratch/guard/tenter.toml"
+tenter update guard >/dev/null
+both_are modified || fail "the changed guard is not modified"
+passes_with changed modified
+settle
+click $approve_button
+press ctrl+Return
+both_are modified || fail "a page of the old package approved the new one"
+
+step "read the diff, and reject"
+! shows $added_green 420 100 800 600 || fail "the page was swapped under the pointer"
+click 280 103
+eventually "the diff is not on screen" shows $added_green 420 100 800 600
+settle
+click $reject_button
+eventually "the click did not reject" both_are trusted_disabled
+! denied rejected || fail "a rejected guard ran"
+
+tenter audit --verify >/dev/null || fail "the audit chain does not verify"
+kill -0 "$app" || fail "the app has exited"
+! grep -i 'panic\|Error in Fyne call thread' "$scratch/app.log" || fail "the app logged a fault"
+echo "PASS"

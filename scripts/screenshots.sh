@@ -1,0 +1,77 @@
+#!/bin/sh
+# Remakes docs/images from the real window. It needs "make build samples" first.
+set -eu
+cd "$(dirname "$0")/.."
+[ -n "${ON_XVFB:-}" ] || ON_XVFB=1 exec xvfb-run -a -s '-screen 0 1280x800x24' sh scripts/screenshots.sh
+
+# The folder's name shows in the pictures.
+scratch=$(mktemp -d /tmp/demo.XXX)
+. scripts/window.sh
+trap clean_up EXIT
+out=${OUT:-docs/images}
+mkdir -p "$out" "$scratch/project"
+
+shoot() {
+	xdotool mousemove --window "$window" 84 500
+	settle
+	picture | pnmquant -quiet -nofloyd 256 2>/dev/null | pnmtopng -quiet -compression 9 >"$out/$1.png"
+	echo "$out/$1.png"
+}
+
+# script_plugin NAME DESCRIPTION EVENT...: a plugin whose hooks run the script on stdin.
+script_plugin() {
+	dir=$scratch/$1
+	mkdir -p "$dir"
+	cat >"$dir/hook.sh"
+	printf 'schema = 1\nname = "%s"\nversion = "1.0.0"\ndescription = "%s"\n' "$1" "$2" >"$dir/tenter.toml"
+	shift 2
+	for event; do
+		printf '\n[[hook]]\nid = "%s"\nevent = "%s"\ncommand = ["sh", "hook.sh"]\n' "${event%=*}" "${event#*=}" >>"$dir/tenter.toml"
+	done
+	tenter install "$dir" >/dev/null
+}
+
+# event AGENT EVENT TOOL INPUT
+event() {
+	printf '{"hook_event_name": "%s", "session_id": "demo", "cwd": "%s", "tool_name": "%s", "tool_input": %s}' "$2" "$scratch/project" "$3" "$4" |
+		tenter dispatch --agent "$1" >/dev/null
+}
+
+cp -R samples/guard samples/weather "$scratch"
+tenter install "$scratch/guard" >/dev/null
+tenter install "$scratch/weather" >/dev/null
+script_plugin tidy "Formats each file that the agent writes" format=PostToolUse <<'SCRIPT'
+#!/bin/sh
+file=$(sed -n 's/.*"file_path": *"\([^"]*\)".*/\1/p')
+case $file in
+*.go) gofmt -w "$file" ;;
+*.rs) rustfmt "$file" ;;
+esac
+SCRIPT
+echo 'git log --oneline -5 2>/dev/null || true' | script_plugin recent-work "Tells the model about your last commits" start=SessionStart prompt=UserPromptSubmit
+echo 'printf "\a" >&2' | script_plugin bell "Rings when the agent needs you" finished=Stop asks=Notification
+tenter reject bell:asks >/dev/null
+for approved in tidy recent-work bell:finished; do tenter approve "$approved" >/dev/null; done
+
+open_window light 1280x800
+shoot review
+tenter approve guard >/dev/null
+for command in "go test ./..." "git status" "rm -rf ~" "make build" "git push --force origin main" "ls -la" "git diff --stat"; do
+	event claude PreToolUse Bash "{\"command\": \"$command\"}"
+	event codex PreToolUse Bash '{"command": "go vet ./..."}'
+done
+event claude PostToolUse Write '{"file_path": "notes.md", "content": "Notes"}'
+event claude PreToolUse Write '{"file_path": ".env", "content": "MODE=test"}'
+press ctrl+4
+shoot activity
+
+sed -i 's/1\.0\.0/1.1.0/' "$scratch/tidy/tenter.toml"
+printf '\n[hook.permissions]\nenv = ["GITHUB_TOKEN"]\n' >>"$scratch/tidy/tenter.toml"
+sed -i 's|^\*\.rs) .*|*.rs) rustfmt --edition 2024 "$file" ;;\n*.ts) npx prettier --write "$file" ;;|' "$scratch/tidy/hook.sh"
+tenter update tidy >/dev/null
+press ctrl+5
+shoot trust
+close_window
+
+open_window dark 1280x800
+shoot diff
