@@ -72,7 +72,7 @@ func (a *app) root() *cobra.Command {
 		{"Plugins", []*cobra.Command{a.install(), a.list(), a.inspect(), a.update(), a.rollback(), a.enable(true), a.enable(false), a.remove(), a.config(), a.secret(), a.marketplace()}},
 		{"Trust", []*cobra.Command{a.review(), a.diff(), a.approve(), a.reject(), a.workspace()}},
 		{"Agents", []*cobra.Command{a.dispatch(), a.serve(), a.mcp()}},
-		{"Authors", []*cobra.Command{a.validate(), a.hook()}},
+		{"Authors", []*cobra.Command{a.newPlugin(), a.build(), a.test(), a.pack(), a.validate(), a.hook()}},
 		{"Records", []*cobra.Command{a.log(), a.audit()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})

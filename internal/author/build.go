@@ -1,0 +1,129 @@
+package author
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/moby/sys/atomicwriter"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/wasmhost"
+)
+
+// Module is one module that Build made.
+type Module struct {
+	Path     string `json:"path"`
+	Language string `json:"language"`
+	Size     int    `json:"size"`
+	SHA256   string `json:"sha256"`
+	// Warnings is what the toolchain printed.
+	Warnings string `json:"warnings"`
+}
+
+// folder is a plugin's source folder.
+type folder struct {
+	dir     string
+	plugin  *manifest.Plugin
+	targets []target
+	// outputFolder is where packs are written, relative to dir.
+	outputFolder string
+}
+
+// target is a module whose source is in the plugin's folder.
+type target struct {
+	// module and source are relative to the plugin's folder.
+	module, source string
+	*toolchain
+}
+
+// openFolder reads a manifest whose modules may be still to build.
+func openFolder(dir string) (*folder, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	f, found := &folder{dir: dir}, &engine.Validation{Dir: dir}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		f.dir = resolved
+	}
+	if f.plugin, found.Diagnostics = manifest.Load(dir, manifest.LoadOptions{}); f.plugin == nil {
+		return nil, found.Err()
+	}
+	for _, h := range f.plugin.Hooks {
+		if !filepath.IsLocal(h.Module) || slices.ContainsFunc(f.targets, func(t target) bool { return t.module == h.Module }) {
+			continue
+		}
+		// A plugin with several modules keeps the source of x.wasm in x/.
+		for _, source := range []string{strings.TrimSuffix(h.Module, ".wasm"), "."} {
+			if tools := toolchainOf(filepath.Join(dir, source)); tools != nil {
+				f.targets = append(f.targets, target{h.Module, source, tools})
+				break
+			}
+		}
+	}
+	found.Definition, found.Diagnostics = f.plugin, slices.DeleteFunc(found.Diagnostics, func(d manifest.Diagnostic) bool {
+		return d.Code == "missing-capability-path" && slices.ContainsFunc(f.targets, func(t target) bool { return strings.Contains(d.Message, t.module) })
+	})
+	return f, found.Err()
+}
+
+// Build compiles each module that the manifest in dir names and has the source
+// of. The same source and compiler give the same bytes in any folder.
+func Build(ctx context.Context, dir string) ([]Module, error) {
+	f, err := openFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	return f.build(ctx)
+}
+
+func (f *folder) build(ctx context.Context) ([]Module, error) {
+	for i, t := range f.targets {
+		if j := slices.IndexFunc(f.targets, func(other target) bool { return other.source == t.source }); j < i {
+			return nil, problem(CodeBuildFailed, "let the hooks share one module, or keep the source of x.wasm in a folder x",
+				"%s and %s would be built from the same source", f.targets[j].module, t.module)
+		}
+	}
+	modules := []Module{}
+	for _, t := range f.targets {
+		module, err := t.build(ctx, f.dir)
+		if err != nil {
+			return nil, err
+		}
+		modules = append(modules, module)
+	}
+	return modules, nil
+}
+
+func (t target) build(ctx context.Context, dir string) (Module, error) {
+	scratch, err := os.MkdirTemp("", "tenter-build-")
+	if err != nil {
+		return Module{}, err
+	}
+	defer os.RemoveAll(scratch)
+	run := &compilation{ctx: ctx, dir: filepath.Join(dir, t.source), module: t.module, output: filepath.Join(scratch, "module.wasm")}
+	if err := t.compile(run); err != nil {
+		return Module{}, err
+	}
+	code, err := os.ReadFile(run.output)
+	if err == nil {
+		_, err = wasmhost.Inspect(code)
+	}
+	if err != nil {
+		return Module{}, problem(CodeBuildFailed, "", "%s was built, and cannot run as a hook: %v", t.module, err)
+	}
+	sum, path := sha256.Sum256(code), filepath.Join(dir, t.module)
+	if old, _ := os.ReadFile(path); !bytes.Equal(old, code) {
+		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
+			err = atomicwriter.WriteFile(path, code, 0o644)
+		}
+	}
+	return Module{t.module, t.language, len(code), hex.EncodeToString(sum[:]), strings.TrimSpace(run.messages.String())}, err
+}

@@ -1,0 +1,242 @@
+package author
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+const casesFile = "tests.toml"
+
+// CaseKeys explains the keys of a case.
+const CaseKeys = `The event:
+  event      default: that of the first hook that fits
+  command    a Bash call; a list makes one case of each
+  file       a Write to this path in the workspace, or a list; with content
+  tool       another tool, with input = {…} and response
+  prompt     the user's prompt, or a list
+  payload    further keys, which replace any of the above
+  agent      claude, codex, gemini or muse: the payload is in that dialect
+The setting (at the top of the file, for every case):
+  options, secrets, env    values by name
+  workspace, data          files' contents by path
+  links                    symbolic links in the workspace, targets by path
+  replies    bodies or statuses by path, served at ${server}; 0 hangs up
+What should happen:
+  expect     pass (the default), deny or block, ask, allow, rewrite, stop, fail
+  reason, context, message, stderr, sent
+             text that it holds, or a list of them; "" for none at all
+  rewrite    keys of the rewritten input
+  never      text that no hook may print
+  files      text in files afterwards, by path: data/… or workspace/…
+Each [[case.then]] is a further event, in the same session and folders.
+Text may hold ${workspace}, ${home} and ${server}.`
+
+// setting is what surrounds an event.
+type setting struct {
+	Event, Agent           string
+	Options, Secrets, Env  map[string]string
+	Workspace, Data, Links map[string]string
+	Replies                map[string]any
+}
+
+// step is one event and what should come of it.
+type step struct {
+	setting
+	Tool                    string
+	Command, File, Prompt   texts
+	Content                 *string
+	Input, Payload, Rewrite map[string]any
+	Response                any
+
+	Expect                                        string
+	Reason, Context, Message, Stderr, Sent, Never texts
+	Files                                         map[string]string
+}
+
+type testCase struct {
+	Name string
+	step
+	Then []step
+	// line is where it starts in the file, or 0.
+	line int
+}
+
+// texts is one string or a list of them.
+type texts []string
+
+func (t *texts) UnmarshalTOML(value any) error {
+	list, isList := value.([]any)
+	if !isList {
+		list = []any{value}
+	}
+	for _, item := range list {
+		text, isText := item.(string)
+		if !isText {
+			return fmt.Errorf("%v must be text, in quotes", item)
+		}
+		*t = append(*t, text)
+	}
+	if len(list) == 0 {
+		return errors.New("the list is empty")
+	}
+	return nil
+}
+
+var outcomes = []string{"pass", "deny", "block", "ask", "allow", "rewrite", "stop", "fail"}
+
+func readCases(f *folder) ([]testCase, error) {
+	text, err := readText(filepath.Join(f.dir, casesFile))
+	var cases []testCase
+	if err == nil {
+		if cases, err = parseCases(text, f.plugin); err != nil {
+			err = fmt.Errorf("%s: %s", casesFile, strings.TrimPrefix(err.Error(), "toml: "))
+		}
+	}
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return nil, problem(CodeInvalidCases, `"tenter test --help" lists the keys of a case`, "%v", err)
+	case len(cases) == 0:
+		return nil, problem(CodeInvalidCases, "write one in "+casesFile+", such as:\n[[case]]\ncommand = \"rm -rf ~\"\nexpect = \"deny\"", "%s has no test cases", f.dir)
+	}
+	return cases, nil
+}
+
+func parseCases(text string, plugin *manifest.Plugin) (cases []testCase, err error) {
+	var file struct {
+		setting
+		Case []testCase
+	}
+	meta, err := toml.Decode(text, &file)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range meta.Undecoded() {
+		if !slices.ContainsFunc(key[:len(key)-1], func(table string) bool { return matchesAny("input payload rewrite response", table) }) {
+			return nil, fmt.Errorf("there is no key `%s`", key)
+		}
+	}
+	var lines []int
+	for i, line := range strings.Split(text, "\n") {
+		if strings.HasPrefix(strings.TrimSpace(line), "[[case]]") {
+			lines = append(lines, i+1)
+		}
+	}
+	for i, written := range file.Case {
+		where := fmt.Sprint("case ", i+1)
+		if len(lines) == len(file.Case) {
+			written.line, where = lines[i], fmt.Sprint("line ", lines[i])
+		}
+		written.setting = written.over(file.setting)
+		err := written.complete(plugin)
+		for j := range written.Then {
+			then := &written.Then[j]
+			then.Agent = cmp.Or(then.Agent, written.Agent)
+			if then.Event = cmp.Or(then.Event, written.Event); len(then.Command) > 1 || len(then.File) > 1 || len(then.Prompt) > 1 {
+				err = errors.New("a [[case.then]] is one event, so it takes no list of them")
+			}
+			err = cmp.Or(err, then.complete(plugin))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", where, err)
+		}
+		cases = append(cases, written.spread()...)
+	}
+	return cases, nil
+}
+
+func laidOver[V any](top, base map[string]V) map[string]V {
+	both := map[string]V{}
+	maps.Copy(both, base)
+	maps.Copy(both, top)
+	return both
+}
+
+func (s setting) over(base setting) setting {
+	return setting{
+		cmp.Or(s.Event, base.Event), cmp.Or(s.Agent, base.Agent),
+		laidOver(s.Options, base.Options), laidOver(s.Secrets, base.Secrets), laidOver(s.Env, base.Env),
+		laidOver(s.Workspace, base.Workspace), laidOver(s.Data, base.Data), laidOver(s.Links, base.Links), laidOver(s.Replies, base.Replies),
+	}
+}
+
+// complete fills in a step's defaults, and refuses one that could only pass.
+func (s *step) complete(plugin *manifest.Plugin) error {
+	if s.Rewrite != nil {
+		s.Expect = cmp.Or(s.Expect, "rewrite")
+	}
+	if s.Expect = cmp.Or(s.Expect, "pass"); !slices.Contains(outcomes, s.Expect) {
+		return fmt.Errorf("`expect` is one of %s, not %q", strings.Join(outcomes, ", "), s.Expect)
+	}
+	if s.Command != nil && s.File != nil || s.Prompt != nil && (s.Command != nil || s.File != nil) {
+		return errors.New("give only one of `command`, `file` and `prompt`")
+	}
+	for path, reply := range s.Replies {
+		status, isStatus := reply.(int64)
+		if _, isBody := reply.(string); !isBody && (!isStatus || status != 0 && (status < 200 || status > 599)) {
+			return fmt.Errorf("the reply at %s must be text, a status from 200 to 599, or 0", path)
+		}
+	}
+	if s.Command != nil {
+		s.Tool = cmp.Or(s.Tool, "Bash")
+	} else if s.File != nil {
+		s.Tool = cmp.Or(s.Tool, "Write")
+	}
+	wanted := hook.Spec{}
+	if s.Event != "" {
+		var err error
+		if wanted, err = lookupEvent(s.Event); err != nil {
+			return err
+		}
+	}
+	for _, h := range plugin.Hooks {
+		fits := (s.Prompt == nil || h.Event == hook.UserPromptSubmit) && (s.Tool == "" || h.Event.Spec().MatchKey == hook.ToolKey) &&
+			(s.Response == nil || h.Event == hook.PostToolUse)
+		if h.Event == wanted.Event || s.Event == "" && fits {
+			s.Event = string(h.Event)
+			return nil
+		}
+	}
+	return fmt.Errorf("the plugin has no hook for %s", cmp.Or(s.Event, "such an event"))
+}
+
+// spread makes one case of each entry in a list, and gives each a name.
+func (c testCase) spread() (cases []testCase) {
+	for _, subject := range []*texts{&c.Command, &c.File, &c.Prompt} {
+		all := *subject
+		for _, text := range all {
+			*subject = texts{text}
+			one := c
+			if one.Name == "" || len(all) > 1 {
+				one.Name = strings.TrimPrefix(c.Name+": "+clip(text, 72), ": ")
+			}
+			cases = append(cases, one)
+		}
+	}
+	if cases == nil {
+		keys := []string{c.Event, c.Tool}
+		for _, key := range slices.Sorted(maps.Keys(c.Payload)) {
+			keys = append(keys, fmt.Sprint(key, "=", c.Payload[key]))
+		}
+		c.Name = cmp.Or(c.Name, clip(strings.Join(slices.DeleteFunc(keys, func(key string) bool { return key == "" }), " "), 72))
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+func clip(text string, length int) string {
+	if len(text) <= length {
+		return text
+	}
+	return strings.ToValidUTF8(text[:length], "") + "…"
+}

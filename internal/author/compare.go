@@ -1,0 +1,113 @@
+package author
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/hook"
+)
+
+// outcomeOf puts a failure first: a guard that crashes also blocks, and that
+// must not pass for a denial.
+func outcomeOf(got hook.Document) string {
+	switch decision := got.Decision; {
+	case slices.ContainsFunc(got.Terminals, func(run hook.Terminal) bool { return !run.Status.Judged() }):
+		return "fail"
+	case decision.ShouldStop:
+		return "stop"
+	case decision.PermissionDecision == hook.PermissionDeny:
+		return "deny"
+	case decision.ShouldBlock, decision.FeedbackMessage != "":
+		return "block"
+	case decision.PermissionDecision == hook.PermissionAsk:
+		return "ask"
+	case decision.UpdatedInput != nil:
+		return "rewrite"
+	case decision.PermissionDecision == hook.PermissionAllow:
+		return "allow"
+	}
+	return "pass"
+}
+
+func hookName(run hook.Terminal) string { return strings.TrimPrefix(run.HookKey, "plugin:") }
+
+func gather(got hook.Document, part func(hook.Terminal) string) string {
+	var parts []string
+	for _, run := range got.Terminals {
+		if text := strings.TrimSpace(part(run)); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// compare lists how an event's result differs from what its step expects.
+func (sc *scene) compare(s step, got hook.Document) (differences []string) {
+	differ := func(format string, args ...any) { differences = append(differences, fmt.Sprintf(format, args...)) }
+	holds := func(what string, wanted texts, text string) {
+		for _, want := range wanted {
+			if want = sc.expand(want); want == "" && text != "" {
+				differ("%s: expected none, got %q", what, clip(text, 2000))
+			} else if !strings.Contains(text, want) {
+				differ("%s: expected it to hold %q\n%*s  got %q", what, want, len(what), "", clip(text, 2000))
+			}
+		}
+	}
+	decision, outcome := got.Decision, outcomeOf(got)
+	faults := gather(got, func(run hook.Terminal) string { return string(run.Error) })
+	stderr := gather(got, func(run hook.Terminal) string { return run.Stderr })
+	reason := cmp.Or(faults, string(cmp.Or(decision.StopReason, decision.BlockReason, decision.FeedbackMessage, decision.PermissionReason)))
+
+	if refusals := []string{"deny", "block"}; outcome == s.Expect || slices.Contains(refusals, outcome) && slices.Contains(refusals, s.Expect) {
+		holds("reason", s.Reason, reason)
+	} else {
+		differ("%s", strings.TrimSuffix(fmt.Sprintf("expected %s, got %s: %s", s.Expect, outcome, reason), ": "))
+	}
+	holds("context", s.Context, strings.Join(decision.AdditionalContexts, "\n"))
+	holds("message", s.Message, gather(got, func(run hook.Terminal) string { return string(run.SystemMessage) }))
+	holds("stderr", s.Stderr, stderr)
+	holds("sent", s.Sent, sc.server.received())
+	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
+		folder, rest, _ := strings.Cut(name, "/")
+		dir, known := map[string]string{"data": sc.installed.DataDir, "workspace": sc.workspace}[folder]
+		if !known || !filepath.IsLocal(rest) {
+			differ("files: %q must lie under data/ or workspace/", name)
+			continue
+		}
+		content, _ := os.ReadFile(filepath.Join(dir, rest))
+		holds(name, texts{s.Files[name]}, string(content))
+	}
+	var rewritten map[string]any
+	_ = json.Unmarshal(decision.UpdatedInput, &rewritten) // None leaves every key null.
+	for _, key := range slices.Sorted(maps.Keys(s.Rewrite)) {
+		if want, got := asJSON(sc.expandAll(s.Rewrite[key])), asJSON(rewritten[key]); want != got {
+			differ("rewrite.%s: expected %s\n%*s       got %s", key, want, len("rewrite.")+len(key), "", got)
+		}
+	}
+	printed := gather(got, func(run hook.Terminal) string { return run.Stdout }) + stderr + reason + strings.Join(decision.AdditionalContexts, "\n")
+	for _, text := range s.Never {
+		if strings.Contains(printed, sc.expand(text)) {
+			differ("never: a hook printed %q", text)
+		}
+	}
+	if len(differences) > 0 && stderr != "" && s.Stderr == nil && stderr != reason {
+		differ("stderr:\n%s", clip(stderr, 4000))
+	}
+	return differences
+}
+
+func asJSON(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Sprint(value)
+	}
+	return strings.TrimSpace(text.String())
+}

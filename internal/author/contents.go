@@ -1,0 +1,250 @@
+package author
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// ignoreFile lets an author leave out more, or with ! keep what would be left out.
+const ignoreFile = ".packignore"
+
+const (
+	whySecret = "may hold a secret"
+	whySource = "source of a module"
+	whyPacked = "an earlier pack"
+	whyBuilt  = "build output"
+)
+
+// leftOut is tried in order. A rule with no reason keeps what it matches.
+var leftOut = []struct{ why, patterns string }{
+	{whySecret, ".env .env.* *.env .envrc .netrc .npmrc .pypirc *.key *.p12 *.pfx *.jks *.keystore *.kdbx *.tfstate *.tfvars *.token token token.txt token.json " +
+		"id_rsa id_dsa id_ecdsa id_ed25519 credentials credentials.json client_secret*.json secret.txt secrets.txt secrets.json secrets.toml secrets.yaml secrets.yml"},
+	{"", "/.claude-plugin /.codex-plugin /.muse-plugin .mcp.json .lsp.json .app.json .pnpm"},
+	{"hidden", ".*"},
+	{"test cases", "/" + casesFile + " /tests /testdata"},
+	{whyPacked, "/*.zip"},
+	{whyBuilt, "__pycache__ *.pyc *.log"},
+	{"an editor's file", "*~ *.bak *.orig *.swp #*# Thumbs.db /tenter.schema.json"},
+}
+
+// Omission is a file or folder that a pack leaves out.
+type Omission struct {
+	Path string `json:"path"`
+	Why  string `json:"why"`
+}
+
+// contents divides a folder into what its plugin needs and the rest.
+type contents struct {
+	Files   []string   `json:"files"`
+	Omitted []Omission `json:"omitted"`
+}
+
+// matches takes a pattern with a slash for a whole path, and any other for a name.
+func matches(pattern, name string) bool {
+	if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+		name = path.Base(name)
+	}
+	matched, _ := path.Match(strings.TrimPrefix(pattern, "/"), name)
+	return matched
+}
+
+func matchesAny(patterns, name string) bool {
+	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool { return matches(pattern, name) })
+}
+
+// sorter decides on each path.
+type sorter struct {
+	*folder
+	// named holds the files that the manifest names, and ignored the author's patterns.
+	named   map[string]bool
+	ignored []string
+	// forced holds the folders that are entered only for a named file, with why
+	// the rest of each is left out.
+	forced map[string]string
+}
+
+func (f *folder) sorter() (*sorter, error) {
+	s := &sorter{folder: f, named: map[string]bool{}, forced: map[string]string{}}
+	name := func(file string) {
+		for file = path.Clean(file); file != "." && !s.named[file]; file = path.Dir(file) {
+			s.named[file] = true
+		}
+	}
+	name(f.plugin.ManifestPath)
+	for _, c := range f.plugin.Capabilities() {
+		if name(c.File); c.Hook != nil {
+			name(c.Hook.DeclaredIn)
+		}
+	}
+	text, err := readText(filepath.Join(f.dir, ignoreFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			if _, err := path.Match(line, ""); err != nil {
+				return nil, fmt.Errorf("%s: %q is not a pattern: %w", ignoreFile, line, err)
+			}
+			s.ignored = append(s.ignored, line)
+		}
+	}
+	return s, nil
+}
+
+// why gives the reason to leave a path out, or "".
+func (s *sorter) why(name string, isDir bool) string {
+	for _, line := range slices.Backward(s.ignored) {
+		if pattern, keep := strings.CutPrefix(line, "!"); matches(pattern, name) {
+			return map[bool]string{false: "listed in " + ignoreFile}[keep]
+		}
+	}
+	for _, rule := range leftOut {
+		// A library's folder may well be called token or credentials.
+		if matchesAny(strings.ToLower(rule.patterns), strings.ToLower(name)) && (rule.why != whySecret || !isDir) {
+			return rule.why
+		}
+	}
+	for _, t := range s.targets {
+		if rest, inside := strings.CutPrefix(name, t.source+"/"); (inside || t.source == ".") && matchesAny(t.sources, rest) {
+			return whySource
+		}
+	}
+	if path.Dir(name) == s.outputFolder && strings.EqualFold(path.Ext(name), ".zip") {
+		return whyPacked
+	}
+	if isDir && isCache(filepath.Join(s.dir, name)) {
+		return whyBuilt
+	}
+	return s.forced[path.Dir(name)]
+}
+
+// isCache knows the marks that build tools and Python environments leave.
+func isCache(dir string) bool { return len(glob(dir, "CACHEDIR.TAG pyvenv.cfg")) > 0 }
+
+// stage copies what the plugin needs into a new folder.
+func (f *folder) stage(to string) (contents, error) {
+	s, err := f.sorter()
+	if err != nil {
+		return contents{}, err
+	}
+	found, limits, size := contents{Omitted: []Omission{}}, f.plugin.Format.Contract(), int64(0)
+	err = fs.WalkDir(os.DirFS(f.dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		why := s.why(name, entry.IsDir())
+		if s.named[name] {
+			s.forced[name], why = why, ""
+		}
+		if why == "" && !entry.IsDir() {
+			var info fs.FileInfo
+			if info, err = s.regularFile(name); err != nil {
+				return err
+			}
+			if size += info.Size(); size > limits.MaxBytes || len(found.Files) == limits.MaxEntries {
+				return problem(engine.CodeInvalidPackage, "list what the plugin does not need in "+ignoreFile,
+					"at %s, the package passes its limit of %d files or %d MiB", name, limits.MaxEntries, limits.MaxBytes>>20)
+			}
+			if why, err = s.copy(name, info, to); why == "" {
+				found.Files = append(found.Files, name)
+			}
+		}
+		if why == "" {
+			return err
+		}
+		if entry.IsDir() {
+			name, err = name+"/", fs.SkipDir
+		}
+		found.Omitted = append(found.Omitted, Omission{name, why})
+		return err
+	})
+	return found, err
+}
+
+// regularFile follows a link only where an install would, and never to a file
+// that is left out.
+func (s *sorter) regularFile(name string) (fs.FileInfo, error) {
+	from := filepath.Join(s.dir, name)
+	info, err := os.Lstat(from)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 && s.plugin.Format.Contract().CopiesLinks {
+		target, _ := filepath.EvalSymlinks(from)
+		target, _ = filepath.Rel(s.dir, target)
+		why := ""
+		for part := target; filepath.IsLocal(part) && part != "."; part = filepath.Dir(part) {
+			why = cmp.Or(why, s.why(filepath.ToSlash(part), part != target))
+		}
+		if filepath.IsLocal(target) && why == "" {
+			info, err = os.Stat(from)
+		}
+	}
+	const hint = "or list it in " + ignoreFile
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, problem(engine.CodeInvalidPackage, "replace it with a plain file, "+hint, "%s is a link or a special file", name)
+	case strings.Contains(name, `\`):
+		return nil, problem(engine.CodeInvalidPackage, "rename it, "+hint, "a zip cannot hold the backslash in %s", name)
+	}
+	return info, nil
+}
+
+// copy leaves out a private key under any name, unless the author asked for it.
+func (s *sorter) copy(name string, info fs.FileInfo, to string) (why string, err error) {
+	content, err := os.ReadFile(filepath.Join(s.dir, name))
+	if err != nil {
+		return "", err
+	}
+	asked := slices.ContainsFunc(s.ignored, func(line string) bool { return line[0] == '!' && matches(line[1:], name) })
+	if holdsPrivateKey(content) && !s.named[name] && !asked {
+		return whySecret, nil
+	}
+	return "", writeFile(filepath.Join(to, name), content, 0o600|info.Mode()&0o100)
+}
+
+// holdsPrivateKey wants a key's body after its header, which code that only
+// looks for the header does not have.
+func holdsPrivateKey(content []byte) bool {
+	const base64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	for _, after := range bytes.Split(content, []byte("PRIVATE KEY-----"))[1:] {
+		body := bytes.TrimLeft(after, "\r\n\\ ")
+		if bytes.HasPrefix(body, []byte("Proc-Type:")) || len(body)-len(bytes.TrimLeft(body, base64)) >= 60 {
+			return true
+		}
+	}
+	return false
+}
+
+// maxText bounds a file that an author writes by hand.
+const maxText = 4 << 20
+
+func readText(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, maxText+1))
+	if len(text) > maxText {
+		err = errors.New("it is larger than 4 MiB")
+	}
+	if err == nil {
+		text, err = manifest.DecodeText(text)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", filepath.Base(path), err)
+	}
+	return string(text), nil
+}

@@ -1,0 +1,163 @@
+// Package author takes a plugin from an empty folder to a zip: it writes a
+// starter, builds its modules, runs its cases and packs it.
+package author
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/template"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// The codes of this package's errors, which are engine.Errors.
+const (
+	CodeMissingToolchain = "missing-toolchain"
+	CodeBuildFailed      = "build-failed"
+	CodeInvalidCases     = "invalid-test-cases"
+)
+
+func problem(code, hint, format string, args ...any) error {
+	return &engine.Error{Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}
+}
+
+//go:embed all:templates
+var templates embed.FS
+
+// Languages are those that New writes.
+var Languages = []string{"go", "rust", "c", "sh"}
+
+// mainFiles names the file that an author edits first.
+var mainFiles = map[string]string{"go": "main.go", "rust": "src/main.rs", "c": "main.c", "sh": "hook.sh"}
+
+// Project is a plugin that New wrote.
+type Project struct {
+	ID string `json:"id"`
+	// Main is the one of its Files that holds the hook.
+	Main  string   `json:"main"`
+	Files []string `json:"files"`
+}
+
+// blanks are what the templates are filled with.
+type blanks struct {
+	Project
+	starter
+	Language, Module     string
+	Event                hook.Event
+	OnBash, Async        bool
+	Snake, Expect, Quiet string
+}
+
+// New writes a working plugin into dir, which it creates if need be. It
+// replaces no file: a folder keeps its own README and .gitignore, and any other
+// clash is an error before anything is written.
+func New(dir, language, event string) (*Project, error) {
+	spec, err := lookupEvent(event)
+	if err != nil {
+		return nil, problem(engine.CodeInvalidArgument, "", "%v", err)
+	}
+	if !slices.Contains(Languages, language) {
+		return nil, problem(engine.CodeInvalidArgument, "choose "+strings.Join(Languages, ", "), "there is no template for %q", language)
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	b := blanks{Project: Project{ID: idFor(filepath.Base(dir)), Main: mainFiles[language]}, starter: starterFor(spec.Event), Language: language, Event: spec.Event, Async: spec.AsyncOnly}
+	words := answerWords[b.Answer]
+	b.Snake, b.Expect, b.Quiet, b.OnBash = words.snake, words.expect, words.quiet, spec.MatchKey == hook.ToolKey
+	if language != "sh" {
+		b.Module = b.ID + ".wasm"
+	}
+	files := sdkFiles(language)
+	if err := errors.Join(b.render("all", files), b.render(language, files)); err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err != nil {
+			b.Files = append(b.Files, name)
+		} else if name != "README.md" && name != ".gitignore" {
+			return nil, problem(engine.CodeInvalidArgument, "choose a new folder; nothing was written", "%s already has %s", dir, name)
+		}
+	}
+	for _, name := range b.Files {
+		if err := writeFile(filepath.Join(dir, name), files[name], 0o666); err != nil {
+			return nil, err
+		}
+	}
+	return &b.Project, nil
+}
+
+func (b blanks) render(folder string, into map[string][]byte) error {
+	folder = "templates/" + folder
+	return fs.WalkDir(templates, folder, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		parsed, err := template.ParseFS(templates, name)
+		if err != nil {
+			return err
+		}
+		var text bytes.Buffer
+		err = parsed.Execute(&text, b)
+		into[strings.TrimSuffix(name[len(folder)+1:], ".tmpl")] = text.Bytes()
+		return err
+	})
+}
+
+// sdkFiles lets a plugin build with nothing to download.
+func sdkFiles(language string) map[string][]byte {
+	places := map[string]map[string]string{"go": {}, "c": {"c/hook.h": "hook.h"}, "rust": {"rust/hook.rs": "src/hook.rs"}}
+	_ = fs.WalkDir(hook.Source, ".", func(name string, _ fs.DirEntry, _ error) error {
+		if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && name != "source.go" {
+			places["go"][name] = "sdk/hook/" + name
+		}
+		return nil
+	})
+	files := map[string][]byte{}
+	for from, to := range places[language] {
+		files[to], _ = hook.Source.ReadFile(from)
+	}
+	return files
+}
+
+func lookupEvent(name string) (hook.Spec, error) {
+	var names []string
+	for _, spec := range hook.Specs {
+		if strings.EqualFold(name, string(spec.Event)) || name == spec.Snake {
+			return spec, nil
+		}
+		names = append(names, string(spec.Event))
+	}
+	return hook.Spec{}, fmt.Errorf("there is no event %q; the events are %s", name, strings.Join(names, ", "))
+}
+
+// idFor names a plugin after its folder: "Café Guard" is cafe-guard.
+func idFor(folder string) string {
+	if manifest.ValidID(folder) {
+		return folder
+	}
+	plain := slices.DeleteFunc([]rune(norm.NFD.String(strings.ToLower(folder))), func(r rune) bool { return unicode.Is(unicode.Mn, r) })
+	id := strings.Join(strings.FieldsFunc(string(plain), func(r rune) bool { return !manifest.ValidID(string(r)) }), "-")
+	return cmp.Or(id[:min(len(id), 60)], "plugin")
+}
+
+func writeFile(path string, content []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, mode)
+}

@@ -1,0 +1,144 @@
+package author
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/moby/sys/atomicwriter"
+
+	"github.com/tenterhook/tenterhook/engine"
+)
+
+// Options say which plugin to test or pack.
+type Options struct {
+	Dir string
+	// NoBuild takes the modules as they are.
+	NoBuild bool
+}
+
+// Archive is a zip that Pack wrote.
+type Archive struct {
+	Path string `json:"path"`
+	Size int    `json:"size"`
+	// Digest is the package digest, which "install --expect" checks.
+	Digest string `json:"digest"`
+	contents
+}
+
+// staging is a scratch folder with a copy of what a plugin needs. Test and Pack
+// both work on one, so what is tested is what is shipped.
+type staging struct {
+	*folder
+	contents
+	built         []Module
+	scratch, copy string
+}
+
+func prepare(ctx context.Context, f *folder, options Options) (s *staging, err error) {
+	s = &staging{folder: f}
+	if !options.NoBuild {
+		if s.built, err = f.build(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if s.scratch, err = os.MkdirTemp("", "tenter-"); err != nil {
+		return nil, err
+	}
+	s.copy = filepath.Join(s.scratch, "source", f.plugin.ID)
+	if s.contents, err = f.stage(s.copy); err != nil {
+		removeAll(s.scratch)
+		return nil, err
+	}
+	return s, nil
+}
+
+// Pack builds a plugin and zips what it needs into output, which defaults to
+// its name with .zip. The same files give the same bytes.
+func Pack(ctx context.Context, e *engine.Engine, options Options, output string) (*Archive, error) {
+	f, err := openFolder(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if output = cmp.Or(output, f.plugin.ID+".zip"); !strings.EqualFold(filepath.Ext(output), ".zip") {
+		return nil, problem(engine.CodeInvalidArgument, "end it in .zip", "%s is not the name of a zip", output)
+	}
+	if err := f.noteOutput(output); err != nil {
+		return nil, err
+	}
+	s, err := prepare(ctx, f, options)
+	if err != nil {
+		return nil, err
+	}
+	defer removeAll(s.scratch)
+	validation := e.Validate(ctx, s.copy, f.plugin.Format)
+	if validation.Dir = f.dir; validation.Err() != nil {
+		return nil, validation.Err()
+	}
+	archive, err := s.zip()
+	if err == nil {
+		err = atomicwriter.WriteFile(output, archive, 0o644)
+	}
+	return &Archive{output, len(archive), validation.Digest, s.contents}, err
+}
+
+// noteOutput makes the zip's folder, and keeps a zip that lies in the plugin's
+// own out of the next pack.
+func (f *folder) noteOutput(output string) error {
+	dir, err := filepath.Abs(filepath.Dir(output))
+	if err == nil {
+		err = os.MkdirAll(dir, 0o777)
+	}
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	inside, _ := filepath.Rel(f.dir, dir)
+	f.outputFolder = filepath.ToSlash(inside)
+	return err
+}
+
+func (s *staging) zip() ([]byte, error) {
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	for _, name := range s.Files {
+		path := filepath.Join(s.copy, name)
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		// An install takes off one wrapping folder, so there always is one.
+		header := &zip.FileHeader{Name: s.plugin.ID + "/" + name, Method: zip.Deflate, Modified: time.Date(1980, 1, 2, 0, 0, 0, 0, time.UTC)}
+		if header.SetMode(0o644); info.Mode()&0o100 != 0 {
+			header.SetMode(0o755)
+		}
+		entry, err := writer.CreateHeader(header)
+		if err != nil {
+			return nil, err
+		}
+		content, err := os.ReadFile(path)
+		if err == nil {
+			_, err = entry.Write(content)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	err := writer.Close()
+	return archive.Bytes(), err
+}
+
+// removeAll also removes the read-only folders of a scratch engine's store.
+func removeAll(dir string) {
+	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}

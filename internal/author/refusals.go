@@ -1,0 +1,108 @@
+package author
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
+)
+
+func grant(format string, args ...any) string {
+	return "add " + fmt.Sprintf(format, args...) + " under [hook.permissions]"
+}
+
+// notes says what an event's hooks were refused, and what would grant it.
+func (sc *scene) notes(got engine.Result, s step) (notes []string) {
+	if len(got.Terminals) == 0 {
+		return []string{"no hook matched"}
+	}
+	withheld := slices.Sorted(maps.Keys(s.Env))
+	for i, run := range got.Terminals {
+		at := slices.IndexFunc(sc.plugin.Hooks, func(h manifest.Hook) bool { return sc.plugin.ID+":"+h.ID == hookName(run) })
+		if at < 0 {
+			continue
+		}
+		h := sc.plugin.Hooks[at]
+		for _, refusal := range got.Details[i].Refusals {
+			notes = append(notes, fmt.Sprintf("%s was refused a %s of %s: %s", hookName(run), refusal.Access, refusal.Target, sc.remedy(h.Permissions, refusal)))
+		}
+		withheld = slices.DeleteFunc(withheld, func(name string) bool { return gets(h, name) || sc.plugin.WhenEnv[name] != "" })
+	}
+	for _, name := range withheld {
+		notes = append(notes, fmt.Sprintf("the case sets %s, which no hook was given: %s", name, grant("env = [%q]", name)))
+	}
+	return notes
+}
+
+func gets(h manifest.Hook, variable string) bool {
+	return slices.Contains(h.Permissions.Env, variable) || !h.Sandboxed() && len(nativehost.Environment([]string{variable + "=x"})) > 0
+}
+
+func (sc *scene) remedy(has manifest.Permissions, refusal job.Refusal) string {
+	if refusal.Access == job.Fetch {
+		return fetchRemedy(has, refusal.Target)
+	}
+	under := func(dir string) bool { return strings.HasPrefix(refusal.Target+"/", filepath.ToSlash(dir)+"/") }
+	needed := map[job.Access]manifest.WorkspaceAccess{job.Read: manifest.WorkspaceRead, job.Write: manifest.WorkspaceWrite}[refusal.Access]
+	inWorkspace := under("/workspace") || under(sc.workspace)
+	// A module starts in /, so a relative path arrives as one at the top.
+	_, relative := sc.current.Workspace[strings.TrimPrefix(refusal.Target, "/")]
+	switch granted := has.Workspace == needed || has.Workspace == manifest.WorkspaceWrite; {
+	case under("/plugin"):
+		return "the package is read-only; write under /data, and " + grant("data = true")
+	case under("/data") && !has.Data:
+		return grant("data = true")
+	case inWorkspace && !granted:
+		return grant("workspace = %q", needed)
+	case inWorkspace, under("/data"):
+		return "no permission lets a module follow or make a link, or change .git or an agent's settings"
+	case relative || strings.Count(refusal.Target, "/") == 1:
+		return fmt.Sprintf("a relative path starts at /; for the project's file, open /workspace%s, with workspace = %q under [hook.permissions]", refusal.Target, needed)
+	}
+	return "no permission grants that; a module can have only /plugin, /data and /workspace"
+}
+
+func fetchRemedy(has manifest.Permissions, target string) string {
+	address, err := url.Parse(target)
+	if err != nil {
+		return "it is not a URL"
+	}
+	origin, err := manifest.ParseOrigin(address.Scheme + "://" + address.Host)
+	switch {
+	case err != nil:
+		return "no permission grants that: " + err.Error()
+	case slices.Contains(has.HTTP, origin):
+		return "no permission lets a public name lead to a private address"
+	}
+	return grant("http = [%q]", origin)
+}
+
+// ungivenVariables searches the source, since the sandbox cannot see a module
+// look for a variable: WASI hands over all of them at once.
+func (s *staging) ungivenVariables() []string {
+	reads := regexp.MustCompile(`(?:[gG]etenv|LookupEnv|env::var|env::var_os)\("(\w+)"\)`)
+	notes, seen := []string{}, map[string]bool{}
+	for _, file := range s.Omitted {
+		if file.Why != whySource || strings.HasSuffix(file.Path, "_test.go") {
+			continue
+		}
+		text, _ := readText(filepath.Join(s.dir, file.Path))
+		for _, found := range reads.FindAllStringSubmatch(text, -1) {
+			name := found[1]
+			supplied := matchesAny("TENTER_PLUGIN_* TENTER_OPTION_* MUSE_PLUGIN_* CLAUDE_PLUGIN_* PLUGIN_ROOT PLUGIN_DATA", name)
+			if !seen[name] && !supplied && !slices.ContainsFunc(s.plugin.Hooks, func(h manifest.Hook) bool { return h.Sandboxed() && gets(h, name) }) {
+				notes = append(notes, fmt.Sprintf("%s reads %s, which no module is given: %s", file.Path, name, grant("env = [%q]", name)))
+			}
+			seen[name] = true
+		}
+	}
+	return notes
+}

@@ -1,0 +1,166 @@
+package author
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// scene is the session and the folders of one case.
+type scene struct {
+	*bench
+	session, home, workspace string
+	// current is the setting so far, since each step adds to the last one's.
+	current setting
+}
+
+type configKey struct {
+	kind trustdb.SettingKind
+	name string
+}
+
+func (b *bench) newScene(number int) (*scene, error) {
+	scratch, err := filepath.EvalSymlinks(b.scratch)
+	if err != nil {
+		return nil, err
+	}
+	sc := &scene{bench: b, session: fmt.Sprint("case-", number+1), home: filepath.Join(scratch, "home")}
+	sc.workspace = filepath.Join(sc.home, "src", "project")
+	removeAll(b.installed.DataDir)
+	return sc, os.MkdirAll(sc.workspace, 0o700)
+}
+
+func (sc *scene) expand(text string) string {
+	if strings.Contains(text, "${server}") {
+		text = strings.ReplaceAll(text, "${server}", sc.server.start())
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(text, "${workspace}", sc.workspace), "${home}", sc.home)
+}
+
+// expandAll expands every string in a decoded value.
+func (sc *scene) expandAll(value any) any {
+	switch value := value.(type) {
+	case string:
+		return sc.expand(value)
+	case []any:
+		expanded := slices.Clone(value)
+		for i, item := range value {
+			expanded[i] = sc.expandAll(item)
+		}
+		return expanded
+	case map[string]any:
+		expanded := maps.Clone(value)
+		for key, item := range value {
+			expanded[key] = sc.expandAll(item)
+		}
+		return expanded
+	}
+	return value
+}
+
+func (sc *scene) arrange(s setting) error {
+	sc.current = s.over(sc.current)
+	sc.server.expect(sc.current.Replies)
+	write := func(root *os.Root, name, content string) error { return root.WriteFile(name, []byte(content), 0o600) }
+	link := func(root *os.Root, name, target string) error { return root.Symlink(target, name) }
+	return cmp.Or(
+		sc.create(sc.workspace, s.Workspace, write), sc.create(sc.installed.DataDir, s.Data, write), sc.create(sc.workspace, s.Links, link),
+		// A secret is bound to the origin that an option has just set.
+		sc.configure(trustdb.Option, sc.current.Options), sc.configure(trustdb.Secret, sc.current.Secrets),
+	)
+}
+
+// create goes through a root, so that a case writes nothing outside its folders.
+func (sc *scene) create(dir string, entries map[string]string, create func(root *os.Root, name, text string) error) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if err := cmp.Or(root.MkdirAll(path.Dir(name), 0o700), create(root, name, sc.expand(entries[name]))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// configure sets these values, and clears those of an earlier case.
+func (sc *scene) configure(kind trustdb.SettingKind, values map[string]string) error {
+	values = maps.Clone(values)
+	for key := range sc.configured {
+		if _, wanted := values[key.name]; key.kind == kind && !wanted {
+			values[key.name] = ""
+		}
+	}
+	for name, value := range values {
+		key, value := configKey{kind, name}, sc.expand(value)
+		if old, known := sc.configured[key]; known && old == value && kind == trustdb.Option {
+			continue
+		}
+		if _, err := sc.engine.Configure(sc.plugin.ID, kind, name, value); err != nil {
+			return err
+		}
+		sc.configured[key] = value
+	}
+	return nil
+}
+
+// environment is the agent's: a scratch home, and only what any process needs
+// of the author's own, so that a case does the same on another machine.
+func (sc *scene) environment() []string {
+	values := laidOver(sc.current.Env, laidOver(sc.plugin.WhenEnv, map[string]string{"HOME": sc.home}))
+	env := slices.DeleteFunc(nativehost.Environment(os.Environ()), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		_, replaced := values[name]
+		return replaced
+	})
+	for name, value := range values {
+		env = append(env, name+"="+sc.expand(value))
+	}
+	return env
+}
+
+func (sc *scene) payload(s step) map[string]any {
+	payload := map[string]any{"hook_event_name": s.Event, "session_id": sc.session, "cwd": sc.workspace, "transcript_path": nil}
+	if s.Prompt != nil {
+		payload["prompt"] = s.Prompt[0]
+	}
+	if hook.Event(s.Event).Spec().MatchKey == hook.ToolKey {
+		input := map[string]any{}
+		if s.Command != nil {
+			input["command"] = s.Command[0]
+		}
+		if s.File != nil {
+			// Not joined, which would hide a ".." from the hook.
+			file := sc.expand(s.File[0])
+			if !filepath.IsAbs(file) && !strings.HasPrefix(file, "/") && !strings.HasPrefix(file, "~") {
+				file = sc.workspace + string(filepath.Separator) + file
+			}
+			input["file_path"] = file
+		}
+		if s.Content != nil {
+			input["content"] = *s.Content
+		}
+		payload[hook.ToolKey], payload["tool_input"], payload["tool_use_id"] = cmp.Or(s.Tool, "Bash"), laidOver(s.Input, input), "call-1"
+	}
+	if s.Response != nil {
+		payload["tool_response"] = s.Response
+	}
+	return laidOver(s.Payload, payload)
+}

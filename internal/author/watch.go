@@ -1,0 +1,53 @@
+package author
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Watch calls run now and after each change in dir, until ctx ends. A change
+// made during a run starts another.
+func Watch(ctx context.Context, dir string, run func()) {
+	ticker := time.NewTicker(250 * time.Millisecond)
+	defer ticker.Stop()
+	for last := uint64(0); ctx.Err() == nil; {
+		if now := fingerprint(dir); now != last {
+			last = now
+			run()
+		}
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+		}
+	}
+}
+
+// fingerprint leaves out what a build writes, or each run would start the next.
+func fingerprint(dir string) uint64 {
+	var targets []target
+	if f, _ := openFolder(dir); f != nil {
+		targets = f.targets
+	}
+	sum := xxhash.New()
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+		case entry.IsDir() && (matchesAny(".git .hg .svn node_modules", name) || isCache(filepath.Join(dir, name))):
+			return fs.SkipDir
+		case entry.IsDir(), matchesAny("Cargo.lock *.swp *.log *~ *.zip", name), slices.ContainsFunc(targets, func(t target) bool { return t.module == name }):
+		default:
+			if info, err := entry.Info(); err == nil {
+				fmt.Fprintln(sum, name, info.Size(), info.Mode(), info.ModTime().UnixNano())
+			}
+		}
+		return nil
+	})
+	return sum.Sum64()
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/docker/go-units"
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/author"
+	"github.com/tenterhook/tenterhook/internal/review"
+)
+
+func (a *app) newPlugin() *cobra.Command {
+	var language, event string
+	languages := strings.Join(author.Languages, ", ")
+	command := a.verb("new <dir>", "Write a small working plugin, with its test cases", func(_ context.Context, _ *engine.Engine, args []string) error {
+		if !slices.Contains(author.Languages, language) {
+			return usagef("--lang is one of %s", languages)
+		}
+		project, err := author.New(args[0], language, event)
+		if err != nil {
+			return err
+		}
+		err = a.print(project, row{"created", project.ID, filepath.Join(args[0], project.Main)})
+		a.suggest(`Edit that file and tests.toml, and run "tenter test" in their folder.`)
+		return err
+	}, "new guard --lang go", "new reminder --lang sh --event SessionStart")
+	command.Long = command.Short + ".\n\nGo, Rust and C make a module, which runs in the sandbox; sh makes a process."
+	command.Flags().StringVar(&language, "lang", "", "the `language`: "+languages)
+	command.Flags().StringVar(&event, "event", string(hook.PreToolUse), "the hook's `event`")
+	events := each(hook.Specs, func(spec hook.Spec) string { return string(spec.Event) })
+	_ = command.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions(author.Languages, cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("event", cobra.FixedCompletions(events, cobra.ShellCompDirectiveNoFileComp))
+	return command
+}
+
+func folderIn(args []string) string { return append(slices.Clip(args), ".")[0] }
+
+func (a *app) build() *cobra.Command {
+	return a.verb("build [dir]", "Compile a plugin's modules with Go, cargo or clang", func(ctx context.Context, _ *engine.Engine, args []string) error {
+		modules, err := author.Build(ctx, folderIn(args))
+		if err != nil {
+			return err
+		}
+		a.warnOf(modules)
+		rows := each(modules, func(m author.Module) row {
+			return row{"built", filepath.Join(folderIn(args), m.Path), units.HumanSizeWithPrecision(float64(m.Size), 3), "sha256:" + m.SHA256}
+		})
+		if len(rows) == 0 {
+			rows = []row{{"nothing to build: the plugin has no module with source"}}
+		}
+		return a.print(object{"built": modules}, rows...)
+	}, "build", "build ./guard")
+}
+
+func (a *app) warnOf(modules []author.Module) {
+	for _, module := range modules {
+		if module.Warnings != "" {
+			a.say("%s", module.Warnings)
+		}
+	}
+}
+
+func noBuildFlag(command *cobra.Command, options *author.Options) {
+	command.Flags().BoolVar(&options.NoBuild, "no-build", false, "take the modules as they are")
+}
+
+func (a *app) pack() *cobra.Command {
+	var options author.Options
+	var output string
+	command := a.verb("pack [dir]", "Build a plugin, zip what it needs, and print its digest", func(ctx context.Context, e *engine.Engine, args []string) error {
+		options.Dir = folderIn(args)
+		archive, err := author.Pack(ctx, e, options, output)
+		if err != nil {
+			return err
+		}
+		rows := slices.Concat(fileRows(archive), []row{{"packed", archive.Path, units.HumanSizeWithPrecision(float64(archive.Size), 3), archive.Digest}})
+		err = a.print(archive, rows...)
+		a.suggest("Others install it with: tenter install %s --expect %s", filepath.Base(archive.Path), archive.Digest)
+		return err
+	}, "pack", "pack ./guard -o dist/guard.zip")
+	command.Long = command.Short + ".\n\nIt leaves out the source of modules, test cases, hidden files and whatever looks like\na secret. In .packignore, a pattern leaves out more, and one after ! keeps a file."
+	command.Flags().StringVarP(&output, "output", "o", "", "the zip `file` to write (default: the plugin's name with .zip)")
+	noBuildFlag(command, &options)
+	return command
+}
+
+// fileRows says what is in a pack, and under each reason what is not.
+func fileRows(archive *author.Archive) []row {
+	some := func(names []string) string {
+		if shown := 8; len(names) > shown {
+			return strings.Join(names[:shown], ", ") + " and " + review.Count(len(names)-shown, "other")
+		}
+		return strings.Join(names, ", ")
+	}
+	var reasons []string
+	omitted := map[string][]string{}
+	for _, omission := range archive.Omitted {
+		if omitted[omission.Why] == nil {
+			reasons = append(reasons, omission.Why)
+		}
+		omitted[omission.Why] = append(omitted[omission.Why], omission.Path)
+	}
+	return append([]row{{"holds", some(archive.Files)}}, each(reasons, func(why string) row { return row{"left out", why + ": " + some(omitted[why])} })...)
+}
