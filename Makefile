@@ -4,7 +4,7 @@ LINT_VERSION := 2.15.0
 # The Go samples. Each is built in its own folder, which can then be installed.
 GO_SAMPLES := $(patsubst %/main.go,%,$(wildcard samples/*/main.go))
 
-.PHONY: help run build cli app samples test lint cross e2e-gui screenshots clean
+.PHONY: help run build cli app samples test lint cross e2e-gui e2e-guests screenshots clean
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 14
@@ -21,11 +21,10 @@ app: ## Build the desktop app
 	@sh scripts/need.sh window
 	$(GO) build -ldflags='-s -w' -o bin/tenterhook .
 
-samples: ## Build each sample's module
-	@for dir in $(GO_SAMPLES); do \
-		echo "building $$dir"; \
-		GOOS=wasip1 GOARCH=wasm $(GO) build -trimpath -buildvcs=false -ldflags='-s -w' -o $$dir/$${dir##*/}.wasm ./$$dir || exit 1; \
-	done
+# Where no C toolchain can be installed, the app still runs with the other samples.
+samples: cli ## Build each sample's module
+	@for dir in $(GO_SAMPLES); do bin/tenter build $$dir || exit 1; done
+	@if sh scripts/need.sh c; then bin/tenter build samples/secrets; else echo "samples/secrets is left unbuilt"; fi
 
 # The ci tag gives Fyne its headless driver, so no display or X header is needed.
 test: ## Run the tests
@@ -48,6 +47,11 @@ cross: ## Build and vet the command-line programs for macOS and Windows
 e2e-gui: build samples ## Drive the real window under Xvfb
 	@sh scripts/need.sh xvfb
 	bash scripts/e2e-gui.sh
+
+e2e-guests: ## Take every language and event from "tenter new" to a dispatch
+	@sh scripts/need.sh c
+	@sh scripts/need.sh rust
+	$(GO) test -count=1 -timeout 30m ./internal/author -guests
 
 screenshots: build samples ## Remake the pictures in docs/images
 	@sh scripts/need.sh xvfb

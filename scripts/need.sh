@@ -19,6 +19,20 @@ xvfb)
 	packages="xvfb xauth xdotool x11-apps netpbm jq"
 	all xvfb-run xauth xdotool xwd pnmtopng jq && exit
 	;;
+c)
+	packages="clang lld wasi-libc libclang-rt-dev-wasm32"
+	for target in wasm32-wasip1 wasm32-wasi; do
+		module=$(mktemp)
+		echo 'int main(void) { return 0; }' | "${WASI_SDK_PATH:+$WASI_SDK_PATH/bin/}clang" --target=$target -xc - -o "$module" 2>/dev/null && linked=yes
+		rm -f "$module"
+	done
+	[ -n "${linked:-}" ] && exit
+	;;
+rust)
+	packages="cargo rustc libstd-rust-dev-wasm32 lld"
+	rustup target list --installed 2>/dev/null | grep -q '^wasm32-wasi' && exit
+	[ -x /usr/bin/cargo ] && ls -d /usr/lib/rustlib/wasm32-wasi* >/dev/null 2>&1 && exit
+	;;
 *)
 	echo "need.sh: there is no group $1" >&2
 	exit 1

@@ -1,0 +1,86 @@
+// Access-gate is a sample hook. It holds an agent to a profile: read changes
+// nothing, ask has the user confirm each change, and edit writes only inside the
+// workspace.
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/hook"
+)
+
+// profiles go from the strictest to the loosest.
+var profiles = []string{"read", "ask", "edit"}
+
+// harmlessTools change nothing outside the conversation. A subagent's own calls
+// come here too.
+const harmlessTools = "Read Grep Glob LS NotebookRead LSP WebFetch WebSearch Agent Task TaskOutput BashOutput TodoWrite TodoRead " +
+	"TaskCreate TaskUpdate TaskList TaskGet AskUserQuestion EnterPlanMode ExitPlanMode ToolSearch Skill " +
+	"update_plan view_image request_user_input read_many_files write_todos"
+
+const fileTools = "Write Edit MultiEdit NotebookEdit"
+
+func main() { hook.Main(hook.On(judge)) }
+
+func oneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+// profile lets the variable tighten the user's choice and never loosen it, since
+// a project can set an agent's variables.
+func profile() (string, error) {
+	strictest := len(profiles) - 1
+	for _, name := range []string{hook.Option("profile"), cmp.Or(os.Getenv("ACCESS_PROFILE"), "edit")} {
+		if strictest = min(strictest, slices.Index(profiles, name)); strictest < 0 {
+			return "", fmt.Errorf("there is no profile %q; the user can choose read, ask or edit", name)
+		}
+	}
+	return profiles[strictest], nil
+}
+
+func judge(e *hook.PreToolUseEvent) error {
+	chosen, err := profile()
+	command := e.Input["command"].Text()
+	switch {
+	case err != nil:
+		e.Deny("access-gate: " + err.Error())
+	case oneOf(e.Tool, harmlessTools):
+	case chosen == "edit":
+		confine(e)
+	case e.Tool == "Bash" && onlyReads(command):
+	case chosen == "ask":
+		e.Ask("access-gate: the ask profile has you confirm each call that may change something")
+	case e.Tool == "Bash":
+		e.Deny("access-gate: the read profile allows only commands that plainly read, such as ls, cat, grep and git log, with no variables or output to a file")
+	default:
+		e.Deny("access-gate: the read profile does not allow " + e.Tool)
+	}
+	return nil
+}
+
+func confine(e *hook.PreToolUseEvent) {
+	var targets []string
+	switch {
+	case e.Tool == "Bash":
+		targets = writtenBy(e.Input["command"].Text(), os.Getenv("HOME"))
+	case oneOf(e.Tool, fileTools):
+		targets = []string{cmp.Or(e.Input["file_path"].Text(), e.Input["notebook_path"].Text())}
+	case e.Tool == "apply_patch": // One that could be read would have come as Write or Edit.
+		e.Deny("access-gate: the files of this patch cannot be told")
+	}
+	w := workspace{root: slashed(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Cwd)), cwd: slashed(e.Cwd), home: slashed(os.Getenv("HOME"))}
+	for _, target := range targets {
+		switch w.locate(target) {
+		case outside:
+			e.Deny(fmt.Sprintf("access-gate: %q leads outside the workspace, %s, and the edit profile writes only inside it", target, w.root))
+			return
+		case unseen:
+			// A command names many paths, and the agent has its own prompt for it.
+			if e.Tool != "Bash" {
+				e.Ask(fmt.Sprintf("access-gate: cannot see whether a link takes %q out of the workspace", target))
+			}
+		}
+	}
+}

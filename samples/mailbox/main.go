@@ -1,0 +1,40 @@
+// Mailbox is a sample hook. It gives the model each file that a script drops in
+// its inbox, once, and keeps a turn going while mail waits.
+package main
+
+import "github.com/tenterhook/tenterhook/hook"
+
+func main() {
+	hook.Main(
+		hook.On(func(e *hook.UserPromptSubmitEvent) error { return deliver(&e.Common, e.AddContext) }),
+		hook.On(func(e *hook.PreLLMCallEvent) error { return deliver(&e.Common, e.AddContext) }),
+		// Each block hands its mail over, so a turn cannot be held for ever.
+		hook.On(func(e *hook.StopEvent) error { return deliver(&e.Common, e.Block) }),
+		hook.On(noteSubagent),
+	)
+}
+
+func deliver(e *hook.Common, give func(string)) error {
+	dir, err := hook.DataDir()
+	if err != nil || e.AgentID != "" || mailbox(dir).isSubagent(e.SessionID) {
+		return err
+	}
+	mail, err := mailbox(dir).collect(e.SessionID)
+	if mail == "" {
+		return err
+	}
+	// What has been claimed must be delivered, whatever went wrong after it.
+	if give(mail); err != nil {
+		e.Notify("mailbox: " + err.Error())
+	}
+	return nil
+}
+
+// noteSubagent serves an agent that gives each subagent a session of its own.
+func noteSubagent(e *hook.SubagentStartEvent) error {
+	dir, err := hook.DataDir()
+	if err != nil || e.ChildSessionID == "" {
+		return err
+	}
+	return mailbox(dir).addSubagent(e.ChildSessionID)
+}
