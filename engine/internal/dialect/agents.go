@@ -32,6 +32,8 @@ type dialect struct {
 	blocksCompaction bool
 	// flatAnswers is whether a refusal goes at the top level, as in Gemini CLI.
 	flatAnswers bool
+	// answerLimit, when set, is the size past which it ignores an answer.
+	answerLimit int
 }
 
 // tool pairs an agent's name for a tool, and for its inputs, with the common ones.
@@ -67,7 +69,7 @@ var (
 		},
 	}
 	muse = &dialect{
-		name: "muse", asks: true, rewriteNeedsAllow: true,
+		name: "muse", asks: true, rewriteNeedsAllow: true, answerLimit: 16 << 10,
 		fields: renames{"turn_id": "prompt_id", "subagent_id": "agent_id"},
 		tools: []tool{
 			{"bash", "Bash", nil},
@@ -86,6 +88,26 @@ var agents = map[string]*dialect{claude.name: claude, codex.name: codex, gemini.
 
 // spokenBy is the dialect that each format's hooks were written for.
 var spokenBy = map[manifest.Format]*dialect{manifest.Tenter: claude, manifest.Claude: claude, manifest.Codex: codex, manifest.Muse: muse}
+
+// EventOf returns the event that an agent knows by a name. It is empty for one
+// that is not delivered.
+func EventOf(agent, name string) hook.Event {
+	if d := agents[agent]; d != nil && d.events != nil {
+		return d.events[name]
+	}
+	spec, _ := hook.Lookup(name)
+	return spec.Event
+}
+
+// ToolOf returns an agent's own name for a tool, if it has another than Claude Code's.
+func ToolOf(agent, common string) (string, bool) {
+	d := agents[agent]
+	if d == nil {
+		return common, false
+	}
+	own := d.byCommonName(common).own
+	return own, own != common
+}
 
 func (d *dialect) byOwnName(name string) tool {
 	for _, tool := range d.tools {

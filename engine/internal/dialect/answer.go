@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tenterhook/tenterhook/hook"
 )
@@ -11,8 +12,54 @@ import (
 // Answer builds the smallest answer that has the document's effect on the
 // agent. A hook's own JSON is never passed on: one stray key loses a deny.
 func (e *Event) Answer(document hook.Document) []byte {
+	decision, message := document.Decision, messageIn(document)
+	answer := e.answer(decision, message)
+	// An answer that is too long is ignored whole, and a deny with it.
+	for room := e.agent.answerLimit; !e.agent.takes(answer); room = room * 3 / 4 {
+		if room < shortestText && decision.UpdatedInput != nil {
+			decision.UpdatedInput, decision.ShouldBlock = nil, true
+			decision.BlockReason = "a hook changed this call, and the change is too long for this agent to take"
+		}
+		answer = e.answer(shortened(decision, room), clip(message, room))
+	}
+	return answer
+}
+
+// shortestText is as far as a text is shortened to make room for a rewrite.
+const shortestText = 200
+
+func (d *dialect) takes(answer []byte) bool {
+	if d.answerLimit == 0 {
+		return true
+	}
+	size := len(answer)
+	for _, r := range string(answer) {
+		if r >= unicode.MaxASCII && (!unicode.IsLetter(r) || unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)) {
+			size += len(`\ud800\udc00`) - 4 // On its way out it may be escaped.
+		}
+	}
+	return size <= d.answerLimit
+}
+
+func shortened(decision hook.Decision, room int) hook.Decision {
+	for _, text := range []*hook.Text{&decision.BlockReason, &decision.StopReason, &decision.PermissionReason, &decision.FeedbackMessage} {
+		*text = hook.Text(clip(string(*text), room))
+	}
+	if len(decision.AdditionalContexts) > 0 {
+		decision.AdditionalContexts = []string{clip(strings.Join(decision.AdditionalContexts, "\n\n"), room)}
+	}
+	return decision
+}
+
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.ToValidUTF8(text[:size], "") + "…"
+}
+
+func (e *Event) answer(decision hook.Decision, message string) []byte {
 	var answer, specific object
-	decision := document.Decision
 	switch e.Spec.Event {
 	case "":
 	case hook.PreToolUse:
@@ -33,7 +80,7 @@ func (e *Event) Answer(document hook.Document) []byte {
 	if len(specific) > 0 {
 		answer = answer.with("hookSpecificOutput", append(object{{"hookEventName", quote(e.Name)}}, specific...).String())
 	}
-	if message := messageIn(document); message != "" {
+	if message != "" {
 		answer = answer.withText("systemMessage", message)
 	}
 	return append(answer.encode(), '\n')
@@ -58,7 +105,8 @@ func refusal(decision hook.Decision) string {
 	if !decision.ShouldBlock && !decision.ShouldStop {
 		return ""
 	}
-	return string(cmp.Or(decision.BlockReason, decision.StopReason, "a hook stopped the turn"))
+	// Codex runs a tool whose deny has a blank reason.
+	return cmp.Or(strings.TrimSpace(string(decision.BlockReason)), strings.TrimSpace(string(decision.StopReason)), "a hook stopped this")
 }
 
 func stopping(decision hook.Decision) object {
@@ -94,7 +142,8 @@ func (d *dialect) answerTool(decision hook.Decision) (answer, specific object) {
 		return answer, specific
 	case ask:
 		permit(hook.PermissionAsk, string(decision.PermissionReason))
-	case rewrite != "" && d.rewriteNeedsAllow, decision.PermissionDecision == hook.PermissionAllow && d.allows:
+	// An allow was given to the input as it came, so it does not cover a rewrite.
+	case rewrite != "" && d.rewriteNeedsAllow, rewrite == "" && decision.PermissionDecision == hook.PermissionAllow && d.allows:
 		permit(hook.PermissionAllow, "")
 	}
 	switch {

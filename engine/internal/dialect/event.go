@@ -50,10 +50,8 @@ func Parse(agent string, payload []byte) (*Event, error) {
 		return nil, errors.New("the payload is not a JSON object")
 	case event.Name == "":
 		return nil, errors.New("the payload has no hook_event_name")
-	case agent != "" && event.agent.events != nil:
-		event.Spec, _ = hook.Lookup(string(event.agent.events[event.Name]))
 	default:
-		event.Spec, _ = hook.Lookup(event.Name)
+		event.Spec, _ = hook.Lookup(string(EventOf(agent, event.Name)))
 	}
 	return event, nil
 }
@@ -86,4 +84,13 @@ func (e *Event) Views(format manifest.Format) []View {
 		e.views[to] = e.translate(to)
 	}
 	return e.views[to]
+}
+
+// Untranslated returns the event as it came, for a hook that was written for the
+// named agent's own settings. An event from another agent has no such view.
+func (e *Event) Untranslated(agent string) []View {
+	if e.agent == nil || e.agent.name != agent {
+		return nil
+	}
+	return []View{e.view(e.agent, e.fields, e.payload)}
 }

@@ -1,6 +1,9 @@
 package dialect
 
-import "strings"
+import (
+	"path/filepath"
+	"strings"
+)
 
 // Codex changes files by sending one patch to this tool.
 const patchTool = "apply_patch"
@@ -46,11 +49,30 @@ func parsePatch(patch string) (files []*patchedFile) {
 	return files
 }
 
+// patchInShell finds the files of a patch that a shell command gives to
+// apply_patch, which Codex applies as it does the tool's.
+func patchInShell(command string) []*patchedFile {
+	start, patch, found := strings.Cut(command, "*** Begin Patch")
+	if !found || !strings.Contains(start, patchTool) && !strings.Contains(start, "applypatch") {
+		return nil
+	}
+	files := parsePatch(patch)
+	if rest, moves := strings.CutPrefix(strings.TrimSpace(start), "cd "); moves {
+		dir, _, _ := strings.Cut(rest, "&&")
+		for _, file := range files {
+			if !filepath.IsAbs(file.path) {
+				file.path = filepath.Join(strings.Trim(dir, ` "'`), file.path)
+			}
+		}
+	}
+	return files
+}
+
 func headerIn(line string) *patchedFile {
 	line = strings.TrimSpace(line)
 	for _, header := range []string{addHeader, updateHeader, deleteHeader, moveHeader} {
 		if path, found := strings.CutPrefix(line, header); found {
-			return &patchedFile{header: header, path: strings.TrimSpace(path)}
+			return &patchedFile{header: header, path: strings.TrimPrefix(path, " ")}
 		}
 	}
 	return nil

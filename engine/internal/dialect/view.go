@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path/filepath"
-
-	"github.com/tidwall/gjson"
+	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
 )
@@ -14,6 +14,8 @@ import (
 const (
 	inputKey    = "tool_input"
 	responseKey = "tool_response"
+	// maxRepeated bounds the bytes of one result across all the views of an event.
+	maxRepeated = 1 << 20
 )
 
 // View is an event as one hook sees it.
@@ -27,6 +29,8 @@ type View struct {
 
 	// back holds the steps that undo the translation of Input.
 	back []renames
+	// kept are the inputs that a rewrite cannot drop, only change.
+	kept object
 	// oneWay is whether the agent has no way to take a new Input.
 	oneWay bool
 }
@@ -43,14 +47,25 @@ func (v View) Restore(rewritten json.RawMessage) (json.RawMessage, error) {
 	for _, names := range v.back {
 		input = input.renamed(names)
 	}
+	for _, m := range v.kept {
+		if input.raw(m.key) == "" {
+			input = input.with(m.key, m.raw)
+		}
+	}
 	return input.encode(), nil
 }
+
+// foreignInputs are those that Claude Code's tools lack, so that a hook which
+// builds a new input cannot know to repeat them. Without its directory, a
+// command would run somewhere else.
+var foreignInputs = []string{"dir_path", "workdir", "instruction"}
 
 // call is one tool call in the common tongue.
 type call struct {
 	tool   string
 	input  object
 	back   renames
+	kept   object
 	oneWay bool
 }
 
@@ -67,9 +82,14 @@ func (e *Event) translate(to *dialect) []View {
 	}
 
 	var views []View
-	for _, call := range e.calls() {
+	calls := e.calls()
+	// A patch's result lists its files, so a whole copy for each would grow as their square.
+	if response := fields.raw(responseKey); len(calls) > 1 && len(calls)*len(response) > maxRepeated {
+		fields = fields.withText(responseKey, clip(cmp.Or(fields.text(responseKey), response), maxRepeated/len(calls)))
+	}
+	for _, call := range calls {
 		spoken := to.byCommonName(call.tool)
-		fields := e.withCall(fields, call).withText(hook.ToolKey, spoken.own)
+		fields := e.withCall(fields, call, to).withText(hook.ToolKey, spoken.own)
 		if call.input != nil {
 			fields = fields.with(inputKey, call.input.renamed(spoken.inputs.reversed()).String())
 		}
@@ -78,7 +98,7 @@ func (e *Event) translate(to *dialect) []View {
 			call.oneWay = true
 		}
 		view := e.view(to, fields, fields.encode())
-		view.back, view.oneWay = []renames{spoken.inputs, call.back}, call.oneWay
+		view.back, view.kept, view.oneWay = []renames{spoken.inputs, call.back}, call.kept, call.oneWay
 		views = append(views, view)
 	}
 	return views
@@ -109,28 +129,45 @@ func (e *Event) view(to *dialect, fields object, payload []byte) View {
 // calls puts the event's tool call into the common tongue.
 func (e *Event) calls() []call {
 	input := parseObject(e.fields.raw(inputKey))
-	if e.agent.patches && e.Tool == patchTool {
-		if files := parsePatch(input.text("command")); len(files) > 0 {
-			calls := make([]call, len(files))
-			for i, file := range files {
-				calls[i] = file.call()
-				calls[i].input = e.absolutePath(calls[i].input, "file_path")
-			}
-			return calls
-		}
+	var files []*patchedFile
+	switch {
+	case e.agent.patches && e.Tool == patchTool:
+		files = parsePatch(input.text("command"))
+	case e.agent.patches && e.Tool == "Bash":
+		files = patchInShell(input.text("command"))
 	}
+	var calls []call
+	if len(files) == 0 || e.Tool != patchTool {
+		calls = append(calls, e.wholeCall(input))
+	}
+	for _, file := range files {
+		part := file.call()
+		part.input = e.absolutePath(part.input, "file_path")
+		calls = append(calls, part)
+	}
+	return calls
+}
+
+func (e *Event) wholeCall(input object) call {
 	spoken := e.agent.byOwnName(e.Tool)
 	if mcp := parseObject(e.fields.raw("mcp_context")); mcp.text("server_name") != "" {
 		spoken = tool{common: "mcp__" + mcp.text("server_name") + "__" + mcp.text("tool_name")}
 	}
 	common := call{tool: spoken.common, back: spoken.inputs.reversed()}
+	// Where the agent used the common name itself, a rewrite must keep to it.
+	maps.DeleteFunc(common.back, func(name, own string) bool { return input.raw(name) != "" && input.raw(own) == "" })
+	for _, key := range foreignInputs {
+		if raw := input.raw(key); raw != "" && spoken.own != "" && spoken.own != spoken.common && spoken.inputs[key] == "" {
+			common.kept = append(common.kept, member{key, raw})
+		}
+	}
 	if input != nil {
 		common.input = input.renamed(spoken.inputs)
 		if pathKeys[common.tool] != "" {
 			common.input = e.absolutePath(common.input, pathKeys[common.tool])
 		}
 	}
-	return []call{common}
+	return common
 }
 
 // pathKeys names the input that holds each built-in tool's path.
@@ -146,7 +183,7 @@ func (e *Event) isRelative(path string) bool {
 func (e *Event) hasRelativePath() bool {
 	spoken := e.agent.byOwnName(e.Tool)
 	key := pathKeys[spoken.common]
-	return key != "" && e.isRelative(gjson.Get(e.fields.raw(inputKey), cmp.Or(spoken.inputs.reversed()[key], key)).Str)
+	return key != "" && e.isRelative(parseObject(e.fields.raw(inputKey)).renamed(spoken.inputs).text(key))
 }
 
 func (e *Event) absolutePath(input object, key string) object {
@@ -157,23 +194,25 @@ func (e *Event) absolutePath(input object, key string) object {
 }
 
 // withCall gives a shell call the directory and the result that hooks expect.
-func (e *Event) withCall(fields object, call call) object {
-	if call.tool != "Bash" || e.agent == claude {
+func (e *Event) withCall(fields object, call call, to *dialect) object {
+	if call.tool != "Bash" {
 		return fields
 	}
 	if dir := call.input.text("dir_path"); dir != "" && e.agent == gemini {
 		fields = fields.withText("cwd", dir)
 	}
-	response := fields.raw(responseKey)
-	if response == "" {
-		return fields
-	}
-	result := parseObject(response)
+	output := fields.raw(responseKey)
+	result := parseObject(output)
 	if result != nil {
-		response = result.raw("llmContent")
+		output = cmp.Or(result.raw("llmContent"), result.raw("stdout"))
 	}
-	if gjson.Parse(response).Type != gjson.String {
+	switch {
+	case !strings.HasPrefix(output, `"`):
+		return fields
+	case to == codex:
+		return fields.with(responseKey, output)
+	case result.raw("stdout") != "":
 		return fields
 	}
-	return fields.with(responseKey, result.with("stdout", response).with("stderr", `""`).with("interrupted", "false").String())
+	return fields.with(responseKey, result.with("stdout", output).with("stderr", `""`).with("interrupted", "false").String())
 }
