@@ -179,6 +179,10 @@ func (d *delivery) enforcePolicy(index *index, rules rules) error {
 		return nil
 	}
 	for _, required := range rules.policy.Required() {
+		// A scratch engine serves no agent, and has none of its parent's plugins.
+		if options := d.engine.options; options.Parent != "" && !within(options.Home, required.File) {
+			continue
+		}
 		plugin, err := index.plugin(required.Plugin)
 		if err != nil {
 			return err

@@ -132,6 +132,7 @@ func (f *foreign) handlerHook(handler object, h Hook) Hook {
 		h.Process = f.shellProcess(handler)
 	}
 	h.StatusMessage = handler.label("statusMessage")
+	h.Dialect = handler.oneOf("tenterDialect", "gemini", "muse")
 	h.Rewake = handler.flag("asyncRewake")
 	h.Async = handler.flag("async") || h.Rewake || h.Event.Spec().AsyncOnly
 	if choice := handler.label("onFailure"); slices.Contains(failureChoices, choice) {

@@ -75,6 +75,9 @@ type Hook struct {
 	Rewake             bool        `json:"rewake,omitempty"`
 	OutputCapabilities []string    `json:"output_capabilities,omitempty"`
 	Permissions        Permissions `json:"permissions,omitzero"`
+	// Dialect names the agent, gemini or muse, for whose own settings the hook
+	// was written. It gets only that agent's events, as they came.
+	Dialect string `json:"dialect,omitempty"`
 	// DeclaredIn is the file that declares the hook.
 	DeclaredIn string `json:"declared_in,omitempty"`
 	Usability

@@ -1,5 +1,7 @@
 package trustdb
 
+import "github.com/tenterhook/tenterhook/manifest"
+
 // Install makes version the current one of its plugin, which was installed as
 // was, or not at all if was is nil. It never touches a decision.
 func (w *Writer) Install(was *Plugin, version Version) error {
@@ -45,7 +47,7 @@ func (w *Writer) addVersion(version Version) (id int64, err error) {
 	for _, declared := range plugin.Hooks {
 		if err == nil {
 			err = w.conn.exec("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?)",
-				string(declared.Event), string(plugin.Format), declared.Selector(), id, plugin.ID)
+				string(declared.Event), string(plugin.Format), triggerMatcher(declared), id, plugin.ID)
 		}
 	}
 	return id, err
@@ -97,4 +99,13 @@ func (w *Writer) Tidy() ([]string, error) {
 		return nil, err
 	}
 	return collect(w.conn, oneColumn[string], "SELECT DISTINCT digest FROM versions")
+}
+
+// triggerMatcher is tested against the names that a format's hooks see, so a
+// hook with a dialect of its own is a candidate at every event of its kind.
+func triggerMatcher(declared manifest.Hook) string {
+	if declared.Dialect != "" {
+		return ""
+	}
+	return declared.Selector()
 }
