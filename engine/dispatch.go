@@ -32,6 +32,7 @@ func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) 
 	d := &delivery{engine: e, request: request, event: event}
 	if event.Delivered() {
 		d.deliver(ctx)
+		e.stamp(request.Agent)
 	}
 	result := d.result()
 	if !event.Delivered() && request.Agent == "" {

@@ -44,6 +44,9 @@ type Options struct {
 	// OnChange, when set, is called after this engine has changed what is
 	// installed, enabled or approved.
 	OnChange func(*Engine)
+	// OnAgent, when set, is called in the background after an agent's first
+	// event, and then at most once a minute while its events keep coming.
+	OnAgent func(*Engine)
 }
 
 // LedgerFile is the name of the ledger in the Tenterhook folder.
