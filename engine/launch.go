@@ -31,6 +31,10 @@ func (d *delivery) jobFor(t *task) (work job.Job, err error) {
 	} else {
 		work, err = d.processJob(t, options, passed)
 	}
+	// Agents name the folder with a flag, and a project can set the variable.
+	if slices.Contains(passed, "TENTER_HOME") {
+		work.Env = setEnv(work.Env, "TENTER_HOME", d.engine.options.Home)
+	}
 	work.Timeout, work.OutputLimit = t.Hook.Timeout, t.version.Definition.Format.Contract().OutputLimit
 	return work, err
 }
