@@ -38,6 +38,11 @@ func (a *app) install() *cobra.Command {
 			if p.Marketplace != "" {
 				document["marketplace"], line = p.Marketplace, append(line, pair("marketplace", p.Marketplace))
 			}
+			duplicates := agentsOf(e).Duplicates(p)
+			document["duplicates"] = duplicates
+			for _, warning := range duplicates {
+				a.say("warning: %s", warning)
+			}
 			return a.printChange(p, document, append(line, pair("enabled", p.Enabled), pair("trust", trustOf(p)), pair("provenance", provenanceOf(p)), pair("cache", p.Dir)))
 		},
 		"install ./guard", "install guard.zip --expect sha256:9f2c…", "install https://github.com/obra/superpowers#main", "install superpowers@official")

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/home"
 )
 
@@ -71,7 +72,7 @@ func (a *app) root() *cobra.Command {
 	}{
 		{"Plugins", []*cobra.Command{a.install(), a.list(), a.inspect(), a.update(), a.rollback(), a.enable(true), a.enable(false), a.remove(), a.config(), a.secret(), a.marketplace()}},
 		{"Trust", []*cobra.Command{a.review(), a.diff(), a.approve(), a.reject(), a.workspace()}},
-		{"Agents", []*cobra.Command{a.dispatch(), a.serve(), a.mcp()}},
+		{"Agents", []*cobra.Command{a.connect(), a.disconnect(), a.adopt(), a.doctor(), a.dispatch(), a.serve(), a.mcp()}},
 		{"Authors", []*cobra.Command{a.newPlugin(), a.build(), a.test(), a.pack(), a.validate(), a.hook()}},
 		{"Records", []*cobra.Command{a.log(), a.audit()}},
 	} {
@@ -133,7 +134,7 @@ func (a *app) withEngine(run action, args []string) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.Open(engine.Options{Home: dir, Program: home.CLI, Resident: a.resident, Protected: home.Programs()})
+	e, err := engine.Open(engine.Options{Home: dir, Program: home.CLI, Resident: a.resident, Protected: home.Programs(), OnChange: connect.Sync, OnAgent: connect.Sync})
 	if err != nil {
 		return err
 	}

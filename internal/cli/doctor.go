@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect"
+)
+
+func (a *app) doctor() *cobra.Command {
+	command := a.verb("doctor", "Show how each agent stands, and how to fix what is wrong", func(_ context.Context, e *engine.Engine, _ []string) error {
+		report := agentsOf(e).Doctor()
+		var states, problems []row
+		add := func(about string, found []connect.Problem) {
+			for _, problem := range found {
+				problems = append(problems, row{string(problem.Severity), about + ": " + problem.Message}, row{"  fix", problem.Fix})
+			}
+		}
+		for _, state := range report.Agents {
+			lastEvent, outside := "never", 0
+			if state.LastEvent != nil {
+				lastEvent = state.LastEvent.Format(time.RFC3339)
+			}
+			for _, own := range state.Outside {
+				outside += own.Hooks
+			}
+			states = append(states, row{string(state.Agent), pair("found", state.Found), pair("connected", state.Connected), pair("last_event", lastEvent), pair("hooks_outside", outside)})
+			add(string(state.Agent), state.Problems)
+		}
+		add("tenterhook", report.Problems)
+		if err := a.print(report, append(states, problems...)...); err != nil || report.Healthy() {
+			return err
+		}
+		return exitCode(1)
+	}, "doctor", "doctor --json")
+	command.Long = command.Short + ".\n\nIt also reads the settings of the project that you are in, and changes nothing.\nIt exits 1 if something keeps an approved hook from running."
+	return command
+}

@@ -1,0 +1,145 @@
+package connect
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// bundle is one plugin in the form that one agent loads.
+type bundle struct {
+	site   *site
+	plugin *engine.Plugin
+	places manifest.Places
+	listed []engine.File
+	// root is the bundle's own folder, relative to the agent's.
+	root string
+
+	files map[string]content
+	// servers go in the bundle's manifest, and tables in the agent's config file.
+	servers object
+	tables  map[string]string
+	err     error
+}
+
+func (s *site) bundle(p *engine.Plugin, parts []engine.Capability) (*bundle, error) {
+	form := forms[s.agent]
+	b := &bundle{
+		site: s, plugin: p, root: path.Join(form.folder, ourName+"-"+slug(p.ID)),
+		places: manifest.Places{Root: p.Dir, Data: p.DataDir, Options: map[string]string{}},
+		files:  map[string]content{}, servers: object{}, tables: map[string]string{},
+	}
+	for _, setting := range p.Settings {
+		if b.places.Options[setting.ID] = setting.Value; setting.Sensitive {
+			b.places.Options[setting.ID] = "[sensitive]"
+		}
+	}
+	b.listed, b.err = p.Files()
+	for _, c := range parts {
+		form.parts[c.Kind](b, c)
+	}
+	if form.finish != nil {
+		form.finish(b)
+	}
+	if b.err != nil {
+		return nil, fmt.Errorf("%s: %w", p.ID, b.err)
+	}
+	return b, nil
+}
+
+// add takes a path that is relative to the agent's folder, in parts.
+func (b *bundle) add(file content, parts ...string) {
+	b.files[filepath.Join(b.site.Dir, filepath.FromSlash(path.Join(parts...)))] = file
+}
+
+func (b *bundle) read(file string) []byte {
+	raw, err := b.plugin.ReadFile(file)
+	b.err = cmp.Or(b.err, err)
+	return raw
+}
+
+func (b *bundle) expand(text string) string { return b.plugin.Definition.Expand(text, b.places) }
+
+// text is a part's Markdown, with its placeholders filled.
+func (b *bundle) text(c engine.Capability) string {
+	text, err := manifest.DecodeText(b.read(c.File))
+	b.err = cmp.Or(b.err, err)
+	return b.expand(strings.ReplaceAll(string(text), "\r\n", "\n"))
+}
+
+// body is the text without its front matter.
+func (b *bundle) body(c engine.Capability) string {
+	text := b.text(c)
+	if first, rest, _ := strings.Cut(strings.TrimLeft(text, blanks), "\n"); strings.TrimSpace(first) == "---" {
+		if _, after, closed := strings.Cut("\n"+rest, "\n---"); closed {
+			_, text, _ = strings.Cut(after, "\n")
+		}
+	}
+	return text
+}
+
+func describe(c engine.Capability) string {
+	if c.Agent != nil {
+		return cmp.Or(c.Agent.Description, c.Name())
+	}
+	return cmp.Or(c.Prompt.Description, c.Name())
+}
+
+// retitled is the text under front matter that any agent accepts. JSON is also YAML.
+func (b *bundle) retitled(c engine.Capability, name string, more ...string) content {
+	header := append([]string{"name: " + compact(name), "description: " + compact(describe(c))}, more...)
+	return textFile("---\n" + strings.Join(header, "\n") + "\n---\n" + b.body(c))
+}
+
+const skillFile = "SKILL.md"
+
+// loadedFolders would make an agent read a copy as a plugin of its own.
+var loadedFolders = []string{".claude-plugin", ".codex-plugin", ".muse-plugin", "node_modules"}
+
+// addSkill copies a skill with the files beside it, but no other skill: that
+// one may be waiting for review.
+func (b *bundle) addSkill(c engine.Capability, text content, dir string) {
+	b.add(text, dir, skillFile)
+	if c.Kind != manifest.KindSkill || path.Base(c.File) != skillFile {
+		return
+	}
+	prefix := strings.TrimSuffix(c.File, skillFile)
+	for _, file := range b.listed {
+		inside, beside := strings.CutPrefix(file.Path, prefix)
+		loaded := slices.ContainsFunc(strings.Split(inside, "/"), func(name string) bool { return slices.Contains(loadedFolders, name) })
+		if !beside || loaded || strings.EqualFold(path.Base(inside), skillFile) {
+			continue
+		}
+		copied := textFile(string(b.read(file.Path)))
+		if path.Ext(inside) == ".md" {
+			copied.text = b.expand(copied.text)
+		}
+		if file.Executable {
+			copied.mode = 0o755
+		}
+		b.add(copied, dir, inside)
+	}
+}
+
+// server is how to reach an MCP server. A local one starts through "mcp run",
+// which checks its approval each time.
+func (b *bundle) server(c engine.Capability, urlKey, headersKey string) object {
+	if c.MCPServer.URL == "" {
+		return object{"command": b.site.record.CLI, "args": []string{"mcp", "run", c.StableID(), "--home", b.site.engine.Home()}}
+	}
+	server, headers := object{urlKey: b.expand(c.MCPServer.URL)}, object{}
+	for name, value := range c.MCPServer.Headers {
+		headers[name], server[headersKey] = b.expand(value), headers
+	}
+	return server
+}
+
+func (b *bundle) manifest(name string) object {
+	return object{"name": name, "version": b.plugin.Definition.Version, "description": cmp.Or(b.plugin.Definition.Description, b.plugin.ID)}
+}

@@ -1,0 +1,228 @@
+package connect
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
+)
+
+// State is how one agent stands. It holds no command lines or settings' values.
+type State struct {
+	Agent engine.Agent `json:"agent"`
+	Title string       `json:"title"`
+	// Found is whether its program is on PATH or its folder exists.
+	Found bool `json:"found"`
+	// Connected is whether each of its events has an entry for this Tenterhook
+	// folder, and Managed whether those are an administrator's.
+	Connected bool `json:"connected"`
+	Managed   bool `json:"managed"`
+	// Settings is the file that holds the user's hooks.
+	Settings string `json:"settings"`
+	// LastEvent is good to a minute, and nil if none has come since it was connected.
+	LastEvent *time.Time `json:"last_event"`
+	// Outside is what runs hooks without Tenterhook.
+	Outside []Own `json:"outside"`
+	// Adoptable counts the plugins and groups of hooks that Adopt would take.
+	Adoptable int       `json:"adoptable"`
+	Problems  []Problem `json:"problems"`
+}
+
+// Problem is one thing that is wrong, and its fix.
+type Problem struct {
+	Code string `json:"code"`
+	// Severity is error where an approved hook does not run, and otherwise warning.
+	Severity manifest.Severity `json:"severity"`
+	Message  string            `json:"message"`
+	// Fix is a command if it begins with "tenter ", and otherwise a sentence.
+	Fix string `json:"fix"`
+}
+
+// The codes of a Problem. Connect is the fix for NotConnected and Stale.
+const (
+	NotConnected   = "not-connected"
+	Stale          = "out-of-date"
+	Unapproved     = "not-approved-in-agent"
+	SwitchedOff    = "switched-off"
+	NoEvent        = "no-event"
+	RunsOutside    = "runs-outside"
+	Undecided      = "replacement-undecided"
+	NotCopied      = "not-copied"
+	Unreadable     = "unreadable"
+	MissingProgram = "missing-program"
+)
+
+// Report is all that doctor found.
+type Report struct {
+	Agents []State `json:"agents"`
+	// Problems are those that concern no one agent.
+	Problems []Problem `json:"problems"`
+}
+
+// Healthy reports whether no problem is an error.
+func (r Report) Healthy() bool {
+	problems := slices.Clone(r.Problems)
+	for _, state := range r.Agents {
+		problems = append(problems, state.Problems...)
+	}
+	return !slices.ContainsFunc(problems, func(p Problem) bool { return p.Severity == manifest.SeverityError })
+}
+
+func warning(code, fix, format string, args ...any) Problem {
+	return Problem{code, manifest.SeverityWarning, fmt.Sprintf(format, args...), fix}
+}
+
+func failure(code, fix, format string, args ...any) Problem {
+	return Problem{code, manifest.SeverityError, fmt.Sprintf(format, args...), fix}
+}
+
+// States returns each agent's state. It runs and changes nothing.
+func (a *Agents) States() (states []State) {
+	for _, agent := range Names() {
+		states = append(states, a.state(agent))
+	}
+	return states
+}
+
+// Doctor adds to States what keeps approved hooks and servers from starting.
+func (a *Agents) Doctor() Report {
+	report := Report{Agents: a.States(), Problems: []Problem{}}
+	add := func(p Problem) { report.Problems = append(report.Problems, p) }
+	if !exists(a.machine.Relay) {
+		add(failure(MissingProgram, "install Tenterhook again", "%s is missing", a.machine.Relay))
+	}
+	plugins, err := a.engine.Plugins()
+	if err != nil {
+		add(failure(Unreadable, `repair it, or run "tenter disconnect" for each agent`, "%v", err))
+	}
+	for _, p := range plugins {
+		if p.Altered != "" {
+			add(failure(Unreadable, "tenter update "+p.ID, "%s", p.Altered))
+		}
+		for _, c := range p.Capabilities {
+			var process manifest.Process
+			switch {
+			case !c.Active || !c.Unsandboxed() || c.Prompt != nil:
+				continue
+			case c.Hook != nil:
+				process = c.Hook.Process
+			default:
+				process = c.MCPServer.Process
+			}
+			for _, missing := range review.MissingPrograms(p.Package, process, a.machine.Env) {
+				add(failure(MissingProgram, "install that program, or put it on the agent's PATH", "%s may not start: %s", c.Name(), missing))
+			}
+		}
+	}
+	return report
+}
+
+func (a *Agents) state(agent engine.Agent) State {
+	h, _ := hostOf(agent)
+	state := State{Agent: agent, Title: h.title, Outside: []Own{}, Problems: []Problem{}}
+	if seen := a.engine.LastEvent(agent); !seen.IsZero() {
+		state.LastEvent = new(seen.UTC().Truncate(time.Second))
+	}
+	at, err := a.locate(agent)
+	if err != nil {
+		state.addFault(err)
+		return state
+	}
+	_, missing := nativehost.LookPath(string(agent), a.machine.Env)
+	s, err := openSite(a.engine, at)
+	state.Found, state.Settings = missing == nil || exists(at.Dir), s.hooksPath()
+	state.addFault(err)
+	w, err := s.wiring()
+	state.addFault(err)
+	state.Connected, state.Managed = w.connected, w.managed
+	if !state.Found {
+		return state
+	}
+	project := a.machine.project(h)
+	for _, off := range s.switchesOff(project, w) {
+		state.add(failure(SwitchedOff, "remove that setting, or connect through managed settings: tenter connect --managed "+string(agent), "%s has %s, which switches Tenterhook off", off.path, off.setting))
+	}
+	plugins, unread := a.engine.Plugins()
+	a.checkOutside(s, project, plugins, &state)
+	if err == nil && unread == nil {
+		a.checkEntries(s, w, plugins, &state)
+	}
+	return state
+}
+
+func (state *State) add(p Problem) {
+	if !slices.Contains(state.Problems, p) {
+		state.Problems = append(state.Problems, p)
+	}
+}
+
+func (state *State) addFault(err error) {
+	if named, ok := errors.AsType[*engine.Error](err); ok {
+		state.add(failure(Unreadable, named.Hint, "%s", named.Message))
+	}
+}
+
+// checkEntries drafts a connect, and reports what that would change.
+func (a *Agents) checkEntries(s *site, w wiring, plugins []*engine.Plugin, state *State) {
+	connect := "tenter connect " + string(s.agent)
+	switch {
+	case !w.connected && w.stray:
+		state.add(failure(NotConnected, connect, "its entries are incomplete, or name another Tenterhook folder"))
+		return
+	case !w.connected:
+		state.add(warning(NotConnected, connect, "it is not connected, so no approved hook guards it"))
+		return
+	case len(w.unapproved) > 0:
+		state.add(failure(Unapproved, strings.Join(s.stepsToApprove(w, false), " && "), "%s has not been told to trust our entries for %s", s.title, strings.Join(w.unapproved, ", ")))
+	case state.LastEvent == nil:
+		state.add(warning(NoEvent, "start a new "+s.title+" session, in a folder that it trusts", "it has sent no event since it was connected"))
+	}
+	s.record.CLI = a.machine.CLI
+	state.addFault(s.wire(a.machine.Relay))
+	if len(s.pending()) > 0 {
+		state.add(failure(Stale, connect, "its entries were edited, are doubled, or name programs in another place"))
+	}
+	s.notes = nil
+	entries := len(s.pending())
+	if s.reconcile(plugins, w, pass{thorough: true}); len(s.pending()) > entries {
+		state.add(warning(Stale, connect, "what is installed and decided has yet to reach %s", review.Count(len(s.pending())-entries, "file")))
+	}
+	for _, note := range s.notes {
+		state.add(warning(NotCopied, `if you want it there, remove the cause and run "`+connect+`"`, "%s", note))
+	}
+}
+
+func (a *Agents) checkOutside(s *site, project string, plugins []*engine.Plugin, state *State) {
+	items, faults := s.inventory(project)
+	for _, fault := range faults {
+		state.addFault(fault)
+	}
+	adopt := "tenter adopt " + string(s.agent)
+	for _, item := range items {
+		replacement := pluginNamed(plugins, item.Replacement)
+		if item.Kind != KindMarketplace && item.Obstacle == "" && replacement == nil {
+			state.Adoptable++
+		}
+		if item.Hooks > 0 {
+			state.Outside = append(state.Outside, item.Own)
+		}
+		what := fmt.Sprintf("%s (%s in %s)", item.Name, review.Count(item.Hooks, "hook"), item.File)
+		switch {
+		case replacement != nil && undecided(replacement) != "":
+			state.add(warning(Undecided, undecided(replacement), "%s stays on until %s can take its place", what, replacement.ID))
+		case item.Hooks == 0:
+		case replacement != nil:
+			state.add(warning(RunsOutside, "mend any other problem here, then: "+adopt, "%s has not been switched off, though %s is decided on", what, replacement.ID))
+		case item.Obstacle != "":
+			state.add(warning(RunsOutside, "it cannot be adopted as it is: "+item.Obstacle, "%s runs outside Tenterhook", what))
+		default:
+			state.add(warning(RunsOutside, adopt, "%s runs outside Tenterhook", what))
+		}
+	}
+}

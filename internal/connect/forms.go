@@ -1,0 +1,134 @@
+package connect
+
+import (
+	"path"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// form is how an agent takes a plugin's parts. None holds a hook: those reach
+// the agent through its entries alone.
+type form struct {
+	// folder, in the agent's own, is where it looks for them.
+	folder string
+	parts  parts
+	finish func(*bundle)
+	// limitsTools is whether an agent definition can list its tools.
+	limitsTools bool
+}
+
+type parts = map[manifest.Kind]func(*bundle, engine.Capability)
+
+var forms = map[engine.Agent]form{
+	// Claude Code loads a plugin that lies among the user's skills.
+	engine.Claude: {
+		folder: "skills", limitsTools: true,
+		parts: parts{
+			manifest.KindSkill: func(b *bundle, c engine.Capability) {
+				b.addSkill(c, textFile(b.text(c)), path.Join(b.root, "skills", c.ID))
+			},
+			manifest.KindCommand: func(b *bundle, c engine.Capability) { b.add(textFile(b.text(c)), b.root, "commands", c.ID+".md") },
+			manifest.KindAgent:   func(b *bundle, c engine.Capability) { b.add(textFile(b.text(c)), b.root, "agents", c.ID+".md") },
+			manifest.KindMCPServer: func(b *bundle, c engine.Capability) {
+				server := b.server(c, "url", "headers")
+				server["type"], b.servers[c.ID] = c.MCPServer.Transport, server
+			},
+		},
+		finish: func(b *bundle) {
+			b.add(textFile(indented(b.manifest(b.plugin.ID))), b.root, ".claude-plugin/plugin.json")
+			if len(b.servers) > 0 {
+				b.add(textFile(indented(object{"mcpServers": b.servers})), b.root, ".mcp.json")
+			}
+		},
+	},
+	// Codex names a skill after the nearest manifest above it.
+	engine.Codex: {
+		folder: "skills",
+		parts: parts{
+			manifest.KindSkill: func(b *bundle, c engine.Capability) {
+				b.addSkill(c, b.retitled(c, c.ID), path.Join(b.root, "skills", c.ID))
+			},
+			// It has no commands, so one becomes a skill that only the user invokes.
+			manifest.KindCommand: func(b *bundle, c engine.Capability) {
+				b.add(b.retitled(c, c.ID), b.root, "commands", c.ID, skillFile)
+				b.add(textFile("policy:\n  allow_implicit_invocation: false\n"), b.root, "commands", c.ID, "agents/openai.yaml")
+			},
+			manifest.KindAgent: func(b *bundle, c engine.Capability) {
+				role := object{"name": slug(c.Name()), "description": describe(c), "developer_instructions": b.body(c)}
+				b.add(textFile(encodeTOML(role)), "agents", ourName+"-"+slug(c.Name())+".toml")
+			},
+			manifest.KindMCPServer: func(b *bundle, c engine.Capability) {
+				server := b.server(c, "url", "http_headers")
+				if passed := passedTo(c); len(passed) > 0 && c.MCPServer.URL == "" {
+					server["env_vars"] = passed
+				}
+				b.tables[slug(c.Name())] = serverTable(slug(c.Name()), server)
+			},
+		},
+		finish: func(b *bundle) {
+			b.add(textFile(indented(b.manifest(b.plugin.ID))), b.root, ".codex-plugin/plugin.json")
+		},
+	},
+	engine.Gemini: {
+		folder: "extensions", limitsTools: true,
+		parts: parts{
+			manifest.KindSkill: func(b *bundle, c engine.Capability) {
+				b.addSkill(c, b.retitled(c, c.Name()), path.Join(b.root, "skills", c.ID))
+			},
+			manifest.KindCommand: func(b *bundle, c engine.Capability) {
+				command := object{"description": describe(c), "prompt": geminiPrompt(b.body(c), c.NeedsReview)}
+				b.add(textFile(encodeTOML(command)), b.root, "commands", b.plugin.ID, c.ID+".toml")
+			},
+			manifest.KindAgent: func(b *bundle, c engine.Capability) {
+				b.add(b.retitled(c, slug(c.Name()), geminiTools(c.Agent.Tools)...), b.root, "agents", c.ID+".md")
+			},
+			manifest.KindMCPServer: func(b *bundle, c engine.Capability) {
+				server := b.server(c, "url", "headers")
+				if c.MCPServer.URL != "" {
+					server["type"] = c.MCPServer.Transport
+				}
+				b.servers[slug(c.Name())] = server
+			},
+		},
+		finish: func(b *bundle) {
+			extension := b.manifest(path.Base(b.root))
+			extension["mcpServers"] = b.servers
+			b.add(textFile(indented(extension)), b.root, "gemini-extension.json")
+		},
+	},
+	engine.Muse: {
+		parts: parts{
+			manifest.KindSkill: func(b *bundle, c engine.Capability) {
+				b.addSkill(c, b.retitled(c, slug(c.Name())), path.Join("skills", slug(c.Name())))
+			},
+		},
+	},
+}
+
+var inlineShell = pattern("(^|[^\\w`])!`([^`\n]+)`")
+
+// geminiPrompt respells a command. Gemini CLI's own marks for running a command
+// and reading a file were plain text when it was reviewed, and must stay so.
+func geminiPrompt(body string, reviewed bool) string {
+	body = strings.NewReplacer("!{", "! {", "@{", "@ {", "!$ARGUMENTS", "! {{args}}", "@$ARGUMENTS", "@ {{args}}", "$ARGUMENTS", "{{args}}").Replace(body)
+	if reviewed {
+		body = inlineShell().ReplaceAllString(body, "$1!{$2}")
+	}
+	return body
+}
+
+// geminiTools is a line of front matter that allows no more than the list does.
+func geminiTools(tools []string) []string {
+	if len(tools) == 0 {
+		return nil
+	}
+	allowed := []string{}
+	for _, tool := range tools {
+		if own, known := engine.Gemini.Tool(tool); known {
+			allowed = append(allowed, own)
+		}
+	}
+	return []string{"tools: " + compact(allowed)}
+}

@@ -1,0 +1,164 @@
+package connect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Own is something that an agent loads by itself, outside Tenterhook.
+type Own struct {
+	// Kind is hooks, for a group in a settings file; plugin; or marketplace.
+	Kind string `json:"kind"`
+	// Name is the group's event and first program, or the agent's name for the
+	// thing. It holds no arguments, which may be secrets.
+	Name string `json:"name"`
+	// File is the settings file that switches it on.
+	File    string `json:"file"`
+	Project string `json:"project,omitempty"`
+	// Hooks counts those that it runs.
+	Hooks int `json:"hooks"`
+	// Obstacle says why it cannot be adopted, and is empty if it can.
+	Obstacle string `json:"obstacle,omitempty"`
+	// Replacement is the plugin that it was adopted as, if it has been.
+	Replacement string `json:"replacement,omitempty"`
+}
+
+// The kinds of [Own].
+const (
+	KindHooks       = "hooks"
+	KindPlugin      = "plugin"
+	KindMarketplace = "marketplace"
+)
+
+// owned is an Own and what it takes to adopt it.
+type owned struct {
+	Own
+	original original
+	// source is a plugin's folder, or where a marketplace comes from.
+	source string
+	// definition, market and options are a plugin's.
+	definition *manifest.Plugin
+	market     string
+	options    gjson.Result
+	// needsMarket is whether part of the plugin is declared only in its catalogue.
+	needsMarket bool
+}
+
+// inventory lists what the agent loads by itself, and the files that it could not read.
+func (s *site) inventory(project string) (all []owned, faults []error) {
+	for _, layer := range s.layers(project) {
+		groups, err := s.groupsIn(layer)
+		if all = append(all, groups...); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	all = append(all, ownPlugins[s.agent](s, project)...)
+	trusted, _ := s.engine.InTrustedWorkspace(project)
+	for i := range all {
+		item := &all[i]
+		if item.Kind == KindPlugin {
+			s.examine(item)
+		}
+		if item.Project != "" && !trusted {
+			item.Obstacle = cmp.Or(item.Obstacle, `its project is not trusted; if you trust it, run "tenter workspace trust" there`)
+		}
+		for _, o := range s.record.Originals {
+			if o.Index = item.original.Index; o.same(item.original) {
+				item.Replacement = o.Plugin
+			}
+		}
+	}
+	return all, faults
+}
+
+func (s *site) groupsIn(l layer) (groups []owned, err error) {
+	hooks, err := s.hooksIn(l.path)
+	for _, event := range slices.Sorted(maps.Keys(hooks)) {
+		for i, group := range listIn(hooks[event]) {
+			handlers := slices.DeleteFunc(listIn(group.Get("hooks")), func(h gjson.Result) bool { return isOurs(h.Get("command").Str) })
+			if len(handlers) > 0 {
+				groups = append(groups, owned{
+					Own: Own{
+						Kind: KindHooks, Name: event + " " + programOf(handlers[0]), File: l.path, Project: l.project,
+						Hooks: len(handlers), Obstacle: s.obstacleTo(l, event, group),
+					},
+					original: original{File: l.path, Event: event, Index: i, Group: group.Raw},
+				})
+			}
+		}
+	}
+	return groups, err
+}
+
+func (s *site) obstacleTo(l layer, event string, group gjson.Result) string {
+	switch {
+	case l.managed:
+		return "an administrator manages it"
+	case isTOML(l.path):
+		return "it is written in TOML; move it to " + s.hooksFile
+	case !slices.Contains(s.events, event):
+		return "Tenterhook does not get the event " + event
+	case group.Get("sequential").Bool():
+		return "its hooks run one after another, and Tenterhook starts them together"
+	}
+	for _, handler := range listIn(group.Get("hooks")) {
+		switch text := handler.Raw; {
+		case handler.Get("type").Str != "command":
+			return "only " + s.title + " can run a hook of type " + handler.Get("type").Str + "; give any command beside it a group of its own"
+		case strings.Contains(text, home.Relay) || strings.Contains(text, home.CLI+" dispatch"):
+			return "its group calls Tenterhook itself"
+		case handler.Get("env").Exists() || handler.Get("onFailure").IsObject():
+			return "it has an env or a fallback of its own, which a plugin's hook cannot"
+		}
+	}
+	return ""
+}
+
+// examine reads a plugin. Switching it off must lose nothing, so it can be
+// adopted only if all of it would work through Tenterhook.
+func (s *site) examine(item *owned) {
+	if item.Obstacle != "" {
+		return
+	}
+	options := manifest.LoadOptions{FolderName: strings.Split(item.Name, "@")[0]}
+	var found manifest.Diagnostics
+	// A package may have a manifest for each of several agents.
+	for _, options.Format = range []manifest.Format{manifest.Format(s.agent), manifest.Claude, ""} {
+		if item.definition, found = manifest.Load(item.source, options); item.definition != nil {
+			break
+		}
+	}
+	if fault, invalid := found.FirstError(); invalid {
+		item.Obstacle = fault.Message
+	}
+	if item.definition != nil {
+		item.Hooks, item.Obstacle = len(item.definition.Hooks), cmp.Or(item.Obstacle, s.lostFrom(item.definition, item.Project))
+	}
+}
+
+func (s *site) lostFrom(plugin *manifest.Plugin, project string) string {
+	if len(plugin.Unsupported) > 0 {
+		return "its " + plugin.Unsupported[0].Name + " would be lost: " + plugin.Unsupported[0].Reason
+	}
+	for _, c := range plugin.Capabilities() {
+		why := c.Invalid
+		switch {
+		case c.Hook == nil:
+			why = cmp.Or(why, c.Inactive, s.lacks(plugin, c, project))
+		case !s.delivers(c.Hook.Event):
+			why = cmp.Or(why, "Tenterhook does not get the event "+string(c.Hook.Event))
+		}
+		if why != "" {
+			return "its " + review.Kind(c.Kind) + " " + c.ID + " would be lost: " + why
+		}
+	}
+	return ""
+}

@@ -1,0 +1,133 @@
+package connect
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/engine"
+)
+
+// ownPlugins finds each agent's marketplaces and enabled plugins.
+var ownPlugins = map[engine.Agent]func(s *site, project string) []owned{
+	engine.Claude: claudePlugins, engine.Codex: codexPlugins, engine.Gemini: geminiExtensions, engine.Muse: musePlugins,
+}
+
+// members visits an object of a file in order. A file that cannot be read has none.
+func (s *site) members(path, key string, visit func(name string, value gjson.Result)) {
+	values, _ := s.values(path)
+	if table := values.Get(key); table.IsObject() {
+		table.ForEach(func(name, value gjson.Result) bool {
+			visit(name.Str, value)
+			return true
+		})
+	}
+}
+
+func marketplace(name, file, location string, ref gjson.Result) owned {
+	item := owned{Own: Own{Kind: KindMarketplace, Name: name, File: file}, source: location}
+	if location == "" {
+		item.Obstacle = "it is neither a folder nor a git repository"
+	} else if ref.Str != "" {
+		item.source += "#" + ref.Str
+	}
+	return item
+}
+
+func enabledPlugin(name, dir, file string, flag ...string) owned {
+	_, market, _ := strings.Cut(name, "@")
+	return owned{Own: Own{Kind: KindPlugin, Name: name, File: file}, source: dir, market: market, original: original{File: file, Flag: flag}}
+}
+
+func claudePlugins(s *site, project string) (all []owned) {
+	known := filepath.Join(s.Dir, "plugins", "known_marketplaces.json")
+	s.members(known, "@this", func(name string, market gjson.Result) {
+		source := market.Get("source")
+		location := map[string]string{
+			"directory": source.Get("path").Str, "file": source.Get("path").Str, "git": source.Get("url").Str,
+			"github": "https://github.com/" + source.Get("repo").Str + ".git",
+		}[source.Get("source").Str]
+		all = append(all, marketplace(name, known, location, source.Get("ref")))
+	})
+	installs, _ := s.values(filepath.Join(s.Dir, "plugins", "installed_plugins.json"))
+	settings, _ := s.values(s.hooksPath())
+	for _, layer := range s.layers(project) {
+		s.members(layer.path, "enabledPlugins", func(name string, enabled gjson.Result) {
+			for _, install := range installs.Get("plugins").Map()[name].Array() {
+				if at := install.Get("projectPath").Str; enabled.Type != gjson.True || at != "" && realPath(at) != layer.project {
+					continue
+				}
+				item := enabledPlugin(name, install.Get("installPath").Str, layer.path, "enabledPlugins", name)
+				item.Project, item.options = layer.project, settings.Get("pluginConfigs").Map()[name].Get("options")
+				if item.needsMarket = install.Get("entryDeclarations.strict").Type == gjson.False; layer.managed {
+					item.Obstacle = "an administrator manages it"
+				}
+				all = append(all, item)
+				break
+			}
+		})
+	}
+	return append(all, s.dropIns("skills", ".claude-plugin/plugin.json", `it lies among your skills; move it elsewhere and run "tenter install" on it`)...)
+}
+
+func codexPlugins(s *site, _ string) (all []owned) {
+	config := filepath.Join(s.Dir, s.configFile)
+	s.members(config, "marketplaces", func(name string, market gjson.Result) {
+		all = append(all, marketplace(name, config, market.Get("source").Str, market.Get("ref")))
+	})
+	s.members(config, "plugins", func(name string, plugin gjson.Result) {
+		id, market, _ := strings.Cut(name, "@")
+		versions := folders(filepath.Join(s.Dir, "plugins", "cache", market, id))
+		if !plugin.Get("enabled").Bool() || len(versions) == 0 {
+			return
+		}
+		item := enabledPlugin(name, versions[0], config, "plugins", name, "enabled")
+		if len(versions) > 1 {
+			item.Obstacle = "Codex holds several versions of it; add it there again"
+		}
+		all = append(all, item)
+	})
+	return all
+}
+
+func geminiExtensions(s *site, _ string) []owned {
+	return s.dropIns("extensions", "gemini-extension.json", "Tenterhook does not install Gemini CLI extensions; move its hooks to settings.json to adopt them")
+}
+
+func musePlugins(s *site, _ string) (all []owned) {
+	s.members(s.museInstalls(), "plugins", func(name string, plugin gjson.Result) {
+		if name != ourName && plugin.Get("enabled").Bool() {
+			all = append(all, enabledPlugin(name, filepath.Join(s.Data, "plugins", plugin.Get("cache_path").Str), s.museInstalls(), "plugins", name, "enabled"))
+		}
+	})
+	return all
+}
+
+// dropIns lists the packages that an agent loads just for lying in a folder.
+func (s *site) dropIns(folder, marker, obstacle string) (all []owned) {
+	for _, dir := range folders(filepath.Join(s.Dir, folder)) {
+		file := filepath.Join(dir, marker)
+		if !exists(file) || s.record.Copies[file] != nil {
+			continue
+		}
+		item := owned{Own: Own{Kind: KindPlugin, Name: filepath.Base(dir), File: file, Obstacle: obstacle}}
+		groups, _ := s.groupsIn(layer{path: filepath.Join(dir, "hooks", "hooks.json")})
+		for _, group := range groups {
+			item.Hooks += group.Hooks
+		}
+		all = append(all, item)
+	}
+	return all
+}
+
+func folders(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") && !entry.Type().IsRegular() {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
