@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tenterhook/tenterhook/engine/internal/history"
+	"github.com/tenterhook/tenterhook/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -61,7 +62,9 @@ type Engine struct {
 	modules *wasmhost.Host
 	history *history.Log
 	policy  *policy.Files
-	index   atomic.Pointer[index]
+	checked atomic.Pointer[checkedIndex]
+	// ledgerWatcher is nil unless the engine is resident.
+	ledgerWatcher *notify.Watcher
 	// realHome is Home without links. It is first needed once the folder exists.
 	realHome func() string
 
@@ -96,6 +99,9 @@ func Open(options Options) (*Engine, error) {
 		history: history.Open(filepath.Join(home, "history.db")),
 		policy:  policy.Watch(policies...),
 	}
+	if options.Resident {
+		e.ledgerWatcher = notify.New()
+	}
 	e.realHome = sync.OnceValue(func() string { return realPath(home) })
 	e.lifetime, e.end = context.WithCancel(context.Background())
 	return e, nil
@@ -117,6 +123,7 @@ func (e *Engine) Close() error {
 	e.background.Wait()
 	_ = e.history.Close() // History never fails anything else.
 	e.store.Close()
+	e.ledgerWatcher.Close()
 	return errors.Join(e.modules.Close(), e.ledger.Close())
 }
 

@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tenterhook/tenterhook/engine/internal/dialect"
+	"github.com/tenterhook/tenterhook/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -39,17 +41,35 @@ type indexedPlugin struct {
 	current, kept []bound
 }
 
+// checkedIndex is an index and the look that last found it current.
+type checkedIndex struct {
+	index *index
+	look  *notify.Look
+}
+
 // currentIndex checks the ledger, as every event must.
 func (e *Engine) currentIndex() (*index, error) {
+	if last := e.checked.Load(); last != nil && last.look.Holds() {
+		return last.index, nil
+	}
+	// SQLite commits in shared memory, which reports nothing, but a writer then
+	// closes the log, which does.
+	look := e.ledgerWatcher.Begin()
+	if look != nil {
+		ledger := realPath(filepath.Join(e.options.Home, LedgerFile))
+		look.Add(e.options.Home, notify.Names)
+		look.Add(ledger, notify.Any)
+		look.Add(ledger+"-wal", notify.Any)
+	}
 	stamp, err := e.ledger.Stamp()
 	if err != nil {
 		return nil, coded(CodeStoreRead, err)
 	}
-	current := e.index.Load()
-	if current == nil || current.stamp != stamp {
-		current = &index{engine: e, stamp: stamp}
-		e.index.Store(current)
+	current := &index{engine: e, stamp: stamp}
+	if last := e.checked.Load(); last != nil && last.index.stamp == stamp {
+		current = last.index
 	}
+	e.checked.Store(&checkedIndex{current, look})
 	return current, nil
 }
 

@@ -19,13 +19,16 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
+
+	"github.com/tenterhook/tenterhook/engine/internal/notify"
 )
 
 // Store is the frozen copies in one Tenterhook folder.
 type Store struct {
 	home     string
-	watcher  *watcher
+	watcher  *notify.Watcher
 	listings sync.Map // digest → Listing
+	sound    sync.Map // digest → the *notify.Look that found its copy sound
 }
 
 // New returns the store in home. With watch, it asks the system to report
@@ -33,13 +36,13 @@ type Store struct {
 func New(home string, watch bool) *Store {
 	s := &Store{home: home}
 	if watch {
-		s.watcher = newWatcher()
+		s.watcher = notify.New()
 	}
 	return s
 }
 
 // Close stops watching.
-func (s *Store) Close() { s.watcher.close() }
+func (s *Store) Close() { s.watcher.Close() }
 
 // Dir is the folder that holds a package's files.
 func (s *Store) Dir(digest string) string { return filepath.Join(s.slot(digest), filesName) }
@@ -60,11 +63,7 @@ func (s *Store) slot(digest string) string {
 
 // Hold keeps a package from being collected until release is called. Where
 // the lock cannot be had, the package is still usable, only not held.
-func (s *Store) Hold(digest string) (release func()) {
-	lock := flock.New(s.slot(digest) + lockSuffix)
-	_ = lock.RLock()
-	return func() { _ = lock.Close() }
-}
+func (s *Store) Hold(digest string) (release func()) { return holdShared(s.slot(digest) + lockSuffix) }
 
 // Collect sets aside every package that is neither needed nor held, and
 // reports how many there were. Sweep then deletes them.

@@ -12,18 +12,26 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/tenterhook/tenterhook/engine/internal/notify"
 )
 
 // Verify returns a package's files if its copy is as it was hashed, and
 // otherwise what differs. It rehashes only if stat data has changed.
 func (s *Store) Verify(digest string) (Listing, error) {
 	listing, known := s.Listing(digest)
-	if known && s.watcher.vouchesFor(digest) {
+	if known && s.stillSound(digest) {
 		return listing, nil
 	}
 	// Watching starts before looking, so that no change falls in between.
-	watch := s.watcher.begin(s.packages(), s.slot(digest), len(listing))
-	survey, err := surveyOf(s.Dir(digest), watch)
+	look := s.watcher.Begin()
+	look.Add(s.packages(), notify.Names)
+	look.Add(s.slot(digest), notify.Names)
+	survey, err := surveyOf(s.Dir(digest), func(path string, folder bool) {
+		if folder || len(listing) <= watchEachFileUpTo {
+			look.Add(path, notify.Any)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -33,8 +41,16 @@ func (s *Store) Verify(digest string) (Listing, error) {
 			return nil, err
 		}
 	}
-	watch.vouch(digest)
+	s.sound.Store(digest, look)
 	return listing, nil
+}
+
+// watchEachFileUpTo keeps large packages from using up the user's watches.
+const watchEachFileUpTo = 256
+
+func (s *Store) stillSound(digest string) bool {
+	look, found := s.sound.Load(digest)
+	return found && look.(*notify.Look).Holds()
 }
 
 // Rehash is Verify with no short cut.
@@ -114,7 +130,7 @@ func firstDifference(expected, actual Listing) error {
 // runs as root can leave some, since read-only modes do not stop it.
 func (s *Store) RemoveStrays(digest string) {
 	listing, known := s.Listing(digest)
-	if !known || s.watcher.vouchesFor(digest) {
+	if !known || s.stillSound(digest) {
 		return
 	}
 	survey, err := surveyOf(s.Dir(digest), nil)
@@ -137,14 +153,17 @@ type survey struct {
 	irregular string
 }
 
-func surveyOf(dir string, watch *watch) (*survey, error) {
+// surveyOf calls before, if set, ahead of examining each entry.
+func surveyOf(dir string, before func(path string, folder bool)) (*survey, error) {
 	found := &survey{Tree: Tree{root: dir}, facts: xxhash.New()}
 	var facts []byte
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		watch.add(path, entry.IsDir())
+		if before != nil {
+			before(path, entry.IsDir())
+		}
 		if entry.IsDir() {
 			return nil
 		}

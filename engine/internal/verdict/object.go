@@ -3,6 +3,8 @@ package verdict
 import (
 	"encoding/json"
 	"errors"
+
+	"github.com/tidwall/gjson"
 )
 
 // object is a JSON object whose values are still to be read. Unlike a struct,
@@ -15,14 +17,25 @@ var (
 )
 
 func parseObject(text []byte) (object, error) {
-	var parsed object
-	switch err := json.Unmarshal(text, &parsed); {
-	case err == nil:
-		return parsed, nil
-	case json.Valid(text):
-		return nil, errNotObject
+	if !json.Valid(text) {
+		return nil, errMalformed
 	}
-	return nil, errMalformed
+	if parsed := membersOf(text); parsed != nil {
+		return parsed, nil
+	}
+	return nil, errNotObject
+}
+
+// membersOf takes valid JSON, and is nil for any value but an object.
+func membersOf(raw []byte) (members object) {
+	if value := gjson.ParseBytes(raw); value.IsObject() {
+		members = object{}
+		value.ForEach(func(key, value gjson.Result) bool {
+			members[key.Str] = []byte(value.Raw)
+			return true
+		})
+	}
+	return members
 }
 
 // valueType is the first byte of a JSON value, with f and t both as t.
@@ -55,17 +68,7 @@ func (o object) has(key string) bool { return o.typeOf(key) != absent }
 func (o object) isFalse(key string) bool { return string(o[key]) == "false" }
 
 // text is empty for a value of any other type.
-func (o object) text(key string) (text string) {
-	if o.typeOf(key) == stringValue {
-		_ = json.Unmarshal(o[key], &text)
-	}
-	return text
-}
+func (o object) text(key string) string { return gjson.ParseBytes(o[key]).Str }
 
 // child is nil for a value of any other type.
-func (o object) child(key string) (child object) {
-	if o.typeOf(key) == objectValue {
-		_ = json.Unmarshal(o[key], &child)
-	}
-	return child
-}
+func (o object) child(key string) object { return membersOf(o[key]) }

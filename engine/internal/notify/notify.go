@@ -1,0 +1,49 @@
+// Package notify answers one question in one system call: can anything have
+// changed since I last looked? It lets an event skip checks that would find
+// nothing. Where the system cannot say, the answer is always yes.
+package notify
+
+import "time"
+
+// rescanAfter bounds how long a change can go unseen that the system does not
+// report, such as one through a hard link to a file watched only by its folder.
+const rescanAfter = 30 * time.Second
+
+// Look is one examination of some paths. Begin it, Add each path before
+// examining that path, and ask Holds later. A nil Look never holds.
+type Look struct {
+	watcher *Watcher
+	era     int
+	began   time.Time
+	blind   bool
+}
+
+// Changes says which changes to a path count.
+type Changes uint8
+
+const (
+	// Any is a change to a file, a folder, or anything directly in the folder.
+	Any Changes = iota
+	// Names is a folder's entries coming and going, but not their content.
+	Names
+)
+
+// Begin starts a look. It returns nil on a nil Watcher.
+func (w *Watcher) Begin() *Look {
+	if w == nil {
+		return nil
+	}
+	return &Look{watcher: w, era: w.currentEra(), began: time.Now()}
+}
+
+// Add watches a path. If it cannot be watched, the look never holds.
+func (l *Look) Add(path string, changes Changes) {
+	if l != nil && !l.watcher.add(path, changes) {
+		l.blind = true
+	}
+}
+
+// Holds reports whether all that the look saw is still so.
+func (l *Look) Holds() bool {
+	return l != nil && !l.blind && l.watcher.currentEra() == l.era && time.Since(l.began) < rescanAfter
+}

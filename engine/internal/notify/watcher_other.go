@@ -1,0 +1,16 @@
+//go:build !linux
+
+package notify
+
+// Watcher does not exist here: only inotify can be asked for every pending
+// change at the moment of an event.
+type Watcher struct{}
+
+// New returns nil.
+func New() *Watcher { return nil }
+
+// Close does nothing.
+func (*Watcher) Close() {}
+
+func (*Watcher) currentEra() int          { return 0 }
+func (*Watcher) add(string, Changes) bool { return false }
