@@ -36,8 +36,8 @@ type desk struct {
 
 func newDesk(t testing.TB) desk { return deskAt(t, fixture.Home(t)) }
 
-func deskAt(t testing.TB, home string) desk {
-	e := fixture.Must(engine.Open(engine.Options{Home: home, Parent: fixture.SharedCache()}))(t)
+func deskAt(t testing.TB, home string, protected ...string) desk {
+	e := fixture.Must(engine.Open(engine.Options{Home: home, Parent: fixture.SharedCache(), Protected: protected}))(t)
 	t.Cleanup(func() { _ = e.Close() })
 	return desk{t, e, []string{"PATH=" + os.Getenv("PATH"), "API_KEY=secret"}}
 }

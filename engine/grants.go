@@ -92,8 +92,15 @@ func (d *delivery) workspaceMount(access manifest.WorkspaceAccess) (job.Mount, b
 		mount.Hidden = append(mount.Hidden, realPath(parent))
 	}
 	if access == manifest.WorkspaceWrite {
-		mount.Guarded, mount.GuardedNames = d.guardedPaths(dir, homes), guardedNames
-		mount.Writable = !underGuardedName(dir) && !slices.ContainsFunc(mount.Guarded, func(guarded string) bool { return within(guarded, dir) })
+		mount.Writable, mount.Guarded, mount.GuardedNames = true, d.guardedPaths(dir, homes), guardedNames
+		// A guarded name counts above the mount too, but the worktrees that an agent
+		// keeps in its own folder are ordinary projects.
+		for _, folder := range []string{".claude", ".codex"} {
+			if strings.Contains(filepath.ToSlash(dir), "/"+folder+"/worktrees/") {
+				mount.Guarded = append(mount.Guarded, filepath.Join(dir, folder))
+				mount.GuardedNames = slices.DeleteFunc(slices.Clone(mount.GuardedNames), func(name string) bool { return name == folder })
+			}
+		}
 	}
 	return mount, true
 }
@@ -150,17 +157,4 @@ func (d *delivery) guardedPaths(workspace string, homes []string) []string {
 		paths[i] = realPath(path)
 	}
 	return paths
-}
-
-// underGuardedName makes an exception for the worktrees that agents keep in
-// their own folders, which are ordinary projects.
-func underGuardedName(dir string) bool {
-	names := strings.Split(strings.ToLower(filepath.ToSlash(dir)), "/")
-	for i, name := range names {
-		worktree := name != ".git" && i+2 < len(names) && names[i+1] == "worktrees"
-		if slices.Contains(guardedNames, name) && !worktree {
-			return true
-		}
-	}
-	return false
 }

@@ -15,8 +15,8 @@ func TestModuleTouchesOnlyItsGrants(t *testing.T) {
 	t.Parallel()
 	project := filepath.Dir(fixture.Home(t))
 	outside := fixture.Folder(t, fixture.Files{"file": "untouched"})
-	fixture.Write(t, project, fixture.Files{"notes": "", ".git/config": "", ".claude/settings.json": "", "sub/file": ""})
-	d := deskAt(t, filepath.Join(project, "state"))
+	fixture.Write(t, project, fixture.Files{"notes": "", "bin/program": "", ".git/config": "", ".claude/settings.json": "", "sub/file": "", ".claude/worktrees/w/.claude/settings.json": ""})
+	d := deskAt(t, filepath.Join(project, "state"), filepath.Join(project, "bin"))
 	plugin := d.approved(probeModule(t, "m", "workspace = \"write\"\ndata = true"))
 	fixture.Write(t, plugin.DataDir, fixture.Files{"own": ""})
 	for link, target := range map[string]string{plugin.DataDir + "/out": outside, project + "/in": "state"} {
@@ -50,6 +50,10 @@ func TestModuleTouchesOnlyItsGrants(t *testing.T) {
 		{project + "/state", "Read", "/workspace/ledger.db", false},
 		{project + "/in", "Read", "/workspace/ledger.db", false},
 		{project + "/.git", "Write", "/workspace/config", false},
+		{project + "/.claude", "Write", "/workspace/settings.json", false},
+		{project + "/.claude/worktrees/w", "Write", "/workspace/notes", true},
+		{project + "/.claude/worktrees/w", "Write", "/workspace/.claude/settings.json", false},
+		{project + "/bin", "Write", "/workspace/program", false},
 		{"/", "Read", "/workspace" + outside + "/file", false},
 	} {
 		if got := try(c.cwd, c.verb, c.path); got != c.allowed {

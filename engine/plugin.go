@@ -59,6 +59,8 @@ type Capability struct {
 	// and Blocked.
 	Status trustdb.Status
 	Why    string
+	// Forbidden names the rule of policy that stops it, if one does.
+	Forbidden string
 	// NeedsAttention marks one that is Blocked only until the user approves it
 	// in a review, as a reminder that can hold up the agent is.
 	NeedsAttention bool
@@ -180,7 +182,8 @@ func (e *Engine) describe(record *trustdb.Plugin, rules rules, fault error) *Plu
 		if c.decision != nil {
 			c.Decision = &Decision{Approved: c.decision.Approved, Hash: c.decision.Hash, Terms: c.decision.Terms, Package: e.packageOf(c.decision.Version)}
 		}
-		if obstacle := cmp.Or(plugin.Altered, rules.forbids(c)); obstacle != "" && c.Status != trustdb.Invalid {
+		c.Forbidden = rules.forbids(c)
+		if obstacle := cmp.Or(plugin.Altered, c.Forbidden); obstacle != "" && c.Status != trustdb.Invalid {
 			c.Status, c.Why, c.NeedsAttention = trustdb.Blocked, obstacle, false
 		}
 		c.Active = plugin.Active() && c.Usability == manifest.Usability{} &&

@@ -1,5 +1,10 @@
 package trustdb
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Status says whether a capability may run. It is derived, never stored, and
 // the zero value does not run, so a missing record fails closed.
 type Status uint8
@@ -24,6 +29,19 @@ func (s Status) String() string { return statusNames[s] }
 
 // MarshalText writes the status's name.
 func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a status's name.
+func (s *Status) UnmarshalText(text []byte) error {
+	i := slices.Index(statusNames[:], string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is no status", text)
+	}
+	*s = Status(i)
+	return nil
+}
+
+// Runs reports whether this is the one status that does.
+func (s Status) Runs() bool { return s == TrustedEnabled }
 
 // Waiting reports whether the capability waits for the user's decision.
 func (s Status) Waiting() bool { return s == ReviewNeeded || s == Modified }

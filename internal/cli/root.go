@@ -74,7 +74,7 @@ func (a *app) root() *cobra.Command {
 		{"Trust", []*cobra.Command{a.review(), a.diff(), a.approve(), a.reject(), a.workspace()}},
 		{"Agents", []*cobra.Command{a.connect(), a.disconnect(), a.adopt(), a.doctor(), a.dispatch(), a.serve(), a.mcp()}},
 		{"Authors", []*cobra.Command{a.newPlugin(), a.build(), a.test(), a.pack(), a.validate(), a.hook()}},
-		{"Records", []*cobra.Command{a.log(), a.audit()}},
+		{"Records", []*cobra.Command{a.log(), a.audit(), a.report()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, verb := range group.verbs {

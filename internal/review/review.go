@@ -116,6 +116,9 @@ var statusWords = map[trustdb.Status]string{
 	trustdb.Modified: "Modified", trustdb.Invalid: "Invalid", trustdb.Blocked: "Blocked",
 }
 
+// StatusWord is a status as a person would say it.
+func StatusWord(status trustdb.Status) string { return statusWords[status] }
+
 // Status is a capability's standing, in a word or two.
 func Status(c engine.Capability) string {
 	switch {

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/report"
+)
+
+func (a *app) report() *cobra.Command {
+	var html, check bool
+	var fleet string
+	command := a.verb("report", "Describe what can run on this machine, who allowed it, and what is wrong", func(_ context.Context, e *engine.Engine, _ []string) error {
+		if fleet != "" {
+			return a.printFleet(fleet, check)
+		}
+		r, err := report.Make(e, agentsOf(e).States())
+		switch {
+		case err != nil:
+		case html:
+			err = r.WriteHTML(a.stdout)
+		case a.json:
+			err = r.WriteJSON(a.stdout)
+		default:
+			err = a.printRows(reportRows(r, check)...)
+		}
+		if err == nil && check && len(r.Findings) > 0 {
+			return exitCode(1)
+		}
+		return err
+	}, "report --json > $(hostname).json", "report --html > report.html", "report --check", "report --fleet reports")
+	command.Flags().BoolVar(&html, "html", false, "print one page to send to someone")
+	command.Flags().BoolVar(&check, "check", false, "exit 1 on a violation, a disconnected agent or a hook that runs outside Tenterhook")
+	command.Flags().StringVar(&fleet, "fleet", "", "compare the JSON reports in this `folder`")
+	command.MarkFlagsMutuallyExclusive("html", "fleet")
+	return command
+}
+
+func reportRows(r *report.Report, findingsOnly bool) []row {
+	findings := orSay(each(r.Findings, func(f report.Finding) row { return row{"error", f.Kind, f.Message} }), "ok")
+	if findingsOnly {
+		return findings
+	}
+	totals := r.Totals()
+	rows := []row{{r.Name(), fmt.Sprintf("plugins=%d running=%d unsandboxed=%d waiting=%d", len(r.Plugins), totals.Running, totals.Unsandboxed, totals.Waiting)}}
+	for _, p := range r.Plugins {
+		for _, c := range p.Capabilities {
+			status, decided := c.Status.String(), "-"
+			if !p.Enabled {
+				status = "disabled"
+			}
+			if c.Decision != nil {
+				decided = c.Decision.User + " " + c.Decision.Time.Local().Format("2006-01-02 15:04")
+			}
+			rows = append(rows, row{p.ID + ":" + c.ID, cmp.Or(c.Event, string(c.Kind)), status, decided, c.Touches})
+		}
+	}
+	for _, file := range r.Policy.Files {
+		rows = append(rows, each(file.Rules, func(rule string) row { return row{"policy", file.Path, rule} })...)
+	}
+	return append(rows, findings...)
+}
+
+func (a *app) printFleet(dir string, check bool) error {
+	fleet, err := report.OpenFleet(dir)
+	if err != nil {
+		return err
+	}
+	for _, skipped := range fleet.Skipped {
+		a.say("skipped %s", skipped)
+	}
+	differences, findings := []object{}, []object{}
+	rows := []row{{fmt.Sprintf("machines=%d plugins=%d", len(fleet.Machines), len(fleet.Plugins))}}
+	for _, machine := range fleet.Machines {
+		for _, norm := range fleet.Plugins {
+			standing := machine.Standings[norm.ID]
+			if standing <= report.Usual {
+				continue
+			}
+			plugin, _ := machine.Plugin(norm.ID)
+			has, usual := plugin.Digest, norm.Digest
+			if standing == report.OddDecision {
+				has, usual = plugin.Decisions(), norm.Decisions
+			}
+			differences = append(differences, object{"machine": machine.Name(), "plugin": norm.ID, "difference": standing.String(), "has": orNull(has), "usual": usual})
+			rows = append(rows, row{machine.Name(), norm.ID, standing.String(), has})
+		}
+		for _, finding := range machine.Findings {
+			findings = append(findings, object{"machine": machine.Name(), "kind": finding.Kind, "message": finding.Message})
+			rows = append(rows, row{machine.Name(), finding.Kind, "error", finding.Message})
+		}
+	}
+	err = a.print(object{"machines": len(fleet.Machines), "differences": differences, "findings": findings, "skipped": orEmpty(fleet.Skipped)}, rows...)
+	if err == nil && check && len(findings) > 0 {
+		return exitCode(1)
+	}
+	return err
+}
