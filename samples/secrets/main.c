@@ -23,10 +23,21 @@ static bool is_kept(finding found, const char *old) {
 	return is;
 }
 
+// Output may join many files, so there a mark speaks only for its own line.
+static bool in_output;
+
+// excused returns where to search on, or NULL if the finding stands.
+static const char *excused(finding found, const char *old) {
+	if (!in_output) return is_kept(found, old) ? found.at + found.length : NULL;
+	for (const char *p = found.at; *p && *p != '\n'; p++)
+		if (strncmp(p, MARK, strlen(MARK)) == 0) return p;
+	return NULL;
+}
+
 static report scan_text(json string, const char *old) {
 	char *text = json_text(string);
 	finding found = find_secret(text, text);
-	while (found.kind && is_kept(found, old)) found = find_secret(text, found.at + found.length);
+	for (const char *next; found.kind && (next = excused(found, old));) found = find_secret(text, next);
 	report r = {found.kind, 1, found.kind && strstr(text, MARK)};
 	for (const char *p = text; found.kind && p < found.at; p++) r.line += *p == '\n';
 	free(text);
@@ -72,7 +83,8 @@ int main(void) {
 		if (r.marked) hook_ask(say("secrets: this call has %s on line %zu, marked as harmless.", r));
 		if (r.kind) hook_deny(event, say("secrets: this call has %s on line %zu. Read it from a variable instead. If it is made up, add a comment with " MARK ", and the user is asked.", r));
 	} else {
+		in_output = true;
 		report r = scan(json_get(event, "tool_response"), 0);
-		if (r.kind && !r.marked) hook_block(say("secrets: the tool's output has %s on line %zu. Do not repeat, store or send it, and tell the user that it was exposed.", r));
+		if (r.kind) hook_block(say("secrets: the tool's output has %s on line %zu. Do not repeat, store or send it, and tell the user that it was exposed.", r));
 	}
 }

@@ -1,0 +1,91 @@
+package author
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// samples copies them with what they are built from, so that no test writes in the checkout.
+func samples(t *testing.T) string {
+	dir := fixture.Folder(t, fixture.Files{"go.mod": fixture.Read(t, "../../go.mod"), "go.sum": fixture.Read(t, "../../go.sum")})
+	for _, name := range []string{"hook", "samples"} {
+		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS("../../"+name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return filepath.Join(dir, "samples")
+}
+
+func TestSamples(t *testing.T) {
+	dir := samples(t)
+	catalogue := fixture.Must(manifest.LoadCatalogue(dir, false))(t)
+	if described := glob(dir, "*/README.md"); len(described) != len(catalogue.Entries) {
+		t.Errorf("the catalogue has %d entries for %v", len(catalogue.Entries), described)
+	}
+	for _, entry := range catalogue.Entries {
+		t.Run(entry.Name, func(t *testing.T) {
+			plugin := fixture.Must(openFolder(entry.Source.Location))(t).plugin
+			if plugin.ID != entry.Name || plugin.Version != entry.Version || plugin.Description != entry.Description {
+				t.Errorf("the catalogue is out of date: %+v", entry)
+			}
+			if _, err := Build(t.Context(), entry.Source.Location); hasCode(err, CodeMissingToolchain) && !*guests {
+				t.Skip(err)
+			}
+			mustPass(t, entry.Source.Location)
+		})
+	}
+}
+
+func TestMailboxDeliversOnceUnderConcurrentEvents(t *testing.T) {
+	ctx, dir := t.Context(), samples(t)
+	fixture.Must(Build(ctx, filepath.Join(dir, "mailbox")))(t)
+	user := fixture.Must(engine.Open(engine.Options{Home: fixture.Home(t), Parent: fixture.SharedCache()}))(t)
+	defer user.Close()
+	fixture.Must(user.AddMarketplace(ctx, "samples", dir, nil))(t)
+	plugin := fixture.Must(user.Install(ctx, "mailbox@samples", engine.InstallOptions{}))(t)
+	fixture.Must(user.Approve(ctx, "mailbox", engine.DecideOptions{}))(t)
+
+	send := exec.Command(filepath.Join(dir, "mailbox", "send"), "<by", "$end>")
+	send.Env = append(os.Environ(), "MAILBOX_SESSION=s", "TENTER_HOME="+user.Home(), "PATH="+filepath.Dir(fixture.Program(t, "tenter"))+":"+os.Getenv("PATH"))
+	if output, err := send.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	wanted, inbox := []string{"<by $end>", "<long>", "Cut short"}, fixture.Files{"inbox/long": "<long>" + strings.Repeat("é", 50_000)}
+	for i := range 200 {
+		wanted = append(wanted, fmt.Sprintf("<%d>", i))
+		inbox[fmt.Sprint("inbox/", i)] = strings.Repeat(".", 300) + wanted[len(wanted)-1]
+	}
+	fixture.Write(t, plugin.DataDir, inbox)
+
+	var readers sync.WaitGroup
+	got := make([]string, 6)
+	for i := range got {
+		readers.Go(func() {
+			payload := fixture.Payload([]string{"UserPromptSubmit", "PreLLMCall", "Stop"}[i%3], nil)
+			for mail := "start"; mail != "" && len(got[i]) < 1<<20; got[i] += mail {
+				result, err := user.Dispatch(ctx, engine.Request{Payload: payload})
+				if err != nil || outcomeOf(result.Document) == "fail" || result.Terminals[0].SystemMessage != "" {
+					t.Errorf("%v: %+v", err, result.Terminals)
+				}
+				if mail = string(result.Decision.BlockReason) + strings.Join(result.Decision.AdditionalContexts, ""); len(mail) > 8000 {
+					t.Errorf("one event carried %d bytes", len(mail))
+				}
+			}
+		})
+	}
+	readers.Wait()
+	for _, text := range wanted {
+		if count := strings.Count(strings.Join(got, ""), text); count != 1 {
+			t.Errorf("%s came %d times", text, count)
+		}
+	}
+}
