@@ -58,9 +58,10 @@ func programs() string {
 }
 
 // Samples finds the sample plugins that came with the programs: in a checkout
-// or an archive, or under a system's share folder.
+// or an archive, or under a share folder. There they stay out of share/tenterhook,
+// which under ~/.local is the Tenterhook folder.
 func Samples() (string, error) {
-	for _, place := range []string{"samples", "../samples", "../share/tenterhook/samples", "../Resources/samples"} {
+	for _, place := range []string{"samples", "../samples", "../share/tenterhook-samples"} {
 		dir := filepath.Join(programs(), place)
 		if _, err := os.Stat(filepath.Join(dir, "guard", "tenter.toml")); err == nil {
 			return dir, nil
