@@ -209,7 +209,7 @@ func headed(names, list fyne.CanvasObject) fyne.CanvasObject {
 }
 
 func runColumns(when, outcome, name, agent, reason, took fyne.CanvasObject) fyne.CanvasObject {
-	return kit.Pad(14, 5, kit.Row(10, kit.Wide(80, when), kit.Wide(80, outcome), kit.Grow(kit.Wide(110, name)), kit.Wide(52, agent), kit.Grow(kit.Wide(200, reason)), kit.Wide(54, took)))
+	return kit.Pad(14, 5, kit.Row(10, kit.Wide(80, when), kit.Wide(80, outcome), kit.Wide(150, name), kit.Wide(52, agent), kit.Grow(reason), kit.Wide(54, took)))
 }
 
 func newRunRow() *kit.Recycled[*engine.Run] {

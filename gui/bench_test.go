@@ -3,6 +3,7 @@ package gui
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,10 +22,12 @@ type failingHost struct{}
 
 func (failingHost) Run(context.Context, job.Job) job.Outcome { return job.Outcome{} }
 
-// crowd installs 500 plugins, one of them a 2 MB bundle, and records 50,000 runs.
+// crowd installs 500 plugins, one a 2 MB bundle and one with 200 hooks, and
+// records 50,000 runs.
 func crowd(u *user) {
 	u.install(fixture.Script("bundle", strings.Repeat(strings.Repeat("x=1;", 125_000)+"\n", 4)))
-	for i := range 499 {
+	u.install(modules("many-hooks", 200, ""))
+	for i := range 498 {
 		name := fmt.Sprintf("plugin-%03d", i)
 		if u.install(fixture.Script(name, strings.Repeat("if [ -n \"$1\" ]; then echo 'a line'; fi\n", 100))); i < 400 {
 			u.approve(name)
@@ -41,6 +44,7 @@ func crowd(u *user) {
 
 // firstFrame is how long the window takes to show, while it reads, and then to fill.
 func firstFrame(u *user) (shown, filled time.Duration) {
+	runtime.GC() // A program that starts has no garbage from the last tour.
 	began := time.Now()
 	u.build()
 	u.w.start()
@@ -62,6 +66,7 @@ func tour(u *user) (longest time.Duration, at string) {
 	}
 	step("opening the bundle", func() { u.click("Open") })
 	step("closing it", func() { u.press(fyne.KeyEscape) })
+	step("200 hooks", func() { u.click("many-hooks") })
 	step("the next plugin", func() { u.click("plugin-400") })
 	step("asking", func() { u.ctrl(fyne.KeyReturn); u.press(fyne.KeyEscape) })
 	for i, row := range screens() {
@@ -80,7 +85,7 @@ func tour(u *user) (longest time.Duration, at string) {
 
 // BenchmarkCrowdedWindow compares a crowded window with an empty one, on Fyne's
 // software canvas. A turn covers handling, layout and building widgets, and not
-// painting. Run it with -benchtime 5x: each figure is the median.
+// painting. Run it with -benchtime 11x: each figure is the median.
 func BenchmarkCrowdedWindow(b *testing.B) {
 	empty, crowded := newUser(b), newUser(b)
 	empty.options.Size, crowded.options.Size = fyne.NewSize(1280, 800), fyne.NewSize(1280, 800)

@@ -24,6 +24,7 @@ type card struct {
 	terms    trustdb.Terms
 	newTerms bool
 
+	warnings        []string
 	badge           *kit.Badge
 	conditions      *fyne.Container
 	reject, approve *kit.Button
@@ -34,10 +35,11 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 	if c.Status == trustdb.TrustedEnabled {
 		c.terms = c.Decision.Terms
 	}
+	c.warnings = summary.Warnings
 	c.badge, c.conditions = kit.NewBadge(statusMark(c.Capability)), kit.Column(6)
 	c.reject = kit.NewButton("Reject", func() { p.decide(false, []*card{c}) })
 	c.approve = kit.NewButton("Approve", func() { p.approveThese([]*card{c}) })
-	c.update(false)
+	c.update(false, false)
 	kind := review.Kind(c.Kind)
 	if c.Hook != nil {
 		kind = safetext.Line(string(c.Hook.Event)) + " " + kind
@@ -61,7 +63,7 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 		optional(c.Status == trustdb.Modified && c.rejectedBefore(), kit.Bullet(kit.Cross, kit.Muted, kit.Text(c.rejectedNote()))),
 		c.conditions,
 		kit.Row(8,
-			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(p.plugin, c.Capability) })),
+			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(p.plugin, c.Capability, c.warnings) })),
 			optional(c.Hook != nil || len(summary.Withheld) > 0, kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
 			kit.Spring(), optional(ownButtons, c.reject), optional(ownButtons, c.approve)))
 }
@@ -90,16 +92,20 @@ func (c *card) takes(approve bool) bool {
 	case !c.Reviewable() || c.Status == trustdb.Invalid:
 		return false
 	case approve:
-		return review.Waits(c.Capability) || c.Status == trustdb.TrustedDisabled || c.Status == trustdb.TrustedEnabled && c.Decision.Terms.String() != c.terms.String() && c.newTerms
+		return review.Waits(c.Capability) || c.Status == trustdb.TrustedDisabled || c.Status == trustdb.TrustedEnabled && c.Decision.String() != c.terms.String() && c.newTerms
 	}
 	return c.Status != trustdb.TrustedDisabled
 }
 
-func (c *card) update(open bool) {
+func (c *card) update(open, outdated bool) {
 	if c.badge == nil {
 		return // It has not been built yet.
 	}
-	c.badge.Set(statusMark(c.Capability))
+	if outdated {
+		c.badge.Set(kit.Mark{Glyph: kit.Dash, Tone: kit.Muted, Word: "Out of date"})
+	} else {
+		c.badge.Set(statusMark(c.Capability))
+	}
 	kit.EnableIf(c.approve, open && c.takes(true))
 	kit.EnableIf(c.reject, open && c.takes(false))
 }

@@ -237,11 +237,10 @@ func (u *user) update(id, dir string, files fixture.Files) {
 	fixture.Must(u.cli.Update(u.Context(), id, nil))(u)
 }
 
-func (u *user) dispatch(keys fixture.Keys) engine.Result {
+func (u *user) dispatch(keys fixture.Keys) {
 	u.Helper()
-	result := fixture.Must(u.cli.Dispatch(u.Context(), engine.Request{Payload: fixture.Payload("PreToolUse", keys), Env: os.Environ(), Processes: nativehost.Host{}}))(u)
+	fixture.Must(u.cli.Dispatch(u.Context(), engine.Request{Payload: fixture.Payload("PreToolUse", keys), Env: os.Environ(), Processes: nativehost.Host{}}))(u)
 	fixture.Must(u.cli.Runs(engine.RunFilter{Limit: 1}))(u) // Reading writes out what is queued.
-	return result
 }
 
 func (u *user) plugin(id string) *engine.Plugin {

@@ -23,6 +23,7 @@ const (
 	nameWidth, headerHeight, wordsHeight, iconsHeight = 150, 54, 40, 28
 	// A cell narrower than wordsWidth shows icons alone, and the legend explains them.
 	leastWidth, wordsWidth, mostWidth = 70, 118, 190
+	fewColumns                        = 7
 )
 
 // matrix is plugins by events, with a column for each other kind that takes a decision.
@@ -52,7 +53,11 @@ func newMatrix(w *Window) *matrix {
 	t.CreateHeader = func() fyne.CanvasObject {
 		name := kit.Small("").Strong().Wrap().Centre()
 		return kit.Recycle(kit.Tall(1, kit.Row(0, kit.Grow(name))), func(column int) {
-			name.Set(spaced(append([]string{"Plugin"}, m.columns...)[min(column, len(m.columns))]))
+			words := append([]string{"Plugin"}, m.columns...)[min(column, len(m.columns))]
+			if m.cellWidth < wordsWidth {
+				words = spaced(words)
+			}
+			name.Set(words)
 		})
 	}
 	t.UpdateHeader = func(at widget.TableCellID, header fyne.CanvasObject) { header.(*kit.Recycled[int]).Set(at.Col) }
@@ -97,29 +102,34 @@ func (m *matrix) Layout(_ []fyne.CanvasObject, size fyne.Size) {
 
 func (m *matrix) set(plugins []*engine.Plugin, keep func(engine.Capability) bool) {
 	m.rows, m.columns = nil, nil
-	used, others := map[string]bool{}, []string(nil)
+	used, others := map[string]int{}, []string(nil)
 	for _, plugin := range plugins {
 		row := matrixRow{plugin, map[string][]engine.Capability{}}
 		for _, c := range where(plugin.Capabilities, func(c engine.Capability) bool { return c.Reviewable() && keep(c) }) {
 			column := sentence(review.Kind(c.Kind)) + "s"
 			if c.Hook != nil && slices.ContainsFunc(hook.Specs, func(spec hook.Spec) bool { return spec.Event == c.Hook.Event }) {
 				column = string(c.Hook.Event)
-			} else if !used[column] {
+			} else if used[column] == 0 {
 				others = append(others, column)
 			}
-			used[column], row.cells[column] = true, append(row.cells[column], c)
+			used[column] += oneIf(row.cells[column] == nil)
+			row.cells[column] = append(row.cells[column], c)
 		}
 		if len(row.cells) > 0 {
 			m.rows = append(m.rows, row)
 		}
 	}
 	for _, spec := range hook.Specs {
-		if used[string(spec.Event)] {
+		if used[string(spec.Event)] > 0 {
 			m.columns = append(m.columns, string(spec.Event))
 		}
 	}
 	slices.Sort(others)
 	m.columns = append(m.columns, others...)
+	if len(m.columns) > fewColumns {
+		// Some will be out of view, so the fullest come first.
+		slices.SortStableFunc(m.columns, func(a, b string) int { return used[b] - used[a] })
+	}
 	m.table.Refresh()
 }
 
@@ -143,6 +153,12 @@ func (m *matrix) at(cell widget.TableCellID) (row matrixRow, found []engine.Capa
 		found = row.cells[m.columns[cell.Col-1]]
 	}
 	return row, found
+}
+
+// height is what the matrix needs to show every row.
+func (m *matrix) height() float32 {
+	const legendHeight = 36
+	return headerHeight + legendHeight + float32(len(m.rows))*(wordsHeight+theme.Padding())
 }
 
 func (m *matrix) cellSize(fyne.Size) fyne.Size {

@@ -52,7 +52,7 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.install(fixture.Script("loose", "true"))
 	u.approve("loose")
 	u.launch().ctrl(fyne.Key5)
-	u.sees("1 approved and running, 1 of them with no sandbox", "3\n\nEverything", "1\n\nUnsandboxed", "2\n\nNetwork", "1\n\nCan write", "2\n\nWaiting", "0\n\nBlocked")
+	u.sees("1 can run now, 1 with no sandbox", "3\n\nEverything", "1\n\nUnsandboxed", "2\n\nNetwork", "1\n\nCan write", "2\n\nWaiting", "0\n\nBlocked")
 	u.sees("Sandboxed ×2")
 	u.sees("Timeline", "Approved loose:hook", "in tenter", "Installed boxed 1.0.0", "Policy in force", "None")
 	u.click("Unsandboxed")
@@ -64,7 +64,7 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.notice()
 	u.sees("Blocked")
 	u.ctrl(fyne.Key5)
-	u.sees("0 approved and running", "1\n\nBlocked", "Policy in force", "allow_native = false")
+	u.sees("0 can run now", "1\n\nBlocked", "Policy in force", "allow_native = false")
 	u.ctrl(fyne.Key6)
 	u.sees("Fault", "loose", "is blocked", "allow_native")
 }
@@ -111,6 +111,41 @@ func TestADamagedLedgerDoesNotPassForAnEmptyOne(t *testing.T) {
 		u.ctrl(key)
 		u.sees("Your plugins cannot be read", "restore it from a backup")
 	}
+}
+
+func TestOnlyWhatAnotherProgramLeavesIsNews(t *testing.T) {
+	u := newUser(t).launch()
+	for _, step := range []struct {
+		name   string
+		change func()
+		news   bool
+	}{
+		{"an install by the command line", func() { u.install(modules("a", 2, "")) }, true},
+		{"a decision by the command line", func() { u.approve("a:h1") }, false},
+		{"an install in the window", func() { u.w.install(installRequest{target: fixture.Folder(t, modules("b", 1, ""))}) }, false},
+	} {
+		before := u.w.state
+		u.do(step.change)
+		if u.notice(); isNews(before, u.w.state) != step.news {
+			t.Errorf("%s: want news to be %v", step.name, step.news)
+		}
+	}
+}
+
+func TestTabAndEnterReachADecision(t *testing.T) {
+	u := newUser(t)
+	u.install(modules("a", 6, ""))
+	surface, last := u.launch().w.window.Canvas(), u.find("h6", "Approve").(fyne.CanvasObject)
+	for presses := 0; surface.Focused() != last.(fyne.Focusable); presses++ {
+		if surface.FocusNext(); presses > 100 {
+			t.Fatal("Tab never reaches the last hook")
+		}
+	}
+	if y := u.w.app.Driver().AbsolutePositionForObject(last).Y; y < 0 || y > surface.Size().Height {
+		t.Errorf("the focused button is out of view, at %v", y)
+	}
+	u.press(fyne.KeyReturn)
+	u.ledgerHas("a", waiting, waiting, waiting, waiting, waiting, approved)
 }
 
 func TestLookingCreatesNothing(t *testing.T) {

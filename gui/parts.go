@@ -55,6 +55,17 @@ func reachMark(c engine.Capability) kit.Mark {
 	return kit.Mark{Glyph: kit.Document, Tone: kit.Muted, Word: "No local code"}
 }
 
+// widestReach is the reach of the least confined of some capabilities.
+func widestReach(capabilities []engine.Capability) kit.Mark {
+	var widest engine.Capability
+	for _, c := range capabilities {
+		if c.Unsandboxed() || c.Hook != nil && reachMark(widest).Tone != kit.Caution {
+			widest = c
+		}
+	}
+	return reachMark(widest)
+}
+
 // pluginMark sums up a plugin by what most needs the user.
 func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
 	mark := func(status trustdb.Status, word string) kit.Mark {
@@ -114,10 +125,10 @@ func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Pl
 }
 
 // pluginHeading says which package a page is about.
-func pluginHeading(p *engine.Plugin, beside fyne.CanvasObject) fyne.CanvasObject {
+func pluginHeading(p *engine.Plugin, badges ...fyne.CanvasObject) fyne.CanvasObject {
 	about := strings.Join([]string{"Version " + safetext.Line(p.Definition.Version), string(p.Definition.Format) + " format", "digest " + shortHash(p.Digest)}, "  ·  ")
 	return kit.Column(3,
-		kit.TopRow(10, kit.Grow(kit.Title(p.ID).Wrap()), beside),
+		kit.TopRow(10, kit.Grow(kit.Title(p.ID).Wrap()), kit.Pad(0, 4, kit.Row(6, badges...))),
 		optional(p.Definition.Description != "", kit.Text(safetext.Line(p.Definition.Description)).Wrap()),
 		kit.Small(about).Wrap(), kit.Small("From "+safetext.Line(p.Source)).Wrap())
 }

@@ -97,7 +97,7 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	settings := w.newSettingsView()
 	settings.set(plugin)
 	trouble := cmp.Or(plugin.Altered, plugin.Suspended)
-	kit.Fill(s.page, pluginHeading(plugin, kit.Pad(0, 4, kit.NewBadge(w.pluginMark(plugin)).Container)), s.actions(plugin),
+	kit.Fill(s.page, pluginHeading(plugin, kit.NewBadge(w.pluginMark(plugin)).Container), s.actions(plugin),
 		optional(trouble != "", kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(trouble))))), scopeOf(plugin), settings.view)
 	s.turn++
 	turn := s.turn

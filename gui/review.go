@@ -32,13 +32,7 @@ func newReviewScreen(w *Window) screen {
 func (s *reviewScreen) view() fyne.CanvasObject { return s.frame.view }
 
 // waitingCount counts each capability that waits, and each update.
-func (w *Window) waitingCount() int {
-	count := len(w.updates)
-	for _, waiting := range w.state.waiting {
-		count += waiting
-	}
-	return count
-}
+func (w *Window) waitingCount() int { return w.state.waitingTotal() + len(w.updates) }
 
 func (w *Window) waits(id string) bool { return w.state.waiting[id] > 0 || w.updates[id] != nil }
 

@@ -104,7 +104,7 @@ func TestAnotherProgramsChangeIsNeverApprovedUnseen(t *testing.T) {
 			u.launch().update("a", dir, modules("a", 1, "[hook.permissions]\nworkspace = \"write\"\n"))
 			if noticed {
 				u.notice()
-				u.sees("none of your files", "It has changed since")
+				u.sees("Out of date", "none of your files", "It changed after you opened it")
 			}
 			u.click("Approve")
 			u.ctrl(fyne.KeyReturn)
@@ -174,7 +174,7 @@ func TestTermsGoToOneHookAlone(t *testing.T) {
 	u.click("Approve all")
 	u.click("Approve with no sandbox")
 	hooks := u.plugin("a").Capabilities
-	if first, other := hooks[0], hooks[1]; first.OnFailure != manifest.FailAsk || !slices.Equal(first.Decision.Env, []string{"PANE_ID"}) || other.Decision.Terms.String() != "" {
+	if first, other := hooks[0], hooks[1]; first.OnFailure != manifest.FailAsk || !slices.Equal(first.Decision.Env, []string{"PANE_ID"}) || other.Decision.String() != "" {
 		t.Fatalf("the terms are %q and %q", first.Decision.Terms, other.Decision.Terms)
 	}
 }

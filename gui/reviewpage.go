@@ -40,14 +40,17 @@ func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Can
 	}
 	p.settings = w.newSettingsView()
 	p.next, p.reject, p.approve = kit.NewButton("Next", p.moveOn), kit.NewButton("Reject", p.rejectAll), kit.NewButton("Approve", p.approveAll).Primary()
-	var badge fyne.CanvasObject
+	var badges []fyne.CanvasObject
+	if len(shown) > 0 {
+		badges = append(badges, kit.NewBadge(widestReach(shown)).Container)
+	}
 	if candidate != nil {
-		p.reject.Text, p.approve.Text, badge = "Not now", "Approve update", kit.Pad(0, 4, kit.NewBadge(updateMark).Container)
+		p.reject.Text, p.approve.Text, badges = "Not now", "Approve update", append(badges, kit.NewBadge(updateMark).Container)
 	} else if len(shown) > 1 {
 		// The count is in the note, so that the buttons keep their size and place.
 		p.reject.Text, p.approve.Text = "Reject all", "Approve all"
 	}
-	p.body = kit.Column(12, pluginHeading(plugin, badge))
+	p.body = kit.Column(12, pluginHeading(plugin, badges...))
 	footer := kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Row(8, kit.Grow(p.note.view), p.next, p.reject, p.approve)))
 	p.view = kit.Column(0, kit.Grow(readable(p.body)), kit.Rule(), footer)
 
@@ -137,7 +140,7 @@ func (p *reviewPage) update() {
 		p.settings.set(now)
 	}
 	for _, c := range p.cards {
-		c.update(open)
+		c.update(open, outdated)
 	}
 	toApprove, toReject := p.covered(true), p.covered(false)
 	kit.EnableIf(p.approve, open && (p.candidate != nil || len(toApprove) > 0))
@@ -150,9 +153,9 @@ func (p *reviewPage) update() {
 	case outdated && p.w.state.plugin(p.plugin.ID) == nil:
 		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It has been removed"}, "Close"
 	case outdated:
-		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It has changed since"}, "Reload"
+		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It changed after you opened it"}, "Reload"
 	case p.candidate != nil:
-		note.Word = "Your version stays until you approve"
+		note.Word = "The installed version stays until you approve"
 	case waiting == 0:
 		if note, next = (kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Nothing here waits"}), "Done"; p.screen.next() != nil {
 			next = "Next"
@@ -200,21 +203,20 @@ func (p *reviewPage) approveThese(cards []*card) {
 	if !p.open() {
 		return
 	}
-	var unconfined []string
+	var unconfined, warnings []string
 	for _, c := range cards {
 		if c.Unsandboxed() {
 			unconfined = append(unconfined, c.ID+":  "+review.Runs(c.Capability.Capability))
+			warnings = append(warnings, where(c.warnings, func(warning string) bool { return !slices.Contains(warnings, warning) })...)
 		}
 	}
 	if len(unconfined) == 0 {
 		p.decide(true, cards)
 		return
 	}
-	p.w.confirm("Let "+p.plugin.ID+" run with no sandbox?", kit.Column(10, kit.Text(unsandboxedWarning).Wrap(), bullets(kit.Unlocked, kit.Caution, unconfined)),
+	p.w.confirm("Let "+p.plugin.ID+" run with no sandbox?", kit.Column(10, bullets(kit.Warning, kit.Caution, warnings), kit.Rule(), bullets(kit.Play, kit.Muted, unconfined)),
 		"Approve with no sandbox", func() { p.decide(true, cards) })
 }
-
-const unsandboxedWarning = "It will run as you: it can read or change any file of yours, and use the network."
 
 // decide names the digest and the hashes on screen. If they are no longer the
 // installed ones, the engine writes nothing.

@@ -52,6 +52,13 @@ func readState(e *engine.Engine, revision string) *state {
 	return s
 }
 
+func (s *state) waitingTotal() (total int) {
+	for _, count := range s.waiting {
+		total += count
+	}
+	return total
+}
+
 // plugin is nil if there is none of that name.
 func (s *state) plugin(id string) *engine.Plugin {
 	i, found := slices.BinarySearchFunc(s.plugins, id, func(p *engine.Plugin, id string) int { return strings.Compare(p.ID, id) })

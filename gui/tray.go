@@ -35,24 +35,32 @@ func newTray(w *Window) *tray {
 	return t
 }
 
-// update gives a notice when another program has left something to review.
 func (t *tray) update(before, after *state) {
 	if t == nil {
 		return
 	}
-	total, news := 0, false
-	for id, count := range after.waiting {
-		total += count
-		news = news || count > before.waiting[id]
-	}
+	total := after.waitingTotal()
 	if words := waitingWords(total); words != t.status.Label {
 		t.status.Label = words
 		t.menu.Refresh()
 	}
-	if news && before.loaded && len(after.timeline) > 0 && after.timeline[0].Program != home.App {
+	if isNews(before, after) {
 		// On Linux this waits for the desktop to answer.
 		go t.w.app.SendNotification(fyne.NewNotification("Tenterhook", waitingWords(total)))
 	}
+}
+
+// isNews reports whether another program has left something more to review.
+func isNews(before, after *state) bool {
+	if !before.loaded || len(after.timeline) == 0 || after.timeline[0].Program == home.App {
+		return false
+	}
+	for id, count := range after.waiting {
+		if count > before.waiting[id] {
+			return true
+		}
+	}
+	return false
 }
 
 func waitingWords(count int) string {

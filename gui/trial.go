@@ -19,18 +19,19 @@ import (
 
 // trial runs one hook on a made-up event, in an empty folder of its own.
 type trial struct {
-	w       *Window
-	hook    engine.Capability
-	dir     string
-	dialog  *kit.Dialog
-	payload *kit.Entry
-	run     *kit.Button
-	result  *fyne.Container
+	w        *Window
+	hook     engine.Capability
+	warnings []string
+	dir      string
+	dialog   *kit.Dialog
+	payload  *kit.Entry
+	run      *kit.Button
+	result   *fyne.Container
 	// ctx ends when the dialog closes, and stops the hook.
 	ctx context.Context
 }
 
-func (w *Window) tryHook(plugin *engine.Plugin, hook engine.Capability) {
+func (w *Window) tryHook(plugin *engine.Plugin, hook engine.Capability, warnings []string) {
 	attempt(w, func() (string, error) { return os.MkdirTemp("", "tenterhook-trial-") }, func(dir string, err error) {
 		if !w.succeeded("There is no folder to try it in", err) {
 			return
@@ -40,7 +41,7 @@ func (w *Window) tryHook(plugin *engine.Plugin, hook engine.Capability) {
 			<-ctx.Done()
 			_ = os.RemoveAll(dir) // The system clears what stays.
 		})
-		t := &trial{w: w, hook: hook, dir: dir, ctx: ctx, payload: kit.NewEntry("")}
+		t := &trial{w: w, hook: hook, warnings: warnings, dir: dir, ctx: ctx, payload: kit.NewEntry("")}
 		t.payload.MultiLine, t.payload.Wrapping, t.payload.TextStyle.Monospace = true, fyne.TextWrapBreak, true
 		t.payload.SetText(string(review.Example(plugin.Definition.Format, hook.Hook, dir)))
 		t.run = kit.NewButton("Run", t.confirm).Primary()
@@ -70,8 +71,8 @@ func (t *trial) confirm() {
 		t.start()
 		return
 	}
-	t.w.confirm("Run a hook that you have not approved?", kit.Column(10, kit.Text(unsandboxedWarning).Wrap(),
-		kit.Bullet(kit.Unlocked, kit.Caution, kit.Mono(review.Runs(t.hook.Capability)))), "Run it once", t.start)
+	t.w.confirm("Run a hook that you have not approved?", kit.Column(10, bullets(kit.Warning, kit.Caution, t.warnings), kit.Rule(),
+		kit.Bullet(kit.Play, kit.Muted, kit.Mono(review.Runs(t.hook.Capability)))), "Run it once", t.start)
 }
 
 func (t *trial) start() {

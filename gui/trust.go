@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
@@ -35,26 +34,36 @@ type trustScreen struct {
 func newTrustScreen(w *Window) screen {
 	s := &trustScreen{w: w, summary: kit.Text(""), matrix: newMatrix(w), extent: kit.Small("").Clip().Right(), policy: kit.Column(6)}
 	s.concerns = append([]review.Concern{{Name: "Everything", Applies: func(engine.Capability) bool { return true }}}, review.Concerns...)
-	tiles := container.NewGridWithRows(1)
+	tiles := kit.Panes(8)
 	for i, concern := range s.concerns {
 		total := kit.Title("")
 		tile := kit.NewTile(kit.Pad(12, 6, kit.Column(0, total, kit.Small(concern.Name).Clip())), func() {
 			s.chosen = i
 			w.redraw()
 		}).Framed()
-		s.totals, s.tiles, tiles.Objects = append(s.totals, total), append(s.tiles, tile), append(tiles.Objects, tile)
+		s.totals, s.tiles, tiles.Objects = append(s.totals, total), append(s.tiles, tile), append(tiles.Objects, kit.Grow(kit.Wide(80, tile)))
 	}
 	s.timeline, s.results = kit.NewList(newDeedRow, s.describe), newEither(s.matrix.view)
 	s.timeline.HideSeparators = true
 	below := kit.Panes(10,
 		kit.Grow(kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, kit.Row(8, kit.Small("Timeline").Strong(), kit.Grow(s.extent))), s.timeline)))),
 		kit.Wide(230, kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, columnName("Policy in force")), kit.Scroller(kit.Pad(14, 8, s.policy)))))))
-	body := kit.Column(10, tiles, kit.Grow(kit.Frame(s.results.view)), kit.Tall(150, below))
+	body := kit.Column(10, tiles, kit.Grow(&fyne.Container{Layout: s, Objects: []fyne.CanvasObject{kit.Frame(s.results.view), below}}))
 	s.frame = newEither(titled("Trust", s.summary, body, kit.NewButton("Verify the record", s.verify)))
 	return s
 }
 
 func (s *trustScreen) view() fyne.CanvasObject { return s.frame.view }
+
+// MinSize and Layout give the timeline the room that the matrix does not need.
+func (s *trustScreen) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
+
+func (s *trustScreen) Layout(panes []fyne.CanvasObject, size fyne.Size) {
+	const gap, leastAbove, leastBelow = 10, 250, 150
+	above := min(max(s.matrix.height(), leastAbove), size.Height-gap-leastBelow)
+	kit.Place(panes[0], 0, 0, size.Width, above)
+	kit.Place(panes[1], 0, above+gap, size.Width, size.Height-above-gap)
+}
 
 func (s *trustScreen) update() {
 	w := s.w
@@ -71,7 +80,7 @@ func (s *trustScreen) update() {
 			running, unconfined = running+oneIf(c.Active), unconfined+oneIf(c.Active && c.Unsandboxed())
 		}
 	}
-	s.summary.Set(fmt.Sprintf("%s  ·  %d approved and running, %d of them with no sandbox", review.Count(len(w.state.plugins), "plugin"), running, unconfined))
+	s.summary.Set(fmt.Sprintf("%s. Of their hooks and other parts, %d can run now, %d with no sandbox.", review.Count(len(w.state.plugins), "plugin"), running, unconfined))
 	for i, total := range totals {
 		s.totals[i].Set(strconv.Itoa(total))
 		s.tiles[i].Select(i == s.chosen)

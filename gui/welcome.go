@@ -58,17 +58,6 @@ func findSamples(locate func() (string, error)) (found samples) {
 	return found
 }
 
-// widestReach is the reach of the least confined of some capabilities.
-func widestReach(capabilities []engine.Capability) kit.Mark {
-	var widest engine.Capability
-	for _, c := range capabilities {
-		if c.Unsandboxed() || c.Hook != nil && reachMark(widest).Tone != kit.Caution {
-			widest = c
-		}
-	}
-	return reachMark(widest)
-}
-
 // welcome is the first run.
 func (w *Window) welcome() fyne.CanvasObject {
 	var offers []fyne.CanvasObject

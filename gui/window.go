@@ -102,6 +102,7 @@ func (w *Window) Run() {
 	})
 	// An altered package or a new program on the PATH changes no revision.
 	w.app.Lifecycle().SetOnEnteredForeground(func() { w.reload(nil) })
+	w.app.Lifecycle().SetOnStopped(w.end)
 	w.window.ShowAndRun()
 	w.close()
 }

@@ -55,9 +55,9 @@ passes_with() {
 shows() {
 	picture | pnmcut "$2" "$3" "$4" "$5" | ppmhist -noheader -hexcolor | awk '{ print substr($1, 3) substr($2, 3) substr($3, 3) }' | grep -q "^$1\$"
 }
-blocked_red=b9232f added_green=e1f6e9
+blocked_red=b9232f hunk_blue=e9f0ff
 
-approve_button="1210 773" reject_button="1100 773"
+approve_button="1210 773" reject_button="1100 773" reload_button="1028 773"
 mkdir "$scratch/project"
 cp -R samples/guard "$scratch/guard"
 open_window light 1280x800
@@ -88,7 +88,7 @@ echo "A second edition." >>"$scratch/guard/README.md"
 approved=$(tenter inspect guard)
 click 84 111
 click 280 736
-eventually "the update's diff is not on screen" shows $added_green 420 100 800 600
+eventually "the update's diff is not on screen" shows $hunk_blue 420 100 600 600
 [ "$(tenter inspect guard)" = "$approved" ] || fail "checking for updates changed the plugin"
 denied during || fail "the approved version stopped running"
 
@@ -110,9 +110,9 @@ press ctrl+Return
 both_are modified || fail "a page of the old package approved the new one"
 
 step "read the diff, and reject"
-! shows $added_green 420 100 800 600 || fail "the page was swapped under the pointer"
-click 280 103
-eventually "the diff is not on screen" shows $added_green 420 100 800 600
+! shows $hunk_blue 420 100 600 600 || fail "the page was swapped under the pointer"
+click $reload_button
+eventually "the diff is not on screen" shows $hunk_blue 420 100 600 600
 settle
 click $reject_button
 eventually "the click did not reject" both_are trusted_disabled

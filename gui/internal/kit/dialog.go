@@ -29,7 +29,7 @@ func NewLargeDialog(surface fyne.Canvas, title string, body fyne.CanvasObject, b
 
 func newDialog(surface fyne.Canvas, shape sheet, title string, body fyne.CanvasObject, buttons []fyne.CanvasObject) *Dialog {
 	actions := Row(8, append([]fyne.CanvasObject{Spring()}, buttons...)...)
-	card := On(&Panel{Fill: Surface, Edge: Border, Radius: 12}, Column(0, Pad(20, 14, Heading(title).Clip()), Grow(body), Pad(20, 16, actions)))
+	card := On(&Panel{Fill: Surface, Edge: Border, Radius: 12}, Column(0, Pad(20, 14, Heading(title).Wrap()), Grow(body), Pad(20, 16, actions)))
 	d := &Dialog{surface: surface, content: On(&Panel{Fill: scrim}, with(shape, card))}
 	d.ExtendBaseWidget(d)
 	return d
@@ -83,7 +83,9 @@ func (s sheet) Layout(items []fyne.CanvasObject, size fyne.Size) {
 	const margin = 48
 	width, height := min(s.width, size.Width-margin), size.Height-margin
 	if s.body != nil {
-		height = min(height, heightAt(items[0], width)-scroller{}.MinSize(nil).Height+max(heightAt(s.body, width), 32))
+		least := scroller{}.MinSize(nil).Height
+		// Half a pixel too little would bring up a scroll bar.
+		height = min(height, whole(heightAt(items[0], width)-least+max(heightAt(s.body, width), least)+1))
 	}
 	Place(items[0], whole((size.Width-width)/2), whole((size.Height-height)/2), width, height)
 }

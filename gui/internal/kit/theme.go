@@ -4,11 +4,13 @@
 package kit
 
 import (
+	"bytes"
+	"encoding/binary"
 	"image/color"
+	"sync"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
-	"golang.org/x/image/font/gofont/gomono"
 )
 
 // Tone is the colour of a piece of text or an icon, named for what it means.
@@ -85,16 +87,24 @@ func (t tenterTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) 
 	return color.NRGBA{R: uint8(rgba >> 24), G: uint8(rgba >> 16), B: uint8(rgba >> 8), A: uint8(rgba)}
 }
 
-// Font replaces Fyne's fixed-width font, whose underscore lies so low that at
-// many sizes and scales it is cut off, and a_b reads as a b.
 func (t tenterTheme) Font(style fyne.TextStyle) fyne.Resource {
 	if style.Monospace {
-		return monoFont
+		return monoFont()
 	}
 	return t.Theme.Font(style)
 }
 
-var monoFont = fyne.NewStaticResource("Go-Mono.ttf", gomono.TTF)
+// monoFont is Fyne's fixed-width font with a gap between lines. Fyne rounds the
+// baseline down and cuts text off at the line's height, so without a gap the
+// underscore is lost at many sizes and scales, and a_b reads as a b.
+var monoFont = sync.OnceValue(func() fyne.Resource {
+	const lineGapAt, eighthOfAnEm = 8, 256
+	font := bytes.Clone(theme.DefaultTextMonospaceFont().Content())
+	// The table directory comes first, and each entry is a tag, a checksum and an offset.
+	header := binary.BigEndian.Uint32(font[bytes.Index(font, []byte("hhea"))+8:])
+	binary.BigEndian.PutUint16(font[header+lineGapAt:], eighthOfAnEm)
+	return fyne.NewStaticResource("mono-with-gap.ttf", font)
+})
 
 func (t tenterTheme) Size(name fyne.ThemeSizeName) float32 {
 	if size, ours := sizes[name]; ours {
