@@ -14,7 +14,7 @@ func fromGemini(q Question, outcome job.Outcome) job.Outcome {
 		said = trimmed(outcome.Stderr)
 	}
 	output, _ := parseObject(said)
-	if output == nil {
+	if output == nil || outcome.ExitCode == blockingExit && !output.has("decision") {
 		// Plain text is a message, and from exit 2 upward a refusal.
 		output = object{"systemMessage": encoded(string(said))}
 		switch {
