@@ -2,6 +2,7 @@ package connect
 
 import (
 	"path"
+	"runtime"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine"
@@ -88,6 +89,12 @@ var forms = map[engine.Agent]form{
 				server := b.server(c, "url", "headers")
 				if c.MCPServer.URL != "" {
 					server["type"] = c.MCPServer.Transport
+				} else if argv := append([]string{b.site.record.CLI}, server["args"].([]string)...); strings.Contains(strings.Join(argv, ""), "$") && runtime.GOOS != "windows" {
+					// Gemini CLI would replace $NAME in a path, and only a shell can hide it.
+					for i, word := range argv {
+						argv[i] = posix.quote(word)
+					}
+					server = object{"command": "/bin/sh", "args": []string{"-c", "exec " + strings.Join(argv, " ")}}
 				}
 				b.servers[slug(c.Name())] = server
 			},

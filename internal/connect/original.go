@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/engine"
 )
 
 // original is something of the user's that an installed plugin replaces: a
@@ -134,6 +136,12 @@ func (s *site) setFlag(o original, to bool) (changed bool, err error) {
 		return changed, err
 	}
 	file, was, err := s.readJSON(o.File)
+	if err == nil && s.agent == engine.Claude {
+		if changed = swapKey(file, o.Flag[0], o.Flag[len(o.Flag)-1], to); changed {
+			s.rewrite(o.File, was, file.String())
+		}
+		return changed, nil
+	}
 	path := make([]any, len(o.Flag))
 	for i, key := range o.Flag {
 		path[i] = key
@@ -144,4 +152,25 @@ func (s *site) setFlag(o original, to bool) (changed bool, err error) {
 	file.replace(fmt.Sprint(to), path...)
 	s.rewrite(o.File, was, file.String())
 	return true, nil
+}
+
+// swapKey switches a plugin of Claude Code's by renaming its key. One that is
+// listed as false would still hold its name, and keep our copy from loading.
+func swapKey(file *jsonFile, table, name string, on bool) bool {
+	from, to := name, ourName+"-adopted-"+name
+	if on {
+		from, to = to, from
+	}
+	if file.get(table, from).Raw != fmt.Sprint(!on) {
+		return false
+	}
+	if file.at(table, to) != nil {
+		file.remove(table, from) // The user has switched it since, and that stands.
+		return true
+	}
+	items := itemsOf(file.at(table))
+	member := items[find(items, from)]
+	keyEnd := member.start + len(gjson.Parse(file.text[member.start:]).Raw)
+	file.apply(splice{member.start, keyEnd, compact(to)}, splice{member.value.StartOffset, member.value.EndOffset, fmt.Sprint(on)})
+	return true
 }

@@ -141,10 +141,15 @@ func (s *site) commit(keep bool) error {
 			return err
 		}
 	}
+	var failed error
 	for _, e := range edits {
-		if err := e.write(); err != nil {
-			return err
+		// After a failure nothing more is switched, but a withdrawn copy still leaves.
+		if failed == nil || e.isCopy && !e.after.exists {
+			failed = cmp.Or(failed, e.write())
 		}
+	}
+	if failed != nil {
+		return failed
 	}
 	if !keep {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -24,7 +24,7 @@ func calls(line string, known map[string]string, visit func(*syntax.CallExpr, []
 	const unknown = "\x00"
 	config := &expand.Config{Env: expand.FuncEnviron(func(name string) string {
 		if name == "IFS" {
-			return ""
+			return " "
 		}
 		return cmp.Or(known[name], unknown)
 	})}
@@ -35,8 +35,8 @@ func calls(line string, known map[string]string, visit func(*syntax.CallExpr, []
 				if hasSubstitution(word) {
 					continue
 				}
-				if text, err := expand.Literal(config, word); err == nil && !strings.Contains(text, unknown) {
-					words[i] = text
+				if fields, err := expand.Fields(config, word); err == nil && len(fields) == 1 && !strings.Contains(fields[0], unknown) {
+					words[i] = fields[0]
 				}
 			}
 			visit(call, words)

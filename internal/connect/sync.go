@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -101,6 +104,14 @@ func (s *site) reconcile(plugins []*engine.Plugin, w wiring, how pass) {
 				s.note("an original could not be switched off, and runs beside %s: %v", o.Plugin, err)
 			}
 		}
+	}
+	if how.thorough && s.agent == engine.Claude {
+		s.members(s.hooksPath(), "enabledPlugins", func(name string, _ gjson.Result) {
+			id, market, _ := strings.Cut(name, "@")
+			if p := pluginNamed(offered, id); p != nil && market != "skills-dir" && len(p.Capabilities) > len(p.Definition.Hooks) {
+				s.note("%s does not load our copy of %s while %s lists %s, even as false", s.title, id, s.hooksPath(), name)
+			}
+		})
 	}
 }
 

@@ -1,0 +1,219 @@
+package connect
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+)
+
+// watchIn is a settings file with a guard that refuses every call that it gets.
+func watchIn(settings, event, matcher string) fixture.Files {
+	return fixture.Files{
+		settings: "{\n  \"hooks\": {\n    \"" + event + "\": [\n      { // mine\n        \"matcher\": \"" + matcher +
+			"\",\n        \"hooks\": [{\"type\": \"command\", \"command\": \"~/hooks/watch.sh --token hunter2\"}]\n      }\n    ]\n  }\n}\n",
+		"hooks/watch.sh": "#!/bin/sh\ncat >&2; exit 2\n",
+	}
+}
+
+func (r *rig) outside(agent engine.Agent) int { return len(r.state(agent).Outside) }
+
+func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
+	steps := map[string]func(r *rig, id string){
+		"connect": func(r *rig, _ string) { r.connect(engine.Claude) },
+		"approve": (*rig).approve,
+		"reject":  (*rig).reject,
+		"event":   func(r *rig, _ string) { r.send(engine.Claude, "SessionStart", nil) },
+	}
+	for _, order := range []string{"connect approve event", "connect event approve", "connect event reject", "event approve connect event"} {
+		t.Run(order, func(t *testing.T) {
+			r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
+			before := r.tree()
+			want(t, "a dry run's finds", len(fixture.Must(r.Adopt(t.Context(), engine.Claude, true, nil))(t).Adopted), 1)
+			r.wantTree(before)
+			want(t, "arguments are reported", strings.Contains(compact(r.state(engine.Claude)), "hunter2"), false)
+			id := r.adoptAll(engine.Claude).Adopted[0].Replacement
+			want(t, "adopting again", r.adoptAll(engine.Claude).Adopted[0].Replacement, id)
+			for step := range strings.FieldsSeq(order) {
+				want(t, "originals on before "+step, r.outside(engine.Claude), 1)
+				steps[step](r, id)
+			}
+			want(t, "problems", r.problems(engine.Claude), "")
+
+			r.disconnect(engine.Claude)
+			want(t, "settings", r.tree()["/"+claudeSettings], before["/"+claudeSettings])
+			r.connect(engine.Claude)
+			r.send(engine.Claude, "SessionStart", nil)
+			want(t, "originals on after connecting again", r.outside(engine.Claude), 0)
+
+			fixture.Must(r.engine.Remove(id, false))(t)
+			want(t, "originals on after remove", r.outside(engine.Claude), 1)
+			r.disconnect(engine.Claude)
+			r.wantTree(before)
+		})
+	}
+}
+
+func TestAnAdoptedHookKeepsItsAgentAndDialect(t *testing.T) {
+	for _, c := range []struct {
+		agent                          engine.Agent
+		settings, event, matcher, tool string
+	}{
+		{engine.Claude, claudeSettings, "PreToolUse", "Bash", "Bash"},
+		{engine.Codex, ".codex/hooks.json", "PreToolUse", "Edit", "apply_patch"},
+		{engine.Gemini, ".gemini/settings.json", "BeforeTool", "shell", "run_shell_command"},
+		{engine.Muse, ".config/muse/settings.json", "PreToolUse", "edit_file", "edit_file"},
+	} {
+		r := newRig(t, watchIn(c.settings, c.event, c.matcher))
+		r.approve(r.adoptAll(c.agent).Adopted[0].Replacement)
+		r.write("hooks/watch.sh", "#!/bin/sh\n")
+		wantIn(t, r.send(c.agent, c.event, fixture.Keys{"tool_name": c.tool}), "deny", `\"`+c.event+`\"`, `\"`+c.tool+`\"`)
+		want(t, "another tool", r.send(c.agent, c.event, fixture.Keys{"tool_name": "other"}), "{}\n")
+		other := map[bool]engine.Agent{true: engine.Codex, false: engine.Claude}[c.agent == engine.Claude]
+		want(t, "another agent", r.send(other, "PreToolUse", nil), "{}\n")
+	}
+}
+
+func TestAnAdoptedGeminiHookIsReadByGeminisRules(t *testing.T) {
+	for script, answer := range map[string]string{
+		`echo '{"decision":"deny","reason":"no"}' >&2`: `{"decision":"deny","reason":"no"}`,
+		`echo no; exit 3`:             `{"decision":"deny","reason":"no"}`,
+		`echo '{"decision":"allow"}'`: `{}`,
+		`echo "$GEMINI_PROJECT_DIR"`:  `{"systemMessage":"/"}`,
+		`echo '{"decision":"ask"}'`:   `"decision":"deny"`,
+		`echo '{"hookSpecificOutput":{"tool_input":{"command":"x"}}}'`: `"tool_input":{"command":"x"}`,
+	} {
+		files := watchIn(".gemini/settings.json", "BeforeTool", "")
+		files["hooks/watch.sh"] = "#!/bin/sh\n" + script
+		r := newRig(t, files)
+		r.approve(r.adoptAll(engine.Gemini).Adopted[0].Replacement)
+		wantIn(t, r.send(engine.Gemini, "BeforeTool", fixture.Keys{"tool_name": "run_shell_command"}), answer)
+	}
+}
+
+func TestOriginalsReturnWhenOurEntriesStopRunning(t *testing.T) {
+	r := newRig(t, watchIn(".codex/hooks.json", "PreToolUse", "Bash"))
+	r.connect(engine.Codex)
+	r.approve(r.adoptAll(engine.Codex).Adopted[0].Replacement)
+	r.send(engine.Codex, "SessionStart", nil)
+	want(t, "originals on while Codex distrusts us", r.outside(engine.Codex), 1)
+	r.trustInCodex()
+	Sync(r.engine)
+	want(t, "problems", r.problems(engine.Codex), "")
+	r.write(".codex/config.toml", "")
+	Sync(r.engine)
+	want(t, "originals on once it distrusts us again", r.outside(engine.Codex), 1)
+}
+
+func TestRestoringAfterTheAgentRewroteItsSettings(t *testing.T) {
+	for _, rewrite := range []func(string) string{canonical, func(string) string { return "{}" }} {
+		r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
+		r.connect(engine.Claude)
+		r.approve(r.adoptAll(engine.Claude).Adopted[0].Replacement)
+		r.send(engine.Claude, "Stop", nil)
+		r.write(claudeSettings, rewrite(r.read(claudeSettings)))
+		r.disconnect(engine.Claude)
+		want(t, "hooks", r.value(claudeSettings, "hooks.PreToolUse.#.hooks.0.command").Raw, `["~/hooks/watch.sh --token hunter2"]`)
+	}
+}
+
+func TestProjectHooks(t *testing.T) {
+	r := newRig(t, fixture.Files{".claude/.keep": ""})
+	files := watchIn(claudeSettings, "PreToolUse", "Bash")
+	files[claudeSettings] = strings.Replace(files[claudeSettings], "~", `\"$CLAUDE_PROJECT_DIR\"`, 1)
+	fixture.Write(t, r.project, files)
+	wantIn(t, r.adoptAll(engine.Claude).Left[0].Obstacle, "tenter workspace trust")
+	fixture.Must(r.engine.TrustWorkspace(r.project, true))(t)
+	r.approve(r.adoptAll(engine.Claude).Adopted[0].Replacement)
+	fixture.Write(t, r.project, fixture.Files{"hooks/watch.sh": "#!/bin/sh\n"})
+	wantIn(t, r.send(engine.Claude, "PreToolUse", fixture.Keys{"cwd": r.project}), "deny")
+	want(t, "elsewhere", r.send(engine.Claude, "PreToolUse", fixture.Keys{"cwd": r.user}), "{}\n")
+}
+
+func TestWhatCannotBeAdoptedIsLeft(t *testing.T) {
+	for group, why := range map[string]string{
+		`"Stop": [{"hooks": [{"type": "command", "command": "a"}, {"type": "prompt", "prompt": "b"}]}]`: "type prompt",
+		`"FileChanged": [{"hooks": [{"type": "command", "command": "a"}]}]`:                             "FileChanged",
+		`"Stop": [{"hooks": [{"type": "command", "command": "tenter-relay --agent claude"}]}]`:          "calls Tenterhook",
+		`"PreToolUse": [{"matcher": "(", "hooks": [{"type": "command", "command": "a"}]}]`:              "matcher",
+		`"Stop": [{"hooks": [7]}]`: "type",
+	} {
+		r := newRig(t, fixture.Files{claudeSettings: `{"hooks": {` + group + `}}`})
+		wantIn(t, r.adoptAll(engine.Claude).Left[0].Obstacle, why)
+		want(t, "plugins", len(fixture.Must(r.engine.Plugins())(t)), 0)
+	}
+}
+
+func TestFreezing(t *testing.T) {
+	r := newRig(t, fixture.Files{
+		"my hooks/a.sh": "#!/bin/sh\n", "my hooks/log.txt": "", "lib/main.py": "import rules", "lib/rules.py": "", "lib/up.sh": `. "$(dirname "$0")/../x"`,
+		".claude/top.py": "import rules", ".claude/rules.py": "", "node/package.json": "{}", "node/h/a.js": "", "bin/black": "#!/usr/bin/python",
+	})
+	s := fixture.Must(openSite(r.engine, fixture.Must(r.locate(engine.Claude))(t)))(t)
+	for line, frozen := range map[string]int{
+		`~/my\ hooks/a.sh >> "$HOME/my hooks/log.txt"`: 1, `jq . | bash -u "${HOME}/my hooks/a.sh"`: 1, `uv run ~/lib/main.py`: 3,
+		`cat "$HOME/my hooks/a.sh"`: 0, `sh ~/lib/up.sh`: 0, `python3 ~/.claude/top.py`: 0, `node ~/node/h/a.js`: 0, `~/bin/black`: 0,
+		`$CLAUDE_PROJECT_DIR/lib/main.py`: 0, `python3 lib/main.py`: 0, `$(pwd)/a.sh`: 0, `echo "unclosed`: 0, `sh <(ls) ${a:=b}`: 0,
+	} {
+		f := freezer{site: s, userHome: r.user, files: map[string]content{}}
+		got := f.freezeLine(line)
+		if len(f.files) != frozen || (got == line) != (frozen == 0) {
+			t.Errorf("%s became %s, with %d files", line, got, len(f.files))
+		}
+	}
+}
+
+var tally = fixture.Files{
+	".claude-plugin/plugin.json": `{"name": "tally", "userConfig": {"unit": {"required": true}}}`,
+	"hooks/hooks.json":           `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}`,
+	"commands/count.md":          "Count.",
+}
+
+func claudeWith(t *testing.T, plugin fixture.Files) *rig {
+	return newRig(t, fixture.Files{
+		claudeSettings:                           `{"enabledPlugins": {"tally@port": true}, "pluginConfigs": {"tally@port": {"options": {"unit": "kg"}}}}`,
+		".claude/plugins/installed_plugins.json": `{"plugins": {"tally@port": [{"scope": "user", "installPath": ` + compact(fixture.Folder(t, plugin)) + `}]}}`,
+	})
+}
+
+func TestAdoptPlugin(t *testing.T) {
+	r := claudeWith(t, tally)
+	before := r.read(claudeSettings)
+	r.connect(engine.Claude)
+	r.send(engine.Claude, "Stop", nil)
+	want(t, "steps", fmt.Sprint(r.adoptAll(engine.Claude).Steps), "[tenter review tally]")
+	want(t, "a copy beside the original", r.has(".claude/skills"), false)
+	r.approve("tally")
+	want(t, "the original", r.value(claudeSettings, "enabledPlugins").Raw, `{"tenterhook-adopted-tally@port":false}`)
+	want(t, "the copy", r.read(".claude/skills/tenterhook-tally/commands/count.md"), "Count.")
+	r.connect(engine.Gemini)
+	want(t, "a copy in another agent", r.has(".gemini/extensions"), false)
+	r.disconnect(engine.Claude)
+	want(t, "settings", r.read(claudeSettings), before)
+}
+
+func TestAPluginThatWouldLosePartsIsLeft(t *testing.T) {
+	plugin := maps.Clone(tally)
+	plugin[".lsp.json"] = `{"go": {}}`
+	wantIn(t, claudeWith(t, plugin).adoptAll(engine.Claude).Left[0].Obstacle, "lspServers")
+}
+
+func TestDuplicates(t *testing.T) {
+	r := claudeWith(t, tally)
+	wantIn(t, fmt.Sprint(r.Duplicates(r.installFiles(fixture.Script("tally", "")))), "tally@port", "tenter adopt claude")
+	wantIn(t, r.adoptAll(engine.Claude).Left[0].Obstacle, "another plugin named tally")
+	fixture.Must(r.engine.Remove("tally", false))(t)
+	r.installFiles(tally)
+	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), "does not load our copy of tally")
+	want(t, "the same package stands in", r.adoptAll(engine.Claude).Adopted[0].Replacement, "tally")
+	want(t, "warnings of another plugin", len(r.Duplicates(r.installFiles(harbour))), 0)
+}
+
+func TestTOMLFlag(t *testing.T) {
+	const text = "note = '''\nenabled = true\n'''\n[plugins.'a@m']\nenabled = true\n[plugins.\"b.c@m\"]\r\nenabled=%s # mine\r\n"
+	got, _ := setTOMLFlag(fmt.Sprintf(text, "true"), false, "plugins", "b.c@m", "enabled")
+	want(t, "text", got, fmt.Sprintf(text, "false"))
+}

@@ -1,0 +1,261 @@
+package connect
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+)
+
+const claudeSettings = ".claude/settings.json"
+
+func TestConnectThenDisconnectLeavesNothing(t *testing.T) {
+	for _, agent := range Names() {
+		t.Run(string(agent), func(t *testing.T) {
+			r := newRig(t, nil)
+			r.installFiles(harbour)
+			r.approve("harbour")
+			before := r.tree()
+			dry := fixture.Must(r.Connect(agent, true))(t)
+			r.wantTree(before)
+			want(t, "changes", len(r.connect(agent).Changes), len(dry.Changes))
+			want(t, "connected", r.state(agent).Connected, true)
+
+			connected := r.tree()
+			want(t, "changes the second time", len(r.connect(agent).Changes), 0)
+			fixture.Must(r.Disconnect(agent, true))(t)
+			r.wantTree(connected)
+
+			// It needs nothing from the Tenterhook folder.
+			fixture.Unlock(r.engine.Home())
+			want(t, "removal", os.RemoveAll(r.engine.Home()), nil)
+			r.disconnect(agent)
+			r.wantTree(before)
+			want(t, "changes the second time", len(r.disconnect(agent).Changes), 0)
+			r.wantTree(before)
+		})
+	}
+}
+
+func TestSettingsAsPeopleSaveThem(t *testing.T) {
+	for name, text := range map[string]string{
+		"empty": "", "blank": " \n", "bare": "{}", "open": "{\n}\n", "one line": `{"a":1,"hooks":{"Stop":[{"hooks":[]}]}}`,
+		"CRLF and a mark": "\uFEFF{\r\n\t\"a\": \"é\"\r\n}\r\n", "only a mark": "\uFEFF",
+		"comments":    "// top\n{\n  \"a\": 1, // one\n  \"hooks\": { /* none */ } // two\n} // end",
+		"commas":      "{\n  \"hooks\": {\n    \"Stop\": [{\"hooks\": [],},],\n  },\n}\n",
+		"empty hooks": `{"hooks": {}, "z": 1}`, "null hooks": `{"hooks": null}`, "empty event": `{"hooks": {"Stop": []}}`,
+		"repeated key": `{"hooks": {"Stop": []}, "hooks": {}}`, "switches among events": `{"hooks": {"enabled": true, "disabled": ["x"]}}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fixture.Files{claudeSettings: text})
+			before := r.tree()
+			r.connect(engine.Claude)
+			want(t, "problems", r.problems(engine.Claude), NoEvent)
+			if now := r.read(claudeSettings); strings.Contains(text, "\r\n") {
+				want(t, "bare line feeds", strings.Count(now, "\n"), strings.Count(now, "\r\n"))
+			}
+			r.disconnect(engine.Claude)
+			r.wantTree(before)
+		})
+	}
+}
+
+func TestSpacingAndCommentsAnywhere(t *testing.T) {
+	s := &site{host: hosts[0]}
+	rapid.Check(t, func(t *rapid.T) {
+		gap := rapid.SampledFrom([]string{"", "", " ", "\n", "\r\n\t", "/*,*/", " // ]\n"})
+		text := ""
+		for token := range strings.FieldsSeq(`{ "a" : [ 1 ? ] , "hooks" : { "Stop" : [ { "hooks" : [ ] } ? ] ? } ? }`) {
+			if token == "?" {
+				token = rapid.SampledFrom([]string{"", ","}).Draw(t, "comma")
+			}
+			text += token + gap.Draw(t, "gap")
+		}
+		file, err := parseJSON(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, event := range []string{"Stop", "PreToolUse"} {
+			file.ensure("[]", "hooks", event)
+			file.add(compact(group{[]handler{s.entry(event, "tenter-relay", "h")}}), "hooks", event)
+		}
+		if !s.strip(file) || !sameJSON(file.text, text) || mendFor(file.text, text).apply(file.text) != text {
+			t.Fatalf("%q became %q", text, file.text)
+		}
+		file.remove("a")
+		if strings.Count(file.text, "// ]") > strings.Count(text, "// ]") || file.get().Raw != `{"hooks":{"Stop":[{"hooks":[]}]}}` {
+			t.Fatalf("%q became %q", text, file.text)
+		}
+	})
+}
+
+func TestDisconnectKeepsLaterEdits(t *testing.T) {
+	r := newRig(t, fixture.Files{claudeSettings: "{\n  \"a\": 1 // mine\n}\n"})
+	r.connect(engine.Claude)
+	r.write(claudeSettings, strings.Replace(r.read(claudeSettings), `"a": 1`, `"a": 2`, 1))
+	r.disconnect(engine.Claude)
+	want(t, "settings", r.read(claudeSettings), "{\n  \"a\": 2 // mine\n}\n")
+}
+
+func TestLinkedDotfilesStayLinks(t *testing.T) {
+	for _, target := range []string{"claude.json", "not-yet.json"} {
+		r := newRig(t, fixture.Files{"dotfiles/claude.json": "{}\n", ".claude/other": ""})
+		want(t, "link", os.Symlink("../dotfiles/"+target, r.user+"/"+claudeSettings), nil)
+		want(t, "mode", os.Chmod(r.user+"/dotfiles/claude.json", 0o640), nil)
+		before := r.tree()
+		r.connect(engine.Claude)
+		wantIn(t, r.read("dotfiles/"+target), "tenter-relay")
+		r.disconnect(engine.Claude)
+		r.wantTree(before)
+	}
+}
+
+func TestUnusableSettingsAreLeftAlone(t *testing.T) {
+	for text, cause := range map[string]string{
+		"{\n\"a\": }": "line 2", "[]": "not a JSON object", `{"hooks": []}`: "not an object", `{"hooks": {"Stop": 1}}`: "Stop",
+		"\xff\xfe{\x00}\x00": "UTF-8", strings.Repeat("[", 1<<20): "too many", strings.Repeat(" ", 9<<20): "8 MiB",
+	} {
+		r := newRig(t, fixture.Files{claudeSettings: text})
+		before := r.tree()
+		_, err := r.Connect(engine.Claude, false)
+		wantIn(t, fmt.Sprint(err), claudeSettings, cause)
+		r.wantTree(before)
+	}
+}
+
+func TestEntriesAsAShellRunsThem(t *testing.T) {
+	for _, h := range hosts {
+		r := newRig(t, nil)
+		for _, event := range h.events {
+			if entry, guards := h.entry(event, "r", "h"), h.agent.Event(event) == "PreToolUse"; h.agent.Event(event) == "" || (entry.OnFailure != "" || strings.Contains(entry.Command, "exit 2")) != guards {
+				t.Errorf("%s at %s: %+v", h.agent, event, entry)
+			}
+		}
+		run := func() (string, int) {
+			command := exec.Command("sh", "-c", h.command(h.events[2], r.machine.Relay, posix.quote(r.engine.Home())))
+			command.Stdin = strings.NewReader("{}")
+			said, _ := command.Output()
+			return string(said), command.ProcessState.ExitCode()
+		}
+		said, _ := run()
+		want(t, "arguments", said, "--home\n"+r.engine.Home()+"\n--agent\n"+string(h.agent)+"\n--agent-timeout\n2073600s\n")
+
+		want(t, "write", os.WriteFile(r.machine.Relay, []byte("#!/bin/sh\nexit 1"), 0o755), nil)
+		_, code := run()
+		want(t, "a failing relay's code", code, map[bool]int{true: 1, false: 2}[h.failsClosed])
+
+		want(t, "remove", os.Remove(r.machine.Relay), nil)
+		said, code = run()
+		want(t, "with no relay", fmt.Sprint(said, code), goneNotice+"\n0")
+		_, err := r.Connect(h.agent, false)
+		named, _ := errors.AsType[*engine.Error](err)
+		want(t, "connecting with no relay", named.Code, CodeNoRelay)
+	}
+}
+
+func TestCodexKeepsItsApprovals(t *testing.T) {
+	r := newRig(t, nil)
+	wantIn(t, r.connect(engine.Codex).Steps[0], "/hooks")
+	want(t, "its config was written", r.has(".codex/config.toml"), false)
+	want(t, "problems", r.problems(engine.Codex), Unapproved)
+	r.trustInCodex()
+	want(t, "problems", r.problems(engine.Codex), NoEvent)
+
+	file := fixture.Must(parseJSON(r.read(".codex/hooks.json")))(t)
+	file.add(`{"hooks": [{"type": "command", "command": "later"}]}`, "hooks", "Stop")
+	r.write(".codex/hooks.json", file.String())
+	r.disconnect(engine.Codex)
+	want(t, "the later hook's place", r.value(".codex/hooks.json", "hooks.Stop.1.hooks.0.command").Str, "later")
+}
+
+func TestMovedProgramsAreMendedInPlace(t *testing.T) {
+	r := newRig(t, fixture.Files{claudeSettings: `{"hooks": {}}`})
+	before := r.tree()
+	r.connect(engine.Claude)
+	r.send(engine.Claude, "Stop", nil)
+	r.machine.Relay = fixture.Folder(t, fixture.Files{"tenter-relay": ""}) + "/tenter-relay"
+	want(t, "problems", r.problems(engine.Claude), Stale)
+	r.connect(engine.Claude)
+	want(t, "problems", r.problems(engine.Claude), NoEvent)
+	want(t, "groups", r.value(claudeSettings, "hooks.Stop.#").Int(), 1)
+	r.disconnect(engine.Claude)
+	r.wantTree(before)
+}
+
+func TestMusePluginIsValid(t *testing.T) {
+	r := newRig(t, nil)
+	steps := r.connect(engine.Muse).Steps
+	wantIn(t, strings.Join(steps, "\n"), "muse plugins install '"+r.user+"/.config/muse/tenterhook-plugin'", "muse plugins approve tenterhook")
+	validation := r.engine.Validate(t.Context(), r.user+"/.config/muse/tenterhook-plugin", "muse")
+	want(t, "diagnostics", fmt.Sprint(validation.Diagnostics), "[]")
+	want(t, "hooks", len(validation.Definition.Hooks), 17)
+	want(t, "step", r.disconnect(engine.Muse).Steps[0], "muse plugins remove tenterhook")
+}
+
+func TestManagedEntriesReplaceTheUsers(t *testing.T) {
+	for _, agent := range []engine.Agent{engine.Claude, engine.Codex, engine.Gemini} {
+		r := newRig(t, nil)
+		r.connect(agent)
+		managed := fixture.Must(r.Managed(agent, true))(t)
+		want(t, "write", writeFile(managed.Path, managed.Content, 0o644), nil)
+		wantIn(t, r.problems(agent), Stale)
+		r.connect(agent)
+		state := r.state(agent)
+		want(t, "state", fmt.Sprint(state.Connected, state.Managed, exists(state.Settings), len(state.Outside)), "true true false 0")
+	}
+}
+
+func TestManagedEntriesIgnoreAProjectsVariables(t *testing.T) {
+	command := exec.Command("sh", "-c", "printf %s "+posix.accountHome)
+	command.Env = []string{"HOME=/project", "USER=nobody", "XDG_DATA_HOME=/project", "PATH=/project"}
+	if dir := string(fixture.Must(command.Output())(t)); !isAccountHome(dir) {
+		t.Errorf("the entry uses %s", dir)
+	}
+}
+
+func TestDoctor(t *testing.T) {
+	for _, c := range []struct {
+		agent      engine.Agent
+		file, text string
+	}{
+		{engine.Claude, ".claude/settings.local.json", `{"disableAllHooks": true}`},
+		{engine.Codex, ".codex/config.toml", "[features]\r\nhooks = false\r\n"},
+		{engine.Gemini, ".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`},
+		{engine.Gemini, ".gemini/settings.json", `{"hooksConfig": {"disabled": ["x", "tenterhook"]}}`},
+	} {
+		r := newRig(t, nil)
+		want(t, "found", r.state(c.agent).Found, false)
+		if r.connect(c.agent); c.agent == engine.Codex {
+			r.trustInCodex()
+		}
+		r.send(c.agent, "SessionStart", nil)
+		want(t, "problems", r.problems(c.agent), "")
+		want(t, "healthy", r.Doctor().Healthy(), true)
+		fixture.Write(t, r.project, fixture.Files{c.file: c.text, "deep/er": ""})
+		r.machine.Dir = r.project + "/deep"
+		want(t, "problems", r.problems(c.agent), SwitchedOff)
+		want(t, "healthy", r.Doctor().Healthy(), false)
+	}
+}
+
+func TestDoctorFindsAMissingInterpreter(t *testing.T) {
+	r := newRig(t, nil)
+	r.installFiles(fixture.Files{"tenter.toml": fixture.Manifest("p", "id = 'h'\nevent = 'Stop'\ncommand = ['no-such-python', 'h.py']"), "h.py": ""})
+	want(t, "problems before approval", len(r.Doctor().Problems), 0)
+	r.approve("p")
+	wantIn(t, fmt.Sprint(r.Doctor().Problems), "p:h", "no-such-python")
+}
+
+func TestCursorsEventIsNotClaudes(t *testing.T) {
+	r := newRig(t, nil)
+	r.connect(engine.Claude)
+	r.send(engine.Claude, "preToolUse", fixture.Keys{"cursor_version": "2"})
+	want(t, "problems", r.problems(engine.Claude), NoEvent)
+}

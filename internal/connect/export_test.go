@@ -1,0 +1,168 @@
+package connect
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+var harbour = fixture.Files{
+	".claude-plugin/plugin.json": `{"name": "harbour", "userConfig": {"port": {"default": "Bergen"}, "key": {"sensitive": true}}}`,
+	"skills/moor/SKILL.md":       "\uFEFF---\r\nname: moor\r\ndescription: Ties up: fast\r\n---\r\n${CLAUDE_PLUGIN_ROOT}/knots ${user_config.port} ${user_config.key} ${HOME}\r\n",
+	"skills/moor/tie.sh":         "#!/bin/sh\n",
+	"skills/moor/deep/SKILL.md":  "!`unreviewed`",
+	"commands/sail.md":           "Sail to $ARGUMENTS !{rm x} @{/etc/passwd} !$ARGUMENTS",
+	"commands/sound.md":          "Depth: !`cat depth`",
+	"agents/pilot.md":            "---\nname: pilot\ntools: Read, Task\n---\nSteer.",
+	".mcp.json": `{"mcpServers": {"tides": {"command": "sh"}, "charts": {"type": "http", "url": "https://example.com/${user_config.port}"},
+		"radio": {"type": "http", "url": "https://example.com", "headers": {"Key": "${user_config.key}"}}}}`,
+}
+
+const (
+	inClaude = ".claude/skills/tenterhook-harbour/"
+	inGemini = ".gemini/extensions/tenterhook-harbour/"
+)
+
+func TestCopiesFollowDecisions(t *testing.T) {
+	r := newRig(t, fixture.Files{".codex/config.toml": "# mine\r\nmodel = 'm'"})
+	for _, agent := range Names() {
+		r.connect(agent)
+	}
+	copies := func() map[string]string {
+		tree := r.tree()
+		maps.DeleteFunc(tree, func(path, _ string) bool { return filepath.Base(path) == recordFile })
+		return tree
+	}
+	before := fmt.Sprint(copies())
+	plugin := r.installFiles(harbour)
+	fixture.Must(r.engine.Configure("harbour", trustdb.Option, "key", "hunter2"))(t)
+	for _, skill := range []string{inClaude + "skills/moor", inGemini + "skills/moor", ".codex/skills/tenterhook-harbour/skills/moor", ".config/muse/skills/harbour-moor"} {
+		wantIn(t, r.read(skill+"/SKILL.md"), "Ties up: fast", "---\n"+plugin.Dir+"/knots Bergen [sensitive] ${HOME}\n")
+		wantIn(t, r.tree()["/"+skill+"/tie.sh"], "-rwx")
+		want(t, "a skill within the skill", r.has(skill+"/deep/SKILL.md"), false)
+	}
+	wantIn(t, r.value(inGemini+"commands/harbour/sail.toml", "prompt").Str, "Sail to {{args}} ! {rm x} @ {/etc/passwd} ! {{args}}")
+	for _, waiting := range []string{"commands/sound.md", "agents/pilot.md", ".mcp.json"} {
+		want(t, waiting+" before approval", r.has(inClaude+waiting), false)
+	}
+
+	r.approve("harbour")
+	want(t, "inline shell", r.value(inGemini+"commands/harbour/sound.toml", "prompt").Str, "Depth: !{cat depth}")
+	wantIn(t, r.read(inGemini+"agents/pilot.md"), `tools: ["read_file"]`)
+	want(t, "an agent that Codex cannot limit", r.has(".codex/agents"), false)
+	args := compact([]string{"mcp", "run", "plugin:harbour:mcp_server:tides", "--home", r.engine.Home()})
+	want(t, "Claude's server", r.value(inClaude+".mcp.json", "mcpServers.tides.args").Raw, args)
+	want(t, "Codex's server", r.value(".codex/config.toml", "mcp_servers.harbour-tides.args").Raw, args)
+	want(t, "Gemini's server", r.value(inGemini+"gemini-extension.json", "mcpServers.harbour-charts.url").Str, "https://example.com/Bergen")
+	want(t, "the sensitive option was copied", strings.Contains(fmt.Sprint(r.tree()), "hunter2"), false)
+	wantIn(t, fmt.Sprint(r.state(engine.Claude).Problems), "harbour:radio", "sensitive")
+
+	r.reject("harbour:tides")
+	want(t, "a rejected server", r.value(".codex/config.toml", "mcp_servers.@keys").Raw, `["harbour-charts"]`)
+	fixture.Must(r.engine.SetEnabled("harbour", false))(t)
+	want(t, "files after disable", fmt.Sprint(copies()), before)
+	fixture.Must(r.engine.SetEnabled("harbour", true))(t)
+	want(t, "the skill after enable", r.has(inClaude+"skills/moor/SKILL.md"), true)
+	fixture.Must(r.engine.Remove("harbour", false))(t)
+	want(t, "files after remove", fmt.Sprint(copies()), before)
+}
+
+func TestTheUsersWorkIsNeverTouched(t *testing.T) {
+	r := newRig(t, fixture.Files{inClaude + "commands/sail.md": "mine", ".codex/config.toml": "[mcp_servers.harbour-charts]\nurl = 'mine'\n"})
+	r.installFiles(harbour)
+	r.approve("harbour")
+	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), "sail.md was left alone")
+	wantIn(t, fmt.Sprint(r.connect(engine.Codex).Notes), "harbour-charts")
+	r.write(inClaude+"skills/moor/SKILL.md", "edited")
+	r.write(inClaude+"agents/extra.md", "added")
+	config := r.read(".codex/config.toml") + "enabled = false\n"
+	r.write(".codex/config.toml", config)
+
+	fixture.Must(r.engine.Remove("harbour", false))(t)
+	wantIn(t, fmt.Sprint(r.state(engine.Claude).Problems), "SKILL.md was left alone")
+	r.disconnect(engine.Claude)
+	r.disconnect(engine.Codex)
+	want(t, "files", r.read(inClaude+"commands/sail.md")+r.read(inClaude+"skills/moor/SKILL.md")+r.read(inClaude+"agents/extra.md"), "mineeditedadded")
+	want(t, "our manifest", r.has(inClaude+".claude-plugin"), false)
+	want(t, "Codex's config", r.read(".codex/config.toml"), config)
+}
+
+func TestAnUnreadableLedgerOrAgentChangesNothingElse(t *testing.T) {
+	r := newRig(t, nil)
+	r.connect(engine.Claude)
+	r.connect(engine.Gemini)
+	r.write(".gemini/settings.json", "{broken")
+	r.installFiles(harbour)
+	want(t, "Claude's copy", r.has(inClaude+"commands/sail.md"), true)
+	wantIn(t, r.problems(engine.Gemini), Unreadable)
+
+	before := r.tree()
+	want(t, "close", r.engine.Close(), nil)
+	want(t, "damage", os.WriteFile(filepath.Join(r.engine.Home(), engine.LedgerFile), []byte(strings.Repeat("junk", 2000)), 0o600), nil)
+	Sync(r.open(r.engine.Home()))
+	r.wantTree(before)
+}
+
+func TestConcurrentChangesEndInTheLatestState(t *testing.T) {
+	r := newRig(t, nil)
+	r.connect(engine.Claude)
+	var all sync.WaitGroup
+	for i := range 6 {
+		dir, e := fixture.Folder(t, fixture.Files{".claude-plugin/plugin.json": fmt.Sprintf(`{"name": "p%d"}`, i), "commands/c.md": "text"}), r.open(r.engine.Home())
+		all.Go(func() {
+			if _, err := e.Install(t.Context(), dir, engine.InstallOptions{}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	want(t, "copies", len(folders(r.user+"/.claude/skills")), 6)
+}
+
+// TestAKillAtAnyStep stops a sync after each of its writes.
+func TestAKillAtAnyStep(t *testing.T) {
+	for done, more := 0, true; more; done++ {
+		for _, resumed := range []bool{true, false} {
+			r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
+			before := r.tree()
+			r.connect(engine.Claude)
+			id := r.adoptAll(engine.Claude).Adopted[0].Replacement
+			r.send(engine.Claude, "Stop", nil)
+			r.engine = fixture.Must(engine.Open(engine.Options{Home: r.engine.Home()}))(t)
+			r.installFiles(fixture.Files{".claude-plugin/plugin.json": `{"name": "p"}`, "commands/c.md": "text"})
+			r.approve(id)
+
+			s := fixture.Must(openSite(r.engine, fixture.Must(r.locate(engine.Claude))(t)))(t)
+			s.reconcile(fixture.Must(r.engine.Plugins())(t), wiring{connected: true}, pass{})
+			edits := s.pending()
+			if more = done < len(edits); more {
+				edits[done].before.text = "not what is there" // Its write fails.
+				want(t, "the commit failed", s.commit(true) != nil, true)
+			}
+			if resumed {
+				Sync(r.engine)
+				want(t, "problems after the next sync", r.problems(engine.Claude), "")
+			}
+			r.disconnect(engine.Claude)
+			want(t, "removal", os.Remove(r.user+"/.claude/"+recordFile), nil)
+			r.wantTree(before)
+			want(t, "close", r.engine.Close(), nil)
+		}
+	}
+}
+
+func BenchmarkSyncWithNoAgent(b *testing.B) {
+	e := fixture.Must(engine.Open(engine.Options{Home: b.TempDir()}))(b)
+	defer e.Close()
+	for b.Loop() {
+		Sync(e)
+	}
+}

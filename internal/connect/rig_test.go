@@ -1,0 +1,144 @@
+package connect
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/nativehost"
+)
+
+func TestMain(m *testing.M) { fixture.Main(m) }
+
+// rig is a scratch machine.
+type rig struct {
+	*Agents
+	t             *testing.T
+	user, project string
+}
+
+func newRig(t *testing.T, files fixture.Files) *rig {
+	r := &rig{t: t, user: realPath(fixture.Folder(t, files)), project: realPath(t.TempDir())}
+	bin := fixture.Folder(t, fixture.Files{"it's $here/tenter-relay": "#!/bin/sh\nprintf '%s\\n' \"$@\"\n"}) + "/it's $here"
+	r.Agents = New(r.open(fixture.Home(t)), Machine{
+		Env: []string{"HOME=" + r.user, "PATH=/usr/bin:/bin"}, Dir: r.project, Relay: bin + "/tenter-relay", CLI: bin + "/tenter", System: t.TempDir(),
+	})
+	return r
+}
+
+func (r *rig) open(home string) *engine.Engine {
+	e := fixture.Must(engine.Open(engine.Options{Home: home, OnChange: Sync, OnAgent: Sync}))(r.t)
+	r.t.Cleanup(func() { _ = e.Close() })
+	return e
+}
+
+func (r *rig) connect(agent engine.Agent) Result {
+	r.t.Helper()
+	return fixture.Must(r.Connect(agent, false))(r.t)
+}
+
+func (r *rig) disconnect(agent engine.Agent) Result {
+	r.t.Helper()
+	return fixture.Must(r.Disconnect(agent, false))(r.t)
+}
+
+func (r *rig) adoptAll(agent engine.Agent) Adoption {
+	r.t.Helper()
+	return fixture.Must(r.Adopt(r.t.Context(), agent, false, nil))(r.t)
+}
+
+func (r *rig) installFiles(files fixture.Files) *engine.Plugin {
+	r.t.Helper()
+	return fixture.Must(r.engine.Install(r.t.Context(), fixture.Folder(r.t, files), engine.InstallOptions{}))(r.t)
+}
+
+func (r *rig) approve(selector string) {
+	r.t.Helper()
+	fixture.Must(r.engine.Approve(r.t.Context(), selector, engine.DecideOptions{}))(r.t)
+}
+
+func (r *rig) reject(selector string) {
+	r.t.Helper()
+	fixture.Must(r.engine.Reject(r.t.Context(), selector, engine.DecideOptions{}))(r.t)
+}
+
+// send delivers an event as a short-lived program does, and returns the answer.
+func (r *rig) send(agent engine.Agent, event string, keys fixture.Keys) string {
+	e := r.open(r.engine.Home())
+	defer e.Close()
+	request := engine.Request{Agent: agent, Payload: fixture.Payload(event, keys), Env: r.machine.Env, Processes: nativehost.Host{}}
+	return string(fixture.Must(e.Dispatch(r.t.Context(), request))(r.t).Answer)
+}
+
+func (r *rig) write(path, text string) { fixture.Write(r.t, r.user, fixture.Files{path: text}) }
+
+func (r *rig) read(path string) string { return fixture.Read(r.t, filepath.Join(r.user, path)) }
+
+func (r *rig) has(path string) bool { return fixture.Exists(filepath.Join(r.user, path)) }
+
+func (r *rig) value(path, key string) gjson.Result {
+	return fixture.Must((&draft{}).values(filepath.Join(r.user, path)))(r.t).Get(key)
+}
+
+// tree is every file, link and folder in the user's home.
+func (r *rig) tree() map[string]string {
+	tree := map[string]string{}
+	err := filepath.WalkDir(r.user, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			text, _ := os.ReadFile(path)
+			tree[strings.TrimPrefix(path, r.user)] = fixture.Must(entry.Info())(r.t).Mode().String() + " " + string(text)
+		}
+		return err
+	})
+	return fixture.Must(tree, err)(r.t)
+}
+
+func (r *rig) wantTree(want map[string]string) {
+	r.t.Helper()
+	if diff := cmp.Diff(want, r.tree()); diff != "" {
+		r.t.Errorf("the user's files differ:\n%s", diff)
+	}
+}
+
+func (r *rig) problems(agent engine.Agent) (codes string) {
+	for _, problem := range r.state(agent).Problems {
+		codes += " " + problem.Code
+	}
+	return strings.TrimSpace(codes)
+}
+
+// trustInCodex writes the approvals that Codex would. The end-to-end tests take them from Codex itself.
+func (r *rig) trustInCodex() {
+	file, _ := readFile(r.user + "/.codex/config.toml")
+	r.value(".codex/hooks.json", "hooks").ForEach(func(event, groups gjson.Result) bool {
+		entry, snake := ourEntries(groups)[0], engine.Codex.Event(event.Str).Spec().Snake
+		handler := strings.Replace(canonical(entry.handler.Raw), "{", `{"async":false,`, 1)
+		file.text += "\n[hooks.state." + compact(r.user+"/.codex/hooks.json:"+snake+":"+compact(entry.group)+":0") + "]\ntrusted_hash = 'sha256:" +
+			sum(`{"event_name":"`+snake+`","hooks":[`+handler+`]}`) + "'\n"
+		return true
+	})
+	r.write(".codex/config.toml", file.text)
+}
+
+func want[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func wantIn(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in: %s", part, text)
+		}
+	}
+}
