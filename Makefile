@@ -4,10 +4,10 @@ LINT_VERSION := 2.15.0
 # The Go samples. Each is built in its own folder, which can then be installed.
 GO_SAMPLES := $(patsubst %/main.go,%,$(wildcard samples/*/main.go))
 
-.PHONY: help run build cli app samples test lint cross e2e-gui e2e-guests screenshots clean
+.PHONY: soak fuzz bench help run build cli app samples test lint cross e2e e2e-gui e2e-guests screenshots clean
 
 help: ## List the targets
-	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 14
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-18s%s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 run: cli samples ## Open the app; with no display, play its story in the terminal
 	@sh scripts/run.sh
@@ -30,12 +30,13 @@ samples: cli ## Build each sample's module
 test: ## Run the tests
 	@sh scripts/need.sh test
 	$(GO) test -tags ci ./...
-	$(GO) test -race ./internal/server ./engine
+	$(GO) test -race ./internal/server ./trustdb
 
 lint: ## Run gofmt, go vet and golangci-lint
 	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	$(GO) vet -tags ci ./...
 	@sh scripts/golangci-lint.sh $(LINT_VERSION) run ./...
+	cd bench && $(GO) vet ./... && sh ../scripts/golangci-lint.sh $(LINT_VERSION) run ./...
 
 cross: ## Build and vet the command-line programs for macOS and Windows
 	@for target in darwin/amd64 darwin/arm64 windows/amd64 windows/arm64; do \
@@ -43,6 +44,28 @@ cross: ## Build and vet the command-line programs for macOS and Windows
 		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; \
 		$(GO) build ./cmd/... && $(GO) vet $$($(GO) list -deps ./cmd/... | grep tenterhook/tenterhook) || exit 1; \
 	done
+
+AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0
+
+e2e: ## Run Claude Code, Codex and Gemini CLI against a mock model (Linux; installs 810 MB)
+	@sh scripts/need.sh agents
+	npm install --prefix .tools/agents --save-exact --ignore-scripts --no-audit --no-fund --prefer-offline $(AGENTS)
+	$(GO) list -deps ./cmd/... ./samples/guard >/dev/null # The tests build these with no network.
+	E2E_AGENTS="$(CURDIR)/.tools/agents" $(GO) test -tags e2e -count=1 -timeout 30m -v -exec 'sh offline.sh' ./e2e
+
+soak: ## Kill the programs 1,000 times, again on a full disk, and try every limit (Linux)
+	$(GO) test ./internal/soak -count=1 -timeout 60m -v -kills 1000 -limits
+	$(GO) test ./internal/soak -count=1 -timeout 60m -v -run Kills -exec 'sh small-disk.sh' -kills 1000
+
+FUZZTIME ?= 10m
+fuzz: ## Fuzz each parser for FUZZTIME
+	@git grep -E '^func Fuzz' -- '*.go' | sed -E 's|/[^/]*:func (Fuzz[A-Za-z]*).*| \1|' | while read -r dir target; do \
+		$(GO) test ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done
+
+bench: cli samples ## Measure Tenterhook and its peers in one run (Linux)
+	@sh scripts/need.sh c && sh scripts/need.sh rust
+	cd bench && $(GO) run . $(BENCHFLAGS)
 
 e2e-gui: build samples ## Drive the real window under Xvfb
 	@sh scripts/need.sh xvfb
@@ -56,6 +79,28 @@ e2e-guests: ## Take every language and event from "tenter new" to a dispatch
 screenshots: build samples ## Remake the pictures in docs/images
 	@sh scripts/need.sh xvfb
 	bash scripts/screenshots.sh
+
+.PHONY: dist dist-linux dist-cli dist-windows-app e2e-dist
+
+dist: dist-linux dist-cli dist-windows-app ## Put every release file in dist/, with checksums (Linux)
+	@sh scripts/dist.sh checksums
+
+dist-linux: build samples ## Make the Linux archive and the .deb
+	@sh scripts/need.sh archives
+	sh scripts/dist.sh linux
+
+dist-cli: samples ## Pack the command-line programs for macOS and Windows
+	@sh scripts/need.sh archives
+	sh scripts/dist.sh cli
+
+dist-windows-app: samples ## Pack the Windows app
+	@sh scripts/need.sh archives
+	@sh scripts/need.sh mingw
+	sh scripts/dist.sh windows-app
+
+e2e-dist: dist-linux ## Install, upgrade and remove the release in a scratch account (uses sudo)
+	@sh scripts/need.sh xvfb
+	bash scripts/e2e-dist.sh
 
 clean: ## Delete what was built
 	rm -rf bin dist .tools samples/*/*.wasm

@@ -15,6 +15,11 @@ test)
 	packages="gcc libc6-dev git procps"
 	all cc git ps && exit
 	;;
+agents)
+	packages="git iproute2 util-linux nodejs npm"
+	PATH=$PATH:/usr/sbin:/sbin
+	all git ip unshare node npm && exit
+	;;
 xvfb)
 	packages="xvfb xauth xdotool x11-apps netpbm jq"
 	all xvfb-run xauth xdotool xwd pnmtopng jq && exit
@@ -32,6 +37,14 @@ rust)
 	packages="cargo rustc libstd-rust-dev-wasm32 lld"
 	rustup target list --installed 2>/dev/null | grep -q '^wasm32-wasi' && exit
 	[ -x /usr/bin/cargo ] && ls -d /usr/lib/rustlib/wasm32-wasi* >/dev/null 2>&1 && exit
+	;;
+mingw)
+	packages="gcc-mingw-w64-x86-64-win32"
+	all x86_64-w64-mingw32-gcc && exit
+	;;
+archives)
+	packages="git zip"
+	all git zip && exit
 	;;
 *)
 	echo "need.sh: there is no group $1" >&2

@@ -1,0 +1,121 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+type object = map[string]any
+
+// call is a tool call that the model makes. Its input is text for a patch.
+type call struct {
+	tool  string
+	input any
+}
+
+// model answers each request with its next call, and then with "done".
+type model struct {
+	mu       sync.Mutex
+	calls    []call
+	requests []string
+}
+
+// script starts a session, and forgets the last one.
+func (m *model) script(calls []call) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.calls, m.requests = calls, nil
+}
+
+// heard is all that the agent has sent in this session.
+func (m *model) heard() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return strings.Join(m.requests, "\n")
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	stream := map[string]func(string, *call) []object{
+		"/v1/messages": claudeStream, "/v1/responses": codexStream,
+		"/v1beta/models/gemini-2.5-flash:streamGenerateContent": geminiStream,
+	}[r.URL.Path]
+	body, err := io.ReadAll(r.Body)
+	if stream == nil || err != nil || r.Method != http.MethodPost {
+		http.NotFound(w, r)
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests = append(m.requests, string(body))
+	var next *call
+	// A request with no tools is the agent's own, such as for a title.
+	if len(m.calls) > 0 && gjson.GetBytes(body, "tools.#").Int() > 0 {
+		next, m.calls = &m.calls[0], m.calls[1:]
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range stream(fmt.Sprint("call_", len(m.requests)), next) {
+		if kind, named := event["type"]; named {
+			fmt.Fprintf(w, "event: %s\n", kind)
+		}
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+	}
+}
+
+func encode(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+func claudeStream(id string, c *call) []object {
+	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": "done"}, "end_turn"
+	if c != nil {
+		block = object{"type": "tool_use", "id": id, "name": c.tool, "input": object{}}
+		delta, stop = object{"type": "input_json_delta", "partial_json": encode(c.input)}, "tool_use"
+	}
+	usage := object{"input_tokens": 1, "output_tokens": 1}
+	return []object{
+		{"type": "message_start", "message": object{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": []any{}, "usage": usage}},
+		{"type": "content_block_start", "index": 0, "content_block": block},
+		{"type": "content_block_delta", "index": 0, "delta": delta},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_delta", "delta": object{"stop_reason": stop}, "usage": usage},
+		{"type": "message_stop"},
+	}
+}
+
+func codexStream(id string, c *call) []object {
+	item := object{"type": "message", "role": "assistant", "id": id, "content": []object{{"type": "output_text", "text": "done"}}}
+	switch {
+	case c != nil && c.tool == "apply_patch":
+		item = object{"type": "custom_tool_call", "call_id": id, "name": c.tool, "input": c.input}
+	case c != nil:
+		item = object{"type": "function_call", "call_id": id, "name": c.tool, "arguments": encode(c.input)}
+	}
+	return []object{
+		{"type": "response.created", "response": object{"id": id}},
+		{"type": "response.output_item.done", "item": item},
+		{"type": "response.completed", "response": object{"id": id, "usage": object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}},
+	}
+}
+
+func geminiStream(_ string, c *call) []object {
+	part := object{"text": "done"}
+	if c != nil {
+		part = object{"functionCall": object{"name": c.tool, "args": c.input}}
+	}
+	return []object{{
+		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+		"usageMetadata": object{"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
+	}}
+}

@@ -1,0 +1,252 @@
+//go:build e2e
+
+// Package e2e runs the real agents against a mock model, with no network, a
+// scratch home and an environment built from nothing. Run it with "make e2e".
+package e2e
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"log"
+	"net"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
+)
+
+func TestMain(m *testing.M) {
+	interfaces, err := net.Interfaces()
+	for _, i := range interfaces {
+		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
+			err = fmt.Errorf("the interface %s is up", i.Name)
+		}
+	}
+	if err != nil {
+		log.Fatalf(`agents run only with no network, and %v; use "make e2e"`, err)
+	}
+	fixture.Main(m)
+}
+
+// agent is how to run one agent headless.
+type agent struct {
+	name string
+	// program is a pattern under node_modules, and args come before the prompt.
+	program, args string
+	// settings is the file that holds its hooks, in the user's home.
+	settings string
+	shell    func(command string) call
+	write    func(path, text string) call
+}
+
+var npmArch = map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH]
+
+var (
+	claude = agent{
+		name: "claude", program: "@anthropic-ai/claude-code-linux-" + npmArch + "/claude", settings: ".claude/settings.json",
+		args:  "--model claude-sonnet-4-5 --output-format stream-json --verbose --include-hook-events --allowedTools Bash,Read,Write,Edit,Skill --permission-mode default -p",
+		shell: func(command string) call { return call{"Bash", object{"command": command}} },
+		write: func(path, text string) call { return call{"Write", object{"file_path": path, "content": text}} },
+	}
+	codex = agent{
+		name: "codex", program: "@openai/codex-linux-" + npmArch + "/vendor/*/bin/codex", settings: ".codex/hooks.json",
+		args:  "exec -s danger-full-access",
+		shell: func(command string) call { return call{"exec_command", object{"cmd": command}} },
+		write: func(path, text string) call { return call{"apply_patch", patch(filepath.Base(path), text)} },
+	}
+	gemini = agent{
+		name: "gemini", program: "@google/gemini-cli/bundle/gemini.js", settings: ".gemini/settings.json",
+		args:  "-m gemini-2.5-flash --skip-trust --approval-mode yolo -p",
+		shell: func(command string) call { return call{"run_shell_command", object{"command": command}} },
+		write: func(path, text string) call {
+			return call{"write_file", object{"file_path": filepath.Base(path), "content": text}}
+		},
+	}
+)
+
+func patch(path, text string) string {
+	return "*** Begin Patch\n*** Add File: " + path + "\n+" + text + "\n*** End Patch\n"
+}
+
+func inEach(t *testing.T, test func(*testing.T, *rig)) {
+	for _, a := range []agent{claude, codex, gemini} {
+		t.Run(a.name, func(t *testing.T) { test(t, newRig(t, a)) })
+	}
+}
+
+// rig is one user's machine.
+type rig struct {
+	agent
+	t                          *testing.T
+	user, project, bin, folder string
+	env                        []string
+	model                      *model
+	// wrapper is a command that the agent is started through.
+	wrapper []string
+	printed string
+}
+
+const codexConfig = `model = "gpt-5.5"
+model_provider = "mock"
+check_for_update_on_startup = false
+[analytics]
+enabled = false
+[feedback]
+enabled = false
+[model_providers.mock]
+name = "mock"
+base_url = "%s/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+`
+
+const geminiSettings = `{
+  // The mock takes any key.
+  "security": {"auth": {"selectedType": "gemini-api-key"}},
+  "privacy": {"usageStatisticsEnabled": false},
+  "telemetry": {"enabled": false},
+  "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false}
+}
+`
+
+func newRig(t *testing.T, a agent) *rig {
+	root := t.TempDir()
+	t.Cleanup(func() { fixture.Unlock(root) })
+	r := &rig{agent: a, t: t, user: root + "/user", project: root + "/project", bin: root + "/our bin", folder: root + "/Zoë's $HOME", model: &model{}}
+	server := httptest.NewServer(r.model)
+	t.Cleanup(server.Close)
+	r.env = []string{
+		"HOME=" + r.user, "TMPDIR=" + root + "/tmp", "PATH=" + filepath.Dir(fixture.Must(exec.LookPath("node"))(t)) + ":/usr/bin:/bin",
+		"ANTHROPIC_BASE_URL=" + server.URL, "GOOGLE_GEMINI_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=dummy", "GEMINI_API_KEY=dummy", "MOCK_API_KEY=dummy",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1",
+	}
+	fixture.Write(t, root, fixture.Files{
+		"tmp/.keep": "", "project/.keep": "", "our bin/.keep": "",
+		"user/.claude/settings.json":       "{\n  \"cleanupPeriodDays\": 20\n}\n",
+		"user/.codex/config.toml":          fmt.Sprintf(codexConfig, server.URL),
+		"user/.gemini/settings.json":       geminiSettings,
+		"user/.gemini/trustedFolders.json": encode(object{r.project: "TRUST_FOLDER"}),
+	})
+	r.must("cp", fixture.Program(t, "tenter"), fixture.Program(t, "tenter-relay"), r.bin)
+	r.must("git", "init", "-q")
+	t.Cleanup(func() { _, _ = r.try(fixture.Program(t, "tenter"), "serve", "--stop", "--home", r.folder) })
+	return r
+}
+
+func (r *rig) command(argv ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	r.t.Cleanup(cancel)
+	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	command.Env, command.Dir, command.WaitDelay = r.env, r.project, 5*time.Second
+	return command
+}
+
+func (r *rig) try(argv ...string) (string, error) {
+	said, err := r.command(argv...).CombinedOutput()
+	return string(said), err
+}
+
+func (r *rig) must(argv ...string) string {
+	r.t.Helper()
+	said, err := r.try(argv...)
+	if err != nil {
+		r.t.Fatalf("%s: %v\n%s", argv, err, said)
+	}
+	return said
+}
+
+func (r *rig) tenter(args ...string) string {
+	r.t.Helper()
+	return r.must(append([]string{r.bin + "/tenter", "--home", r.folder}, args...)...)
+}
+
+func (r *rig) argv(args ...string) []string {
+	r.t.Helper()
+	found, _ := filepath.Glob(filepath.Join(os.Getenv("E2E_AGENTS"), "node_modules", r.program))
+	if len(found) != 1 {
+		r.t.Fatalf("%s is not installed under $E2E_AGENTS", r.name)
+	}
+	return append(append(append([]string{}, r.wrapper...), found[0]), args...)
+}
+
+// session runs the agent once, and returns what it printed.
+func (r *rig) session(prompt string, calls ...call) string {
+	r.t.Helper()
+	r.model.script(calls)
+	r.printed = r.must(r.argv(append(strings.Fields(r.args), prompt)...)...)
+	return r.printed
+}
+
+// approve installs a plugin and approves all of it.
+func (r *rig) approve(dir string) {
+	r.t.Helper()
+	r.tenter("approve", gjson.Get(r.tenter("install", dir, "--json"), "installed.id").Str)
+}
+
+func (r *rig) approveFiles(files fixture.Files) { r.approve(fixture.Folder(r.t, files)) }
+
+func (r *rig) approveGuard() {
+	r.approveFiles(fixture.Files{"tenter.toml": fixture.Read(r.t, "../samples/guard/tenter.toml"), "guard.wasm": fixture.WasmGuard(r.t)})
+}
+
+// connect also does what a user would do in Codex's /hooks.
+func (r *rig) connect() {
+	r.t.Helper()
+	if r.tenter("connect", r.name); r.name == codex.name {
+		r.trustInCodex()
+	}
+}
+
+func (r *rig) trustInCodex() {
+	config := fixture.Read(r.t, r.user+"/.codex/config.toml")
+	for _, hook := range r.askCodex("hooks/list").Get(`data.0.hooks.#(trustStatus=="untrusted")#`).Array() {
+		config += fmt.Sprintf("[hooks.state.%s]\ntrusted_hash = %s\n", hook.Get("key").Raw, hook.Get("currentHash").Raw)
+	}
+	fixture.Write(r.t, r.user, fixture.Files{".codex/config.toml": config})
+}
+
+func (r *rig) askCodex(method string) gjson.Result {
+	server := r.command(r.argv("app-server")...)
+	in, out := fixture.Must(server.StdinPipe())(r.t), fixture.Must(server.StdoutPipe())(r.t)
+	if err := server.Start(); err != nil {
+		r.t.Fatal(err)
+	}
+	defer func() { _, _ = in.Close(), server.Wait() }()
+	fmt.Fprintln(in, encode(object{"id": 1, "method": "initialize", "params": object{"clientInfo": object{"name": "e2e", "version": "1"}}}))
+	fmt.Fprintln(in, encode(object{"method": "initialized"}))
+	fmt.Fprintln(in, encode(object{"id": 2, "method": method, "params": object{"cwds": []string{r.project}}}))
+	for lines := bufio.NewReader(out); ; {
+		if line := fixture.Must(lines.ReadString('\n'))(r.t); gjson.Get(line, "id").Int() == 2 {
+			return gjson.Get(line, "result")
+		}
+	}
+}
+
+// check reports one claim as a test of its own.
+func (r *rig) check(claim string, holds bool) {
+	r.t.Helper()
+	r.t.Run(claim, func(t *testing.T) {
+		if !holds {
+			t.Errorf("it does not hold; the agent last printed: %s", r.printed[max(len(r.printed)-3000, 0):])
+		}
+	})
+}
+
+func (r *rig) made(file string) bool { return fixture.Exists(filepath.Join(r.project, file)) }
+
+func (r *rig) told(text string) bool { return strings.Contains(r.model.heard(), text) }
+
+// state is this agent's part of doctor's report.
+func (r *rig) state() gjson.Result {
+	report, _ := r.try(r.bin+"/tenter", "--home", r.folder, "doctor", "--json")
+	return gjson.Get(report, `agents.#(agent=="`+r.name+`")`)
+}
