@@ -78,7 +78,7 @@ func TestEveryGoStarterIsSoundGo(t *testing.T) {
 
 func TestACrashNamesItsFunction(t *testing.T) {
 	sources := map[string]string{
-		"go":   "package main\nimport \"github.com/tenterhook/tenterhook/hook\"\nfunc main() { hook.Main(hook.On(go_wrong)) }\nfunc go_wrong(*hook.PreToolUseEvent) error { panic(1) }",
+		"go":   "package main\nimport \"github.com/tenterhook/tenterhook/hook\"\nfunc main() { hook.Main(hook.On(go_wrong)) }\nfunc go_wrong(e *hook.PreToolUseEvent) error { return go_wrong(e) }",
 		"c":    "__attribute__((noinline)) void go_wrong(void) { __builtin_trap(); }\nint main(void) { go_wrong(); }",
 		"rust": "#[inline(never)] fn go_wrong() { panic!() }\nfn main() { go_wrong() }",
 		"sh":   "go_wrong",

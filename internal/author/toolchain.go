@@ -79,8 +79,9 @@ func compileGo(c *compilation) error {
 	if _, err := exec.LookPath("go"); err != nil {
 		return c.needs("Go 1.24 or later", `install it from https://go.dev/dl, or with "brew install go", and put go on PATH`)
 	}
+	// No -s, which would take the names out of a trap's stack trace.
 	_, err := c.run([]string{"GOOS=wasip1", "GOARCH=wasm", "GOWASM=", "CGO_ENABLED=0", "GOWORK=off"},
-		"go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", c.output, ".")
+		"go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-w -buildid=", "-o", c.output, ".")
 	return err
 }
 
