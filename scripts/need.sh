@@ -8,6 +8,7 @@ all() { for program; do have "$program" || return 1; done; }
 case $1 in
 window)
 	packages="gcc libc6-dev pkg-config libgl-dev libxcursor-dev libxrandr-dev libxinerama-dev libxi-dev libxxf86vm-dev"
+	on_a_mac="The window needs Apple's command-line tools: xcode-select --install"
 	[ "$(uname)" = Darwin ] && xcode-select -p >/dev/null 2>&1 && exit
 	all cc pkg-config && pkg-config --exists gl xcursor xrandr xinerama xi xxf86vm && exit
 	;;
@@ -32,9 +33,11 @@ c)
 		rm -f "$module"
 	done
 	[ -n "${linked:-}" ] && exit
+	on_a_mac="Apple's clang cannot make WebAssembly. Unpack the WASI SDK, and set WASI_SDK_PATH to its folder."
 	;;
 rust)
 	packages="cargo rustc libstd-rust-dev-wasm32 lld"
+	on_a_mac="This needs Rust's WASI target: rustup target add wasm32-wasip1"
 	rustup target list --installed 2>/dev/null | grep -q '^wasm32-wasi' && exit
 	[ -x /usr/bin/cargo ] && ls -d /usr/lib/rustlib/wasm32-wasi* >/dev/null 2>&1 && exit
 	;;
@@ -53,7 +56,7 @@ archives)
 esac
 
 if [ "$(uname)" = Darwin ]; then
-	echo "This needs Apple's command-line tools (xcode-select --install) and, from Homebrew, whatever matches: $packages" >&2
+	echo "${on_a_mac:-Please install the Homebrew equivalents of these Debian packages: $packages}" >&2
 	exit 1
 fi
 if ! have apt-get; then
