@@ -40,14 +40,22 @@ func bind(record *trustdb.Plugin, version *trustdb.Version, declared manifest.Ca
 	return b
 }
 
-// bindIn binds the capability that key names, if version declares it.
-func bindIn(record *trustdb.Plugin, version *trustdb.Version, key trustdb.Key) (bound, bool) {
-	for _, declared := range version.Definition.Capabilities() {
-		if declared.Kind == key.Kind && declared.ID == key.ID {
+// binder returns a function that binds the capability that a key names, if a
+// version of the plugin declares it. It indexes each version once.
+func binder(record *trustdb.Plugin) func(*trustdb.Version, trustdb.Key) (bound, bool) {
+	indexes := map[*trustdb.Version]map[trustdb.Key]manifest.Capability{}
+	return func(version *trustdb.Version, key trustdb.Key) (bound, bool) {
+		if indexes[version] == nil {
+			indexes[version] = map[trustdb.Key]manifest.Capability{}
+			for _, declared := range version.Definition.Capabilities() {
+				indexes[version][trustdb.Key{Plugin: record.ID, Kind: declared.Kind, ID: declared.ID}] = declared
+			}
+		}
+		if declared, found := indexes[version][key]; found {
 			return bind(record, version, declared), true
 		}
+		return bound{}, false
 	}
-	return bound{}, false
 }
 
 // rules are what, beside decisions, says whether something may run.

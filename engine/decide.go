@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -83,11 +82,12 @@ func (e *Engine) decide(ctx context.Context, text string, approve bool, options 
 // dropped lists what an update took out but an older session may still run, so
 // that it can be rejected.
 func dropped(record *trustdb.Plugin) (capabilities []Capability) {
+	bindIn := binder(record)
 	for _, decision := range record.Decisions {
-		if _, declared := bindIn(record, record.Current, decision.Key); declared || !decision.Approved {
+		if _, declared := bindIn(record.Current, decision.Key); declared || !decision.Approved {
 			continue
 		}
-		if old, found := bindIn(record, decision.Version, decision.Key); found {
+		if old, found := bindIn(decision.Version, decision.Key); found {
 			capabilities = append(capabilities, old.Capability)
 		}
 	}
@@ -130,9 +130,13 @@ func (e *Engine) prepareRuling(ctx context.Context, plugin *Plugin, selector tru
 		return nil, fail(CodeNotReviewable, "%s is %s: %s", first.StableID(), first.Status, first.Why)
 	}
 	// Once nothing of the plugin waits, no session has a reason to keep an old copy.
-	r.whole = !slices.ContainsFunc(plugin.Waiting(), func(waiting Capability) bool {
-		return !slices.ContainsFunc(chosen, func(c Capability) bool { return c.key() == waiting.key() })
-	})
+	stillWaiting := len(plugin.Waiting())
+	for _, c := range chosen {
+		if c.Waits() {
+			stillWaiting--
+		}
+	}
+	r.whole = stillWaiting == 0
 	if approve {
 		return r, e.compile(ctx, plugin.Package, r.Capabilities)
 	}
@@ -147,15 +151,11 @@ func (r *ruling) write(w *trustdb.Writer) error {
 	if record == nil {
 		return changedSinceSeen(r.plugin)
 	}
-	current := map[trustdb.Key]bound{}
-	for _, declared := range record.Current.Definition.Capabilities() {
-		b := bind(record, record.Current, declared)
-		current[b.key()] = b
-	}
+	bindIn := binder(record)
 	for i, c := range r.Capabilities {
-		now, declared := current[c.key()]
+		now, declared := bindIn(record.Current, c.key())
 		if latest := record.Latest(c.Kind, c.ID); !declared && !r.approve && latest != nil {
-			now, _ = bindIn(record, latest.Version, c.key())
+			now, _ = bindIn(latest.Version, c.key())
 		}
 		if now.Hash != c.Hash {
 			return changedSinceSeen(r.plugin)

@@ -119,7 +119,7 @@ func (x *index) plugin(id string) (*indexedPlugin, error) {
 		if record == nil {
 			return nil, err
 		}
-		plugin := &indexedPlugin{record: record}
+		plugin, bindIn := &indexedPlugin{record: record}, binder(record)
 		for _, declared := range record.Current.Definition.Capabilities() {
 			if declared.Hook != nil {
 				plugin.current = append(plugin.current, bind(record, record.Current, declared))
@@ -129,7 +129,7 @@ func (x *index) plugin(id string) (*indexedPlugin, error) {
 			if decision.Kind != manifest.KindHook || decision.Version.Retired == 0 || decision.Version.ID == record.Current.ID {
 				continue
 			}
-			if old, found := bindIn(record, decision.Version, decision.Key); found && old.Status == trustdb.TrustedEnabled {
+			if old, found := bindIn(decision.Version, decision.Key); found && old.Status == trustdb.TrustedEnabled {
 				plugin.kept = append(plugin.kept, old)
 			}
 		}

@@ -44,9 +44,7 @@ func (p *Plugin) Active() bool { return p.Enabled && p.Altered == "" && p.Suspen
 
 // Waiting returns the capabilities that wait for a decision.
 func (p *Plugin) Waiting() []Capability {
-	return slices.DeleteFunc(slices.Clone(p.Capabilities), func(c Capability) bool {
-		return !c.Reviewable() || !c.Status.Waiting() && !c.NeedsAttention
-	})
+	return slices.DeleteFunc(slices.Clone(p.Capabilities), func(c Capability) bool { return !c.Waits() })
 }
 
 // Capability is one thing that a plugin declares, and where it stands.
@@ -91,6 +89,9 @@ func (c Capability) Name() string { return c.Plugin + ":" + c.ID }
 // Reviewable reports whether the capability goes through the ledger. A plain
 // skill needs no decision, and an inactive hook can take none.
 func (c Capability) Reviewable() bool { return c.NeedsReview && c.Inactive == "" }
+
+// Waits reports whether it waits for the user's decision.
+func (c Capability) Waits() bool { return c.Reviewable() && (c.Status.Waiting() || c.NeedsAttention) }
 
 // Unsandboxed reports whether it can run code with the user's own rights.
 func (c Capability) Unsandboxed() bool {

@@ -66,10 +66,10 @@ func (e *Engine) VerifyAudit() ([]string, error) {
 	}
 	records, err := ask(e, (*trustdb.Reader).Plugins)
 	for _, record := range records {
-		versions := []*trustdb.Version{record.Current, record.Previous}
+		versions, bindIn := []*trustdb.Version{record.Current, record.Previous}, binder(record)
 		for _, decision := range record.Decisions {
 			versions = append(versions, decision.Version)
-			if decided, found := bindIn(record, decision.Version, decision.Key); !found || decided.Hash != decision.Hash {
+			if decided, found := bindIn(decision.Version, decision.Key); !found || decided.Hash != decision.Hash {
 				findings = append(findings, "the definition of "+decision.Key.String()+" was edited in the ledger")
 			}
 		}

@@ -3,7 +3,7 @@
 set -eu
 version=$1
 shift
-tool=$PWD/.tools/golangci-lint-$version/golangci-lint
+tool=$(cd "$(dirname "$0")/.." && pwd)/.tools/golangci-lint-$version/golangci-lint
 if [ ! -x "$tool" ]; then
 	echo "Building golangci-lint $version into .tools"
 	GOBIN=$(dirname "$tool") go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"

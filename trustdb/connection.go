@@ -1,6 +1,7 @@
 package trustdb
 
 import (
+	"context"
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
@@ -31,8 +32,29 @@ const (
 type connection struct{ db *sql.DB }
 
 func connect(path string, mode access) (*connection, error) {
-	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=rw&" + string(mode)}
-	return dial(file.String())
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=rw&_pragma=journal_size_limit(0)&" + string(mode)}
+	conn, err := dial(file.String())
+	if err != nil {
+		return nil, err
+	}
+	if err := conn.keepLogFiles(); err != nil {
+		return nil, errors.Join(err, conn.close())
+	}
+	return conn, nil
+}
+
+// keepLogFiles stops the last connection from deleting the two files beside the
+// ledger. Even a reader needs them, and could not make them on a full disk.
+func (c *connection) keepLogFiles() error {
+	conn, err := c.db.Conn(context.Background())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.Raw(func(raw any) error {
+		_, err := raw.(sqlite.FileControl).FileControlPersistWAL("main", 1)
+		return err
+	})
 }
 
 // connectEmpty stands in for a ledger that does not exist yet, so that

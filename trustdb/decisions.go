@@ -1,7 +1,9 @@
 package trustdb
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/manifest"
@@ -50,12 +52,13 @@ func (k Key) String() string { return "plugin:" + k.Plugin + ":" + string(k.Kind
 
 // Latest returns the one decision that counts for a capability, or nil.
 func (p *Plugin) Latest(kind manifest.Kind, id string) *Decision {
-	for i := range p.Decisions {
-		if decision := &p.Decisions[i]; decision.ID == id && decision.Kind == kind {
-			return decision
-		}
+	i, found := slices.BinarySearchFunc(p.Decisions, Key{Kind: kind, ID: id}, func(d Decision, key Key) int {
+		return cmp.Or(cmp.Compare(d.Kind, key.Kind), cmp.Compare(d.ID, key.ID))
+	})
+	if !found {
+		return nil
 	}
-	return nil
+	return &p.Decisions[i]
 }
 
 // Decide records a decision in place of any earlier one on its capability.
@@ -83,7 +86,7 @@ func (r *Reader) decisions(condition string, args []any, versions map[int64]*Ver
 	}
 	rows, err := collect(r.conn, func(d *decisionRow) []any {
 		return []any{&d.Plugin, (*string)(&d.Kind), &d.ID, &d.Hash, &d.Approved, asJSON{&d.Terms}, &d.version, &d.Entry}
-	}, "SELECT plugin, kind, capability, hash, approved, terms, version, entry FROM decisions WHERE plugin "+condition, args...)
+	}, "SELECT plugin, kind, capability, hash, approved, terms, version, entry FROM decisions WHERE plugin "+condition+" ORDER BY plugin, kind, capability", args...)
 	byPlugin := map[string][]Decision{}
 	for _, row := range rows {
 		if row.Version = versions[row.version]; row.Version == nil {

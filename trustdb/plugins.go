@@ -29,7 +29,7 @@ type Plugin struct {
 	// UpdatedAt is zero until the first update.
 	InstalledAt, UpdatedAt time.Time
 	// Decisions holds the latest decision on each capability, including those
-	// that the current version no longer has.
+	// that the current version no longer has, in order of kind and id.
 	Decisions []Decision
 	Settings  []Setting
 }

@@ -104,11 +104,16 @@ func create(path string) error {
 	}
 
 	// SQLite would replay a log left by a ledger that was moved away.
-	_ = os.Rename(path+"-wal", path+"-wal.orphan")
-	draft := path + ".new"
-	for _, leftover := range []string{path + "-shm", draft + "-journal", draft + "-wal", draft + "-shm"} {
-		_ = os.Remove(leftover)
+	if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 {
+		_ = os.Rename(path+"-wal", path+"-wal.orphan")
 	}
+	draft := path + ".new"
+	sweep := func() {
+		for _, leftover := range []string{path + "-wal", path + "-shm", draft + "-journal", draft + "-wal", draft + "-shm"} {
+			_ = os.Remove(leftover)
+		}
+	}
+	sweep()
 	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return err
 	}
@@ -119,5 +124,6 @@ func create(path string) error {
 	if err := errors.Join(conn.exec("BEGIN;"+schema+"COMMIT; PRAGMA journal_mode = WAL"), conn.close()); err != nil {
 		return err
 	}
+	sweep()
 	return os.Rename(draft, path)
 }

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/wire"
+)
+
+// serverCases sends events straight to the socket, to get through many.
+func serverCases(l *lab) {
+	socket := home.Socket(l.served(l.modules(10, l.c)...))
+	process := fmt.Sprint("/proc/", l.servers[0].Process.Pid)
+	call := &wire.Call{Agent: "claude", Env: os.Environ(), Payload: event(1024)}
+	events, sent := 500**rounds, 0
+	fmt.Print("\n| Events, ten modules each | Resident memory, MB |\n|---|---|\n")
+	for _, upTo := range []int{100, events / 10, events / 2, events} {
+		for ; sent < upTo; sent++ {
+			send(socket, call)
+		}
+		time.Sleep(time.Second)
+		fmt.Printf("| %d | %.1f |\n", sent, residentMB(process))
+	}
+	fmt.Println()
+	atMost("Resident memory, MB", residentMB(process), 60)
+	time.Sleep(5 * time.Second)
+	before := cpuTime(process)
+	time.Sleep(10 * time.Second)
+	fmt.Printf("- Processor time over ten idle seconds: %s\n", cpuTime(process)-before)
+}
+
+func send(path string, call *wire.Call) {
+	socket, conn, _, err := wire.Dial(path)
+	check(err)
+	defer socket.Close()
+	check(conn.Send(call))
+	for {
+		if reply, done := must(conn.Receive()).(*wire.Reply); done {
+			if !bytes.Contains(reply.Answer, []byte("no rm -rf")) {
+				panic(fmt.Sprintf("the server answered %+v", reply))
+			}
+			return
+		}
+	}
+}
+
+func field(path string, i int) int {
+	return must(strconv.Atoi(strings.Fields(string(must(os.ReadFile(path))))[i]))
+}
+
+func residentMB(process string) float64 {
+	return float64(field(process+"/statm", 1)*os.Getpagesize()) / 1e6
+}
+
+func cpuTime(process string) (total time.Duration) {
+	for _, thread := range must(filepath.Glob(process + "/task/*/schedstat")) {
+		total += time.Duration(field(thread, 0))
+	}
+	return total
+}

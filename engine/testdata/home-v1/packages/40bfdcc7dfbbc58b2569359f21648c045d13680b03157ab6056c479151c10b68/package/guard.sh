@@ -1,0 +1,1 @@
+echo "two $TENTER_OPTION_TEAM $PANE" >&2; exit 2
