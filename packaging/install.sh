@@ -28,7 +28,7 @@ rm -rf "$prefix/share/tenterhook-samples"
 if [ -n "$remove" ]; then
 	find bin share -type f | while read -r file; do rm -f "$prefix/$file"; done
 	rmdir "$prefix/share/doc/tenterhook" 2>/dev/null || true
-	echo "Removed Tenterhook from $prefix. Your plugins and decisions are kept."
+	printf 'Removed Tenterhook from %s. Your plugins and decisions are kept.\n' "$prefix"
 	exit
 fi
 
@@ -48,8 +48,8 @@ program=$(printf %s "$prefix/bin/tenterhook" | sed 's/\\/\\\\\\\\/g; s/["`$]/\\\
 	printf 'Exec="%s"\n' "$program"
 } >"$prefix/$entry"
 
-echo "Installed Tenterhook in $prefix."
+printf 'Installed Tenterhook in %s.\n' "$prefix"
 case :$PATH: in
 *:"$prefix/bin":*) ;;
-*) echo "To run tenter by name, add $prefix/bin to your PATH." ;;
+*) printf 'To run tenter by name, add %s/bin to your PATH.\n' "$prefix" ;;
 esac

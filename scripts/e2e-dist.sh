@@ -30,10 +30,10 @@ trap clean_up EXIT
 cp scripts/e2e-installed.sh scripts/window.sh "dist/$release.tar.gz" "$scratch"
 mkdir -p dist/e2e
 
-# begin WAY BIN gives the account an empty home, with a space and an accent in its name.
+# begin WAY gives the account an empty home, with a space and an accent in its name.
 begin() {
 	echo "== $1"
-	way=$1 home="$scratch/Zoë $1" bin=${2/#\~/$home}
+	way=$1 home="$scratch/Zoë $1"
 	as_root install -d -o "$account" -m 755 "$home"
 }
 as_user() { as_root runuser -u "$account" -- env -i -C "$home" HOME="$home" PATH=/usr/bin:/bin LANG=C.UTF-8 BIN="$bin" "$@"; }
@@ -78,18 +78,21 @@ upgrade_go() {
 }
 remove_go() { rm "$bin"/*; }
 
-begin archive '~/.local/bin'
+begin archive
+bin=$home/.local/bin
 as_user tar -xzf "$scratch/$release.tar.gz"
 as_user "$release/install.sh"
 check extras
 journey "$home/.local/share/tenterhook-samples/guard"
 
-begin deb /usr/bin
+begin deb
+bin=/usr/bin
 as_root dpkg -i "$deb" >/dev/null
 check extras
 journey /usr/share/tenterhook-samples/guard
 
-begin go "$scratch/go/bin"
+begin go
+bin=$scratch/go/bin
 git clone -q . "$scratch/clone"
 go_install . ./cmd/...
 "$bin/tenter" build "$scratch/clone/samples/guard"
