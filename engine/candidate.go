@@ -129,6 +129,7 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 		return nil, err
 	default:
 		options.Previous = record.Current.Definition
+		want.continues(record.Current.Origin)
 	}
 	options.Format, want.id = validation.Definition.Format, cmp.Or(want.id, record.ID)
 	if want.origin.WithDeps {

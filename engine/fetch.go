@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -95,6 +96,17 @@ type wanted struct {
 	id, digest, version string
 	// inline is a catalogue's own declaration of the plugin.
 	inline json.RawMessage
+	// afresh is whether to forget how the plugin was installed before.
+	afresh bool
+}
+
+// continues keeps what an earlier install from the same source chose, so that
+// installing again does not quietly widen where a plugin loads.
+func (w *wanted) continues(earlier trustdb.Origin) {
+	if now := &w.origin; !w.afresh && now.Owner == earlier.Owner {
+		now.Workspace, now.WithDeps = cmp.Or(now.Workspace, earlier.Workspace), now.WithDeps || earlier.WithDeps
+		now.OnlyAgent, now.OnlyProject = cmp.Or(now.OnlyAgent, earlier.OnlyAgent), cmp.Or(now.OnlyProject, earlier.OnlyProject)
+	}
 }
 
 func (f *fetching) folderOf(ctx context.Context, want wanted) (string, error) {

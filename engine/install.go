@@ -3,10 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
+	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -19,7 +19,8 @@ type InstallOptions struct {
 	Expect string
 	// WithDeps fetches the lockfile's dependencies, with scripts off, before freezing.
 	WithDeps bool
-	// Replace allows replacing a plugin of the same name from another source.
+	// Replace allows replacing a plugin of the same name from another source, and
+	// forgets the scope and limits that an earlier install from this one chose.
 	Replace bool
 	// Workspace asks for project scope: the folder must be in a trusted
 	// workspace, and a plugin from inside that loads only while it stays trusted.
@@ -98,6 +99,7 @@ func (e *Engine) resolve(target string, options InstallOptions) (want wanted, er
 	if want.digest != "" && options.Expect != "" && !sameDigest(options.Expect, want.digest) {
 		return want, wanted{digest: options.Expect}.checkDigest(want.digest)
 	}
+	want.afresh = options.Replace
 	want.format, want.digest = cmp.Or(options.Format, want.format), cmp.Or(options.Expect, want.digest)
 	return want, nil
 }
@@ -159,7 +161,7 @@ func (e *Engine) Remove(id string, deleteData bool) (*Plugin, error) {
 	}
 	err = e.changePlugin(id, func(w *trustdb.Writer, record *trustdb.Plugin) error { return w.Remove(record, !deleteData) })
 	if err == nil && deleteData {
-		err = coded(CodeRemoveFailed, os.RemoveAll(plugin.DataDir))
+		err = coded(CodeRemoveFailed, store.RemoveAll(plugin.DataDir))
 	}
 	return plugin, err
 }
