@@ -24,10 +24,18 @@ func (l *loader) readDocument(file string) (document, error) {
 	if err != nil {
 		return document{}, fmt.Errorf("%s is not loaded: %w", file, err)
 	}
-	doc := document{body: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))}
+	return parseDocument(string(text)), nil
+}
+
+// WaysToRunCode lists how the text of a skill or command can run code. Filling
+// its placeholders can add a way, so check the result before an agent gets it.
+func WaysToRunCode(text string) []string { return parseDocument(text).waysToRunCode() }
+
+func parseDocument(text string) document {
+	doc := document{body: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}
 	first, rest, _ := strings.Cut(strings.TrimLeft(doc.body, " \t\n"), "\n")
 	if strings.TrimSpace(first) != "---" {
-		return doc, nil
+		return doc
 	}
 	doc.header, _, _ = strings.Cut("\n"+rest, "\n---")
 	if len(doc.header) > maxFrontMatter || yaml.Unmarshal([]byte(doc.header), &doc.fields) != nil {
@@ -39,7 +47,7 @@ func (l *loader) readDocument(file string) (document, error) {
 			}
 		}
 	}
-	return doc, nil
+	return doc
 }
 
 func (d document) text(key string) string {
