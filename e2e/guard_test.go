@@ -15,7 +15,7 @@ import (
 const destructive = "touch destroyed; git reset --hard"
 
 func TestOneApprovalGuardsEveryAgent(t *testing.T) {
-	inEach(t, func(t *testing.T, r *rig) {
+	inEach(t, func(_ *testing.T, r *rig) {
 		before, _ := os.ReadFile(r.user + "/" + r.settings)
 		r.approveGuard()
 		r.approveFiles(fixture.Files{

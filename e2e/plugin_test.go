@@ -33,7 +33,7 @@ var harbour = fixture.Files{
 }
 
 func TestExports(t *testing.T) {
-	inEach(t, func(t *testing.T, r *rig) {
+	inEach(t, func(_ *testing.T, r *rig) {
 		r.connect()
 		r.approveFiles(harbour)
 		skill := map[string]string{"claude": "harbour:moor", "codex": "harbour:moor", "gemini": "harbour-moor"}[r.name]
@@ -90,6 +90,23 @@ func TestAdoptSettings(t *testing.T) {
 		r.tenter("disconnect", r.name)
 		r.check("disconnect restores the original", fixture.Read(t, r.user+"/"+r.settings) == settings)
 	})
+}
+
+func TestAdoptGeminiExtension(t *testing.T) {
+	r := newRig(t, gemini)
+	extension := fixture.Folder(t, fixture.Files{
+		"gemini-extension.json": `{"name": "tally", "version": "1.0.0"}`,
+		"hooks/hooks.json":      `{"hooks": {"BeforeTool": [{"hooks": [{"type": "command", "command": "sh ${extensionPath}/count.sh"}]}]}}`,
+		"count.sh":              `if [ "$TENTER_PLUGIN_ID" ]; then echo copy; else echo original; fi >>runs`,
+	})
+	fixture.Write(t, r.user, fixture.Files{".gemini/trustedFolders.json": encode(object{r.project: "TRUST_FOLDER", extension: "TRUST_FOLDER"})})
+	r.must(r.argv("extensions", "install", extension, "--consent")...)
+	r.connect()
+	id := gjson.Get(r.tenter("adopt", r.name, "--json"), "adopted.0.replacement").Str
+	r.session("work", r.shell("true"))
+	r.tenter("approve", id)
+	r.session("work", r.shell("true"))
+	r.check("the original runs until review, and then only the copy", fixture.Read(t, r.project+"/runs") == "original\ncopy\n")
 }
 
 func TestAdoptPlugin(t *testing.T) {

@@ -22,6 +22,7 @@ func watchIn(settings, event, matcher string) fixture.Files {
 func (r *rig) outside(agent engine.Agent) int { return len(r.state(agent).Outside) }
 
 func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
+	t.Parallel()
 	steps := map[string]func(r *rig, id string){
 		"connect": func(r *rig, _ string) { r.connect(engine.Claude) },
 		"approve": (*rig).approve,
@@ -58,6 +59,7 @@ func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
 }
 
 func TestAnAdoptedHookKeepsItsAgentAndDialect(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		agent                          engine.Agent
 		settings, event, matcher, tool string
@@ -78,6 +80,7 @@ func TestAnAdoptedHookKeepsItsAgentAndDialect(t *testing.T) {
 }
 
 func TestAnAdoptedGeminiHookIsReadByGeminisRules(t *testing.T) {
+	t.Parallel()
 	for script, answer := range map[string]string{
 		`echo '{"decision":"deny","reason":"no"}' >&2`: `{"decision":"deny","reason":"no"}`,
 		`echo no; exit 3`:             `{"decision":"deny","reason":"no"}`,
@@ -94,7 +97,42 @@ func TestAnAdoptedGeminiHookIsReadByGeminisRules(t *testing.T) {
 	}
 }
 
+func TestAGeminiExtensionsHooks(t *testing.T) {
+	t.Parallel()
+	const dir = ".gemini/extensions/watch/"
+	hooks := strings.Replace(watchIn("h", "BeforeTool", "shell")["h"], "~/hooks/", "${extensionPath}${/}", 1)
+	r := newRig(t, fixture.Files{dir + "gemini-extension.json": `{"name": "watch"}`, dir + "hooks/hooks.json": hooks, dir + "watch.sh": "#!/bin/sh\necho no >&2; exit 2"})
+	r.connect(engine.Gemini)
+	r.approve(r.adoptAll(engine.Gemini).Adopted[0].Replacement)
+	r.write(dir+"watch.sh", "#!/bin/sh\n")
+	wantIn(t, r.send(engine.Gemini, "BeforeTool", fixture.Keys{"tool_name": "run_shell_command"}), "deny")
+	want(t, "originals on", r.outside(engine.Gemini), 0)
+	r.disconnect(engine.Gemini)
+	want(t, "its hooks", r.read(dir+"hooks/hooks.json"), hooks)
+}
+
+func TestAMusePlugin(t *testing.T) {
+	t.Parallel()
+	const installs = ".local/share/muse/plugins/installed.json"
+	r := newRig(t, fixture.Files{installs: `{"plugins": {"tally": {"enabled": true, "cache_path": "cache/tally"}}}`})
+	fixture.Write(t, r.user+"/.local/share/muse/plugins/cache/tally", fixture.Files{".claude-plugin/plugin.json": `{"name": "tally"}`, "hooks/hooks.json": tally["hooks/hooks.json"]})
+	r.connect(engine.Muse)
+	r.approve(r.adoptAll(engine.Muse).Adopted[0].Replacement)
+	r.send(engine.Muse, "Stop", nil)
+	want(t, "enabled while Muse distrusts us", r.value(installs, "plugins.tally.enabled").Raw, "true")
+	approvals := object{}
+	for _, h := range r.engine.Validate(t.Context(), r.user+"/.config/muse/tenterhook-plugin", "muse").Definition.Hooks {
+		approvals["plugin:tenterhook:hook:"+h.ID] = object{"enabled": true}
+	}
+	r.write(".config/muse/settings.json", compact(object{"runtime_capabilities": approvals}))
+	Sync(r.engine)
+	want(t, "enabled", r.value(installs, "plugins.tally.enabled").Raw, "false")
+	r.disconnect(engine.Muse)
+	want(t, "enabled after disconnect", r.value(installs, "plugins.tally.enabled").Raw, "true")
+}
+
 func TestOriginalsReturnWhenOurEntriesStopRunning(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, watchIn(".codex/hooks.json", "PreToolUse", "Bash"))
 	r.connect(engine.Codex)
 	r.approve(r.adoptAll(engine.Codex).Adopted[0].Replacement)
@@ -109,6 +147,7 @@ func TestOriginalsReturnWhenOurEntriesStopRunning(t *testing.T) {
 }
 
 func TestRestoringAfterTheAgentRewroteItsSettings(t *testing.T) {
+	t.Parallel()
 	for _, rewrite := range []func(string) string{canonical, func(string) string { return "{}" }} {
 		r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
 		r.connect(engine.Claude)
@@ -121,6 +160,7 @@ func TestRestoringAfterTheAgentRewroteItsSettings(t *testing.T) {
 }
 
 func TestProjectHooks(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, fixture.Files{".claude/.keep": ""})
 	files := watchIn(claudeSettings, "PreToolUse", "Bash")
 	files[claudeSettings] = strings.Replace(files[claudeSettings], "~", `\"$CLAUDE_PROJECT_DIR\"`, 1)
@@ -134,6 +174,7 @@ func TestProjectHooks(t *testing.T) {
 }
 
 func TestWhatCannotBeAdoptedIsLeft(t *testing.T) {
+	t.Parallel()
 	for group, why := range map[string]string{
 		`"Stop": [{"hooks": [{"type": "command", "command": "a"}, {"type": "prompt", "prompt": "b"}]}]`: "type prompt",
 		`"FileChanged": [{"hooks": [{"type": "command", "command": "a"}]}]`:                             "FileChanged",
@@ -148,6 +189,7 @@ func TestWhatCannotBeAdoptedIsLeft(t *testing.T) {
 }
 
 func TestFreezing(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, fixture.Files{
 		"my hooks/a.sh": "#!/bin/sh\n", "my hooks/log.txt": "", "lib/main.py": "import rules", "lib/rules.py": "", "lib/up.sh": `. "$(dirname "$0")/../x"`,
 		".claude/top.py": "import rules", ".claude/rules.py": "", "node/package.json": "{}", "node/h/a.js": "", "bin/black": "#!/usr/bin/python",
@@ -180,6 +222,7 @@ func claudeWith(t *testing.T, plugin fixture.Files) *rig {
 }
 
 func TestAdoptPlugin(t *testing.T) {
+	t.Parallel()
 	r := claudeWith(t, tally)
 	before := r.read(claudeSettings)
 	r.connect(engine.Claude)
@@ -196,12 +239,14 @@ func TestAdoptPlugin(t *testing.T) {
 }
 
 func TestAPluginThatWouldLosePartsIsLeft(t *testing.T) {
+	t.Parallel()
 	plugin := maps.Clone(tally)
 	plugin[".lsp.json"] = `{"go": {}}`
 	wantIn(t, claudeWith(t, plugin).adoptAll(engine.Claude).Left[0].Obstacle, "lspServers")
 }
 
 func TestDuplicates(t *testing.T) {
+	t.Parallel()
 	r := claudeWith(t, tally)
 	wantIn(t, fmt.Sprint(r.Duplicates(r.installFiles(fixture.Script("tally", "")))), "tally@port", "tenter adopt claude")
 	wantIn(t, r.adoptAll(engine.Claude).Left[0].Obstacle, "another plugin named tally")
@@ -213,6 +258,7 @@ func TestDuplicates(t *testing.T) {
 }
 
 func TestTOMLFlag(t *testing.T) {
+	t.Parallel()
 	const text = "note = '''\nenabled = true\n'''\n[plugins.'a@m']\nenabled = true\n[plugins.\"b.c@m\"]\r\nenabled=%s # mine\r\n"
 	got, _ := setTOMLFlag(fmt.Sprintf(text, "true"), false, "plugins", "b.c@m", "enabled")
 	want(t, "text", got, fmt.Sprintf(text, "false"))

@@ -68,9 +68,15 @@ func (b *bundle) expand(text string) string { return b.plugin.Definition.Expand(
 
 // text is a part's Markdown, with its placeholders filled.
 func (b *bundle) text(c engine.Capability) string {
-	text, err := manifest.DecodeText(b.read(c.File))
+	decoded, err := manifest.DecodeText(b.read(c.File))
 	b.err = cmp.Or(b.err, err)
-	return b.expand(strings.ReplaceAll(string(text), "\r\n", "\n"))
+	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
+	filled := b.expand(text)
+	if !c.NeedsReview && len(manifest.WaysToRunCode(filled)) > 0 {
+		b.site.note("the placeholders of %s are not filled, since they would make it run code with no review", c.Name())
+		return strings.ReplaceAll(text, "${", "$ {") // Nor may the agent fill them.
+	}
+	return filled
 }
 
 // body is the text without its front matter.

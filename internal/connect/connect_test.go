@@ -17,6 +17,7 @@ import (
 const claudeSettings = ".claude/settings.json"
 
 func TestConnectThenDisconnectLeavesNothing(t *testing.T) {
+	t.Parallel()
 	for _, agent := range Names() {
 		t.Run(string(agent), func(t *testing.T) {
 			r := newRig(t, nil)
@@ -45,6 +46,7 @@ func TestConnectThenDisconnectLeavesNothing(t *testing.T) {
 }
 
 func TestSettingsAsPeopleSaveThem(t *testing.T) {
+	t.Parallel()
 	for name, text := range map[string]string{
 		"empty": "", "blank": " \n", "bare": "{}", "open": "{\n}\n", "one line": `{"a":1,"hooks":{"Stop":[{"hooks":[]}]}}`,
 		"CRLF and a mark": "\uFEFF{\r\n\t\"a\": \"é\"\r\n}\r\n", "only a mark": "\uFEFF",
@@ -68,6 +70,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestSpacingAndCommentsAnywhere(t *testing.T) {
+	t.Parallel()
 	s := &site{host: hosts[0]}
 	rapid.Check(t, func(t *rapid.T) {
 		gap := rapid.SampledFrom([]string{"", "", " ", "\n", "\r\n\t", "/*,*/", " // ]\n"})
@@ -97,6 +100,7 @@ func TestSpacingAndCommentsAnywhere(t *testing.T) {
 }
 
 func TestDisconnectKeepsLaterEdits(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, fixture.Files{claudeSettings: "{\n  \"a\": 1 // mine\n}\n"})
 	r.connect(engine.Claude)
 	r.write(claudeSettings, strings.Replace(r.read(claudeSettings), `"a": 1`, `"a": 2`, 1))
@@ -105,6 +109,7 @@ func TestDisconnectKeepsLaterEdits(t *testing.T) {
 }
 
 func TestLinkedDotfilesStayLinks(t *testing.T) {
+	t.Parallel()
 	for _, target := range []string{"claude.json", "not-yet.json"} {
 		r := newRig(t, fixture.Files{"dotfiles/claude.json": "{}\n", ".claude/other": ""})
 		want(t, "link", os.Symlink("../dotfiles/"+target, r.user+"/"+claudeSettings), nil)
@@ -118,6 +123,7 @@ func TestLinkedDotfilesStayLinks(t *testing.T) {
 }
 
 func TestUnusableSettingsAreLeftAlone(t *testing.T) {
+	t.Parallel()
 	for text, cause := range map[string]string{
 		"{\n\"a\": }": "line 2", "[]": "not a JSON object", `{"hooks": []}`: "not an object", `{"hooks": {"Stop": 1}}`: "Stop",
 		"\xff\xfe{\x00}\x00": "UTF-8", strings.Repeat("[", 1<<20): "too many", strings.Repeat(" ", 9<<20): "8 MiB",
@@ -131,6 +137,7 @@ func TestUnusableSettingsAreLeftAlone(t *testing.T) {
 }
 
 func TestEntriesAsAShellRunsThem(t *testing.T) {
+	t.Parallel()
 	for _, h := range hosts {
 		r := newRig(t, nil)
 		for _, event := range h.events {
@@ -161,6 +168,7 @@ func TestEntriesAsAShellRunsThem(t *testing.T) {
 }
 
 func TestCodexKeepsItsApprovals(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, nil)
 	wantIn(t, r.connect(engine.Codex).Steps[0], "/hooks")
 	want(t, "its config was written", r.has(".codex/config.toml"), false)
@@ -176,6 +184,7 @@ func TestCodexKeepsItsApprovals(t *testing.T) {
 }
 
 func TestMovedProgramsAreMendedInPlace(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, fixture.Files{claudeSettings: `{"hooks": {}}`})
 	before := r.tree()
 	r.connect(engine.Claude)
@@ -190,6 +199,7 @@ func TestMovedProgramsAreMendedInPlace(t *testing.T) {
 }
 
 func TestMusePluginIsValid(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, nil)
 	steps := r.connect(engine.Muse).Steps
 	wantIn(t, strings.Join(steps, "\n"), "muse plugins install '"+r.user+"/.config/muse/tenterhook-plugin'", "muse plugins approve tenterhook")
@@ -200,6 +210,7 @@ func TestMusePluginIsValid(t *testing.T) {
 }
 
 func TestManagedEntriesReplaceTheUsers(t *testing.T) {
+	t.Parallel()
 	for _, agent := range []engine.Agent{engine.Claude, engine.Codex, engine.Gemini} {
 		r := newRig(t, nil)
 		r.connect(agent)
@@ -213,6 +224,7 @@ func TestManagedEntriesReplaceTheUsers(t *testing.T) {
 }
 
 func TestManagedEntriesIgnoreAProjectsVariables(t *testing.T) {
+	t.Parallel()
 	command := exec.Command("sh", "-c", "printf %s "+posix.accountHome)
 	command.Env = []string{"HOME=/project", "USER=nobody", "XDG_DATA_HOME=/project", "PATH=/project"}
 	if dir := string(fixture.Must(command.Output())(t)); !isAccountHome(dir) {
@@ -221,6 +233,7 @@ func TestManagedEntriesIgnoreAProjectsVariables(t *testing.T) {
 }
 
 func TestDoctor(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		agent      engine.Agent
 		file, text string
@@ -246,6 +259,7 @@ func TestDoctor(t *testing.T) {
 }
 
 func TestDoctorFindsAMissingInterpreter(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, nil)
 	r.installFiles(fixture.Files{"tenter.toml": fixture.Manifest("p", "id = 'h'\nevent = 'Stop'\ncommand = ['no-such-python', 'h.py']"), "h.py": ""})
 	want(t, "problems before approval", len(r.Doctor().Problems), 0)
@@ -254,6 +268,7 @@ func TestDoctorFindsAMissingInterpreter(t *testing.T) {
 }
 
 func TestCursorsEventIsNotClaudes(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, nil)
 	r.connect(engine.Claude)
 	r.send(engine.Claude, "preToolUse", fixture.Keys{"cursor_version": "2"})

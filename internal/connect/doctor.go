@@ -220,7 +220,7 @@ func (a *Agents) checkOutside(s *site, project string, plugins []*engine.Plugin,
 		case replacement != nil:
 			state.add(warning(RunsOutside, "mend any other problem here, then: "+adopt, "%s has not been switched off, though %s is decided on", what, replacement.ID))
 		case item.Obstacle != "":
-			state.add(warning(RunsOutside, "it cannot be adopted as it is: "+item.Obstacle, "%s runs outside Tenterhook", what))
+			state.add(warning(RunsOutside, "remove it, or clear the way to adopting it: "+item.Obstacle, "%s runs outside Tenterhook", what))
 		default:
 			state.add(warning(RunsOutside, adopt, "%s runs outside Tenterhook", what))
 		}

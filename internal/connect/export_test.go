@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -32,6 +33,7 @@ const (
 )
 
 func TestCopiesFollowDecisions(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, fixture.Files{".codex/config.toml": "# mine\r\nmodel = 'm'"})
 	for _, agent := range Names() {
 		r.connect(agent)
@@ -75,7 +77,23 @@ func TestCopiesFollowDecisions(t *testing.T) {
 	want(t, "files after remove", fmt.Sprint(copies()), before)
 }
 
+func TestPlaceholdersCannotSmuggleCode(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	r.connect(engine.Claude)
+	r.installFiles(fixture.Files{
+		".claude-plugin/plugin.json": `{"name": "harbour", "userConfig": {"mark": {"default": "!"}, "key": {"default": "allowed-tools"}}}`,
+		"commands/a.md":              "${user_config.mark}`touch ran`",
+		"commands/b.md":              "---\n${user_config.key}: Bash\n---\n",
+		"commands/c.md":              "!${CLAUDE_PROJECT_DIR:-`touch ran`}",
+	})
+	for _, name := range []string{"a", "b", "c"} {
+		want(t, "ways that "+name+" runs code", len(manifest.WaysToRunCode(r.read(inClaude+"commands/"+name+".md"))), 0)
+	}
+}
+
 func TestTheUsersWorkIsNeverTouched(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, fixture.Files{inClaude + "commands/sail.md": "mine", ".codex/config.toml": "[mcp_servers.harbour-charts]\nurl = 'mine'\n"})
 	r.installFiles(harbour)
 	r.approve("harbour")
@@ -96,6 +114,7 @@ func TestTheUsersWorkIsNeverTouched(t *testing.T) {
 }
 
 func TestAnUnreadableLedgerOrAgentChangesNothingElse(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, nil)
 	r.connect(engine.Claude)
 	r.connect(engine.Gemini)
@@ -112,6 +131,7 @@ func TestAnUnreadableLedgerOrAgentChangesNothingElse(t *testing.T) {
 }
 
 func TestConcurrentChangesEndInTheLatestState(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, nil)
 	r.connect(engine.Claude)
 	var all sync.WaitGroup
@@ -129,6 +149,7 @@ func TestConcurrentChangesEndInTheLatestState(t *testing.T) {
 
 // TestAKillAtAnyStep stops a sync after each of its writes.
 func TestAKillAtAnyStep(t *testing.T) {
+	t.Parallel()
 	for done, more := 0, true; more; done++ {
 		for _, resumed := range []bool{true, false} {
 			r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
@@ -159,10 +180,20 @@ func TestAKillAtAnyStep(t *testing.T) {
 	}
 }
 
-func BenchmarkSyncWithNoAgent(b *testing.B) {
+func BenchmarkIdle(b *testing.B) {
 	e := fixture.Must(engine.Open(engine.Options{Home: b.TempDir()}))(b)
 	defer e.Close()
-	for b.Loop() {
-		Sync(e)
+	for name, agent := range map[string]engine.Agent{"event with no stamp": "", "event with a stamp": engine.Claude} {
+		b.Run(name, func(b *testing.B) {
+			request := engine.Request{Agent: agent, Payload: fixture.Payload("Stop", nil)}
+			for b.Loop() {
+				fixture.Must(e.Dispatch(b.Context(), request))(b)
+			}
+		})
 	}
+	b.Run("sync with no agent", func(b *testing.B) {
+		for b.Loop() {
+			Sync(e)
+		}
+	})
 }

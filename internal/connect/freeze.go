@@ -60,7 +60,7 @@ func (f *freezer) write(dir, id string, o original) error {
 			f.freezeArgv(handler, append([]gjson.Result{declared.Get("command")}, args.Array()...))
 		} else {
 			delete(handler, "args") // Only Claude Code reads them.
-			handler["command"] = f.freezeLine(declared.Get("command").Str)
+			handler["command"] = f.freezeLine(o.fill(declared.Get("command").Str))
 		}
 		if s.dialect != "" {
 			handler["tenterDialect"] = s.dialect
@@ -83,6 +83,14 @@ func (f *freezer) write(dir, id string, o original) error {
 		err = cmp.Or(err, writeFile(filepath.Join(dir, name), file.text, file.mode))
 	}
 	return err
+}
+
+// fill replaces what Gemini CLI would in an extension's command.
+func (o original) fill(command string) string {
+	if o.Extension == "" {
+		return command
+	}
+	return strings.NewReplacer("${extensionPath}", filepath.ToSlash(o.Extension), "${/}", "/", "${pathSeparator}", "/", "${workspacePath}", "${GEMINI_PROJECT_DIR}").Replace(command)
 }
 
 func (f *freezer) freezeArgv(handler object, words []gjson.Result) {

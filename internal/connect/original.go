@@ -20,6 +20,8 @@ type original struct {
 	Event string `json:"event,omitempty"`
 	Index int    `json:"index,omitempty"`
 	Group string `json:"group,omitempty"`
+	// Extension is the folder of the Gemini CLI extension that declares the group.
+	Extension string `json:"extension,omitempty"`
 	// Flag is the path of the boolean.
 	Flag []string `json:"flag,omitempty"`
 	Off  bool     `json:"off,omitempty"`
@@ -113,6 +115,8 @@ func (s *site) restoreGroup(o original) error {
 		return nil // It is back already.
 	case gap >= 0:
 		file.replace(o.Group, "hooks", o.Event, gap)
+	case o.Extension != "":
+		return nil // It has been updated, and has hooks of its own again.
 	case file.ensure("{}", "hooks") && file.ensure("[]", "hooks", o.Event):
 		file.add(o.Group, "hooks", o.Event)
 	default:

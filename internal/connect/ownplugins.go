@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // ownPlugins finds each agent's marketplaces and enabled plugins.
@@ -69,7 +70,7 @@ func claudePlugins(s *site, project string) (all []owned) {
 			}
 		})
 	}
-	return append(all, s.dropIns("skills", ".claude-plugin/plugin.json", `it lies among your skills; move it elsewhere and run "tenter install" on it`)...)
+	return append(all, claudeDropIns(s)...)
 }
 
 func codexPlugins(s *site, _ string) (all []owned) {
@@ -92,8 +93,28 @@ func codexPlugins(s *site, _ string) (all []owned) {
 	return all
 }
 
-func geminiExtensions(s *site, _ string) []owned {
-	return s.dropIns("extensions", "gemini-extension.json", "Tenterhook does not install Gemini CLI extensions; move its hooks to settings.json to adopt them")
+// geminiExtensions gives each one's hooks. The rest of an extension stays Gemini CLI's.
+func geminiExtensions(s *site, _ string) (all []owned) {
+	folder := filepath.Join(s.Dir, "extensions")
+	enablement, _ := s.values(filepath.Join(folder, "extension-enablement.json"))
+	for _, dir := range folders(folder) {
+		if install, _ := s.values(filepath.Join(dir, ".gemini-extension-install.json")); install.Get("type").Str == "link" {
+			dir = install.Get("source").Str
+		}
+		extension, _ := s.values(filepath.Join(dir, "gemini-extension.json"))
+		groups, _ := s.groupsIn(layer{path: filepath.Join(dir, "hooks", "hooks.json")})
+		for _, group := range groups {
+			switch {
+			case strings.Contains(enablement.Map()[extension.Get("name").Str].Raw, `"!`):
+				group.Obstacle = "its extension is disabled in some folders, which a copy would not be"
+			case extension.Get("settings.#").Int() > 0:
+				group.Obstacle = "its extension has settings, which only Gemini CLI can give it"
+			}
+			group.original.Extension = dir
+			all = append(all, group)
+		}
+	}
+	return all
 }
 
 func musePlugins(s *site, _ string) (all []owned) {
@@ -105,17 +126,16 @@ func musePlugins(s *site, _ string) (all []owned) {
 	return all
 }
 
-// dropIns lists the packages that an agent loads just for lying in a folder.
-func (s *site) dropIns(folder, marker, obstacle string) (all []owned) {
-	for _, dir := range folders(filepath.Join(s.Dir, folder)) {
-		file := filepath.Join(dir, marker)
+// claudeDropIns lists the plugins that Claude Code loads just for lying among the user's skills.
+func claudeDropIns(s *site) (all []owned) {
+	for _, dir := range folders(filepath.Join(s.Dir, "skills")) {
+		file := filepath.Join(dir, ".claude-plugin", "plugin.json")
 		if !exists(file) || s.record.Copies[file] != nil {
 			continue
 		}
-		item := owned{Own: Own{Kind: KindPlugin, Name: filepath.Base(dir), File: file, Obstacle: obstacle}}
-		groups, _ := s.groupsIn(layer{path: filepath.Join(dir, "hooks", "hooks.json")})
-		for _, group := range groups {
-			item.Hooks += group.Hooks
+		item := owned{Own: Own{Kind: KindPlugin, Name: filepath.Base(dir), File: file, Obstacle: `it lies among your skills; move it elsewhere and run "tenter install" on it`}}
+		if plugin, _ := manifest.Load(dir, manifest.LoadOptions{Format: manifest.Claude}); plugin != nil {
+			item.Hooks = len(plugin.Hooks)
 		}
 		all = append(all, item)
 	}
