@@ -87,7 +87,7 @@ func (s *trustScreen) update() {
 	}
 	switch s.matrix.set(w.state.plugins, s.concerns[s.chosen].Applies); {
 	case totals[0] == 0:
-		s.results.showEmpty(kit.Grid, "Nothing can run here", "Install a plugin, and each of its hooks appears here under its event.")
+		s.results.showEmpty(kit.Grid, "Nothing can run here", "Install a plugin, and its hooks appear here by event.")
 	case totals[s.chosen] == 0:
 		s.results.showEmpty(kit.Tick, "None on this machine", "Choose Everything to see the rest.")
 	default:

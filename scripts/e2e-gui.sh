@@ -4,7 +4,7 @@
 # places in a window of 1280x800; on a failure, a picture shows where they fell.
 set -eu
 cd "$(dirname "$0")/.."
-[ -n "${ON_XVFB:-}" ] || ON_XVFB=1 exec xvfb-run -a -s '-screen 0 1280x800x24' sh scripts/e2e-gui.sh
+[ -n "${ON_XVFB:-}" ] || ON_XVFB=1 exec xvfb-run -a -s '-screen 0 1280x800x24 -noreset' sh scripts/e2e-gui.sh
 
 scratch=$(mktemp -d)
 . scripts/window.sh

@@ -2,7 +2,7 @@
 # Remakes docs/images from the real window. It needs "make build samples" first.
 set -eu
 cd "$(dirname "$0")/.."
-[ -n "${ON_XVFB:-}" ] || ON_XVFB=1 exec xvfb-run -a -s '-screen 0 1280x800x24' sh scripts/screenshots.sh
+[ -n "${ON_XVFB:-}" ] || ON_XVFB=1 exec xvfb-run -a -s '-screen 0 1280x800x24 -noreset' sh scripts/screenshots.sh
 
 # The folder's name shows in the pictures.
 scratch=$(mktemp -d /tmp/demo.XXX)
