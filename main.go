@@ -16,6 +16,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui"
+	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 )
@@ -52,7 +53,7 @@ func run(folder string, size fyne.Size) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.Open(engine.Options{Home: folder, Program: home.App, Protected: home.Programs()})
+	e, err := engine.Open(engine.Options{Home: folder, Program: home.App, Protected: home.Programs(), OnChange: connect.Sync})
 	if err != nil {
 		return err
 	}
