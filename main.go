@@ -26,6 +26,8 @@ import (
 //go:embed FyneApp.toml
 var metadata string
 
+const useTerminal = `"tenter review" does the same in a terminal`
+
 func main() {
 	folder := flag.String("home", "", "the `folder` that holds all state (default $TENTER_HOME, or your data folder)")
 	size := fyne.NewSize(1180, 760)
@@ -47,7 +49,7 @@ func run(folder string, size fyne.Size) error {
 		return fmt.Errorf("this is the desktop app, and it takes no command; did you mean \"%s %s\"?", home.CLI, flag.Arg(0))
 	}
 	if runtime.GOOS != "darwin" && runtime.GOOS != "windows" && os.Getenv("DISPLAY") == "" {
-		return errors.New("there is no display to open a window on (DISPLAY is not set); \"tenter review\" does the same in a terminal")
+		return errors.New("there is no display to open a window on (DISPLAY is not set); " + useTerminal)
 	}
 	folder, err := home.Resolve(folder)
 	if err != nil {
@@ -67,6 +69,19 @@ func run(folder string, size fyne.Size) error {
 		return err
 	}
 	app.SetMetadata(fyne.AppMetadata{ID: about.Details.ID, Name: about.Details.Name, Version: about.Details.Version, Migrations: about.Migrations})
-	gui.New(app.New(), e, gui.Options{Env: os.Environ(), Samples: home.Samples, Size: size}).Run()
-	return nil
+	window, err := newWindow(e, size)
+	if err == nil {
+		window.Run()
+	}
+	return err
+}
+
+// newWindow turns the panic that Fyne raises for a display that it cannot reach into an error.
+func newWindow(e *engine.Engine, size fyne.Size) (_ *gui.Window, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("no window can be opened on the display %q (%v); %s", os.Getenv("DISPLAY"), fault, useTerminal)
+		}
+	}()
+	return gui.New(app.New(), e, gui.Options{Env: os.Environ(), Samples: home.Samples, Size: size}), nil
 }

@@ -77,7 +77,7 @@ func newMatrix(w *Window) *matrix {
 }
 
 func legend() fyne.CanvasObject {
-	marks := []kit.Mark{reachMark(engine.Capability{Capability: manifest.Capability{Hook: &manifest.Hook{Module: "a"}}}), reachMark(engine.Capability{Capability: manifest.Capability{Hook: &manifest.Hook{}}})}
+	marks := []kit.Mark{sandboxedMark, unsandboxedMark, noCodeMark}
 	for _, status := range urgency {
 		marks = append(marks, statusMark(engine.Capability{Capability: manifest.Capability{NeedsReview: true}, Status: status}))
 	}

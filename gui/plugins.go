@@ -26,7 +26,7 @@ type pluginsScreen struct {
 	selected string
 	// page is the body of the detail. It shows the plugin drawnID as it stood at
 	// drawn, and turn counts how often it has been begun.
-	page           *fyne.Container
+	scroller, page *fyne.Container
 	drawnID, drawn string
 	turn           int
 }
@@ -91,7 +91,8 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	}
 	if s.page == nil || s.drawnID != plugin.ID {
 		s.page = kit.Column(12)
-		kit.Fill(s.detail, readable(s.page))
+		s.scroller = readable(s.page)
+		kit.Fill(s.detail, s.scroller)
 	}
 	s.drawn, s.drawnID = string(drawn), plugin.ID
 	settings := w.newSettingsView()
@@ -101,7 +102,7 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 		optional(trouble != "", kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(trouble))))), scopeOf(plugin), settings.view)
 	s.turn++
 	turn := s.turn
-	w.gradually(s.page, s.parts(plugin), func() bool { return s.turn == turn && s.page != nil }, func() {})
+	w.gradually(s.scroller, s.page, s.parts(plugin), func() bool { return s.turn == turn && s.page != nil }, w.relayout)
 }
 
 func scopeOf(plugin *engine.Plugin) fyne.CanvasObject {

@@ -52,12 +52,13 @@ func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Can
 	}
 	p.body = kit.Column(12, pluginHeading(plugin, badges...))
 	footer := kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Row(8, kit.Grow(p.note.view), p.next, p.reject, p.approve)))
-	p.view = kit.Column(0, kit.Grow(readable(p.body)), kit.Rule(), footer)
+	scroller := readable(p.body)
+	p.view = kit.Column(0, kit.Grow(scroller), kit.Rule(), footer)
 
 	isOpen := func() bool { return s.page == p }
 	background(w, func() dossier { return readDossier(p.reviewer, plugin, candidate, shown) }, func(d dossier) {
 		if isOpen() {
-			w.gradually(p.body, p.sections(d), isOpen, func() {
+			w.gradually(scroller, p.body, p.sections(d), isOpen, func() {
 				w.after(w.settleTime, func() {
 					p.ready = true
 					w.redraw()

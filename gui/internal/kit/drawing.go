@@ -117,6 +117,7 @@ func Empty(glyph Glyph, title, advice string, actions ...fyne.CanvasObject) *fyn
 // Badge shows a status by icon, word and colour together.
 type Badge struct {
 	*fyne.Container
+	mark  Mark
 	panel *Panel
 	icon  *Icon
 	word  *Label
@@ -139,7 +140,10 @@ func NewBadge(mark Mark) *Badge {
 
 // Set changes what the badge shows.
 func (b *Badge) Set(mark Mark) {
-	b.panel.Fill = mark.Tone
+	if mark == b.mark {
+		return
+	}
+	b.mark, b.panel.Fill = mark, mark.Tone
 	b.panel.Refresh()
 	b.icon.Set(mark.Glyph, mark.Tone)
 	b.word.In(mark.Tone).Set(mark.Word)

@@ -93,6 +93,14 @@ func Relayout(object fyne.CanvasObject) {
 	}
 }
 
+// Arrange lays out these containers alone, in order, and spares the trees in them.
+func Arrange(boxes ...*fyne.Container) {
+	for _, box := range boxes {
+		box.Layout.Layout(box.Objects, box.Size())
+		canvas.Refresh(box)
+	}
+}
+
 // ShowIf shows or hides an object.
 func ShowIf(object fyne.CanvasObject, shown bool) {
 	if shown == object.Visible() {
@@ -135,8 +143,9 @@ func share(items []fyne.CanvasObject, total, gap float32, needs func(fyne.Canvas
 			}
 		}
 	}
-	for _, i := range growing {
-		lengths[i] += float32(int(max(total, 0) / float32(len(growing))))
+	for done, i := range growing {
+		part := float32(int(max(total, 0) / float32(len(growing)-done)))
+		lengths[i], total = lengths[i]+part, total-part
 	}
 	return lengths
 }

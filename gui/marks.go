@@ -1,0 +1,110 @@
+package gui
+
+import (
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+var statusMarks = map[trustdb.Status]kit.Mark{
+	trustdb.ReviewNeeded: {Glyph: kit.Clock, Tone: kit.Accent}, trustdb.Modified: {Glyph: kit.Pencil, Tone: kit.Novel},
+	trustdb.TrustedEnabled: {Glyph: kit.Tick, Tone: kit.Good}, trustdb.TrustedDisabled: {Glyph: kit.Cross, Tone: kit.Muted},
+	trustdb.Invalid: {Glyph: kit.Warning, Tone: kit.Danger}, trustdb.Blocked: {Glyph: kit.Barred, Tone: kit.Danger},
+}
+
+var (
+	updateMark    = kit.Mark{Glyph: kit.Rising, Tone: kit.Novel, Word: "Update"}
+	installedMark = kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Installed"}
+
+	sandboxedMark   = kit.Mark{Glyph: kit.Shield, Tone: kit.Good, Word: "Sandboxed"}
+	unsandboxedMark = kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "No sandbox"}
+	noCodeMark      = kit.Mark{Glyph: kit.Document, Tone: kit.Muted, Word: "No local code"}
+)
+
+// statusMark is how a capability's standing looks everywhere.
+func statusMark(c engine.Capability) kit.Mark {
+	if c.NeedsAttention {
+		c.Status = trustdb.ReviewNeeded
+	}
+	mark := statusMarks[c.Status]
+	if !c.Reviewable() && c.Invalid == "" {
+		if mark = (kit.Mark{Glyph: kit.Dash, Tone: kit.Muted}); c.Active {
+			mark = statusMarks[trustdb.TrustedEnabled]
+		}
+	}
+	mark.Word = review.Status(c)
+	return mark
+}
+
+// reachMark says whether a capability is confined. Green is only for one that
+// can neither write nor send anything.
+func reachMark(c engine.Capability) kit.Mark {
+	switch {
+	case c.Unsandboxed():
+		return unsandboxedMark
+	case c.Hook != nil && (review.UsesNetwork(c) || review.Writes(c)):
+		return kit.Mark{Glyph: kit.Shield, Tone: kit.Caution, Word: "Sandboxed"}
+	case c.Hook != nil:
+		return sandboxedMark
+	}
+	return noCodeMark
+}
+
+// widestReach is the reach of the least confined of some capabilities.
+func widestReach(capabilities []engine.Capability) kit.Mark {
+	var widest engine.Capability
+	for _, c := range capabilities {
+		if c.Unsandboxed() || c.Hook != nil && reachMark(widest).Tone != kit.Caution {
+			widest = c
+		}
+	}
+	return reachMark(widest)
+}
+
+// pluginMark sums up a plugin by what most needs the user.
+func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
+	mark := func(status trustdb.Status, word string) kit.Mark {
+		return kit.Mark{Glyph: statusMarks[status].Glyph, Tone: statusMarks[status].Tone, Word: word}
+	}
+	switch waiting := w.state.waiting[p.ID]; {
+	case p.Altered != "":
+		return mark(trustdb.Invalid, "Altered on disk")
+	case !p.Enabled:
+		return kit.Mark{Glyph: kit.Dash, Tone: kit.Muted, Word: "Disabled"}
+	case p.Suspended != "":
+		return mark(trustdb.Blocked, "Blocked")
+	case w.updates[p.ID] != nil:
+		return kit.Mark{Glyph: updateMark.Glyph, Tone: updateMark.Tone, Word: "Update to review"}
+	case slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Status == trustdb.Modified }):
+		return mark(trustdb.Modified, fmt.Sprint(waiting, " modified"))
+	case waiting > 0:
+		return mark(trustdb.ReviewNeeded, fmt.Sprint(waiting, " to review"))
+	case !slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Active }):
+		return mark(trustdb.TrustedDisabled, "Nothing runs")
+	}
+	return mark(trustdb.TrustedEnabled, "Active")
+}
+
+// markLine is a mark without a badge's wash, for dense places.
+type markLine struct {
+	view *fyne.Container
+	icon *kit.Icon
+	word *kit.Label
+}
+
+func newMarkLine() markLine {
+	m := markLine{icon: kit.NewIcon("", kit.Plain, 14), word: kit.Small("").Clip()}
+	m.view = kit.Row(5, m.icon, kit.Grow(m.word))
+	return m
+}
+
+func (m markLine) set(mark kit.Mark) {
+	m.icon.Set(mark.Glyph, mark.Tone)
+	m.word.In(mark.Tone).Set(mark.Word)
+}
