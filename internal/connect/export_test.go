@@ -167,6 +167,7 @@ func TestAKillAtAnyStep(t *testing.T) {
 			if more = done < len(edits); more {
 				edits[done].before.text = "not what is there" // Its write fails.
 				want(t, "the commit failed", s.commit(true) != nil, true)
+				fixture.Write(t, filepath.Dir(edits[done].path), fixture.Files{".tmp-" + filepath.Base(edits[done].path) + "123": "half"})
 			}
 			if resumed {
 				Sync(r.engine)

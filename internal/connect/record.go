@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -125,6 +126,7 @@ func load(path string, into any) error {
 func (s *site) commit(keep bool) error {
 	path, edits := filepath.Join(s.Dir, recordFile), s.pending()
 	save := func(r record) error { return writeFile(realPath(path), indented(r), 0o600) }
+	s.sweep(path)
 	if keep {
 		if err := s.register(true); err != nil {
 			return err
@@ -163,6 +165,29 @@ func (s *site) commit(keep bool) error {
 		return nil
 	}
 	return save(s.record)
+}
+
+// sweep removes the temporary files of writes that a kill cut short.
+func (s *site) sweep(recordPath string) {
+	paths := []string{recordPath}
+	if s.stored.Unfinished {
+		paths = slices.AppendSeq(append(paths, s.hooksPath()), maps.Keys(s.stored.Copies))
+		for _, o := range s.stored.Originals {
+			paths = append(paths, o.File)
+		}
+		if s.configFile != "" {
+			paths = append(paths, filepath.Join(s.Dir, s.configFile))
+		}
+	}
+	for _, path := range paths {
+		dir, name := filepath.Split(realPath(path))
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if serial, ours := strings.CutPrefix(entry.Name(), ".tmp-"+name); ours && serial != "" && strings.Trim(serial, "0123456789") == "" {
+				_ = os.Remove(dir + entry.Name())
+			}
+		}
+	}
 }
 
 func (s *site) noteMissingFolders(path string) {
