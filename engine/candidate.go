@@ -112,6 +112,9 @@ func installedFromElsewhere(was *trustdb.Plugin) error {
 // prepare fetches, freezes and checks a package.
 func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err error) {
 	e, spec := f.engine, specOf(want.origin)
+	if err := e.checkOwner(); err != nil {
+		return nil, err
+	}
 	if want.dir, err = f.folderOf(ctx, want); err != nil {
 		return nil, err
 	}
@@ -163,7 +166,7 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 	validation.Definition, validation.Diagnostics = manifest.Load(candidate.staged.Dir(), options)
 	if validation.Definition != nil {
 		validation.noteSkipped(tree)
-		validation.checkModules(candidate.staged.Dir())
+		validation.checkPrograms(candidate.staged.Dir())
 	}
 	if err := cmp.Or(want.checkDigest(candidate.staged.Digest), validation.Err()); err != nil {
 		return nil, err
@@ -227,6 +230,8 @@ func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, reco
 	if why := source.MissingDependencies(c.staged.Dir()); why != "" {
 		validation.add(manifest.SeverityWarning, CodeMissingDependencies, "", why)
 	}
+	first, found := manifest.Detect(c.staged.Dir())
+	origin.OtherFormat = found && first != plugin.Format
 	origin.Diagnostics, origin.ManifestSHA256 = validation.Diagnostics, ""
 	if file, found := c.staged.Listing.Find(plugin.ManifestPath); found {
 		origin.ManifestSHA256 = "sha256:" + hex.EncodeToString(file.SHA256[:])

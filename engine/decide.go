@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -64,7 +65,8 @@ func (e *Engine) decide(ctx context.Context, text string, approve bool, options 
 	}
 	plugin := e.describe(record, rules, fault)
 	if !approve {
-		plugin.Capabilities = append(plugin.Capabilities, dropped(record)...)
+		// An older session may still run these.
+		plugin.Capabilities = append(plugin.Capabilities, plugin.Dropped...)
 	}
 	ruling, err := e.prepareRuling(ctx, plugin, selector, approve, options)
 	if hasCode(err, CodeNotFound) && options.Expect == "" && options.Seen == nil {
@@ -76,22 +78,10 @@ func (e *Engine) decide(ctx context.Context, text string, approve bool, options 
 	if len(ruling.Capabilities) > 0 {
 		err = e.change(ruling.write)
 	}
-	return ruling.Decided, err
-}
-
-// dropped lists what an update took out but an older session may still run, so
-// that it can be rejected.
-func dropped(record *trustdb.Plugin) (capabilities []Capability) {
-	bindIn := binder(record)
-	for _, decision := range record.Decisions {
-		if _, declared := bindIn(record.Current, decision.Key); declared || !decision.Approved {
-			continue
-		}
-		if old, found := bindIn(decision.Version, decision.Key); found {
-			capabilities = append(capabilities, old.Capability)
-		}
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Code == CodeStoreWrite {
+		failed.Code = CodeTrustWrite
 	}
-	return capabilities
+	return ruling.Decided, err
 }
 
 // ruling is a decision that has been checked and is ready to be written.
@@ -207,7 +197,7 @@ func (e *Engine) compile(ctx context.Context, pkg *Package, capabilities []Capab
 			continue
 		}
 		if err := e.modules.Compile(ctx, *moduleOf(c.Hook, pkg.Dir, listing)); err != nil {
-			return coded(CodeNotReviewable, err)
+			return coded(CodeReviewFailed, err)
 		}
 	}
 	return nil

@@ -148,7 +148,7 @@ func TestProcessGetsOnlyItsVariables(t *testing.T) {
 func TestRunningAHookLeavesItsPackageAlone(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	script := `mkdir "$PLUGIN_ROOT/cache" && echo x > "$PLUGIN_ROOT/cache/x"; true`
+	script := `mkdir "$PLUGIN_ROOT/cache" && echo x > "$PLUGIN_ROOT/cache/x"; chmod +x "$PLUGIN_ROOT/helper.py"`
 	if _, err := exec.LookPath("python3"); err == nil {
 		script += "\n" + `cd "$PLUGIN_ROOT" && python3 -c 'import helper' && test ! -e __pycache__ && python3 -E -c 'import helper'`
 	}

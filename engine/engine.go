@@ -152,6 +152,9 @@ func ask[T any](e *Engine, read func(*trustdb.Reader) (T, error)) (answer T, err
 }
 
 func (e *Engine) write(write func(*trustdb.Writer) error) error {
+	if err := e.checkOwner(); err != nil {
+		return err
+	}
 	actor := trustdb.Actor{User: strconv.Itoa(os.Getuid()), Program: e.options.Program}
 	if account, err := user.Current(); err == nil {
 		actor.User = account.Username
@@ -168,6 +171,15 @@ func (e *Engine) change(write func(*trustdb.Writer) error) error {
 	_ = e.collect()
 	if e.options.OnChange != nil {
 		e.options.OnChange(e)
+	}
+	return nil
+}
+
+// checkOwner keeps root from leaving files in a user's folder that the user
+// could then neither read nor repair.
+func (e *Engine) checkOwner() error {
+	if info, err := os.Stat(e.options.Home); err == nil && !store.IsOurs(info) {
+		return fail(CodeStoreWrite, "%s belongs to another user", e.options.Home).hint("run this as that user")
 	}
 	return nil
 }

@@ -46,6 +46,8 @@ const (
 	CodeNotFound           = "runtime-capability-not-found"
 	CodeAmbiguous          = "runtime-capability-ambiguous"
 	CodeNotReviewable      = "runtime-capability-not-reviewable"
+	CodeTrustWrite         = "runtime-capability-trust-write-failed"
+	CodeReviewFailed       = "runtime-capability-review-failed"
 	CodeNotApproved        = "runtime-capability-not-approved"
 	CodeUntrustedWorkspace = "workspace-untrusted"
 	CodePolicy             = "blocked-by-policy"

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +44,16 @@ type indexedPlugin struct {
 	current, kept []bound
 }
 
+// checkNotLost tells a ledger that has gone from one that never was, so that
+// deleting it does not switch every guard off without a word.
+func (e *Engine) checkNotLost() error {
+	ledger := filepath.Join(e.options.Home, LedgerFile)
+	if _, err := os.Stat(ledger); !errors.Is(err, fs.ErrNotExist) || e.store.Empty() {
+		return nil
+	}
+	return fail(CodeStoreRead, "the ledger %s is gone, although plugins were installed", ledger).hint("restore it from a backup, or install your plugins again")
+}
+
 // checkedIndex is an index and the look that last found it current.
 type checkedIndex struct {
 	index *index
@@ -68,6 +81,8 @@ func (e *Engine) currentIndex() (*index, error) {
 	current := &index{engine: e, stamp: stamp}
 	if last := e.checked.Load(); last != nil && last.index.stamp == stamp {
 		current = last.index
+	} else if err := e.checkNotLost(); err != nil {
+		return nil, err
 	}
 	e.checked.Store(&checkedIndex{current, look})
 	return current, nil

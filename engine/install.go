@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
-	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -161,7 +160,7 @@ func (e *Engine) Remove(id string, deleteData bool) (*Plugin, error) {
 	}
 	err = e.changePlugin(id, func(w *trustdb.Writer, record *trustdb.Plugin) error { return w.Remove(record, !deleteData) })
 	if err == nil && deleteData {
-		err = coded(CodeRemoveFailed, store.RemoveAll(plugin.DataDir))
+		err = coded(CodeRemoveFailed, e.deleteData(id))
 	}
 	return plugin, err
 }

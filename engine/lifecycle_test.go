@@ -5,11 +5,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -154,4 +156,31 @@ func TestMCPClientCallsOnlyAnApprovedServer(t *testing.T) {
 		t.Error("a rejected server started")
 	}
 	_ = session.Wait() // The running one is ended too.
+}
+
+func TestRollbackEndsARunningServerAndAnUpdateDoesNot(t *testing.T) {
+	t.Parallel()
+	d, dir := newDesk(t), t.TempDir()
+	plugin := d.approved(fixture.Files{"tenter.toml": fixture.Manifest("p") + "[[mcp_server]]\nid = \"s\"\ncommand = [\"sh\", \"-c\", \"touch up; exec sleep 600\"]"})
+	update := func(content string) {
+		fixture.Write(t, plugin.Source, fixture.Files{"file": content})
+		fixture.Must(d.Update(t.Context(), "p", nil))(t)
+	}
+	ended := make(chan error, 1)
+	go func() {
+		_, err := d.RunServer(t.Context(), "p", engine.ServerCaller{Env: d.env, Dir: dir, Stdin: new(bytes.Buffer), Stdout: io.Discard, Stderr: io.Discard})
+		ended <- err
+	}()
+	fixture.Eventually(t, "the server starts", func() bool { return fixture.Exists(dir + "/up") })
+	update("second")
+	update("third")
+	select {
+	case err := <-ended:
+		t.Fatalf("an update ended it: %v", err)
+	case <-time.After(1200 * time.Millisecond):
+	}
+	fixture.Must(d.Rollback("p"))(t)
+	if err := <-ended; codeOf(err) != engine.CodeNotApproved {
+		t.Error(err)
+	}
 }

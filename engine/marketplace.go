@@ -180,5 +180,11 @@ func wantedFrom(market trustdb.Marketplace, name string, origin trustdb.Origin) 
 	}
 	origin.Marketplace, origin.Entry = market.Name, name
 	want.origin = fromSpec(origin, spec)
+	want.origin.Owner = ownerIn(market, name)
 	return want, nil
+}
+
+// ownerIn stays the same when a marketplace moves an entry to another folder.
+func ownerIn(market trustdb.Marketplace, entry string) string {
+	return entry + "@" + market.Origin.Owner
 }

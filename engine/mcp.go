@@ -72,7 +72,7 @@ func (e *Engine) RunServer(ctx context.Context, selector string, caller ServerCa
 	code, err := nativehost.Serve(ctx, work, caller.Stdin, caller.Stdout, caller.Stderr)
 	stop(nil)
 	<-watched
-	e.tidyAfterProcess(found.version.Digest)
+	e.store.Restore(found.version.Digest)
 	if withdrawn := context.Cause(ctx); hasCode(withdrawn, CodeNotApproved) {
 		return 0, withdrawn
 	}
@@ -110,13 +110,22 @@ func (e *Engine) watchServer(ctx context.Context, started bound, env []string) e
 		if err != nil {
 			continue
 		}
-		// Approving its update is no reason to cut a running server off.
-		now := bind(record, started.version, started.Capability.Capability)
-		if now.decision != nil && now.decision.Approved {
-			now.Status = trustdb.TrustedEnabled
-		}
-		if err := mayServe(now, rules, env); err != nil {
+		if err := mayServe(stillRunning(record, started), rules, env); err != nil {
 			return err
 		}
 	}
+}
+
+// stillRunning gives a running server its status. An update does not cut it off,
+// nor does approving the update; a rollback does.
+func stillRunning(record *trustdb.Plugin, started bound) bound {
+	current, declared := binder(record)(record.Current, started.key())
+	if declared && current.Status == trustdb.TrustedEnabled {
+		return current
+	}
+	old := bind(record, started.version, started.Capability.Capability)
+	if old.Status == trustdb.TrustedEnabled && old.decision.Version.Retired == 0 {
+		old.Status = trustdb.Modified
+	}
+	return old
 }

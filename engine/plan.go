@@ -193,3 +193,13 @@ func (d *delivery) enforcePolicy(index *index, rules rules) error {
 	}
 	return nil
 }
+
+// alteration names the repair of a task's copy. An update cannot restore the
+// earlier package that a session keeps.
+func (t *task) alteration() *Error {
+	fault := altered(t.Plugin, t.copy.fault)
+	if t.version.Digest != t.record.Current.Digest {
+		return fault.hint(`this session still has the copy from before an update; run "tenter review %s" to move on to the new one`, t.Plugin)
+	}
+	return fault
+}

@@ -36,7 +36,9 @@ type Plugin struct {
 	// Diagnostics are the warnings found when it was installed.
 	Diagnostics  manifest.Diagnostics
 	Capabilities []Capability
-	Settings     []Setting
+	// Dropped are approved capabilities that an update has taken out.
+	Dropped  []Capability
+	Settings []Setting
 }
 
 // Active reports whether the plugin loads. Its hooks still need approval.
@@ -64,6 +66,8 @@ type Capability struct {
 	NeedsAttention bool
 	// Active is whether it would run or be offered now.
 	Active bool
+	// Kept is whether sessions from before an update may still run its approved copy.
+	Kept bool
 	// Decision is the latest one, whatever its hash, or nil.
 	Decision *Decision
 	// OnFailure is what applies to a hook: the user's choice, the author's, or
@@ -189,7 +193,26 @@ func (e *Engine) describe(record *trustdb.Plugin, rules rules, fault error) *Plu
 		}
 		c.Active = plugin.Active() && c.Usability == manifest.Usability{} &&
 			(c.Status == trustdb.TrustedEnabled || !c.NeedsReview) && (c.Prompt == nil || !c.Prompt.OffByDefault)
+		c.Kept = c.Status == trustdb.Modified && c.decision.Approved && c.decision.Version.Retired != 0
 		plugin.Capabilities = append(plugin.Capabilities, c.Capability)
 	}
+	plugin.Dropped = dropped(record)
 	return plugin
+}
+
+func dropped(record *trustdb.Plugin) (capabilities []Capability) {
+	bindIn := binder(record)
+	for _, decision := range record.Decisions {
+		if !decision.Approved || decision.Version == record.Current {
+			continue
+		}
+		if _, declared := bindIn(record.Current, decision.Key); declared {
+			continue
+		}
+		if old, found := bindIn(decision.Version, decision.Key); found {
+			old.Kept = decision.Version.Retired != 0
+			capabilities = append(capabilities, old.Capability)
+		}
+	}
+	return capabilities
 }

@@ -60,6 +60,8 @@ func (r rules) unmet(required policy.Requirement, plugin *indexedPlugin) string 
 		fix = fmt.Sprintf(`run "tenter enable %s"`, required.Plugin)
 	case r.suspends(plugin.record.Current) != "":
 		fix = r.suspends(plugin.record.Current)
+	case slices.ContainsFunc(plugin.current, func(b bound) bool { return b.Why == "" && r.forbids(b) != "" }):
+		fix = `another rule of policy blocks one of its hooks; "tenter inspect ` + required.Plugin + `" names the rule to lift`
 	case slices.ContainsFunc(plugin.current, func(b bound) bool { return b.Why == "" && b.Status != trustdb.TrustedEnabled }):
 		fix = fmt.Sprintf(`run "tenter approve %s --expect %s"`, required.Plugin, required.Digest)
 	default:
@@ -68,7 +70,8 @@ func (r rules) unmet(required policy.Requirement, plugin *indexedPlugin) string 
 	return fmt.Sprintf("the policy %s requires the plugin %s to be approved: %s", required.File, required.Plugin, fix)
 }
 
-// narrowed reports whether a version was installed for only some events' callers.
+// narrowed reports whether a version was installed for only some events' callers,
+// or from another manifest than the one that its digest stands for.
 func narrowed(version *trustdb.Version) bool {
-	return version.Origin.OnlyAgent != "" || version.Origin.OnlyProject != ""
+	return version.Origin.OnlyAgent != "" || version.Origin.OnlyProject != "" || version.Origin.OtherFormat
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/tenterhook/tenterhook/engine/internal/history"
@@ -61,24 +62,18 @@ func (e *Engine) Audit(limit int) ([]trustdb.Entry, error) {
 // installed package. It returns one sentence for each discrepancy.
 func (e *Engine) VerifyAudit() ([]string, error) {
 	findings, err := ask(e, (*trustdb.Reader).Verify)
-	if err != nil {
+	if err := cmp.Or(err, e.checkNotLost()); err != nil {
 		return nil, err
 	}
 	records, err := ask(e, (*trustdb.Reader).Plugins)
 	for _, record := range records {
-		versions, bindIn := []*trustdb.Version{record.Current, record.Previous}, binder(record)
+		bindIn := binder(record)
 		for _, decision := range record.Decisions {
-			versions = append(versions, decision.Version)
 			if decided, found := bindIn(decision.Version, decision.Key); !found || decided.Hash != decision.Hash {
 				findings = append(findings, "the definition of "+decision.Key.String()+" was edited in the ledger")
 			}
 		}
-		checked := map[string]bool{}
-		for _, version := range versions {
-			if version == nil || checked[version.Digest] {
-				continue
-			}
-			checked[version.Digest] = true
+		for _, version := range record.Versions() {
 			if _, fault := e.store.Rehash(version.Digest); fault != nil {
 				findings = append(findings, "the package "+version.Digest+" of "+record.ID+" was altered: "+fault.Error())
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -68,7 +67,7 @@ func (d *delivery) runView(ctx context.Context, t *task, view partView) (r run) 
 	limit, size := t.version.Definition.Format.Contract().PayloadLimit, int64(len(view.Payload))+d.request.Unread
 	switch {
 	case t.copy.fault != nil:
-		r.Answer, r.OnFailure = verdict.Failed("%v", altered(t.Plugin, t.copy.fault)), blockTools(d.event.Spec, r.OnFailure)
+		r.Answer, r.OnFailure = verdict.Failed("%v", t.alteration()), blockTools(d.event.Spec, r.OnFailure)
 	case size > int64(limit) || d.request.Unread > 0:
 		r.Answer = verdict.Skipped(size, limit)
 	case d.request.Fault != "":
@@ -99,16 +98,8 @@ func (d *delivery) execute(ctx context.Context, t *task, payload []byte) job.Out
 	if d.request.Processes == nil {
 		return job.Outcome{Fault: "this program runs only sandboxed hooks"}
 	}
-	defer d.engine.tidyAfterProcess(t.version.Digest)
+	defer d.engine.store.Restore(t.version.Digest)
 	return d.request.Processes.Run(ctx, work)
-}
-
-// tidyAfterProcess undoes what read-only modes could not prevent: they do not
-// stop root, nor anyone on Windows, where the user id is -1.
-func (e *Engine) tidyAfterProcess(digest string) {
-	if os.Geteuid() <= 0 {
-		e.store.RemoveStrays(digest)
-	}
 }
 
 // startInBackground runs a hook that never joins the decision.

@@ -9,12 +9,25 @@ import (
 // Update fetches a plugin again from its recorded source. It never renews an
 // approval, and a session that began before it keeps the approved copy.
 func (e *Engine) Update(ctx context.Context, id string, progress Progress) (*Plugin, error) {
+	e.Repair(id)
 	candidate, err := e.PrepareUpdate(ctx, id, progress)
 	if err != nil {
 		return nil, err
 	}
 	defer candidate.Discard()
 	return candidate.Install()
+}
+
+// Repair undoes what can be undone in a plugin's copies without its source:
+// added files and changed modes.
+func (e *Engine) Repair(id string) {
+	record, _, err := e.record(id)
+	if err != nil {
+		return
+	}
+	for _, version := range record.Versions() {
+		e.store.Restore(version.Digest)
+	}
 }
 
 // PrepareUpdate is the first half of Update.
@@ -61,8 +74,9 @@ func (e *Engine) CheckUpdates(ctx context.Context, progress Progress) ([]UpdateC
 
 func (f *fetching) prepareUpdate(ctx context.Context, record *trustdb.Plugin) (*Candidate, error) {
 	want := wanted{origin: record.Current.Origin, inline: record.Current.Origin.Inline}
-	// If the marketplace has been removed, the origin still says where to fetch.
-	if market, err := f.engine.marketplace(want.origin.Marketplace); err == nil {
+	// If the marketplace is gone, or its name now stands for another, the origin
+	// still says where to fetch.
+	if market, err := f.engine.marketplace(want.origin.Marketplace); err == nil && ownerIn(market, want.origin.Entry) == want.origin.Owner {
 		if market, err = f.catalogue(ctx, market); err != nil {
 			return nil, err
 		}

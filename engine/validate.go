@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -41,7 +42,7 @@ func (e *Engine) Validate(ctx context.Context, dir string, format manifest.Forma
 	if validation.Err() != nil {
 		return validation
 	}
-	validation.checkModules(dir)
+	validation.checkPrograms(dir)
 	listing, err := tree.Hash(ctx)
 	if validation.addFault(err); validation.Err() == nil {
 		validation.Digest = listing.Digest()
@@ -62,7 +63,7 @@ func (e *Engine) examine(dir string, options manifest.LoadOptions) (*Validation,
 	}
 	// A sound package's modules are checked later, in the copy that counts.
 	if validation.Err() != nil {
-		validation.checkModules(dir)
+		validation.checkPrograms(dir)
 	}
 	return validation, tree
 }
@@ -89,10 +90,28 @@ func (v *Validation) addFault(err error) {
 	v.Diagnostics = append(manifest.Diagnostics{fault}, v.Diagnostics...)
 }
 
-func (v *Validation) checkModules(dir string) {
-	checked := map[string]bool{}
+// CodeWindowsLineEnds is the warning on a shell script that has them.
+const CodeWindowsLineEnds = "crlf-script"
+
+// checkLineEnds matters because a shell exits 2 on such a script, which is a block.
+func (v *Validation) checkLineEnds(dir, script string) {
+	start, _ := readAtMost(dir, script, 4096)
+	first, _, _ := bytes.Cut(start, []byte("\n"))
+	isShell := filepath.Ext(script) == ".sh" || bytes.HasPrefix(first, []byte("#!")) && bytes.HasSuffix(first, []byte("sh\r"))
+	if isShell && bytes.HasSuffix(first, []byte("\r")) {
+		v.add(manifest.SeverityWarning, CodeWindowsLineEnds, script, script+" has Windows line ends, which a shell reads as part of each command; save it with LF")
+	}
+}
+
+// checkPrograms examines each module and script that a hook runs.
+func (v *Validation) checkPrograms(dir string) {
+	checked := map[string]bool{"": true}
 	for _, declared := range v.Definition.Hooks {
-		if !declared.Sandboxed() || checked[declared.Module] {
+		if !checked[declared.Source] {
+			checked[declared.Source] = true
+			v.checkLineEnds(dir, declared.Source)
+		}
+		if checked[declared.Module] {
 			continue
 		}
 		checked[declared.Module] = true

@@ -17,7 +17,7 @@ func story(t *testing.T) *Ledger {
 	ledger := Open(filepath.Join(fixture.Home(t), "ledger.db"))
 	t.Cleanup(func() { _ = ledger.Close() })
 	write(t, ledger, func(w *Writer) error {
-		if err := w.Install(nil, Version{Digest: "sha256:1", Definition: &manifest.Plugin{ID: "p"}}); err != nil {
+		if err := w.Install(nil, Version{Digest: "sha256:1", Definition: &manifest.Plugin{ID: "p", Hooks: []manifest.Hook{{ID: "a", Event: "Stop"}}}}); err != nil {
 			return err
 		}
 		version := fixture.Must(w.Plugin("p"))(t).Current
@@ -41,7 +41,8 @@ func byHand(t *testing.T, ledger *Ledger, statements string) {
 
 func TestVerifyFindsEachKindOfTampering(t *testing.T) {
 	for statements, want := range map[string]string{
-		"SELECT 1": "",
+		"SELECT 1":             "",
+		"DELETE FROM triggers": `the hook p:a is gone from the ledger's index; run "tenter update p"`,
 		`UPDATE audit SET entry = replace(entry, '"u"', '"other"') WHERE seq = 2`:     "entry 2 was edited",
 		"DELETE FROM audit WHERE seq = 2":                                             "entry 2 is missing|the decision on plugin:p:hook:a has no matching audit entry",
 		"DELETE FROM audit WHERE seq = 3; DELETE FROM decisions WHERE entry = 3":      "entry 3 is missing",

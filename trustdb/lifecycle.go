@@ -18,6 +18,9 @@ func (w *Writer) Install(was *Plugin, version Version) error {
 		if err := w.conn.exec("UPDATE versions SET origin = ? WHERE id = ?", asJSON{version.Origin}, was.Current.ID); err != nil {
 			return err
 		}
+		if err := w.addTriggers(was.Current.ID, version.Definition); err != nil {
+			return err
+		}
 		return w.conn.exec("UPDATE plugins SET updated_at = ? WHERE id = ?", w.now.Unix(), id)
 	}
 	added, err := w.addVersion(version)
@@ -44,13 +47,20 @@ func (w *Writer) addVersion(version Version) (id int64, err error) {
 	plugin := version.Definition
 	err = w.conn.db.QueryRow("INSERT INTO versions (plugin, digest, origin, definition) VALUES (?, ?, ?, ?) RETURNING id",
 		plugin.ID, version.Digest, asJSON{version.Origin}, asJSON{plugin}).Scan(&id)
+	if err != nil {
+		return 0, err
+	}
+	return id, w.addTriggers(id, plugin)
+}
+
+func (w *Writer) addTriggers(version int64, plugin *manifest.Plugin) (err error) {
 	for _, declared := range plugin.Hooks {
 		if err == nil {
 			err = w.conn.exec("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?)",
-				string(declared.Event), string(plugin.Format), triggerMatcher(declared), id, plugin.ID)
+				string(declared.Event), string(plugin.Format), triggerMatcher(declared), version, plugin.ID)
 		}
 	}
-	return id, err
+	return err
 }
 
 // Rollback swaps a plugin's current and previous versions, for every session.

@@ -3,6 +3,7 @@ package trustdb
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tenterhook/tenterhook/hook"
@@ -61,6 +62,8 @@ type Origin struct {
 	// Inline is the marketplace's own declaration of the plugin, if it made one.
 	Inline   json.RawMessage `json:"inline,omitempty"`
 	WithDeps bool            `json:"with_deps,omitempty"`
+	// OtherFormat is whether the user chose a manifest other than the first found.
+	OtherFormat bool `json:"other_format,omitempty"`
 	// Workspace, when set, must be trusted for the plugin to load.
 	Workspace string `json:"workspace,omitempty"`
 	// OnlyAgent and OnlyProject, when set, limit whose events it gets.
@@ -147,4 +150,19 @@ type Trigger struct {
 func (r *Reader) Triggers(event hook.Event) ([]Trigger, error) {
 	return collect(r.conn, func(t *Trigger) []any { return []any{&t.Plugin, (*string)(&t.Format), &t.Matcher} },
 		"SELECT plugin, format, matcher FROM triggers WHERE event = ?", string(event))
+}
+
+// Versions lists one version for each package that the plugin still needs.
+func (p *Plugin) Versions() []*Version {
+	versions := []*Version{p.Current}
+	add := func(version *Version) {
+		if version != nil && !slices.ContainsFunc(versions, func(v *Version) bool { return v.Digest == version.Digest }) {
+			versions = append(versions, version)
+		}
+	}
+	add(p.Previous)
+	for _, decision := range p.Decisions {
+		add(decision.Version)
+	}
+	return versions
 }

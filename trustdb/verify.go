@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/tenterhook/tenterhook/hook"
 )
 
 // Verify checks the audit chain, replays it, and compares the result with the
@@ -36,6 +38,31 @@ func (r *Reader) Verify() ([]string, error) {
 	for _, subject := range slices.Sorted(maps.Keys(recorded)) {
 		if _, ok := present[subject]; !ok {
 			findings = append(findings, subject+" is in the audit chain but gone from the ledger")
+		}
+	}
+	unindexed, err := r.unindexed(plugins)
+	return append(findings, unindexed...), err
+}
+
+// unindexed finds hooks that are missing from the index, and so get no events.
+func (r *Reader) unindexed(plugins []*Plugin) (findings []string, err error) {
+	indexed := map[hook.Event]map[Trigger]bool{}
+	for _, plugin := range plugins {
+		definition := plugin.Current.Definition
+		for _, declared := range definition.Hooks {
+			if indexed[declared.Event] == nil {
+				triggers, err := r.Triggers(declared.Event)
+				if err != nil {
+					return nil, err
+				}
+				indexed[declared.Event] = map[Trigger]bool{}
+				for _, trigger := range triggers {
+					indexed[declared.Event][trigger] = true
+				}
+			}
+			if !indexed[declared.Event][Trigger{plugin.ID, definition.Format, triggerMatcher(declared)}] {
+				findings = append(findings, fmt.Sprintf(`the hook %s:%s is gone from the ledger's index; run "tenter update %[1]s"`, plugin.ID, declared.ID))
+			}
 		}
 	}
 	return findings, nil

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -20,10 +21,15 @@ func (a *app) approve() *cobra.Command {
 				return usagef("--on-failure is block, ask or continue, not %q", options.OnFailure)
 			}
 			decided, err := e.Approve(ctx, args[0], options)
+			for _, c := range decided.Capabilities {
+				if earlier := c.Decision; err == nil && earlier != nil && earlier.Terms.String() != "" && earlier.Terms.String() != options.Terms.String() {
+					a.say("%s no longer has what your last approval added: %s", c.Name(), earlier.Terms)
+				}
+			}
 			return a.printDecided("approve", decided, err)
 		}, "approve guard", "approve guard:shell --expect sha256:9f2c…", "approve notifier --env TMUX_PANE --on-failure continue")
 	command.Long = command.Short + "." + selectorHelp
-	command.Flags().StringVar(&options.Expect, "expect", "", "approve only if the package has this `digest`")
+	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "approve only if the package has this `digest`")
 	command.Flags().StringVar((*string)(&options.OnFailure), "on-failure", "", "if a hook fails: block, ask or continue (default: as its manifest says)")
 	command.Flags().StringArrayVar(&options.Env, "env", nil, "also pass the variable with this `name`; may be repeated")
 	return command
@@ -37,7 +43,7 @@ func (a *app) reject() *cobra.Command {
 			return a.printDecided("reject", decided, err)
 		}, "reject weather", "reject weather:log-tool-use")
 	command.Long = command.Short + "." + selectorHelp
-	command.Flags().StringVar(&options.Expect, "expect", "", "reject only if the package has this `digest`")
+	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "reject only if the package has this `digest`")
 	return command
 }
 
@@ -94,4 +100,17 @@ func argument(args []string, i int, otherwise string) string {
 		return args[i]
 	}
 	return otherwise
+}
+
+// digestFlag is --expect. Left empty by an unset variable, it must not mean "any".
+type digestFlag string
+
+func (d *digestFlag) String() string { return string(*d) }
+func (*digestFlag) Type() string     { return "digest" }
+
+func (d *digestFlag) Set(text string) error {
+	if *d = digestFlag(text); text == "" {
+		return errors.New("the digest is empty")
+	}
+	return nil
 }

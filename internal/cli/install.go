@@ -49,7 +49,7 @@ func (a *app) install() *cobra.Command {
 	command.Long = command.Short + ".\n\nThe source is a folder, a zip, an https URL of a zip, a git URL (URL#ref:subfolder),\nor plugin@marketplace. Installing again from the same source is an update."
 	format.register(command)
 	command.Flags().StringVar(&scope, "scope", "", "user, which may replace a plugin from another source; or project, which needs a trusted workspace")
-	command.Flags().StringVar(&options.Expect, "expect", "", "install only a package with this `digest`")
+	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "install only a package with this `digest`")
 	command.Flags().BoolVar(&options.WithDeps, "with-deps", false, "fetch the lockfile's dependencies first, with scripts off")
 	return command
 }
@@ -65,10 +65,18 @@ func changeJSON(e *engine.Engine, p *engine.Plugin, verb string) object {
 
 // modifiedNotices keeps an update from switching a guard off quietly.
 func modifiedNotices(p *engine.Plugin) []string {
-	modified := slices.DeleteFunc(p.Waiting(), func(c engine.Capability) bool { return c.Status != trustdb.Modified })
-	return each(modified, func(c engine.Capability) string {
-		return fmt.Sprintf(`%s is modified, and will not run in new sessions until you approve it: run "tenter review %s"`, c.StableID(), p.ID)
-	})
+	notices := []string{}
+	for _, c := range p.Waiting() {
+		if c.Status == trustdb.Modified {
+			notices = append(notices, fmt.Sprintf(`%s is modified, and will not run in new sessions until you approve it: run "tenter review %s"`, c.StableID(), p.ID))
+		}
+	}
+	for _, c := range p.Dropped {
+		if c.Kept {
+			notices = append(notices, fmt.Sprintf(`%s is gone from the package, and will not run in new sessions: "tenter rollback %s" brings it back`, c.StableID(), p.ID))
+		}
+	}
+	return notices
 }
 
 func (a *app) printChange(p *engine.Plugin, document object, line row) error {

@@ -14,13 +14,12 @@ import (
 func (a *app) report() *cobra.Command {
 	var html, check bool
 	var fleet string
-	command := a.verb("report", "Describe what can run on this machine, who allowed it, and what is wrong", func(_ context.Context, e *engine.Engine, _ []string) error {
+	command := a.verb("report", "Describe what can run on this machine, who allowed it, and what is wrong", func(_ context.Context, e *engine.Engine, _ []string) (err error) {
 		if fleet != "" {
 			return a.printFleet(fleet, check)
 		}
-		r, err := report.Make(e, agentsOf(e).States())
+		r := report.Make(e, agentsOf(e).States())
 		switch {
-		case err != nil:
 		case html:
 			err = r.WriteHTML(a.stdout)
 		case a.json:
@@ -52,6 +51,9 @@ func reportRows(r *report.Report, findingsOnly bool) []row {
 			status, decided := c.Status.String(), "-"
 			if !p.Enabled {
 				status = "disabled"
+			}
+			if c.Kept {
+				status += ", and older sessions keep the approved copy"
 			}
 			if c.Decision != nil {
 				decided = c.Decision.User + " " + c.Decision.Time.Local().Format("2006-01-02 15:04")

@@ -109,8 +109,15 @@ func (s sitting) hold(ctx context.Context) error {
 		s.printFileDiffs(*change)
 		s.line("", "")
 	}
-	if !isTerminal(s.stdin) {
-		s.line("", "To approve exactly this: tenter approve %s --expect %s", p.ID, p.Digest)
+	if !isTerminal(s.stdin) || !isTerminal(s.stdout) {
+		// The plugin's name would also select what has been decided already.
+		selectors := each(p.Waiting(), engine.Capability.StableID)
+		if len(selectors) == len(reviewable(p)) {
+			selectors = []string{p.ID}
+		}
+		for _, selector := range selectors {
+			s.line("", "To approve exactly this: tenter approve %s --expect %s", selector, p.Digest)
+		}
 		s.line("", "")
 		return nil
 	}

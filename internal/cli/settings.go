@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,14 +20,14 @@ import (
 
 func (a *app) config() *cobra.Command {
 	var unset bool
-	command := a.verb("config <plugin> [option] [value]", "Show or set a plugin's options", func(_ context.Context, e *engine.Engine, args []string) error {
+	command := a.verb("config <plugin> [option] [value]", "Show or set a plugin's options", func(ctx context.Context, e *engine.Engine, args []string) error {
 		name, value := argument(args, 1, ""), argument(args, 2, "")
 		if unset && len(args) != 2 {
 			return usagef("--unset takes a plugin and an option")
 		}
 		p, err := e.Plugin(args[0])
 		if err == nil && value == "-" {
-			value, err = a.readHidden(name)
+			value, err = a.readHidden(ctx, name)
 		}
 		if err == nil && (unset || len(args) == 3) {
 			p, err = e.Configure(args[0], trustdb.Option, name, value)
@@ -50,8 +51,8 @@ func (a *app) secret() *cobra.Command {
 		return a.printSettings(p, trustdb.Secret, args[1])
 	}
 	return family("secret", "Bind credentials that Tenterhook adds to a module's requests",
-		a.verb("set <plugin> <secret>", "Read a credential from stdin, and bind it to its origin", func(_ context.Context, e *engine.Engine, args []string) error {
-			value, err := a.readHidden(args[1])
+		a.verb("set <plugin> <secret>", "Read a credential from stdin, and bind it to its origin", func(ctx context.Context, e *engine.Engine, args []string) error {
+			value, err := a.readHidden(ctx, args[1])
 			if err != nil {
 				return err
 			}
@@ -69,12 +70,12 @@ func (a *app) secret() *cobra.Command {
 		}, "secret list policy-gateway"))
 }
 
-func (a *app) readHidden(name string) (string, error) {
+func (a *app) readHidden(ctx context.Context, name string) (string, error) {
 	var value []byte
 	var err error
 	if isTerminal(a.stdin) {
 		fmt.Fprintf(a.stderr, "Value of %q (not shown): ", name)
-		value, err = term.ReadPassword(int(a.stdin.(*os.File).Fd()))
+		value, err = readPassword(ctx, int(a.stdin.(*os.File).Fd()))
 		fmt.Fprintln(a.stderr)
 	} else if value, err = io.ReadAll(io.LimitReader(a.stdin, 1<<20)); err == nil {
 		value, err = manifest.DecodeText(value)
@@ -84,6 +85,28 @@ func (a *app) readHidden(name string) (string, error) {
 		err = &engine.Error{Code: engine.CodeInvalidArgument, Message: "the value is empty", Hint: "give it on stdin"}
 	}
 	return text, err
+}
+
+// readPassword gives up when ctx ends, so that the line typed after Ctrl-C is
+// not taken for the value.
+func readPassword(ctx context.Context, terminal int) ([]byte, error) {
+	echoing, err := term.GetState(terminal)
+	if err != nil {
+		return nil, err
+	}
+	var value []byte
+	typed := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = term.ReadPassword(terminal)
+		typed <- err
+	}()
+	select {
+	case err := <-typed:
+		return value, err
+	case <-ctx.Done():
+		return nil, errors.Join(errors.New("cancelled; nothing was stored"), term.Restore(terminal, echoing))
+	}
 }
 
 func (a *app) printSettings(p *engine.Plugin, kind trustdb.SettingKind, only string) error {

@@ -19,6 +19,9 @@ func (a *app) update() *cobra.Command {
 				checks, err := e.CheckUpdates(ctx, a.progress())
 				return a.printChecks(checks, err)
 			}
+			if !check && !dryRun {
+				e.Repair(args[0])
+			}
 			candidate, err := e.PrepareUpdate(ctx, args[0], a.progress())
 			if err != nil {
 				return err

@@ -66,8 +66,11 @@ func compatibilityJSON(p *manifest.Plugin) object {
 		declarations = append(declarations, object{"id": part.Name, "kind": part.Name, "classification": "unsupported"})
 	}
 	summary := "partial"
-	if supported == len(declarations) {
+	switch supported {
+	case len(declarations):
 		summary = "full"
+	case 0:
+		summary = "unsupported"
 	}
 	return object{"summary": summary, "declarations": declarations}
 }

@@ -48,7 +48,8 @@ type Norm struct {
 	// digest or decision.
 	Installed, Odd int
 	// Decisions is the commonest status of each capability, at that digest.
-	Decisions string
+	Decisions    string
+	decisionsKey string
 }
 
 // Standing is how one machine's plugin compares with the Norm, mildest first.
@@ -87,14 +88,19 @@ func (m *Machine) Plugin(id string) (Plugin, bool) {
 	return m.Plugins[i], true
 }
 
-// Decisions spells all that the user chose, so that machines can be compared.
-func (p Plugin) Decisions() string {
+// Decisions spells all that the user chose.
+func (p Plugin) Decisions() string { return p.spell(func(c Capability) string { return c.ID }) }
+
+// decisionsKey goes by hashes, since a made-up hook id depends on what was installed before.
+func (p Plugin) decisionsKey() string { return p.spell(func(c Capability) string { return c.Hash }) }
+
+func (p Plugin) spell(name func(Capability) string) string {
 	var parts []string
 	if !p.Enabled {
 		parts = append(parts, "disabled")
 	}
 	for _, c := range p.Capabilities {
-		part := c.ID + " " + c.Status.String()
+		part := name(c) + " " + c.Status.String()
 		if c.Decision != nil && c.Status.Runs() && c.Decision.Detail != "" {
 			part += " " + c.Decision.Detail
 		}
@@ -218,7 +224,7 @@ func (n *Norm) judge(plugin Plugin, expected bool) Standing {
 	switch {
 	case plugin.Digest != n.Digest:
 		return OddDigest
-	case plugin.Decisions() != n.Decisions:
+	case plugin.decisionsKey() != n.decisionsKey:
 		return OddDecision
 	case !expected:
 		return Rare
@@ -229,7 +235,8 @@ func (n *Norm) judge(plugin Plugin, expected bool) Standing {
 func normOf(copies []Plugin) *Norm {
 	usual := commonest(copies, func(p Plugin) string { return p.Digest })
 	alike := slices.DeleteFunc(slices.Clone(copies), func(p Plugin) bool { return p.Digest != usual.Digest })
-	return &Norm{ID: usual.ID, Version: usual.Version, Digest: usual.Digest, Installed: len(copies), Decisions: commonest(alike, Plugin.Decisions).Decisions()}
+	usual = commonest(alike, Plugin.decisionsKey)
+	return &Norm{ID: usual.ID, Version: usual.Version, Digest: usual.Digest, Installed: len(copies), Decisions: usual.Decisions(), decisionsKey: usual.decisionsKey()}
 }
 
 // commonest breaks a tie by the key, so that the result does not vary.

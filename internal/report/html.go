@@ -35,10 +35,10 @@ type Totals struct{ Running, Unsandboxed, Waiting int }
 func (r *Report) Totals() (totals Totals) {
 	for _, plugin := range r.Plugins {
 		for _, c := range plugin.Capabilities {
-			switch {
-			case plugin.Enabled && c.Status.Waiting():
+			if plugin.Enabled && c.Status.Waiting() {
 				totals.Waiting++
-			case plugin.Active && c.Status.Runs():
+			}
+			if plugin.Active && (c.Status.Runs() || c.Kept) {
 				if totals.Running++; c.Unsandboxed {
 					totals.Unsandboxed++
 				}

@@ -81,6 +81,8 @@ type Capability struct {
 	Event  string         `json:"event,omitempty"`
 	Status trustdb.Status `json:"status"`
 	Hash   string         `json:"definition_hash"`
+	// Kept is whether sessions from before an update may still run its approved copy.
+	Kept bool `json:"kept_by_older_sessions,omitempty"`
 	// Unsandboxed is whether it runs code with the user's rights, and Touches
 	// says in words what it can reach.
 	Unsandboxed bool                 `json:"unsandboxed"`
@@ -91,8 +93,9 @@ type Capability struct {
 	Decision *trustdb.Entry `json:"decision"`
 }
 
-// Make reports on an engine's folder. It rehashes every package.
-func Make(e *engine.Engine, agents []connect.State) (*Report, error) {
+// Make reports on an engine's folder, and rehashes every package. A ledger that
+// cannot be read is a finding, so that its machine does not drop out of a fleet.
+func Make(e *engine.Engine, agents []connect.State) *Report {
 	r := &Report{
 		Schema: Schema, System: runtime.GOOS + "/" + runtime.GOARCH, Version: home.Version, CreatedAt: time.Now().UTC().Truncate(time.Second),
 		Findings: []Finding{}, Plugins: []Plugin{}, Agents: agents,
@@ -106,7 +109,7 @@ func Make(e *engine.Engine, agents []connect.State) (*Report, error) {
 	entries, auditErr := e.Audit(0)
 	policy, policyErr := e.Policy()
 	if err := cmp.Or(verifyErr, pluginsErr, auditErr, policyErr); err != nil {
-		return nil, err
+		r.find("tampering", err.Error())
 	}
 
 	r.Policy = policy
@@ -125,7 +128,7 @@ func Make(e *engine.Engine, agents []connect.State) (*Report, error) {
 	for _, agent := range agents {
 		r.checkAgent(agent)
 	}
-	return r, nil
+	return r
 }
 
 func (r *Report) find(kind string, messages ...string) {
@@ -139,7 +142,8 @@ func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry
 		ID: p.ID, Version: p.Definition.Version, Description: p.Definition.Description, Format: p.Definition.Format,
 		Source: p.Source, Digest: p.Digest, Enabled: p.Enabled, Active: p.Active(), Capabilities: []Capability{},
 	}
-	for _, c := range p.Capabilities {
+	kept := slices.DeleteFunc(slices.Clone(p.Dropped), func(c engine.Capability) bool { return !c.Kept })
+	for _, c := range slices.Concat(p.Capabilities, kept) {
 		// What the user has rejected or switched off does not even try to run.
 		rejected := c.Decision != nil && !c.Decision.Approved
 		if c.Forbidden != "" && c.Inactive == "" && p.Enabled && !rejected && !slices.Contains(r.Policy.Violations, c.Forbidden) {
@@ -148,7 +152,7 @@ func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry
 		if !c.Reviewable() {
 			continue
 		}
-		capability := Capability{Kind: c.Kind, ID: c.ID, Status: c.Status, Hash: c.Hash, Unsandboxed: c.Unsandboxed(), Touches: review.Touches(c), OnFailure: c.OnFailure}
+		capability := Capability{Kind: c.Kind, ID: c.ID, Status: c.Status, Kept: c.Kept, Hash: c.Hash, Unsandboxed: c.Unsandboxed(), Touches: review.Touches(c), OnFailure: c.OnFailure}
 		if c.Hook != nil {
 			capability.Event, capability.Permissions = string(c.Hook.Event), c.Hook.Permissions
 		}

@@ -85,3 +85,21 @@ func TestWhatIsNotShownIsSaid(t *testing.T) {
 		}
 	}
 }
+
+func TestFilesSoughtInTheProjectAndBrokenScriptsAreNamed(t *testing.T) {
+	for command, want := range map[string]string{
+		`"sh", "hook.sh"`:                 "",
+		`"sh", "./hook.sh", "./rules.sh"`: "It names ./rules.sh,",
+		`"sh", "-c", "sh hook.sh"`:        "It names hook.sh,",
+		`"python3", "-m", "guard"`:        "It names the Python module guard,",
+		`"sh", "windows.sh"`:              "Windows line ends",
+	} {
+		plugin := prepared(t, fixture.Files{"hook.sh": "", "rules.sh": "", "windows.sh": "true\r\n",
+			"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"Stop\"\ncommand = ["+command+"]")})
+		warnings := slices.DeleteFunc(review.New(plugin, []string{"PATH=/usr/bin:/bin"}).Describe(plugin.Capabilities[0]).Warnings[1:],
+			func(warning string) bool { return strings.Contains(warning, "may not start") })
+		if got := strings.Join(warnings, "|"); !strings.Contains(got, want) || (got == "") != (want == "") || len(warnings) > 1 {
+			t.Errorf("%s: %s", command, got)
+		}
+	}
+}

@@ -42,6 +42,9 @@ func (r *Reviewer) processWarnings(process manifest.Process) []string {
 			warn("It uses " + strings.ReplaceAll(found[1], `"`, "") + ", outside the package. That can change without a new review.")
 		}
 	}
+	for _, name := range soughtInProject(process, command) {
+		warn("It names " + name + ", which is looked for in the agent's project and not in the package. Any repository can supply it.")
+	}
 	for _, text := range []string{command, string(scriptOf(r.plugin.Package, process))} {
 		if found := fetches().FindStringSubmatch(text); found != nil {
 			warn("It fetches code when it runs (" + found[1] + "). Approval does not cover what is fetched.")
@@ -51,11 +54,36 @@ func (r *Reviewer) processWarnings(process manifest.Process) []string {
 		warn("It may not start: " + missing)
 	}
 	for _, diagnostic := range r.plugin.Diagnostics {
-		if diagnostic.Code == engine.CodeMissingDependencies {
+		if diagnostic.Code == engine.CodeMissingDependencies || diagnostic.Code == engine.CodeWindowsLineEnds && diagnostic.Path == process.Source {
 			warn("It cannot start: " + diagnostic.Message)
 		}
 	}
 	return warnings
+}
+
+// soughtInProject finds scripts and Python modules that a command names without
+// a place. A hook's working directory is the project.
+func soughtInProject(process manifest.Process, command string) (names []string) {
+	words := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n;|&()", r) })
+	if slices.Contains(words, "cd") {
+		return nil
+	}
+	// Of an argv, one element is given the package's path.
+	rewritten := slices.IndexFunc(process.Command, func(element string) bool { return path.Clean(element) == process.Source })
+	for i, word := range words {
+		word = strings.Trim(word, `"'`)
+		extension := path.Ext(word)
+		script := strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../") || extension != "" && slices.Contains(slices.Concat(shellExtensions, programExtensions), extension)
+		switch {
+		case rewritten >= 0 && word == process.Command[rewritten]:
+			rewritten = -1
+		case i > 1 && words[i-1] == "-m" && strings.HasPrefix(path.Base(words[i-2]), "python"):
+			names = append(names, "the Python module "+word)
+		case script && !strings.ContainsAny(word, "$:=") && !strings.ContainsAny(word[:1], "/~-"):
+			names = append(names, word)
+		}
+	}
+	return names
 }
 
 // maxScript bounds how much of a package is searched for one warning.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -40,8 +41,14 @@ type Requirement struct {
 	File   string `toml:"-"`
 }
 
-// Where is the source to name in the fix.
-func (r Requirement) Where() string { return cmp.Or(r.Source, "SOURCE") }
+// Where is the source as the user should type it.
+func (r Requirement) Where() string {
+	quoted, _ := syntax.Quote(r.Source, syntax.LangBash)
+	if r.Source == "" || quoted == "" {
+		return "SOURCE"
+	}
+	return quoted
+}
 
 const keys = "allow_native, allowed_sources, denied_plugins, denied_digests, max_workspace, allowed_origins, and [[required]] with plugin, digest and source"
 
@@ -60,7 +67,7 @@ func parse(path string, raw []byte) (File, error) {
 	if unknown := metadata.Undecoded(); len(unknown) > 0 {
 		return file, fmt.Errorf("it has the unknown key %s; the keys are %s", unknown[0], keys)
 	}
-	if file.MaxWorkspace != "" && !slices.Contains(workspaceRank, file.MaxWorkspace) {
+	if metadata.IsDefined("max_workspace") && !slices.Contains(workspaceRank, file.MaxWorkspace) {
 		return file, fmt.Errorf("max_workspace is %q; it must be none, read or write", file.MaxWorkspace)
 	}
 	errs := []error{normalise("denied_plugins", &file.DeniedPlugins, pluginID), normalise("denied_digests", &file.DeniedDigests, digest)}

@@ -33,11 +33,7 @@ func (t *Tree) copyTo(ctx context.Context, dir string, mode fs.FileMode, finish 
 		}
 	}
 	return t.read(ctx, func(file File, write func(io.Writer) error) error {
-		mode := mode
-		if file.Executable {
-			mode |= 0o111
-		}
-		target, err := os.OpenFile(filepath.Join(dir, file.Path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		target, err := os.OpenFile(filepath.Join(dir, file.Path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, file.mode(mode))
 		if err != nil {
 			return err
 		}

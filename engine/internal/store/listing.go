@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"io/fs"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,15 @@ type File struct {
 	Size       int64
 	Executable bool
 	SHA256     [sha256.Size]byte
+}
+
+const frozenMode = 0o444
+
+func (f File) mode(plain fs.FileMode) fs.FileMode {
+	if f.Executable {
+		return plain | 0o111
+	}
+	return plain
 }
 
 // Listing is a package's files, sorted by path.

@@ -30,7 +30,7 @@ func Stage(ctx context.Context, tree *Tree, scratch *Scratch) (*Staged, error) {
 		return nil, err
 	}
 	syncEach, syncAll := syncPlan(len(tree.files))
-	listing, err := tree.copyTo(ctx, staged.Dir(), 0o444, func(file *os.File) error {
+	listing, err := tree.copyTo(ctx, staged.Dir(), frozenMode, func(file *os.File) error {
 		return errors.Join(syncEach(file), file.Close(), os.Chtimes(file.Name(), frozenAt, frozenAt))
 	})
 	if err != nil {

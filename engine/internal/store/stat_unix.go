@@ -5,6 +5,7 @@ package store
 import (
 	"encoding/binary"
 	"io/fs"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -24,3 +25,6 @@ func appendStat(facts []byte, path string) ([]byte, error) {
 	}
 	return facts, nil
 }
+
+// IsOurs reports whether this process's user owns a file.
+func IsOurs(info fs.FileInfo) bool { return int(info.Sys().(*syscall.Stat_t).Uid) == unix.Geteuid() }

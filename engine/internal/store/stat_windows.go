@@ -19,3 +19,6 @@ func appendStat(facts []byte, path string) ([]byte, error) {
 	}
 	return facts, nil
 }
+
+// IsOurs is always true: here a new file takes its rights from its folder.
+func IsOurs(os.FileInfo) bool { return true }

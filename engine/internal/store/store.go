@@ -15,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -59,6 +60,12 @@ func (s *Store) staging() string  { return filepath.Join(s.home, "staging") }
 
 func (s *Store) slot(digest string) string {
 	return filepath.Join(s.packages(), filepath.Base(strings.TrimPrefix(digest, digestPrefix)))
+}
+
+// Empty reports whether the store holds no package.
+func (s *Store) Empty() bool {
+	entries, _ := os.ReadDir(s.packages())
+	return !slices.ContainsFunc(entries, fs.DirEntry.IsDir)
 }
 
 // Hold keeps a package from being collected until release is called. Where

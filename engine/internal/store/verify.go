@@ -35,14 +35,18 @@ func (s *Store) Verify(digest string) (Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved, _ := os.ReadFile(filepath.Join(s.slot(digest), fingerprintName))
-	if !known || !bytes.Equal(saved, survey.fingerprint(digest)) {
+	if !known || !s.matchesSaved(digest, survey) {
 		if listing, err = s.rehash(digest, survey); err != nil {
 			return nil, err
 		}
 	}
 	s.sound.Store(digest, look)
 	return listing, nil
+}
+
+func (s *Store) matchesSaved(digest string, survey *survey) bool {
+	saved, _ := os.ReadFile(filepath.Join(s.slot(digest), fingerprintName))
+	return bytes.Equal(saved, survey.fingerprint(digest))
 }
 
 // watchEachFileUpTo keeps large packages from using up the user's watches.
@@ -126,23 +130,35 @@ func firstDifference(expected, actual Listing) error {
 	return errors.New("its files no longer match its digest")
 }
 
-// RemoveStrays deletes files that have appeared in a package. A process that
-// runs as root can leave some, since read-only modes do not stop it.
-func (s *Store) RemoveStrays(digest string) {
+// Restore deletes files that have appeared in a package, and puts modes back.
+// Read-only modes stop neither root from writing nor an owner from chmod.
+func (s *Store) Restore(digest string) {
 	listing, known := s.Listing(digest)
 	if !known || s.stillSound(digest) {
 		return
 	}
 	survey, err := surveyOf(s.Dir(digest), nil)
-	if err != nil {
+	if err != nil || s.matchesSaved(digest, survey) {
 		return
 	}
-	for _, stray := range survey.strays(listing) {
-		// Removing a folder fails once it reaches one that still holds something.
-		for name := filepath.FromSlash(stray); name != "." && os.Remove(filepath.Join(survey.root, name)) == nil; {
-			name = filepath.Dir(name)
+	for _, file := range survey.files {
+		path := filepath.Join(survey.root, file.from)
+		was, listed := listing.Find(file.path)
+		if !listed {
+			// Removing a folder fails once it reaches one that still holds something.
+			for path != survey.root && removeFromFrozen(path) {
+				path = filepath.Dir(path)
+			}
+		} else if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && (info.Mode()&0o100 != 0) != was.Executable {
+			_ = os.Chmod(path, was.mode(frozenMode))
 		}
 	}
+}
+
+func removeFromFrozen(path string) bool {
+	_ = os.Chmod(filepath.Dir(path), 0o755)
+	defer func() { _ = os.Chmod(filepath.Dir(path), 0o555) }()
+	return os.Remove(path) == nil
 }
 
 // survey is what stat says of a frozen copy.

@@ -3,6 +3,8 @@ package verdict
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
+	"sync"
 
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
@@ -25,6 +27,11 @@ var (
 	codexRules  = openRules{}
 )
 
+// strayRefusal finds a refusal that is misspelt, misplaced or behind other text.
+var strayRefusal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)"(permission_?)?decision"\s*:\s*"(deny|block)"`)
+})
+
 const noReason = "the hook refused and gave no reason"
 
 func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
@@ -44,6 +51,8 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 		return exitedWith(outcome.ExitCode)
 	case malformed != nil && !q.Event.TextIsContext:
 		return Failed("%v", malformed)
+	case q.Event.Event == hook.PreToolUse && len(stdout) > 0 && strayRefusal().Match(stdout):
+		return Failed("its output seems to refuse, in a form that its own agent would pass over; a refusal is one JSON object with `hookSpecificOutput.permissionDecision` set to `deny`")
 	case output == nil && q.Event.TextIsContext:
 		answer.addContext(string(stdout))
 	}

@@ -1,0 +1,39 @@
+package notify
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestLookHoldsUntilAChangeOrItsAge(t *testing.T) {
+	watcher, dir := New(), t.TempDir()
+	defer watcher.Close()
+	look := func(path string) *Look {
+		look := watcher.Begin()
+		look.Add(path, Any)
+		return look
+	}
+	if look(dir + "/absent").Holds() {
+		t.Error("a look holds for what it could not watch")
+	}
+	for name, end := range map[string]func(*Look){
+		"a new file": func(*Look) { _ = os.WriteFile(dir+"/a", nil, 0o600) },
+		"its age":    func(l *Look) { l.began = l.began.Add(-rescanAfter) },
+		// The default queue holds 16,384 reports, and a rename makes two.
+		"an overflow": func(*Look) {
+			_ = os.WriteFile(dir+"/0", nil, 0o600)
+			for i := range 10_000 {
+				_ = os.Rename(filepath.Join(dir, "01"[i%2:i%2+1]), filepath.Join(dir, "10"[i%2:i%2+1]))
+			}
+		},
+	} {
+		fresh := look(dir)
+		if !fresh.Holds() {
+			t.Fatalf("before %s, a look does not hold", name)
+		}
+		if end(fresh); fresh.Holds() {
+			t.Errorf("a look holds after %s", name)
+		}
+	}
+}
