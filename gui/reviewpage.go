@@ -59,9 +59,10 @@ func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Can
 	background(w, func() dossier { return readDossier(p.reviewer, plugin, candidate, shown) }, func(d dossier) {
 		if isOpen() {
 			w.gradually(scroller, p.body, p.sections(d), isOpen, func() {
+				w.after(0, w.relayout)
 				w.after(w.settleTime, func() {
 					p.ready = true
-					w.redraw()
+					p.update()
 				})
 			})
 		}
