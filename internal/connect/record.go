@@ -153,14 +153,14 @@ func (s *site) commit(keep bool) error {
 	if failed != nil {
 		return failed
 	}
+	s.pruneFolders()
 	if !keep {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		s.pruneFolders()
+		s.pruneFolders() // The agent's own folder may be empty now.
 		return s.register(false)
 	}
-	s.pruneFolders()
 	if s.record.Unfinished = false; len(edits) == 0 && compact(s.record) == compact(s.stored) && exists(path) {
 		return nil
 	}
