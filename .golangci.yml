@@ -8,6 +8,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    staticcheck:
+      # The defaults, less the one that would have Terms.String() lose its "Terms".
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     misspell:
       ignore-rules: [cancelled]
     depguard:
@@ -38,7 +41,7 @@ linters:
           deny:
             - {pkg: github.com/tenterhook/tenterhook/internal/cli, desc: imports point down}
         window-only:
-          files: ["**/internal/**", "**/cmd/**", "**/engine/**", "**/manifest/**", "**/trustdb/**"]
+          files: ["**/internal/**", "**/cmd/**", "**/engine/**", "**/manifest/**", "**/trustdb/**", "!**/gui/**"]
           deny:
             - {pkg: fyne.io, desc: only the desktop app may need a display or cgo}
             - {pkg: github.com/alecthomas/chroma, desc: its start-up costs 25 ms}

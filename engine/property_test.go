@@ -68,7 +68,7 @@ func TestNothingRunsWithoutApprovalOfWhatRuns(t *testing.T) {
 			return func(rt *rapid.T) {
 				only := rapid.SampledFrom([]string{"", ":a", ":b"}).Draw(rt, "hook")
 				verb := map[bool]func(context.Context, string, engine.DecideOptions) (engine.Decided, error){true: d.Approve, false: d.Reject}[approve]
-				if _, err := verb(t.Context(), "p"+only, engine.DecideOptions{}); !expect(rt, installed && !(approve && tampered[current]), err) {
+				if _, err := verb(t.Context(), "p"+only, engine.DecideOptions{}); !expect(rt, installed && (!approve || !tampered[current]), err) {
 					return
 				}
 				for _, id := range hooks {

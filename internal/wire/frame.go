@@ -22,9 +22,9 @@ const Protocol = "tenterhook-1"
 const (
 	// HelloWithin is how long a server may take to greet before it counts as hung.
 	HelloWithin = 500 * time.Millisecond
-	// PingEvery is how often a busy server speaks, and SilenceLimit how long a
-	// silent one is waited for.
-	PingEvery    = 500 * time.Millisecond
+	// PingEvery is how often a busy server speaks.
+	PingEvery = 500 * time.Millisecond
+	// SilenceLimit is how long a silent one is waited for.
 	SilenceLimit = 4 * time.Second
 
 	headerSize = 5

@@ -46,7 +46,7 @@ type (
 	Ping struct{}
 	// Cancel asks the server to end the Call's hooks and reply.
 	Cancel struct{}
-	// Stop, in place of a Call, asks the server to finish its work and exit.
+	// Stop takes the place of a Call, and asks the server to finish its work and exit.
 	Stop struct{}
 )
 
