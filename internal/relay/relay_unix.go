@@ -52,10 +52,6 @@ func (r relay) answer() int {
 // startServer is for the next event; this one is answered whether it works or not.
 func (r relay) startServer() {
 	if _, err := os.Stat(r.home); err == nil {
-		// A pipe or lock that the agent let us inherit must not live on in the server.
-		for fd := 3; fd < 1024; fd++ {
-			syscall.CloseOnExec(fd)
-		}
 		_ = nativehost.Detach(home.Program(home.CLI), []string{"serve", "--home", r.home}, []string{}, nil)
 	}
 }
