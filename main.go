@@ -37,14 +37,16 @@ func main() {
 		}
 		return nil
 	})
+	machine := connect.Local()
+	flag.StringVar(&machine.System, "managed-root", "", "look for agents' managed settings under this `folder`, to try the app apart from the system's")
 	flag.Parse()
-	if err := run(*folder, size); err != nil {
+	if err := run(*folder, gui.Options{Env: os.Environ(), Machine: machine, Samples: home.Samples, Size: size}); err != nil {
 		fmt.Fprintln(os.Stderr, home.App+":", safetext.Block(err.Error()))
 		os.Exit(1)
 	}
 }
 
-func run(folder string, size fyne.Size) error {
+func run(folder string, options gui.Options) error {
 	if flag.NArg() > 0 {
 		return fmt.Errorf("this is the desktop app, and it takes no command; did you mean \"%s %s\"?", home.CLI, flag.Arg(0))
 	}
@@ -69,7 +71,7 @@ func run(folder string, size fyne.Size) error {
 		return err
 	}
 	app.SetMetadata(fyne.AppMetadata{ID: about.Details.ID, Name: about.Details.Name, Version: about.Details.Version, Migrations: about.Migrations})
-	window, err := newWindow(e, size)
+	window, err := newWindow(e, options)
 	if err == nil {
 		window.Run()
 	}
@@ -77,11 +79,11 @@ func run(folder string, size fyne.Size) error {
 }
 
 // newWindow turns the panic that Fyne raises for a display that it cannot reach into an error.
-func newWindow(e *engine.Engine, size fyne.Size) (_ *gui.Window, err error) {
+func newWindow(e *engine.Engine, options gui.Options) (_ *gui.Window, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("no window can be opened on the display %q (%v); %s", os.Getenv("DISPLAY"), fault, useTerminal)
 		}
 	}()
-	return gui.New(app.New(), e, gui.Options{Env: os.Environ(), Samples: home.Samples, Size: size}), nil
+	return gui.New(app.New(), e, options), nil
 }

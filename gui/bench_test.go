@@ -71,7 +71,7 @@ func tour(u *user) (longest time.Duration, at string) {
 	step("asking", func() { u.ctrl(fyne.KeyReturn); u.press(fyne.KeyEscape) })
 	for i, row := range screens() {
 		step(row.name, func() { u.ctrl(fyne.KeyName(strconv.Itoa(i + 1))) })
-		if searchable, is := u.w.built[row.name].(searchScreen); is {
+		if searchable, is := u.w.built[row.name].(searchScreen); is && searchable.searchField() != nil {
 			for _, letter := range "plugin-12" {
 				step("typing in "+row.name, func() { u.do(func() { searchable.searchField().TypedRune(letter) }) })
 			}

@@ -24,19 +24,25 @@ type card struct {
 	terms    trustdb.Terms
 	newTerms bool
 
-	warnings        []string
-	badge           *kit.Badge
-	conditions      *fyne.Container
-	reject, approve *kit.Button
+	warnings                   []string
+	badge                      *kit.Badge
+	view, standing, conditions *fyne.Container
+	reject, approve            *kit.Button
 }
 
 func (c *card) build(summary review.Summary) fyne.CanvasObject {
+	c.view = kit.Settle(c.content(summary))
+	return c.view
+}
+
+func (c *card) content(summary review.Summary) fyne.CanvasObject {
 	p, reach := c.page, reachMark(c.Capability)
 	if c.Status == trustdb.TrustedEnabled {
 		c.terms = c.Decision.Terms
 	}
 	c.warnings = summary.Warnings
 	c.badge, c.conditions = kit.NewBadge(statusMark(c.Capability)), kit.Column(6)
+	c.standing = kit.Row(0, kit.Spring(), c.badge.Container)
 	c.reject = kit.NewButton("Reject", func() { p.decide(false, []*card{c}) })
 	c.approve = kit.NewButton("Approve", func() { p.approveThese([]*card{c}) })
 	c.update(false, false)
@@ -44,7 +50,7 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 	if c.Hook != nil {
 		kind = safetext.Line(string(c.Hook.Event)) + " " + kind
 	}
-	heading := kit.TopRow(8, kit.Grow(kit.Column(0, kit.Heading(c.ID).Wrap(), kit.Small(kind+"  ·  hash "+shortHash(c.Hash)).Clip())), kit.Wide(120, kit.Row(0, kit.Spring(), c.badge.Container)))
+	heading := kit.TopRow(8, kit.Grow(kit.Column(0, kit.Heading(c.ID).Wrap(), kit.Small(kind+"  ·  hash "+shortHash(c.Hash)).Clip())), kit.Wide(120, c.standing))
 	if c.Status == trustdb.Invalid || c.Inactive != "" {
 		return kit.Card(heading, kit.Bullet(kit.Warning, kit.Danger, kit.Text("It never runs: "+safetext.Line(c.Invalid+c.Inactive))))
 	}
@@ -61,6 +67,7 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 		bullets(kit.Warning, kit.Caution, summary.Warnings),
 		optional(c.Why != "", kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(c.Why)))),
 		optional(c.Status == trustdb.Modified && c.rejectedBefore(), kit.Bullet(kit.Cross, kit.Muted, kit.Text(c.rejectedNote()))),
+		optional(c.Kept && p.candidate == nil, kit.Bullet(kit.Clock, kit.Muted, kit.Text("Until you decide, new sessions run without it. "+review.StillKept+" Rejecting stops that copy too."))),
 		c.conditions,
 		kit.Row(8,
 			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(p.plugin, c.Capability, c.warnings) })),
@@ -92,7 +99,7 @@ func (c *card) takes(approve bool) bool {
 	case !c.Reviewable() || c.Status == trustdb.Invalid:
 		return false
 	case approve:
-		return review.Waits(c.Capability) || c.Status == trustdb.TrustedDisabled || c.Status == trustdb.TrustedEnabled && c.Decision.String() != c.terms.String() && c.newTerms
+		return c.Waits() || c.Status == trustdb.TrustedDisabled || c.Status == trustdb.TrustedEnabled && c.Decision.String() != c.terms.String() && c.newTerms
 	}
 	return c.Status != trustdb.TrustedDisabled
 }
@@ -101,10 +108,13 @@ func (c *card) update(open, outdated bool) {
 	if c.badge == nil {
 		return // It has not been built yet.
 	}
+	mark := statusMark(c.Capability)
 	if outdated {
-		c.badge.Set(kit.Mark{Glyph: kit.Dash, Tone: kit.Muted, Word: "Out of date"})
-	} else {
-		c.badge.Set(statusMark(c.Capability))
+		mark = kit.Mark{Glyph: kit.Dash, Tone: kit.Muted, Word: "Out of date"}
+	}
+	if mark != c.badge.Mark() {
+		c.badge.Set(mark)
+		kit.Relayout(c.standing)
 	}
 	kit.EnableIf(c.approve, open && c.takes(true))
 	kit.EnableIf(c.reject, open && c.takes(false))
@@ -165,6 +175,7 @@ func (c *card) setTerms(terms trustdb.Terms) {
 	}
 	background(p.w, func() review.Summary { return p.reviewer.Describe(onTerms) }, func(summary review.Summary) {
 		c.showConditions(summary)
+		kit.Unsettle(c.view)
 		p.w.redraw()
 	})
 }

@@ -3,6 +3,7 @@ package gui
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -29,7 +31,9 @@ type user struct {
 	// cli is a second engine on the same folder, as the command line would have.
 	cli     *engine.Engine
 	options Options
-	queue   chan func()
+	// home is a scratch one, where the agents keep their settings.
+	home  string
+	queue chan func()
 	// longest is the longest turn of the UI thread, drawing left out.
 	longest time.Duration
 }
@@ -39,6 +43,12 @@ func newUser(t testing.TB) *user {
 		Env: os.Environ(), Size: fyne.NewSize(900, 600),
 		Samples: func() (string, error) { return "", errors.New("there are no samples here") },
 	}}
+	u.home = t.TempDir()
+	programs := fixture.Folder(t, fixture.Files{"tenter": "#!/bin/sh\n", "tenter-relay": "#!/bin/sh\n"})
+	u.options.Machine = connect.Machine{
+		Env: []string{"HOME=" + u.home, "PATH=" + programs}, System: t.TempDir(),
+		Relay: filepath.Join(programs, "tenter-relay"), CLI: filepath.Join(programs, "tenter"),
+	}
 	u.cli = u.engineOn(fixture.Home(t), "tenter")
 	return u
 }

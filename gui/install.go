@@ -60,11 +60,15 @@ func (w *Window) dropped(_ fyne.Position, dropped []fyne.URI) {
 // install holds back a package that would replace another as an update, so that
 // the approved one keeps running until the new one has been reviewed.
 func (w *Window) install(request installRequest) {
+	var duplicates []string
 	isUpdate := func(c *engine.Candidate) bool { return c.Installed != nil && c.Changed() }
 	task(w, "Installing "+safetext.Line(request.target), func(ctx context.Context, progress engine.Progress) (*engine.Candidate, error) {
 		candidate, err := w.engine.Prepare(ctx, request.target, engine.InstallOptions{WithDeps: request.withDeps, Replace: request.replace, Progress: progress})
-		if err != nil || isUpdate(candidate) {
-			return candidate, err
+		if err != nil {
+			return nil, err
+		}
+		if duplicates = w.agents.Duplicates(candidate.Plugin); isUpdate(candidate) {
+			return candidate, nil
 		}
 		defer candidate.Discard()
 		if err := ctx.Err(); err != nil {
@@ -83,6 +87,9 @@ func (w *Window) install(request installRequest) {
 		} else {
 			w.openPlugin(candidate.ID)
 			w.toasts.say("Installed, with nothing to review")
+		}
+		if len(duplicates) > 0 {
+			w.inform("An agent already has "+candidate.ID, w.notes(duplicates), kit.Text("Adopt, on the Agents screen, does the same as that command.").In(kit.Muted).Wrap())
 		}
 	})
 }

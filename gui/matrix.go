@@ -81,6 +81,10 @@ func legend() fyne.CanvasObject {
 	for _, status := range urgency {
 		marks = append(marks, statusMark(engine.Capability{Capability: manifest.Capability{NeedsReview: true}, Status: status}))
 	}
+	return legendOf(marks)
+}
+
+func legendOf(marks []kit.Mark) fyne.CanvasObject {
 	var items []fyne.CanvasObject
 	for _, mark := range marks {
 		items = append(items, kit.Row(3, kit.NewIcon(mark.Glyph, mark.Tone, 14), kit.Small(mark.Word)))

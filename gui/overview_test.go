@@ -52,7 +52,7 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.install(fixture.Script("loose", "true"))
 	u.approve("loose")
 	u.launch().ctrl(fyne.Key5)
-	u.sees("1 can run now, 1 with no sandbox", "3\n\nEverything", "1\n\nUnsandboxed", "2\n\nNetwork", "1\n\nCan write", "2\n\nWaiting", "0\n\nBlocked")
+	u.sees("1 part can run now, 1 with no sandbox", "3\n\nEverything", "1\n\nUnsandboxed", "2\n\nNetwork", "1\n\nCan write", "2\n\nWaiting", "0\n\nBlocked")
 	u.sees("Sandboxed ×2")
 	u.sees("Timeline", "Approved loose:hook", "in tenter", "Installed boxed 1.0.0", "Policy in force", "None")
 	u.click("Unsandboxed")
@@ -64,8 +64,8 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.notice()
 	u.sees("Blocked")
 	u.ctrl(fyne.Key5)
-	u.sees("0 can run now", "1\n\nBlocked", "Policy in force", "allow_native = false")
-	u.ctrl(fyne.Key6)
+	u.sees("0 parts can run now", "1\n\nBlocked", "Policy in force", "allow_native = false")
+	u.ctrl(fyne.Key7)
 	u.sees("Fault", "loose", "is blocked", "allow_native")
 }
 
@@ -73,7 +73,7 @@ func TestAnAlteredPackageIsFoundAndRestored(t *testing.T) {
 	u := newUser(t)
 	u.install(fixture.Script("a", "true"))
 	u.approve("a")
-	u.launch().ctrl(fyne.Key6)
+	u.launch().ctrl(fyne.Key7)
 	u.sees("No problems")
 	u.ctrl(fyne.Key5)
 	u.click("Verify the record")
@@ -84,7 +84,7 @@ func TestAnAlteredPackageIsFoundAndRestored(t *testing.T) {
 	u.click("Verify the record")
 	u.sees("The record has been altered", "hook.sh was changed")
 	u.press(fyne.KeyEscape)
-	u.ctrl(fyne.Key6)
+	u.ctrl(fyne.Key7)
 	u.sees("1 fault", "hook.sh was changed", "Restore it from its source")
 	u.click("Restore")
 	u.sees("No problems")
@@ -99,7 +99,7 @@ func TestAFailedUpdateCheckIsAProblem(t *testing.T) {
 	u.launch().ctrl(fyne.Key2)
 	u.click("Check for updates")
 	u.sees("1 could not be checked")
-	u.ctrl(fyne.Key6)
+	u.ctrl(fyne.Key7)
 	u.sees("It could not be checked for updates", "The installed version is unchanged")
 }
 
@@ -107,7 +107,7 @@ func TestADamagedLedgerDoesNotPassForAnEmptyOne(t *testing.T) {
 	u := newUser(t)
 	fixture.Write(t, u.cli.Home(), fixture.Files{"ledger.db": "This is not a database, and is long enough to be read as one."})
 	u.launch()
-	for _, key := range []fyne.KeyName{fyne.Key1, fyne.Key2, fyne.Key3, fyne.Key5, fyne.Key6} {
+	for _, key := range []fyne.KeyName{fyne.Key1, fyne.Key2, fyne.Key3, fyne.Key5, fyne.Key7} {
 		u.ctrl(key)
 		u.sees("Your plugins cannot be read", "restore it from a backup")
 	}

@@ -30,12 +30,12 @@ func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Pl
 }
 
 // pluginHeading says which package a page is about.
-func pluginHeading(p *engine.Plugin, badges ...fyne.CanvasObject) fyne.CanvasObject {
+func (w *Window) pluginHeading(p *engine.Plugin, badges ...fyne.CanvasObject) fyne.CanvasObject {
 	about := strings.Join([]string{"Version " + safetext.Line(p.Definition.Version), string(p.Definition.Format) + " format", "digest " + shortHash(p.Digest)}, "  ·  ")
 	return kit.Column(3,
 		kit.TopRow(10, kit.Grow(kit.Title(p.ID).Wrap()), kit.Pad(0, 4, kit.Row(6, badges...))),
 		optional(p.Definition.Description != "", kit.Text(safetext.Line(p.Definition.Description)).Wrap()),
-		kit.Small(about).Wrap(), kit.Small("From "+safetext.Line(p.Source)).Wrap())
+		kit.Small(about).Wrap(), kit.Small("From "+w.shorten(safetext.Line(p.Source))).Wrap())
 }
 
 func shortHash(hash string) string {
@@ -120,6 +120,21 @@ func where[T any](items []T, keep func(T) bool) (kept []T) {
 		}
 	}
 	return kept
+}
+
+func each[T, U any](items []T, turn func(T) U) (turned []U) {
+	for _, item := range items {
+		turned = append(turned, turn(item))
+	}
+	return turned
+}
+
+// copyButton stands in for selecting text, which a label cannot do.
+func (w *Window) copyButton(text string) *kit.Button {
+	return kit.NewButton("Copy", func() {
+		w.app.Clipboard().SetContent(text)
+		w.toasts.say("Copied")
+	})
 }
 
 // clock gives the time alone for today, and the date too for any other day.

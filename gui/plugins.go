@@ -81,9 +81,9 @@ func (s *pluginsScreen) update() {
 
 func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	w := s.w
-	standing := []any{plugin.ID, plugin.Digest, w.pluginMark(plugin), plugin.Suspended, plugin.Settings, plugin.Previous != nil, w.waits(plugin.ID)}
+	standing := []any{plugin.ID, plugin.Digest, w.pluginMark(plugin), plugin.Suspended, plugin.Settings, plugin.Previous != nil, w.waits(plugin.ID), review.Dropped(plugin)}
 	for _, c := range plugin.Capabilities {
-		standing = append(standing, c.Hash, c.Status)
+		standing = append(standing, c.Hash, c.Status, c.Kept)
 	}
 	drawn, _ := json.Marshal(standing) // They are plain values.
 	if string(drawn) == s.drawn {
@@ -98,8 +98,8 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	settings := w.newSettingsView()
 	settings.set(plugin)
 	trouble := cmp.Or(plugin.Altered, plugin.Suspended)
-	kit.Fill(s.page, pluginHeading(plugin, kit.NewBadge(w.pluginMark(plugin)).Container), s.actions(plugin),
-		optional(trouble != "", kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(trouble))))), scopeOf(plugin), settings.view)
+	kit.Fill(s.page, w.pluginHeading(plugin, kit.NewBadge(w.pluginMark(plugin)).Container), s.actions(plugin),
+		optional(trouble != "", kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(trouble))))), droppedNotice(plugin, false), scopeOf(plugin), settings.view)
 	s.turn++
 	turn := s.turn
 	w.gradually(s.scroller, s.page, s.parts(plugin), func() bool { return s.turn == turn && s.page != nil }, w.relayout)
@@ -145,7 +145,7 @@ func (s *pluginsScreen) parts(plugin *engine.Plugin) (items []func() fyne.Canvas
 				unlisted++
 				continue
 			}
-			add(func() fyne.CanvasObject { return s.part(plugin, c) })
+			add(func() fyne.CanvasObject { return kit.Settle(s.part(plugin, c)) })
 		}
 		add(func() fyne.CanvasObject {
 			return optional(unlisted > 0, kit.Text(fmt.Sprint(unlisted, " more that run no code are not listed here: Files has them all.")).In(kit.Muted).Wrap())
@@ -173,7 +173,7 @@ func (s *pluginsScreen) part(plugin *engine.Plugin, c engine.Capability) fyne.Ca
 	mark.Word = review.Touches(c)
 	reach.set(mark)
 	words := kit.Column(3, kit.Text(c.ID).Strong().Clip(),
-		kit.Text(about).In(kit.Muted).Clip(), optional(c.Reviewable(), reach.view))
+		kit.Text(about).In(kit.Muted).Clip(), optional(c.Reviewable(), reach.view), optional(c.Kept, kit.Small(review.StillKept).Wrap()))
 	var open *kit.Button
 	if c.NeedsReview {
 		open = kit.NewButton("Details", func() { w.review(plugin.ID, c) })

@@ -3,8 +3,13 @@ package gui
 import (
 	"archive/zip"
 	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"fyne.io/fyne/v2"
@@ -13,6 +18,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/internal/review"
 )
 
 const targetHint = "A folder, a zip, a URL, or plugin@marketplace"
@@ -87,9 +93,7 @@ func TestInstallingAgainIsHeldBackAsAnUpdate(t *testing.T) {
 	dir := u.install(modules("a", 1, ""))
 	u.approve("a")
 	fixture.Write(t, dir, fixture.Files{"NEWS.md": "fresh\n"})
-	u.launch().ctrl(fyne.KeyO)
-	u.fill(targetHint, dir)
-	u.click("Install")
+	u.launch().installFrom(dir)
 	u.sees("Approve update")
 	u.ledgerHas("a", approved)
 
@@ -182,4 +186,83 @@ func TestDiscoverAddsSearchesInstallsAndRefreshes(t *testing.T) {
 	u.fill("Lower-case letters, digits and dashes", "mine")
 	u.click("Add")
 	u.sees("1 plugin in 1 marketplace")
+}
+
+func (u *user) installFrom(target string) {
+	u.Helper()
+	u.ctrl(fyne.KeyO)
+	u.fill(targetHint, target)
+	u.click("Install")
+}
+
+func TestInstallFromAnHTTPSZip(t *testing.T) {
+	files := os.DirFS(fixture.Folder(t, modules("a", 1, "")))
+	server := httptest.NewTLSServer(http.HandlerFunc(func(to http.ResponseWriter, request *http.Request) {
+		if request.URL.Path != "/a.zip" {
+			http.NotFound(to, request)
+			return
+		}
+		archive := zip.NewWriter(to)
+		if err := errors.Join(archive.AddFS(files), archive.Close()); err != nil {
+			t.Error(err)
+		}
+	}))
+	defer server.Close()
+	usual := http.DefaultClient
+	http.DefaultClient = server.Client() // It trusts this server's certificate.
+	defer func() { http.DefaultClient = usual }()
+	u := newUser(t).launch()
+	u.installFrom(server.URL + "/absent.zip")
+	u.sees("It was not installed", "404")
+	u.press(fyne.KeyEscape)
+	u.installFrom(server.URL + "/a.zip")
+	u.sees("From "+server.URL+"/a.zip", "Needs review")
+	u.ledgerHas("a", waiting)
+}
+
+func TestInstallAndUpdateFromAGitURL(t *testing.T) {
+	repository := fixture.Folder(t, modules("a", 1, ""))
+	commit := func() {
+		for _, args := range []string{"init -q", "add .", "-c user.name=t -c user.email=t@example.com commit -qm edition"} {
+			git := exec.CommandContext(t.Context(), "git", strings.Fields(args)...)
+			git.Dir, git.Env = repository, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
+			if output, err := git.CombinedOutput(); err != nil {
+				t.Fatalf("git %s: %v: %s", args, err, output)
+			}
+		}
+	}
+	commit()
+	u := newUser(t).launch()
+	u.installFrom("file://" + filepath.ToSlash(repository))
+	u.sees("From file://")
+	u.click("Approve")
+	fixture.Write(t, repository, fixture.Files{"NEWS.md": "fresh\n"})
+	commit()
+	u.ctrl(fyne.Key2)
+	u.click("Check for updates")
+	u.sees("+fresh", "Approve update")
+	u.ledgerHas("a", approved)
+}
+
+func TestAGuardThatAnUpdateTakesOutIsMissed(t *testing.T) {
+	u := newUser(t)
+	dir := u.install(modules("a", 2, ""))
+	u.approve("a")
+	u.dispatch(nil)
+	fixture.Write(t, dir, modules("a", 1, ""))
+	u.launch().click("Check for updates")
+	u.sees("This update takes out the hook h2")
+	u.seesNo(review.StillKept)
+	u.click("Not now")
+
+	u.update("a", dir, nil)
+	u.notice()
+	u.ctrl(fyne.Key1)
+	u.sees("An update took out the hook h2", review.StillKept, "h1", "Until you decide", review.StillKept)
+	u.ctrl(fyne.Key2)
+	u.sees("An update took out the hook h2", "h1", review.StillKept)
+	u.ctrl(fyne.Key5)
+	u.sees("0 parts can run now", "Older sessions keep 2 more")
+	u.ctrl(fyne.Key7)
+	u.sees("An update took out the hook h2", "roll the plugin back")
 }

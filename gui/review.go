@@ -8,8 +8,9 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
-	"github.com/tenterhook/tenterhook/internal/review"
 )
+
+const connectVerb = "Connect an agent"
 
 // reviewScreen lists the plugins that wait, beside the page of one. Only the user
 // changes that page: nothing that another program does replaces it.
@@ -58,6 +59,9 @@ func (s *reviewScreen) update() {
 		kit.Fill(s.detail, kit.Empty(kit.Inbox, "Something new waits for you", "It does not run until you approve it.", kit.NewButton("Start the review", s.openNext).Primary()))
 	case len(w.state.plugins) == 0:
 		s.frame.instead(fmt.Sprint("welcome", w.samples), w.welcome)
+	case w.checkup.unconnected():
+		s.frame.showEmpty(kit.Link, "Nothing waits for review", "No agent is connected yet, so what you approve guards nothing.",
+			kit.NewButton(connectVerb, func() { w.show(agentsName) }).Primary(), kit.NewButton("See your plugins", func() { w.show(pluginsName) }), kit.NewButton("Check for updates", w.checkUpdates))
 	default:
 		s.frame.showEmpty(kit.Tick, "Nothing waits for review", "New and changed hooks appear here, and do not run until you approve them.",
 			kit.NewButton("See your plugins", func() { w.show(pluginsName) }), kit.NewButton("Check for updates", w.checkUpdates))
@@ -105,7 +109,7 @@ func (s *reviewScreen) open(id string, pick func(engine.Capability) bool) {
 		plugin, pick = update.Plugin, engine.Capability.Reviewable
 	case s.w.waits(id):
 		// A malformed entry is shown too, so that the page is the whole story.
-		pick = func(c engine.Capability) bool { return review.Waits(c) || c.Invalid != "" }
+		pick = func(c engine.Capability) bool { return c.Waits() || c.Invalid != "" }
 	default:
 		pick = engine.Capability.Reviewable
 	}

@@ -23,7 +23,8 @@ func TestFirstRunOffersEverySample(t *testing.T) {
 	fixture.Write(t, filepath.Join(root, "guard"), modules("guard", 1, ""))
 	fixture.Write(t, filepath.Join(root, "notes"), fixture.Files{"README.md": "No manifest"})
 	u.options.Samples = func() (string, error) { return root, nil }
-	u.launch().sees("Start with a sample", "guard", "Sandboxed", "access", "No sandbox")
+	u.launch().click("All samples")
+	u.sees("Start with a sample", "guard", "Sandboxed", "access", "No sandbox")
 	u.seesNo("notes")
 	u.click("guard", "Install")
 	u.sees("h1", "Needs review", "Sandboxed: none of your files, no network", "m.wasm", "A WebAssembly module")
@@ -31,7 +32,10 @@ func TestFirstRunOffersEverySample(t *testing.T) {
 }
 
 func TestFirstRunSaysWhenThereAreNoSamples(t *testing.T) {
-	newUser(t).launch().sees("There are no samples here", "Install your own…")
+	u := newUser(t).launch()
+	u.sees("Three steps", "Install…")
+	u.ctrl(fyne.Key1)
+	u.sees("There are no samples here", "Install your own…")
 }
 
 func TestOneActionApprovesOnePluginAmongMany(t *testing.T) {
@@ -47,8 +51,9 @@ func TestOneActionApprovesOnePluginAmongMany(t *testing.T) {
 	u.sees("h16")
 	u.ctrl(fyne.KeyD)
 	u.ledgerHas("b", slices.Repeat([]trustdb.Status{rejected}, 16)...)
-	u.click("Done")
-	u.sees("Nothing waits for review")
+	u.click(connectVerb)
+	u.ctrl(fyne.Key1)
+	u.sees("Nothing waits for review", "No agent is connected")
 }
 
 func TestApproveAllLeavesARejectionAlone(t *testing.T) {
@@ -134,6 +139,7 @@ func TestAChangeWhileTheQuestionIsOpenWritesNothing(t *testing.T) {
 
 func TestWhatArrivesIsListedAndNotOpened(t *testing.T) {
 	u := newUser(t).launch()
+	u.ctrl(fyne.Key1)
 	u.install(modules("b", 1, ""))
 	u.notice()
 	u.ctrl(fyne.KeyReturn)

@@ -50,7 +50,7 @@ func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Can
 		// The count is in the note, so that the buttons keep their size and place.
 		p.reject.Text, p.approve.Text = "Reject all", "Approve all"
 	}
-	p.body = kit.Column(12, pluginHeading(plugin, badges...))
+	p.body = kit.Column(12, w.pluginHeading(plugin, badges...))
 	footer := kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Row(8, kit.Grow(p.note.view), p.next, p.reject, p.approve)))
 	scroller := readable(p.body)
 	p.view = kit.Column(0, kit.Grow(scroller), kit.Rule(), footer)
@@ -84,6 +84,7 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 	if !p.plugin.Enabled {
 		add(kit.Callout(kit.Muted, kit.Bullet(kit.Dash, kit.Muted, kit.Text("This plugin is disabled. What you approve runs once you enable it."))))
 	}
+	add(droppedNotice(p.plugin, p.candidate != nil))
 	if d.baseline != nil {
 		add(changeSummary(d))
 		if count := len(d.changed.entries); count > 0 {
@@ -102,6 +103,17 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 	add(section(review.Count(len(d.files.entries), "file")+" in the package", p.w.browseButton(d.files)))
 	addFiles(d.files)
 	return items
+}
+
+// droppedNotice is nil unless an update takes out something that was approved.
+func droppedNotice(plugin *engine.Plugin, pending bool) fyne.CanvasObject {
+	lines := review.Dropped(plugin)
+	if pending {
+		lines = each(plugin.Dropped, func(c engine.Capability) string {
+			return safetext.Line("This update takes out the " + review.Kind(c.Kind) + " " + c.ID + ", which you had approved. New sessions will run without it.")
+		})
+	}
+	return optional(len(lines) > 0, kit.Callout(kit.Caution, bullets(kit.Warning, kit.Caution, lines)))
 }
 
 func changeSummary(d dossier) fyne.CanvasObject {
@@ -147,7 +159,7 @@ func (p *reviewPage) update() {
 	toApprove, toReject := p.covered(true), p.covered(false)
 	kit.EnableIf(p.approve, open && (p.candidate != nil || len(toApprove) > 0))
 	kit.EnableIf(p.reject, open && (p.candidate != nil || len(toReject) > 0))
-	waiting := len(where(p.cards, func(c *card) bool { return review.Waits(c.Capability) }))
+	waiting := len(where(p.cards, func(c *card) bool { return c.Waits() }))
 	note, next := kit.Mark{Glyph: kit.Clock, Tone: kit.Muted, Word: fmt.Sprint(waiting, " waiting, not running")}, ""
 	switch {
 	case p.busy:
@@ -161,6 +173,8 @@ func (p *reviewPage) update() {
 	case waiting == 0:
 		if note, next = (kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Nothing here waits"}), "Done"; p.screen.next() != nil {
 			next = "Next"
+		} else if p.w.checkup.unconnected() {
+			note.Word, next = "No agent is connected", connectVerb
 		}
 	}
 	p.note.set(note)
@@ -171,8 +185,8 @@ func (p *reviewPage) update() {
 func (p *reviewPage) moveOn() {
 	if p.outdated() {
 		p.screen.open(p.plugin.ID, nil)
-	} else {
-		p.screen.openNext()
+	} else if p.screen.openNext(); p.next.Text == connectVerb {
+		p.w.show(agentsName)
 	}
 }
 
@@ -181,9 +195,9 @@ func (p *reviewPage) moveOn() {
 func (p *reviewPage) covered(approve bool) []*card {
 	return where(p.cards, func(c *card) bool {
 		if p.candidate != nil {
-			return !c.rejectedBefore() && (review.Waits(c.Capability) || c.Status == trustdb.TrustedEnabled)
+			return !c.rejectedBefore() && (c.Waits() || c.Status == trustdb.TrustedEnabled)
 		}
-		return c.takes(approve) && (review.Waits(c.Capability) || len(p.cards) == 1)
+		return c.takes(approve) && (c.Waits() || len(p.cards) == 1)
 	})
 }
 

@@ -24,7 +24,7 @@ type (
 	liveScreen interface{ poll() }
 	// enteredScreen is told when the user comes to it.
 	enteredScreen interface{ enter() }
-	// searchScreen has a field for Ctrl+F.
+	// searchScreen has a field for Ctrl+F, which is nil while it is not in view.
 	searchScreen interface{ searchField() *kit.Entry }
 )
 
@@ -36,7 +36,7 @@ type screenRow struct {
 	count func(*Window) int
 }
 
-const reviewName, pluginsName, discoverName = "Review", "Plugins", "Discover"
+const reviewName, pluginsName, discoverName, agentsName = "Review", "Plugins", "Discover", "Agents"
 
 // screens is the sidebar, in order. A row's place is its Ctrl+number.
 func screens() []screenRow {
@@ -46,6 +46,7 @@ func screens() []screenRow {
 		{discoverName, kit.Compass, newDiscoverScreen, nil},
 		{"Activity", kit.Pulse, newActivityScreen, nil},
 		{"Trust", kit.Grid, newTrustScreen, nil},
+		{agentsName, kit.Link, newAgentsScreen, (*Window).agentsCount},
 		{"Problems", kit.Warning, newProblemsScreen, (*Window).seriousCount},
 	}
 }
@@ -110,7 +111,7 @@ func (w *Window) bindKeys() {
 	bind(fyne.KeyN, onPage(func(page *reviewPage) { page.screen.openNext() }))
 	bind(fyne.KeyO, func() { w.askInstall(installRequest{}) })
 	bind(fyne.KeyF, func() {
-		if searchable, is := w.built[w.current].(searchScreen); is {
+		if searchable, is := w.built[w.current].(searchScreen); is && searchable.searchField() != nil {
 			surface.Focus(searchable.searchField())
 		}
 	})
@@ -134,7 +135,7 @@ func (w *Window) bindKeys() {
 
 // titled is the frame of a screen that has one pane.
 func titled(title string, summary *kit.Label, body fyne.CanvasObject, actions ...fyne.CanvasObject) *fyne.Container {
-	heading := kit.Row(8, append([]fyne.CanvasObject{kit.Grow(kit.Column(0, kit.Title(title), summary.In(kit.Muted).Clip()))}, actions...)...)
+	heading := kit.Row(8, append([]fyne.CanvasObject{kit.Grow(kit.Column(0, kit.Title(title), summary.In(kit.Muted).Wrap()))}, actions...)...)
 	return kit.Pad(20, 16, kit.Column(12, heading, kit.Grow(body)))
 }
 

@@ -124,6 +124,7 @@ func (w *Window) apply(fresh *state) {
 		}
 	}
 	w.redraw()
+	w.checkAgents()
 	background(w, func() []review.Problem { return review.Problems(fresh.plugins, fresh.policy, w.options.Env) }, func(found []review.Problem) {
 		if w.state == fresh && !slices.Equal(w.problems, found) {
 			w.problems = found

@@ -3,6 +3,7 @@ package gui
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -29,6 +30,9 @@ type trustScreen struct {
 	timeline       *kit.List[trustdb.Entry]
 	extent         *kit.Label
 	policy         *fyne.Container
+	// fleet, while one is open, stands in place of this machine.
+	fleet    *fleetView
+	fleetDir string
 }
 
 func newTrustScreen(w *Window) screen {
@@ -49,11 +53,29 @@ func newTrustScreen(w *Window) screen {
 		kit.Grow(kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, kit.Row(8, kit.Small("Timeline").Strong(), kit.Grow(s.extent))), s.timeline)))),
 		kit.Wide(230, kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, columnName("Policy in force")), kit.Scroller(kit.Pad(14, 8, s.policy)))))))
 	body := kit.Column(10, tiles, kit.Grow(&fyne.Container{Layout: s, Objects: []fyne.CanvasObject{kit.Frame(s.results.view), below}}))
-	s.frame = newEither(titled("Trust", s.summary, body, kit.NewButton("Verify the record", s.verify)))
+	s.frame = newEither(titled("Trust", s.summary, body,
+		kit.NewButton("Verify the record", s.verify), kit.NewButton("Export…", w.askExport), kit.NewButton("Fleet…", s.askFleet)))
 	return s
 }
 
 func (s *trustScreen) view() fyne.CanvasObject { return s.frame.view }
+
+func (s *trustScreen) searchField() *kit.Entry {
+	if s.fleet == nil {
+		return nil
+	}
+	return s.fleet.search
+}
+
+// setFleet with nil returns to this machine.
+func (s *trustScreen) setFleet(fleet *fleetView) {
+	s.w.window.Canvas().Unfocus()
+	s.frame.showContent()
+	if s.fleet = fleet; fleet != nil {
+		s.frame.instead("fleet", func() fyne.CanvasObject { return fleet.view })
+	}
+	s.w.redraw()
+}
 
 // MinSize and Layout give the timeline the room that the matrix does not need.
 func (s *trustScreen) MinSize([]fyne.CanvasObject) fyne.Size { return fyne.Size{} }
@@ -67,12 +89,15 @@ func (s *trustScreen) Layout(panes []fyne.CanvasObject, size fyne.Size) {
 
 func (s *trustScreen) update() {
 	w := s.w
-	if s.frame.unreadable(w.state) {
+	if s.fleet != nil || s.frame.unreadable(w.state) {
 		return
 	}
 	s.frame.showContent()
-	totals, running, unconfined := make([]int, len(s.concerns)), 0, 0
+	totals, running, unconfined, kept := make([]int, len(s.concerns)), 0, 0, 0
 	for _, plugin := range w.state.plugins {
+		if plugin.Active() {
+			kept += len(where(slices.Concat(plugin.Capabilities, plugin.Dropped), func(c engine.Capability) bool { return c.Kept }))
+		}
 		for _, c := range where(plugin.Capabilities, engine.Capability.Reviewable) {
 			for i, concern := range s.concerns {
 				totals[i] += oneIf(concern.Applies(c))
@@ -80,7 +105,11 @@ func (s *trustScreen) update() {
 			running, unconfined = running+oneIf(c.Active), unconfined+oneIf(c.Active && c.Unsandboxed())
 		}
 	}
-	s.summary.Set(fmt.Sprintf("%s. Of their hooks and other parts, %d can run now, %d with no sandbox.", review.Count(len(w.state.plugins), "plugin"), running, unconfined))
+	summary := fmt.Sprintf("%s can run now, %d with no sandbox.", review.Count(running, "part"), unconfined)
+	if kept > 0 {
+		summary += fmt.Sprintf(" Older sessions keep %d more.", kept)
+	}
+	s.summary.Set(summary)
 	for i, total := range totals {
 		s.totals[i].Set(strconv.Itoa(total))
 		s.tiles[i].Select(i == s.chosen)

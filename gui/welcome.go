@@ -80,3 +80,43 @@ func (w *Window) welcome() fyne.CanvasObject {
 		kit.Row(8, kit.Spring(), kit.NewButton("Install your own…", func() { w.askInstall(installRequest{}) }),
 			kit.NewButton("Browse marketplaces", func() { w.show(discoverName) }), kit.Spring()), kit.Spring()))))
 }
+
+// headway is how far a newcomer has come.
+type headway struct{ installed, approved, connected, waiting bool }
+
+func (w *Window) headway() headway {
+	h := headway{installed: len(w.state.plugins) > 0, connected: !w.checkup.unconnected(), waiting: w.waitingCount() > 0}
+	h.approved = slices.ContainsFunc(w.state.plugins, func(p *engine.Plugin) bool {
+		return slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Active })
+	})
+	return h
+}
+
+// firstSteps leads from nothing to a guarded agent. It is nil once that is done.
+func (w *Window) firstSteps() fyne.CanvasObject {
+	h := w.headway()
+	if h.approved && h.connected || w.state.err != nil {
+		return nil
+	}
+	step := func(done bool, title, advice string, actions ...fyne.CanvasObject) fyne.CanvasObject {
+		icon := kit.NewIcon(kit.Ring, kit.Accent, 20)
+		if done {
+			icon, advice, actions = kit.NewIcon(kit.Tick, kit.Good, 20), "Done", nil
+		}
+		words := kit.Grow(kit.Column(0, kit.Text(title).Strong().Clip(), kit.Text(advice).In(kit.Muted).Wrap()))
+		return kit.Row(8, append([]fyne.CanvasObject{icon, words}, actions...)...)
+	}
+	install := []fyne.CanvasObject{kit.NewButton("Install…", func() { w.askInstall(installRequest{}) }).Primary()}
+	advice := "Install one, or adopt an agent's own below."
+	if offers := w.samples.offers; len(offers) > 0 {
+		advice = "Try a sample, or adopt an agent's own below."
+		install = []fyne.CanvasObject{
+			kit.NewButton("All samples", func() { w.show(reviewName) }),
+			kit.NewButton("Install the "+offers[0].name, func() { w.install(installRequest{target: offers[0].dir}) }).Primary(),
+		}
+	}
+	return kit.Card(kit.Heading("Three steps to a guarded agent").In(kit.Accent).Clip(),
+		step(h.installed, "1. Install a plugin", advice, install...),
+		step(h.approved, "2. Approve its hooks", "None runs until you have read what it can do.", optional(h.waiting, kit.NewButton("Review it", func() { w.show(reviewName) }).Primary())),
+		step(h.connected, "3. Connect an agent", "Connect, below, adds Tenterhook to its settings. Disconnect undoes that."))
+}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/review"
 )
 
@@ -30,6 +31,8 @@ var appIcon = fyne.NewStaticResource("tenterhook.png", iconPNG)
 type Options struct {
 	// Env is the environment in which programs are looked for and hooks are tried.
 	Env []string
+	// Machine says where the agents keep their settings.
+	Machine connect.Machine
 	// Samples finds the folder of sample plugins, or says why there is none.
 	Samples func() (string, error)
 	Size    fyne.Size
@@ -40,11 +43,13 @@ type Window struct {
 	app     fyne.App
 	window  fyne.Window
 	engine  *engine.Engine
+	agents  *connect.Agents
 	options Options
 
 	// state is the machine as last read, and problems what was found in it.
 	state    *state
 	problems []review.Problem
+	checkup  checkup
 	samples  samples
 	// updates have been fetched and not installed, by plugin. updateFaults are
 	// the checks that failed.
@@ -75,7 +80,7 @@ func New(app fyne.App, e *engine.Engine, options Options) *Window {
 	app.Settings().SetTheme(kit.Theme())
 	app.SetIcon(appIcon)
 	w := &Window{
-		app: app, window: app.NewWindow("Tenterhook"), engine: e, options: options,
+		app: app, window: app.NewWindow("Tenterhook"), engine: e, agents: connect.New(e, options.Machine), options: options,
 		state: &state{}, updates: map[string]*engine.Candidate{}, built: map[string]screen{},
 		stage: container.NewStack(), onUI: fyne.Do, settleTime: 400 * time.Millisecond,
 	}
@@ -110,7 +115,13 @@ func (w *Window) Run() {
 func (w *Window) start() {
 	background(w, func() samples { return findSamples(w.options.Samples) }, func(found samples) {
 		w.samples = found
-		w.reload(func() { w.show(w.current) })
+		w.reload(func() {
+			if firstRun := w.state.err == nil && len(w.state.plugins) == 0; firstRun && w.current == reviewName {
+				w.show(agentsName)
+			} else {
+				w.show(w.current)
+			}
+		})
 	})
 }
 

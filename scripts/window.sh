@@ -7,10 +7,13 @@ export TENTER_HOME="$scratch/state" HOME="$scratch/home" XDG_CONFIG_HOME="$scrat
 export LANG=en_US.UTF-8 LIBGL_ALWAYS_SOFTWARE=1 FYNE_SCALE=1 TENTER_NO_SERVER=1
 # No tray icon or notice reaches the desktop of whoever runs this.
 export DBUS_SESSION_BUS_ADDRESS=disabled:
+# Nor does any real agent's folder come into it.
+unset CLAUDE_CONFIG_DIR CLAUDE_CODE_PLUGIN_CACHE_DIR CODEX_HOME GEMINI_CLI_HOME XDG_DATA_HOME
 mkdir -p "$HOME"
 app=
 
-tenter() { "$bin/tenter" "$@"; }
+# Both programs start in the scratch home, where they find no project's settings.
+tenter() { (cd "$HOME" && exec "$bin/tenter" "$@"); }
 
 fail() {
 	echo "FAIL: $*" >&2
@@ -19,7 +22,7 @@ fail() {
 
 # open_window THEME WIDTHxHEIGHT
 open_window() {
-	FYNE_THEME=$1 "$bin/tenterhook" --size "$2" 2>>"$scratch/app.log" &
+	(cd "$HOME" && FYNE_THEME=$1 exec "$bin/tenterhook" --size "$2" --managed-root "$scratch/system") 2>>"$scratch/app.log" &
 	app=$!
 	window=$(timeout 60 xdotool search --sync --onlyvisible --name '^Tenterhook$') || fail "no window appeared: $(cat "$scratch/app.log")"
 	xdotool windowmove "$window" 0 0

@@ -22,7 +22,7 @@ var Concerns = []Concern{
 	{"Unsandboxed", engine.Capability.Unsandboxed},
 	{"Network", UsesNetwork},
 	{"Can write", Writes},
-	{"Waiting", Waits},
+	{"Waiting", engine.Capability.Waits},
 	{"Blocked", func(c engine.Capability) bool { return c.Status == trustdb.Blocked && !c.NeedsAttention }},
 }
 
@@ -36,9 +36,19 @@ func Writes(c engine.Capability) bool {
 	return c.Unsandboxed() || c.Hook != nil && (c.Hook.Permissions.Workspace == manifest.WorkspaceWrite || c.Hook.Permissions.Rewrite)
 }
 
-// Waits reports whether a capability waits for the user's decision.
-func Waits(c engine.Capability) bool {
-	return c.Reviewable() && (c.Status.Waiting() || c.NeedsAttention)
+// StillKept is said of a capability that is Kept.
+const StillKept = "Sessions from before the update still run the copy that was approved."
+
+// Dropped says of each approved capability that an update took out that it guards no more.
+func Dropped(plugin *engine.Plugin) (lines []string) {
+	for _, c := range plugin.Dropped {
+		line := safetext.Line("An update took out the " + Kind(c.Kind) + " " + c.ID + ", which you had approved. New sessions run without it.")
+		if c.Kept {
+			line += " " + StillKept
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }
 
 var (

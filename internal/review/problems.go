@@ -85,6 +85,12 @@ func problemsOf(plugin *engine.Plugin, env []string) (problems []Problem) {
 			}
 		}
 	}
+	for i, line := range Dropped(plugin) {
+		// Once no session has it, it is old news.
+		if plugin.Dropped[i].Kept {
+			add(false, line, "If you still need it, roll the plugin back.", NoRemedy)
+		}
+	}
 	for _, setting := range plugin.Settings {
 		if setting.Required && !setting.Set && setting.Default == "" {
 			add(true, "its option "+setting.ID+" is required, and is not set", "Set it under the plugin's settings.", NoRemedy)

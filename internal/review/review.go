@@ -55,6 +55,8 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 		s.When, s.Sees, s.Decides, s.OnFailure = When(c.Hook), sees(c.Hook), decides(c.Hook), onFailure(c)
 		if !c.Hook.Sandboxed() {
 			s.Warnings, s.Withheld = r.processWarnings(c.Hook.Process), r.withheld(c, c.Hook.Permissions.Env)
+		} else if warning := lookAlikes("command", s.Runs); warning != "" {
+			s.Warnings = []string{warning}
 		}
 	case c.MCPServer != nil:
 		s.When, s.Sees, s.Decides = "For as long as an agent session lasts", "What the model sends to its tools", "Offers tools to the model"

@@ -103,3 +103,20 @@ func TestFilesSoughtInTheProjectAndBrokenScriptsAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestLettersThatCanPassForOthersAreNamed(t *testing.T) {
+	for _, c := range []struct {
+		files fixture.Files
+		want  string
+	}{
+		{fixture.Script("p", "echo 'done \u2014 \u26a0\ufe0f'"), ""},
+		{fixture.Script("p", "# один два три\n"+strings.Repeat("true\n", 60_000)+"\u0441url x"), "script has letters outside ASCII, which can pass for others: \u0441url (U+0441), один (U+043E), два (U+0434) and 1 other word."},
+		{fixture.Files{"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"Stop\"\ncommand = [\"echo\", \"g\u0456thub.com\"]")}, "command has letters outside ASCII, which can pass for others: g\u0456thub (U+0456)."},
+	} {
+		plugin := prepared(t, c.files)
+		got := strings.Join(review.New(plugin, []string{"PATH=/usr/bin:/bin"}).Describe(plugin.Capabilities[0]).Warnings[1:], "|")
+		if strings.TrimPrefix(got, "Its ") != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}

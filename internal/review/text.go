@@ -83,8 +83,7 @@ func load(pkg *engine.Package, file engine.File) (content string, text Text) {
 		if info, err := wasmhost.Inspect(raw); err == nil {
 			note("It imports %s: %s.", Count(len(info.Imports), "function"), strings.ReplaceAll(strings.Join(info.Imports, ", "), "wasi_snapshot_preview1.", ""))
 		}
-	// A shell runs a script that has a NUL further down, so only its start counts.
-	case bytes.IndexByte(raw[:min(len(raw), 80)], 0) >= 0 && !bytes.HasPrefix(raw, []byte("#")):
+	case isBinary(raw):
 		note("Not shown: a binary file of %s, SHA-256 %s.", size, file.SHA256[:16])
 	default:
 		content = string(raw)
@@ -99,6 +98,11 @@ func load(pkg *engine.Package, file engine.File) (content string, text Text) {
 		note("It holds control or invisible characters, which are shown as escapes.")
 	}
 	return content, text
+}
+
+// isBinary goes by the start alone: a shell runs a script that has a NUL further down.
+func isBinary(raw []byte) bool {
+	return bytes.IndexByte(raw[:min(len(raw), 80)], 0) >= 0 && !bytes.HasPrefix(raw, []byte("#"))
 }
 
 func linesOf(content string) []string {

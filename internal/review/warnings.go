@@ -32,7 +32,7 @@ var systemPlaces = []string{"/dev/", "/bin/", "/usr/bin/"}
 func (r *Reviewer) processWarnings(process manifest.Process) []string {
 	warnings := []string{"It has all your rights: it can read or change any file of yours, and use the network."}
 	warn := func(text string) {
-		if text = safetext.Line(text); !slices.Contains(warnings, text) {
+		if text = safetext.Line(text); text != "" && !slices.Contains(warnings, text) {
 			warnings = append(warnings, text)
 		}
 	}
@@ -45,7 +45,11 @@ func (r *Reviewer) processWarnings(process manifest.Process) []string {
 	for _, name := range soughtInProject(process, command) {
 		warn("It names " + name + ", which is looked for in the agent's project and not in the package. Any repository can supply it.")
 	}
-	for _, text := range []string{command, string(scriptOf(r.plugin.Package, process))} {
+	script := scriptOf(r.plugin.Package, process)
+	if warn(lookAlikes("command", command)); !isBinary(script) {
+		warn(lookAlikes("script", string(script)))
+	}
+	for _, text := range []string{command, string(script[:min(len(script), maxScript)])} {
 		if found := fetches().FindStringSubmatch(text); found != nil {
 			warn("It fetches code when it runs (" + found[1] + "). Approval does not cover what is fetched.")
 		}
@@ -86,7 +90,7 @@ func soughtInProject(process manifest.Process, command string) (names []string) 
 	return names
 }
 
-// maxScript bounds how much of a package is searched for one warning.
+// maxScript bounds how much of a script is searched with a pattern.
 const maxScript = 256 << 10
 
 func scriptOf(pkg *engine.Package, process manifest.Process) []byte {
@@ -94,7 +98,7 @@ func scriptOf(pkg *engine.Package, process manifest.Process) []byte {
 		return nil
 	}
 	script, _ := pkg.ReadFile(process.Source)
-	return script[:min(len(script), maxScript)]
+	return script
 }
 
 // MissingPrograms explains each program or interpreter that a process needs and
@@ -122,7 +126,7 @@ func MissingPrograms(pkg *engine.Package, process manifest.Process, env []string
 
 // interpreterOf reads a #! line, looking through env and its options.
 func interpreterOf(script []byte) string {
-	first, _, _ := bytes.Cut(script, []byte("\n"))
+	first, _, _ := bytes.Cut(script[:min(len(script), maxScript)], []byte("\n"))
 	line, has := bytes.CutPrefix(first, []byte("#!"))
 	for _, word := range strings.Fields(string(line)) {
 		if has && path.Base(word) != "env" && word[0] != '-' && !strings.Contains(word, "=") {

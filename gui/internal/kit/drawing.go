@@ -138,6 +138,9 @@ func NewBadge(mark Mark) *Badge {
 	return b
 }
 
+// Mark is what the badge shows.
+func (b *Badge) Mark() Mark { return b.mark }
+
 // Set changes what the badge shows.
 func (b *Badge) Set(mark Mark) {
 	if mark == b.mark {

@@ -19,6 +19,9 @@ const (
 
 // The glyphs. No two statuses share one, so colour is never the only sign.
 const (
+	Ring     Glyph = ring
+	Checked  Glyph = "M7 12.5L10.5 16L17 8.5"
+	Link     Glyph = "M10 7H7.5C1 7 1 17 7.5 17H10M14 7H16.5C23 7 23 17 16.5 17H14M8 12H16"
 	Tick     Glyph = ring + "M8 12.3L11 15.2L16.2 9.2"
 	Cross    Glyph = ring + "M9 9L15 15M15 9L9 15"
 	Clock    Glyph = ring + "M12 7.5V12L15 14"

@@ -82,7 +82,7 @@ func Fill(box *fyne.Container, items ...fyne.CanvasObject) {
 func Relayout(object fyne.CanvasObject) {
 	switch object := object.(type) {
 	case *fyne.Container:
-		if object.Visible() && !object.Size().IsZero() {
+		if _, spared := object.Layout.(*settled); !spared && object.Visible() && !object.Size().IsZero() {
 			object.Layout.Layout(object.Objects, object.Size())
 			for _, item := range object.Objects {
 				Relayout(item)

@@ -1,0 +1,205 @@
+package gui
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/connect"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// checkupInterval is how often the agents are looked at while their screen is in
+// view: neither an event nor an edit of their settings changes the revision.
+const checkupInterval = 2 * time.Second
+
+// checkup is how the agents stood when they were last looked at.
+type checkup struct {
+	connect.Report
+	at time.Time
+	// busy keeps to one look at a time, and wanted asks for another after it.
+	busy, wanted bool
+}
+
+func (w *Window) checkAgents() {
+	c := &w.checkup
+	if c.wanted = c.busy; c.busy {
+		return
+	}
+	c.busy = true
+	background(w, w.agents.Doctor, func(found connect.Report) {
+		c.busy, c.at = false, time.Now()
+		if !reflect.DeepEqual(found, c.Report) {
+			c.Report = found
+			w.redraw()
+		}
+		if c.wanted {
+			w.checkAgents()
+		}
+	})
+}
+
+// unconnected reports whether it is known that no agent sends us events.
+func (c *checkup) unconnected() bool {
+	return len(c.Agents) > 0 && !slices.ContainsFunc(c.Agents, func(a connect.State) bool { return a.Connected })
+}
+
+func isFault(p connect.Problem) bool { return p.Severity == manifest.SeverityError }
+
+// agentsCount counts the agents at fault or, while none is connected, those that could be.
+func (w *Window) agentsCount() int {
+	return len(where(w.checkup.Agents, func(a connect.State) bool {
+		return slices.ContainsFunc(a.Problems, isFault) || a.Found && w.checkup.unconnected()
+	}))
+}
+
+// agentsScreen has a card for each agent, beneath the first steps while any is left.
+type agentsScreen struct {
+	w              *Window
+	frame          *either
+	summary        *kit.Label
+	scroller, page *fyne.Container
+	// drawn is what the page shows. It is rebuilt only for a change, which keeps the focus.
+	drawn []any
+	turn  int
+}
+
+func newAgentsScreen(w *Window) screen {
+	s := &agentsScreen{w: w, summary: kit.Text(""), page: kit.Column(10)}
+	s.scroller = kit.Scroller(s.page)
+	again := kit.NewButton("Check again", func() { w.reload(func() { w.toasts.say("Checked") }) })
+	s.frame = newEither(titled(agentsName, s.summary, s.scroller, again))
+	return s
+}
+
+func (s *agentsScreen) view() fyne.CanvasObject { return s.frame.view }
+func (s *agentsScreen) enter()                  { s.w.checkAgents() }
+
+func (s *agentsScreen) poll() {
+	if c := &s.w.checkup; !c.busy && time.Since(c.at) > checkupInterval {
+		s.w.checkAgents()
+	}
+}
+
+// update needs no ledger, so that an agent can be disconnected from a damaged one.
+func (s *agentsScreen) update() {
+	w, found := s.w, s.w.checkup.Report
+	drawn := []any{found, w.headway()}
+	if len(found.Agents) == 0 || reflect.DeepEqual(drawn, s.drawn) {
+		return
+	}
+	s.drawn = drawn
+	s.frame.showContent()
+	present := where(found.Agents, func(a connect.State) bool { return a.Found || a.Connected || len(a.Problems) > 0 })
+	connected := where(present, func(a connect.State) bool { return a.Connected })
+	s.summary.Set(fmt.Sprintf("%s found, %d connected. One approval serves them all.", review.Count(len(present), "agent"), len(connected)))
+	items := []func() fyne.CanvasObject{w.firstSteps, func() fyne.CanvasObject {
+		return optional(len(found.Problems) > 0, kit.Card(kit.Heading("In every agent"), w.agentProblems(connect.State{}, found.Problems)))
+	}}
+	for _, agent := range present {
+		items = append(items, func() fyne.CanvasObject { return w.agentCard(agent) })
+	}
+	items = append(items, func() fyne.CanvasObject { return w.absentAgents(present) })
+	kit.Fill(s.page)
+	s.turn++
+	turn := s.turn
+	w.gradually(s.scroller, s.page, items, func() bool { return s.turn == turn }, w.relayout)
+}
+
+func agentMark(a connect.State) kit.Mark {
+	has := func(code string) bool {
+		return slices.ContainsFunc(a.Problems, func(p connect.Problem) bool { return p.Code == code })
+	}
+	switch {
+	case has(connect.SwitchedOff):
+		return kit.Mark{Glyph: kit.Barred, Tone: kit.Danger, Word: "Switched off"}
+	case slices.ContainsFunc(a.Problems, isFault):
+		return kit.Mark{Glyph: kit.Warning, Tone: kit.Danger, Word: "Needs a fix"}
+	case !a.Connected:
+		return kit.Mark{Glyph: kit.Dash, Tone: kit.Caution, Word: "Not connected"}
+	case a.LastEvent == nil:
+		return kit.Mark{Glyph: kit.Clock, Tone: kit.Accent, Word: "Connected, no event yet"}
+	}
+	return kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Connected"}
+}
+
+func (w *Window) agentCard(a connect.State) fyne.CanvasObject {
+	about := []string{w.shorten(safetext.Line(a.Settings))}
+	if a.LastEvent != nil {
+		about = slices.Insert(about, 0, "Last event "+a.LastEvent.Local().Format("2 Jan 15:04"))
+	}
+	if a.Managed {
+		about = append(about, "connected by your administrator")
+	}
+	stale := slices.ContainsFunc(a.Problems, func(p connect.Problem) bool { return p.Code == connect.Stale })
+	stray := slices.ContainsFunc(a.Problems, func(p connect.Problem) bool { return p.Code == connect.NotConnected && isFault(p) })
+	heading := kit.Row(8,
+		kit.Grow(kit.Column(1, kit.Row(8, kit.Heading(a.Title), kit.NewBadge(agentMark(a)).Container), kit.Small(strings.Join(about, "  ·  ")).Elide())),
+		optional(a.Adoptable > 0, kit.NewButton("Adopt…", func() { w.askAdopt(a) })),
+		optional(a.Connected || stray, kit.NewButton("Disconnect…", func() { w.askDisconnect(a) })),
+		optional(!a.Connected, kit.NewButton("Connect", func() { w.connectAgent(a) }).Primary()),
+		optional(a.Connected && stale, kit.NewButton("Connect again", func() { w.connectAgent(a) }).Primary()))
+	// The badge and the button say all there is to an agent that is merely not connected.
+	problems := where(a.Problems, func(p connect.Problem) bool { return p.Code != connect.NotConnected || isFault(p) })
+	return kit.Card(heading, optional(len(problems) > 0, kit.Rule()), w.agentProblems(a, problems))
+}
+
+// absentAgents can be connected all the same: the app's PATH may lack their programs.
+func (w *Window) absentAgents(present []connect.State) fyne.CanvasObject {
+	var rows []fyne.CanvasObject
+	for _, a := range w.checkup.Agents {
+		if !slices.ContainsFunc(present, func(other connect.State) bool { return other.Agent == a.Agent }) {
+			rows = append(rows, kit.Row(8, kit.Wide(96, kit.Text(a.Title).Strong()), kit.Grow(kit.Small("Not found. Install it and start it once, and it appears above.").Clip()),
+				kit.NewButton("Connect anyway", func() { w.connectAgent(a) })))
+		}
+	}
+	return optional(len(rows) > 0, kit.Card(rows...))
+}
+
+// agentProblems lists the faults and then the warnings, each with its fix.
+func (w *Window) agentProblems(a connect.State, problems []connect.Problem) fyne.CanvasObject {
+	const most = 12
+	problems = slices.Concat(where(problems, isFault), where(problems, func(p connect.Problem) bool { return !isFault(p) }))
+	var rows []fyne.CanvasObject
+	for _, p := range problems[:min(len(problems), most)] {
+		glyph, tone := kit.Info, kit.Caution
+		if isFault(p) {
+			glyph, tone = kit.Warning, kit.Danger
+		}
+		words := kit.Column(2, kit.Text(w.shorten(sentence(safetext.Line(p.Message)))).Wrap(), w.fixLine(a, p.Fix, kit.Muted))
+		rows = append(rows, kit.TopRow(8, kit.Pad(0, 1, kit.NewIcon(glyph, tone, 16)), kit.Grow(words)))
+	}
+	if left := len(problems) - most; left > 0 {
+		rows = append(rows, kit.Text("… and "+review.Count(left, "other")+`: "tenter doctor" lists them all`).Strong().Wrap())
+	}
+	return optional(len(rows) > 0, kit.Column(9, rows...))
+}
+
+// buttonFixes say how the window does what these verbs of the command line do.
+var buttonFixes = map[string]string{
+	"connect": "Connect it again.", "adopt": "Adopt it, to bring it under review.", "review": "Decide on it in Review.",
+	"update": "Restore it in Problems.", "inspect": "See why in Plugins.", "enable": "Enable it in Plugins.", "config": "Fill in its settings in Plugins.",
+}
+
+// fixLine is a fix or a step: in the window's own terms where it has them, and
+// with Copy if it is a command for the agent.
+func (w *Window) fixLine(a connect.State, fix string, tone kit.Tone) fyne.CanvasObject {
+	fix = safetext.Line(fix)
+	program, rest, _ := strings.Cut(fix, " ")
+	verb, _, _ := strings.Cut(rest, " ")
+	switch {
+	case program == "tenter" && buttonFixes[verb] != "":
+		return kit.Text(buttonFixes[verb]).In(tone).Wrap()
+	case program == "tenter" || a.Agent != "" && engine.Agent(program) == a.Agent:
+		return kit.TopRow(8, kit.Grow(kit.Mono(fix).Wrap()), w.copyButton(fix))
+	}
+	return optional(fix != "", kit.Text(sentence(fix)).In(tone).Wrap())
+}

@@ -1,0 +1,120 @@
+package gui
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/nativehost"
+)
+
+const (
+	claudeSettings = ".claude/settings.json"
+	ownHook        = `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo mine"}]}]}}`
+)
+
+func (u *user) settings(path string) string { return fixture.Read(u, filepath.Join(u.home, path)) }
+
+// claudeStops delivers an event, and lets the screen's next look fall due.
+func (u *user) claudeStops() {
+	fixture.Must(u.cli.Dispatch(u.Context(), engine.Request{Agent: engine.Claude, Payload: fixture.Payload("Stop", nil), Processes: nativehost.Host{}}))(u)
+	fixture.Eventually(u, "the event to be noted", func() bool { return !u.cli.LastEvent(engine.Claude).IsZero() })
+	u.w.checkup.at = time.Time{}
+	u.notice()
+}
+
+func TestANewcomerGuardsAnAgentInFourClicks(t *testing.T) {
+	u, root := newUser(t), t.TempDir()
+	fixture.Write(t, filepath.Join(root, "guard"), modules("guard", 1, ""))
+	const before = "{\n  // Mine.\n  \"model\": \"x\"\n}\n"
+	fixture.Write(t, u.home, fixture.Files{claudeSettings: before})
+	u.options.Samples = func() (string, error) { return root, nil }
+	u.launch().sees("1 agent found", "Three steps", "Claude Code", "Not connected", "Codex", "Not found")
+	for _, verb := range []string{"Install the guard", "Approve", "Connect an agent", "Connect"} {
+		u.click(verb)
+	}
+	u.sees("Claude Code is connected", "Still to do", "Start a new Claude Code session", "~/.claude/settings.json (edited)")
+	if u.ledgerHas("guard", approved); !strings.Contains(u.settings(claudeSettings), "tenter-relay") {
+		t.Fatal("the settings have no entry")
+	}
+	u.click("See the diff")
+	u.sees("Changes to Claude Code", "Mine.", "hooks")
+	u.press(fyne.KeyEscape)
+	u.press(fyne.KeyEscape)
+	u.sees("Connected, no event yet")
+	u.seesNo("Three steps")
+	u.claudeStops()
+	u.sees("\nConnected\n", "Last event")
+
+	u.click("Disconnect…")
+	u.sees("would change")
+	u.press(fyne.KeyReturn) // Cancel has the focus.
+	u.click("Disconnect…")
+	u.click("Disconnect")
+	if u.press(fyne.KeyEscape); u.settings(claudeSettings) != before {
+		t.Fatalf("the settings are now %s", u.settings(claudeSettings))
+	}
+	u.sees("Not connected")
+}
+
+func TestAdoptShowsItsPlanAndLeadsToReview(t *testing.T) {
+	u := newUser(t)
+	fixture.Write(t, u.home, fixture.Files{claudeSettings: ownHook})
+	u.launch().sees("Stop echo", "runs outside Tenterhook", "Adopt it")
+	u.click("Adopt…")
+	u.sees("Adopt from Claude Code?", "Stop echo (1 hook in ~/.claude/settings.json)")
+	if len(fixture.Must(u.cli.Plugins())(t)) > 0 {
+		t.Fatal("the dry run installed something")
+	}
+	u.click("Adopt")
+	u.sees("Needs review", "echo mine")
+	if u.settings(claudeSettings) != ownHook {
+		t.Fatal("the original was touched before its copy was decided on")
+	}
+	u.ctrl(fyne.Key6)
+	u.sees("stays on until", "Decide on it in Review")
+	u.seesNo("Adopt…")
+}
+
+func TestEachFaultOfAnAgentHasItsFix(t *testing.T) {
+	u := newUser(t)
+	fixture.Write(t, u.home, fixture.Files{
+		claudeSettings:          `{"disableAllHooks": true, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "bad\u202ename"}]}]}}`,
+		".gemini/settings.json": "{broken", ".codex/config.toml": "",
+	})
+	u.install(fixture.Files{"tenter.toml": fixture.Manifest("a", "id = \"h\"\nevent = \"Stop\"\ncommand = [\"no-such-python\", \"h.py\"]"), "h.py": ""})
+	u.approve("a")
+	u.launch().ctrl(fyne.Key6)
+	u.sees("In every agent", "no-such-python", "Install that program", "Switched off", "disableAllHooks", "Remove that setting", `bad\u202ename`, "Gemini CLI", "Needs a fix", "mend it")
+	u.click("Gemini CLI", "Connect")
+	if u.sees("Gemini CLI was not connected"); u.settings(".gemini/settings.json") != "{broken" {
+		t.Fatal("a broken file was overwritten")
+	}
+	u.press(fyne.KeyEscape)
+	u.click("Codex", "Connect")
+	u.sees("Finish connecting in Codex", "type /hooks")
+	u.press(fyne.KeyEscape)
+	u.click("Muse Code", "Connect anyway")
+	if u.click("Copy"); !strings.HasPrefix(u.w.app.Clipboard().Content(), "muse plugins install ") {
+		t.Fatalf("copied %q", u.w.app.Clipboard().Content())
+	}
+}
+
+func TestInstallWarnsOfWhatAnAgentLoadsItself(t *testing.T) {
+	u := newUser(t)
+	theirs := fixture.Folder(t, fixture.Files{".claude-plugin/plugin.json": `{"name": "tally"}`})
+	fixture.Write(t, u.home, fixture.Files{
+		claudeSettings:                           `{"enabledPlugins": {"tally@port": true}}`,
+		".claude/plugins/installed_plugins.json": `{"plugins": {"tally@port": [{"scope": "user", "installPath": ` + strconv.Quote(theirs) + `}]}}`,
+	})
+	u.launch().installFrom(fixture.Folder(t, modules("tally", 1, "")))
+	u.sees("Claude Code also loads tally@port by itself")
+	u.press(fyne.KeyEscape)
+	u.sees("Needs review")
+}

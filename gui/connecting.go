@@ -1,0 +1,128 @@
+package gui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/connect"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+)
+
+func (w *Window) connectAgent(a connect.State) {
+	task(w, "Connecting "+a.Title, func(context.Context, engine.Progress) (connect.Result, error) {
+		return w.agents.Connect(a.Agent, false)
+	}, func(result connect.Result, err error) {
+		if w.succeeded(a.Title+" was not connected", err) {
+			title := a.Title + " is connected"
+			if len(result.Steps) > 0 {
+				title = "Finish connecting in " + a.Title
+			}
+			result.Steps = append(result.Steps, "start a new "+a.Title+" session; its first event then shows here")
+			w.inform(title, w.outcome(a, result))
+		}
+	})
+}
+
+func (w *Window) askDisconnect(a connect.State) {
+	failure := a.Title + " was not disconnected"
+	disconnect := func(dryRun bool, done func(connect.Result)) {
+		task(w, "Disconnecting "+a.Title, func(context.Context, engine.Progress) (connect.Result, error) {
+			return w.agents.Disconnect(a.Agent, dryRun)
+		}, func(result connect.Result, err error) {
+			if w.succeeded(failure, err) {
+				done(result)
+			}
+		})
+	}
+	disconnect(true, func(plan connect.Result) {
+		plan.Steps = nil
+		words := kit.Text("No approved hook will guard it. Whatever you adopted from it is switched on again, and your plugins and decisions stay.").Wrap()
+		w.confirm("Disconnect "+a.Title+"?", kit.Column(8, words, w.outcome(a, plan)), "Disconnect", func() {
+			disconnect(false, func(result connect.Result) { w.inform("Disconnected your settings for "+a.Title, w.outcome(a, result)) })
+		})
+	})
+}
+
+var changeWords = map[string]string{"create": "new", "edit": "edited", "delete": "deleted"}
+
+// outcome is what is left for the user to do, and the files that change.
+func (w *Window) outcome(a connect.State, result connect.Result) fyne.CanvasObject {
+	var steps []fyne.CanvasObject
+	for i, step := range result.Steps {
+		steps = append(steps, kit.TopRow(6, kit.Text(fmt.Sprint(i+1, ".")).Strong(), kit.Grow(w.fixLine(a, step, kit.Plain))))
+	}
+	diffs, files := fileSet{title: "Changes to " + a.Title}, []string(nil)
+	for _, change := range result.Changes {
+		path := w.shorten(safetext.Line(change.Path))
+		if files = append(files, path+" ("+changeWords[change.Action]+")"); len(change.Diff) > 0 {
+			diffs.entries = append(diffs.entries, fileEntry{path: path, change: changeWords[change.Action], read: func() review.Text {
+				return review.Text{Lines: each(change.Diff, safetext.Block)}
+			}})
+		}
+	}
+	heading := review.Count(len(files), "file") + map[bool]string{true: " would change", false: " changed"}[result.DryRun]
+	return kit.Column(8,
+		optional(len(steps) > 0, kit.Callout(kit.Accent, append([]fyne.CanvasObject{kit.Text("Still to do").Strong().In(kit.Accent)}, steps...)...)),
+		w.notes(result.Notes),
+		kit.Row(8, kit.Grow(kit.Text(heading).Strong().Clip()), optional(len(diffs.entries) > 0, kit.NewButton("See the diff", func() { w.browse(diffs, diffs.entries[0]) }))),
+		bullets(kit.Document, kit.Muted, files))
+}
+
+// notes are those of package connect, which are raw.
+func (w *Window) notes(notes []string) fyne.CanvasObject {
+	return bullets(kit.Warning, kit.Caution, each(notes, func(note string) string { return w.shorten(sentence(safetext.Line(note))) }))
+}
+
+// askAdopt shows the dry run, and adopts only if the user then says so.
+func (w *Window) askAdopt(a connect.State) {
+	adopt := func(dryRun bool, done func(connect.Adoption)) {
+		task(w, "Adopting from "+a.Title, func(ctx context.Context, progress engine.Progress) (connect.Adoption, error) {
+			return w.agents.Adopt(ctx, a.Agent, dryRun, progress)
+		}, func(result connect.Adoption, err error) {
+			if w.succeeded("The adoption did not finish", err) {
+				done(result)
+			}
+		})
+	}
+	adopt(true, func(plan connect.Adoption) {
+		words := kit.Text("Copies of these go to Review, and nothing is approved. Each original keeps running until you have decided on its copy and " + a.Title + " has sent an event.").Wrap()
+		action := kit.NewButton("Adopt", func() { adopt(false, func(result connect.Adoption) { w.adopted(a, result) }) }).Primary()
+		kit.EnableIf(action, len(plan.Adopted) > 0)
+		w.ask("Adopt from "+a.Title+"?", kit.Column(8, words, bullets(kit.Plus, kit.Accent, each(plan.Adopted, w.describeOwn)), w.leftOut(plan)), action, nil)
+	})
+}
+
+// adopted leads to Review, and says first whatever did not go as the dry run showed.
+func (w *Window) adopted(a connect.State, result connect.Adoption) {
+	if i := slices.IndexFunc(result.Adopted, func(own connect.Own) bool { return own.Kind != connect.KindMarketplace && w.waits(own.Replacement) }); i >= 0 {
+		w.review(result.Adopted[i].Replacement)
+	}
+	news := fmt.Sprintf("Adopted %d of %d from %s", len(result.Adopted), len(result.Adopted)+len(result.Left), a.Title)
+	if len(result.Left)+len(result.Notes) > 0 {
+		w.inform(news, w.leftOut(result))
+	} else {
+		w.toasts.say(news)
+	}
+}
+
+func (w *Window) leftOut(adoption connect.Adoption) fyne.CanvasObject {
+	return kit.Column(8, optional(len(adoption.Left) > 0, kit.Text("These stay outside Tenterhook").Strong()),
+		bullets(kit.Barred, kit.Caution, each(adoption.Left, w.describeOwn)), w.notes(adoption.Notes))
+}
+
+func (w *Window) describeOwn(own connect.Own) string {
+	words := own.Name + " (" + own.Kind + ")"
+	if own.Hooks > 0 {
+		words = own.Name + " (" + review.Count(own.Hooks, "hook") + " in " + own.File + ")"
+	}
+	if own.Obstacle != "" {
+		words += ": " + own.Obstacle
+	}
+	return w.shorten(safetext.Line(words))
+}

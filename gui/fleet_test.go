@@ -1,0 +1,125 @@
+package gui
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/widget"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/internal/report"
+	"github.com/tenterhook/tenterhook/internal/report/reporttest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+func (u *user) openFleet(dir string) {
+	u.Helper()
+	u.ctrl(fyne.Key5)
+	u.click("Fleet…")
+	u.fill("A folder of reports", dir)
+	u.press(fyne.KeyReturn)
+}
+
+func TestAFleetShowsWhatDiffersAndLeadsToTheMachine(t *testing.T) {
+	u, dir := newUser(t).launch(), t.TempDir()
+	err := reporttest.Write(dir, 9, func(machine int, r *report.Report) {
+		switch machine {
+		case 3:
+			r.Plugins[13].Capabilities[0].Status = trustdb.TrustedDisabled
+		case 5:
+			r.Plugins = r.Plugins[1:]
+		case 7:
+			r.User, r.Plugins[13].Digest = "d\u202eev", "sha256:other"
+			r.Findings = []report.Finding{{Kind: "agent", Message: "codex is\x1b not connected"}}
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fixture.Write(t, dir, fixture.Files{"stray.json": "{}"})
+	u.openFleet(dir)
+	u.sees("9 machines and 20 plugins", "3 of 9 machines differ", `d\u202eev@host-007: plugin-13, other digest`, "reported by 1 machine", "Skipped 1 file")
+	u.sees("2 odd of 9")
+	u.click("See why")
+	u.sees("stray.json: it is not a report")
+	u.press(fyne.KeyEscape)
+	u.click("Open it")
+	u.sees(`d\u202eev@host-007`, `Codex is\x1b not connected`, "plugin-13", "Other digest", "Here", "sha256:other", "Usual", "sha256:", "PreToolUse: Approved (last decided by dev", "plugin-00")
+	u.press(fyne.KeyEscape)
+
+	table := u.w.built["Trust"].(*trustScreen).fleet.table
+	u.ctrl(fyne.KeyF)
+	for name, want := range map[string][]string{"003": {"Other decision", "PreToolUse trusted_disabled", "Usually", "PreToolUse trusted_enabled"}, "005": {"plugin-00", "Missing", "Not installed"}} {
+		u.fill("Find a machine", name)
+		u.do(func() { table.Select(widget.TableCellID{}) })
+		u.sees(want...)
+		u.press(fyne.KeyEscape)
+	}
+	u.fill("Find a machine", "nobody")
+	u.sees("No machine matches")
+	u.click("Back to this machine")
+	u.sees("Policy in force")
+}
+
+func TestAFolderWithNoReportIsExplained(t *testing.T) {
+	u := newUser(t).launch()
+	u.openFleet(t.TempDir())
+	u.sees("The fleet was not opened", "holds no report", "tenter report --json")
+}
+
+func TestExportsAreSavedAndOpenAsAFleet(t *testing.T) {
+	u := newUser(t)
+	u.install(fixture.Files{".claude-plugin/plugin.json": `{"name": "a", "description": "<script>x</script>"}`})
+	u.launch().ctrl(fyne.Key5)
+	for _, format := range exportFormats {
+		u.click("Export…")
+		u.click(format.words)
+		u.click("Save")
+		u.sees("The report is saved", format.extension)
+		u.press(fyne.KeyEscape)
+	}
+	pages := fixture.Must(filepath.Glob(filepath.Join(u.home, "*.html")))(t)
+	if page := fixture.Read(t, pages[0]); !strings.Contains(page, "&lt;script&gt;x") {
+		t.Fatal(page)
+	}
+	u.click("Export…")
+	u.fill("The folder to save it in", "~/absent")
+	u.click("Save")
+	u.sees("The report was not saved", "absent", "choose another folder")
+	u.press(fyne.KeyEscape)
+	u.openFleet("~")
+	u.sees("1 machine and 1 plugin", "Every machine has the same")
+}
+
+func TestAnExportReplacesNoFile(t *testing.T) {
+	r, dir := &report.Report{Machine: "m"}, t.TempDir()
+	path := fixture.Must(saveReport(r, dir, exportFormats[1]))(t)
+	if err := os.WriteFile(path, []byte("mine"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := saveReport(r, dir, exportFormats[1]); err == nil || fixture.Read(t, path) != "mine" {
+		t.Fatal("it was replaced", err)
+	}
+}
+
+// BenchmarkFleet is the time from Open to a painted frame that names the odd
+// machine among 500, on Fyne's software canvas.
+func BenchmarkFleet(b *testing.B) {
+	u, dir := newUser(b), b.TempDir()
+	if err := reporttest.Write(dir, 500, reporttest.OneOddDigest); err != nil {
+		b.Fatal(err)
+	}
+	u.options.Size = fyne.NewSize(1280, 800)
+	u.launch().ctrl(fyne.Key5)
+	u.longest = 0
+	for b.Loop() {
+		u.openFleet(dir)
+		u.w.window.Canvas().Capture()
+		u.sees("1 of 500 machines differs", "dev@host-317: plugin-13, other digest")
+		u.click("Back to this machine")
+	}
+	b.ReportMetric(u.longest.Seconds()*1000, "longest-turn-ms")
+}
