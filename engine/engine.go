@@ -183,3 +183,7 @@ func (e *Engine) checkOwner() error {
 	}
 	return nil
 }
+
+// RemoveAll is [os.RemoveAll] for a tree that may hold a Tenterhook folder,
+// whose frozen packages are read-only.
+func RemoveAll(dir string) error { return store.RemoveAll(dir) }

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -113,10 +114,8 @@ func nearest(wrong string, valid []string) string {
 	return best
 }
 
-// clip returns at most the first limit bytes of s, in whole characters.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
+func checkChoice(at place, key, choice string, choices []string) {
+	if !slices.Contains(choices, choice) {
+		at.failf(codeSchema, "`%s` must be one of %s, not %q", key, strings.Join(choices, ", "), choice)
 	}
-	return strings.ToValidUTF8(s[:limit], "")
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // foreignRules are the ways in which Claude Code and Codex read a package
@@ -149,23 +147,11 @@ func (f *foreign) readIdentity() {
 	checkPluginID(f.at(p.ManifestPath), p.ID)
 }
 
-// scalarText is a string's value, or a number or boolean as it is written.
-func scalarText(value gjson.Result) string {
-	if value.Type == gjson.Number || value.IsBool() {
-		return value.Raw
-	}
-	return value.Str
-}
-
 // declares reports whether a manifest has a key with anything in it.
 func (f *foreign) declares(key string) bool {
 	return slices.ContainsFunc(f.manifests, func(m object) bool {
 		return !isEmpty(m.values[key]) || !isEmpty(m.values["experimental"].Get(key))
 	})
-}
-
-func isEmpty(value gjson.Result) bool {
-	return value.Type == gjson.Null || value.Type == gjson.JSON && strings.Trim(value.Raw, "[]{} \t\r\n") == ""
 }
 
 func (f *foreign) leaveOut(at place, name, reason string) {

@@ -98,8 +98,8 @@ func (o object) count(key string) uint64 {
 
 func (o object) oneOf(key string, choices ...string) string {
 	choice := o.text(key)
-	if isString(o.values[key]) && !slices.Contains(choices, choice) {
-		o.failf(codeSchema, "`%s` must be one of %s, not %q", key, strings.Join(choices, ", "), choice)
+	if isString(o.values[key]) {
+		checkChoice(o.place, key, choice, choices)
 	}
 	return choice
 }
@@ -140,14 +140,23 @@ func (o object) children(key string) []object {
 }
 
 // textMap reads an object of strings. It is nil when empty.
-func (o object) textMap(key string) map[string]string {
+func (o object) textMap(key string) map[string]string { return o.mapOf(key, object.text) }
+
+// scalarMap reads an object whose values may be written without quotes.
+func (o object) scalarMap(key string) map[string]string { return o.mapOf(key, object.scalar) }
+
+func (o object) scalar(key string) string {
+	return scalarText(o.typed(key, "a string", func(value gjson.Result) bool { return value.Type != gjson.JSON }))
+}
+
+func (o object) mapOf(key string, read func(object, string) string) map[string]string {
 	child := o.child(key)
 	if len(child.keys) == 0 {
 		return nil
 	}
 	texts := map[string]string{}
 	for _, name := range child.keys {
-		texts[name] = child.text(name)
+		texts[name] = read(child, name)
 	}
 	return texts
 }
@@ -163,4 +172,16 @@ func (o object) allowOnly(severity Severity, known ...string) {
 
 func unknownKey(key string, known []string) string {
 	return fmt.Sprintf("unknown key `%s`; the nearest valid key is `%s`", key, nearest(key, known))
+}
+
+// scalarText is a string's value, or a number or boolean as it is written.
+func scalarText(value gjson.Result) string {
+	if value.Type == gjson.Number || value.IsBool() {
+		return value.Raw
+	}
+	return value.Str
+}
+
+func isEmpty(value gjson.Result) bool {
+	return value.Type == gjson.Null || value.Type == gjson.JSON && strings.Trim(value.Raw, "[]{} \t\r\n") == ""
 }

@@ -65,7 +65,7 @@ func isAnnotation(key string, value gjson.Result) bool {
 func (f *foreign) server(entry object) MCPServer {
 	server := MCPServer{
 		URL: entry.text("url"), Dir: entry.text("cwd"), PassEnv: entry.texts("env_vars"),
-		Env: scalarMap(entry, "env"), Headers: serverHeaders(entry),
+		Env: entry.scalarMap("env"), Headers: serverHeaders(entry),
 	}
 	server.Transport = cmp.Or(entry.text("type"), impliedTransport(server.URL))
 	if slices.Contains([]string{"streamable-http", "streamable_http", "streamableHttp"}, server.Transport) {
@@ -97,24 +97,11 @@ func (f *foreign) server(entry object) MCPServer {
 	return server
 }
 
-// scalarMap reads an object whose values may be written without quotes.
-func scalarMap(entry object, key string) map[string]string {
-	child := entry.child(key)
-	if len(child.keys) == 0 {
-		return nil
-	}
-	texts := map[string]string{}
-	for _, name := range child.keys {
-		texts[name] = scalarText(child.typed(name, "a string", func(value gjson.Result) bool { return value.Type != gjson.JSON }))
-	}
-	return texts
-}
-
 // serverHeaders turns Codex's three ways to give a header into Claude Code's one.
 func serverHeaders(entry object) map[string]string {
 	headers := map[string]string{}
-	maps.Copy(headers, scalarMap(entry, "headers"))
-	maps.Copy(headers, scalarMap(entry, "http_headers"))
+	maps.Copy(headers, entry.scalarMap("headers"))
+	maps.Copy(headers, entry.scalarMap("http_headers"))
 	for header, variable := range entry.textMap("env_http_headers") {
 		headers[header] = "${" + variable + "}"
 	}

@@ -70,12 +70,6 @@ func (l *loader) readTenter() bool {
 	return true
 }
 
-func checkChoice(at place, key, choice string, choices []string) {
-	if !slices.Contains(choices, choice) {
-		at.failf(codeSchema, "`%s` must be one of %s, not %q", key, strings.Join(choices, ", "), choice)
-	}
-}
-
 func (l *loader) tenterHook(at place, entry tenterHook, ids idSet) Hook {
 	h := Hook{
 		ID: ids.declare(at, entry.ID), Event: hook.Event(entry.Event), Matcher: entry.Matcher, Args: entry.Args,

@@ -126,3 +126,20 @@ func normalOrigin(text string) (string, error) {
 	}
 	return u.Scheme + "://" + host, nil
 }
+
+// clip returns at most the first limit bytes of s, in whole characters.
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "")
+}
+
+// Shorten cuts text to at most limit bytes, in whole characters, and marks a
+// cut with an ellipsis after them.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return clip(text, limit) + "…"
+}

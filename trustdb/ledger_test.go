@@ -105,7 +105,7 @@ func TestWriterNeverFailsAReader(t *testing.T) {
 }
 
 func TestSessionExpiresAfterSevenIdleDays(t *testing.T) {
-	for idle, wantBegan := range map[time.Duration]int64{SessionLife - time.Hour: 3, SessionLife + time.Hour: 4} {
+	for idle, wantBegan := range map[time.Duration]int64{sessionLife - time.Hour: 3, sessionLife + time.Hour: 4} {
 		ledger := story(t)
 		if err := ledger.TouchSession("s", func(*SessionState) {}); err != nil {
 			t.Fatal(err)

@@ -2,8 +2,8 @@ package trustdb
 
 import "time"
 
-// SessionLife is how long a session may be idle before it counts as a new one.
-const SessionLife = 7 * 24 * time.Hour
+// sessionLife is how long a session may be idle before it counts as a new one.
+const sessionLife = 7 * 24 * time.Hour
 
 // Session is one running conversation of one agent.
 type Session struct {
@@ -42,7 +42,7 @@ func (r *Reader) Session(id string) (Session, error) {
 		seen int64
 	}
 	rows, err := collect(r.conn, func(s *sessionRow) []any { return []any{&s.Began, &s.seen, asJSON{&s.SessionState}} },
-		"SELECT began, seen_at, state FROM sessions WHERE id = ? AND seen_at >= ?", id, time.Now().Add(-SessionLife).Unix())
+		"SELECT began, seen_at, state FROM sessions WHERE id = ? AND seen_at >= ?", id, time.Now().Add(-sessionLife).Unix())
 	if err != nil {
 		return Session{}, err
 	}
@@ -64,7 +64,7 @@ func (l *Ledger) TouchSession(id string, change func(*SessionState)) error {
 		}
 		now := time.Now()
 		if session.SeenAt.IsZero() {
-			if err := conn.exec("DELETE FROM sessions WHERE seen_at < ?", now.Add(-SessionLife).Unix()); err != nil {
+			if err := conn.exec("DELETE FROM sessions WHERE seen_at < ?", now.Add(-sessionLife).Unix()); err != nil {
 				return err
 			}
 		}

@@ -87,7 +87,7 @@ func Build(ctx context.Context, dir string) ([]Module, error) {
 func (f *folder) build(ctx context.Context) ([]Module, error) {
 	for i, t := range f.targets {
 		if j := slices.IndexFunc(f.targets, func(other target) bool { return other.source == t.source }); j < i {
-			return nil, problem(CodeBuildFailed, "let the hooks share one module, or keep the source of x.wasm in a folder x",
+			return nil, problem(codeBuildFailed, "let the hooks share one module, or keep the source of x.wasm in a folder x",
 				"%s and %s would be built from the same source", f.targets[j].module, t.module)
 		}
 	}
@@ -117,7 +117,7 @@ func (t target) build(ctx context.Context, dir string) (Module, error) {
 		_, err = wasmhost.Inspect(code)
 	}
 	if err != nil {
-		return Module{}, problem(CodeBuildFailed, "", "%s was built, and cannot run as a hook: %v", t.module, err)
+		return Module{}, problem(codeBuildFailed, "", "%s was built, and cannot run as a hook: %v", t.module, err)
 	}
 	sum, path := sha256.Sum256(code), filepath.Join(dir, t.module)
 	if old, _ := os.ReadFile(path); !bytes.Equal(old, code) {

@@ -105,9 +105,9 @@ func readCases(f *folder) ([]testCase, error) {
 	}
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return nil, problem(CodeInvalidCases, `"tenter test --help" lists the keys of a case`, "%v", err)
+		return nil, problem(codeInvalidCases, `"tenter test --help" lists the keys of a case`, "%v", err)
 	case len(cases) == 0:
-		return nil, problem(CodeInvalidCases, "write one in "+casesFile+", such as:\n[[case]]\ncommand = \"rm -rf ~\"\nexpect = \"deny\"", "%s has no test cases", f.dir)
+		return nil, problem(codeInvalidCases, "write one in "+casesFile+", such as:\n[[case]]\ncommand = \"rm -rf ~\"\nexpect = \"deny\"", "%s has no test cases", f.dir)
 	}
 	return cases, nil
 }
@@ -218,7 +218,7 @@ func (c testCase) spread() (cases []testCase) {
 			*subject = texts{text}
 			one := c
 			if one.Name == "" || len(all) > 1 {
-				one.Name = strings.TrimPrefix(c.Name+": "+clip(text, 72), ": ")
+				one.Name = strings.TrimPrefix(c.Name+": "+manifest.Shorten(text, 72), ": ")
 			}
 			cases = append(cases, one)
 		}
@@ -228,15 +228,8 @@ func (c testCase) spread() (cases []testCase) {
 		for _, key := range slices.Sorted(maps.Keys(c.Payload)) {
 			keys = append(keys, fmt.Sprint(key, "=", c.Payload[key]))
 		}
-		c.Name = cmp.Or(c.Name, clip(strings.Join(slices.DeleteFunc(keys, func(key string) bool { return key == "" }), " "), 72))
+		c.Name = cmp.Or(c.Name, manifest.Shorten(strings.Join(slices.DeleteFunc(keys, func(key string) bool { return key == "" }), " "), 72))
 		cases = append(cases, c)
 	}
 	return cases
-}
-
-func clip(text string, length int) string {
-	if len(text) <= length {
-		return text
-	}
-	return strings.ToValidUTF8(text[:length], "") + "…"
 }

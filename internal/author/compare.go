@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // outcomeOf puts a failure first: a guard that crashes also blocks, and that
@@ -53,9 +54,9 @@ func (sc *scene) compare(s step, got hook.Document) (differences []string) {
 	holds := func(what string, wanted texts, text string) {
 		for _, want := range wanted {
 			if want = sc.expand(want); want == "" && text != "" {
-				differ("%s: expected none, got %q", what, clip(text, 2000))
+				differ("%s: expected none, got %q", what, manifest.Shorten(text, 2000))
 			} else if !strings.Contains(text, want) {
-				differ("%s: expected it to hold %q\n%*s  got %q", what, want, len(what), "", clip(text, 2000))
+				differ("%s: expected it to hold %q\n%*s  got %q", what, want, len(what), "", manifest.Shorten(text, 2000))
 			}
 		}
 	}
@@ -97,7 +98,7 @@ func (sc *scene) compare(s step, got hook.Document) (differences []string) {
 		}
 	}
 	if len(differences) > 0 && stderr != "" && s.Stderr == nil && stderr != reason {
-		differ("stderr:\n%s", clip(stderr, 4000))
+		differ("stderr:\n%s", manifest.Shorten(stderr, 4000))
 	}
 	return differences
 }

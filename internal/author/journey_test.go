@@ -138,7 +138,7 @@ func TestAMissingToolchainIsNamed(t *testing.T) {
 	t.Setenv("WASI_SDK_PATH", "")
 	for language, fix := range map[string]string{"go": "go.dev", "c": "wasi-libc", "rust": "rustup target add wasm32-wasip1"} {
 		_, err := Build(t.Context(), started(t, language, "Stop"))
-		if !hasCode(err, CodeMissingToolchain) || !strings.Contains(err.Error(), fix) {
+		if !hasCode(err, codeMissingToolchain) || !strings.Contains(err.Error(), fix) {
 			t.Errorf("%s: %v", language, err)
 		}
 	}

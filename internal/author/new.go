@@ -26,9 +26,9 @@ import (
 
 // The codes of this package's errors, which are engine.Errors.
 const (
-	CodeMissingToolchain = "missing-toolchain"
-	CodeBuildFailed      = "build-failed"
-	CodeInvalidCases     = "invalid-test-cases"
+	codeMissingToolchain = "missing-toolchain"
+	codeBuildFailed      = "build-failed"
+	codeInvalidCases     = "invalid-test-cases"
 )
 
 func problem(code, hint, format string, args ...any) error {

@@ -52,7 +52,7 @@ func prepare(ctx context.Context, f *folder, options Options) (s *staging, err e
 	}
 	s.copy = filepath.Join(s.scratch, "source", f.plugin.ID)
 	if s.contents, err = f.stage(s.copy); err != nil {
-		removeAll(s.scratch)
+		removeScratch(s.scratch)
 		return nil, err
 	}
 	return s, nil
@@ -75,7 +75,7 @@ func Pack(ctx context.Context, e *engine.Engine, options Options, output string)
 	if err != nil {
 		return nil, err
 	}
-	defer removeAll(s.scratch)
+	defer removeScratch(s.scratch)
 	validation := e.Validate(ctx, s.copy, f.plugin.Format)
 	if validation.Dir = f.dir; validation.Err() != nil {
 		return nil, validation.Err()
@@ -132,13 +132,5 @@ func (s *staging) zip() ([]byte, error) {
 	return archive.Bytes(), err
 }
 
-// removeAll also removes the read-only folders of a scratch engine's store.
-func removeAll(dir string) {
-	_ = filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
-}
+// removeScratch fails quietly: the system clears what is left of a temporary folder.
+func removeScratch(dir string) { _ = engine.RemoveAll(dir) }

@@ -37,7 +37,7 @@ func TestSamples(t *testing.T) {
 			if plugin.ID != entry.Name || plugin.Version != entry.Version || plugin.Description != entry.Description {
 				t.Errorf("the catalogue is out of date: %+v", entry)
 			}
-			if _, err := Build(t.Context(), entry.Source.Location); hasCode(err, CodeMissingToolchain) && !*guests {
+			if _, err := Build(t.Context(), entry.Source.Location); hasCode(err, codeMissingToolchain) && !*guests {
 				t.Skip(err)
 			}
 			mustPass(t, entry.Source.Location)

@@ -35,7 +35,7 @@ func (b *bench) newScene(number int) (*scene, error) {
 	}
 	sc := &scene{bench: b, session: fmt.Sprint("case-", number+1), home: filepath.Join(scratch, "home")}
 	sc.workspace = filepath.Join(sc.home, "src", "project")
-	removeAll(b.installed.DataDir)
+	removeScratch(b.installed.DataDir)
 	return sc, os.MkdirAll(sc.workspace, 0o700)
 }
 

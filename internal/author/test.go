@@ -52,13 +52,13 @@ func Test(ctx context.Context, user *engine.Engine, options Options, only string
 		return nil, err
 	}
 	if cases = slices.DeleteFunc(cases, func(c testCase) bool { return !strings.Contains(c.Name, only) }); len(cases) == 0 {
-		return nil, problem(CodeInvalidCases, "", "no case has %q in its name", only)
+		return nil, problem(codeInvalidCases, "", "no case has %q in its name", only)
 	}
 	s, err := prepare(ctx, f, options)
 	if err != nil {
 		return nil, err
 	}
-	defer removeAll(s.scratch)
+	defer removeScratch(s.scratch)
 	e, err := engine.Open(engine.Options{Home: filepath.Join(s.scratch, "state"), Parent: user.Home()})
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func Test(ctx context.Context, user *engine.Engine, options Options, only string
 		if ctx.Err() != nil {
 			return nil, problem(engine.CodeCancelled, "", "the test was interrupted")
 		} else if err != nil {
-			return nil, problem(CodeInvalidCases, "", "%s: the case %q cannot be set up: %v", casesFile, c.Name, err)
+			return nil, problem(codeInvalidCases, "", "%s: the case %q cannot be set up: %v", casesFile, c.Name, err)
 		}
 		if report.Cases = append(report.Cases, result); len(result.Differences) > 0 {
 			report.Failed++
@@ -103,7 +103,7 @@ func (b *bench) run(ctx context.Context, number int, c testCase) (CaseResult, er
 	if err != nil {
 		return result, err
 	}
-	defer removeAll(sc.home)
+	defer removeScratch(sc.home)
 	for i, s := range append([]step{c.step}, c.Then...) {
 		if err := sc.arrange(s.setting); err != nil {
 			return result, err

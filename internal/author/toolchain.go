@@ -66,13 +66,13 @@ func (c *compilation) run(env []string, program string, args ...string) ([]byte,
 	command.Env = append(command.Environ(), env...)
 	stdout, err := command.Output()
 	if err != nil {
-		err = problem(CodeBuildFailed, "", "cannot build %s:\n%s", c.module, cmp.Or(c.messages.String(), err.Error()))
+		err = problem(codeBuildFailed, "", "cannot build %s:\n%s", c.module, cmp.Or(c.messages.String(), err.Error()))
 	}
 	return stdout, err
 }
 
 func (c *compilation) needs(what, hint string) error {
-	return cmp.Or(c.ctx.Err(), problem(CodeMissingToolchain, hint, "building %s needs %s", c.module, what))
+	return cmp.Or(c.ctx.Err(), problem(codeMissingToolchain, hint, "building %s needs %s", c.module, what))
 }
 
 func compileGo(c *compilation) error {
@@ -127,7 +127,7 @@ func compileRust(c *compilation) error {
 	}
 	programs := gjson.GetBytes(stdout, `..#(executable%"*.wasm")#.executable`).Array()
 	if len(programs) != 1 {
-		return problem(CodeBuildFailed, "give it one, such as src/main.rs", "the crate for %s has %d programs", c.module, len(programs))
+		return problem(codeBuildFailed, "give it one, such as src/main.rs", "the crate for %s has %d programs", c.module, len(programs))
 	}
 	c.output = programs[0].Str
 	return nil

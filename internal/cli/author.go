@@ -39,17 +39,16 @@ func (a *app) newPlugin() *cobra.Command {
 	return command
 }
 
-func folderIn(args []string) string { return append(slices.Clip(args), ".")[0] }
-
 func (a *app) build() *cobra.Command {
 	return a.verb("build [dir]", "Compile a plugin's modules with Go, cargo or clang", func(ctx context.Context, _ *engine.Engine, args []string) error {
-		modules, err := author.Build(ctx, folderIn(args))
+		dir := argument(args, 0, ".")
+		modules, err := author.Build(ctx, dir)
 		if err != nil {
 			return err
 		}
 		a.warnOf(modules)
 		rows := each(modules, func(m author.Module) row {
-			return row{"built", filepath.Join(folderIn(args), m.Path), units.HumanSizeWithPrecision(float64(m.Size), 3), "sha256:" + m.SHA256}
+			return row{"built", filepath.Join(dir, m.Path), humanSize(m.Size), "sha256:" + m.SHA256}
 		})
 		if len(rows) == 0 {
 			rows = []row{{"nothing to build: the plugin has no module with source"}}
@@ -74,12 +73,12 @@ func (a *app) pack() *cobra.Command {
 	var options author.Options
 	var output string
 	command := a.verb("pack [dir]", "Build a plugin, zip what it needs, and print its digest", func(ctx context.Context, e *engine.Engine, args []string) error {
-		options.Dir = folderIn(args)
+		options.Dir = argument(args, 0, ".")
 		archive, err := author.Pack(ctx, e, options, output)
 		if err != nil {
 			return err
 		}
-		rows := slices.Concat(fileRows(archive), []row{{"packed", archive.Path, units.HumanSizeWithPrecision(float64(archive.Size), 3), archive.Digest}})
+		rows := slices.Concat(fileRows(archive), []row{{"packed", archive.Path, humanSize(archive.Size), archive.Digest}})
 		err = a.print(archive, rows...)
 		a.suggest("Others install it with: tenter install %s --expect %s", filepath.Base(archive.Path), archive.Digest)
 		return err
@@ -108,3 +107,5 @@ func fileRows(archive *author.Archive) []row {
 	}
 	return append([]row{{"holds", some(archive.Files)}}, each(reasons, func(why string) row { return row{"left out", why + ": " + some(omitted[why])} })...)
 }
+
+func humanSize(bytes int) string { return units.HumanSizeWithPrecision(float64(bytes), 3) }

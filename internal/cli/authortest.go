@@ -19,7 +19,7 @@ func (a *app) test() *cobra.Command {
 	var only string
 	var watch bool
 	command := a.verb("test [dir]", "Build a plugin and run the cases in its tests.toml; nothing is installed", func(ctx context.Context, e *engine.Engine, args []string) error {
-		options.Dir = folderIn(args)
+		options.Dir = argument(args, 0, ".")
 		if !watch {
 			return a.runCases(ctx, e, options, only)
 		}

@@ -64,7 +64,7 @@ func (a *app) printResult(result connect.Result, done string) error {
 			return err
 		}
 		for _, line := range change.Diff {
-			fmt.Fprintln(a.stdout, a.paint(map[byte]style{'+': green, '-': red, '@': cyan}[(line + " ")[0]], safetext.Block(line)))
+			fmt.Fprintln(a.stdout, a.paint(diffStyle(line), safetext.Block(line)))
 		}
 	}
 	if result.DryRun {

@@ -98,6 +98,13 @@ func (a *app) printFileDiffs(change review.Change) {
 
 var diffStyles = map[byte]style{'+': green, '-': red, '@': cyan}
 
+func diffStyle(line string) style {
+	if line == "" {
+		return ""
+	}
+	return diffStyles[line[0]]
+}
+
 // printText shows a file or a diff. A file's lines get a margin, so that none
 // can pass for one of ours.
 func (a *app) printText(title string, text review.Text, margin string) {
@@ -111,9 +118,6 @@ func (a *app) printText(title string, text review.Text, margin string) {
 		if line = margin + line; len(line) > widest {
 			line = fmt.Sprintf("%s [%d more bytes are left out]", strings.ToValidUTF8(line[:widest], ""), len(line)-widest)
 		}
-		if line != "" {
-			line = a.paint(diffStyles[line[0]], line)
-		}
-		fmt.Fprintln(a.stdout, line)
+		fmt.Fprintln(a.stdout, a.paint(diffStyle(line), line))
 	}
 }

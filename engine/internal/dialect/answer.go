@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // Answer builds the smallest answer that has the document's effect on the
@@ -20,7 +21,7 @@ func (e *Event) Answer(document hook.Document) []byte {
 			decision.UpdatedInput, decision.ShouldBlock = nil, true
 			decision.BlockReason = "a hook changed this call, and the change is too long for this agent to take"
 		}
-		answer = e.answer(shortened(decision, room), clip(message, room))
+		answer = e.answer(shortened(decision, room), manifest.Shorten(message, room))
 	}
 	return answer
 }
@@ -43,19 +44,12 @@ func (d *dialect) takes(answer []byte) bool {
 
 func shortened(decision hook.Decision, room int) hook.Decision {
 	for _, text := range []*hook.Text{&decision.BlockReason, &decision.StopReason, &decision.PermissionReason, &decision.FeedbackMessage} {
-		*text = hook.Text(clip(string(*text), room))
+		*text = hook.Text(manifest.Shorten(string(*text), room))
 	}
 	if len(decision.AdditionalContexts) > 0 {
-		decision.AdditionalContexts = []string{clip(strings.Join(decision.AdditionalContexts, "\n\n"), room)}
+		decision.AdditionalContexts = []string{manifest.Shorten(strings.Join(decision.AdditionalContexts, "\n\n"), room)}
 	}
 	return decision
-}
-
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size], "") + "…"
 }
 
 func (e *Event) answer(decision hook.Decision, message string) []byte {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 const (
@@ -85,7 +86,7 @@ func (e *Event) translate(to *dialect) []View {
 	calls := e.calls()
 	// A patch's result lists its files, so a whole copy for each would grow as their square.
 	if response := fields.raw(responseKey); len(calls) > 1 && len(calls)*len(response) > maxRepeated {
-		fields = fields.withText(responseKey, clip(cmp.Or(fields.text(responseKey), response), maxRepeated/len(calls)))
+		fields = fields.withText(responseKey, manifest.Shorten(cmp.Or(fields.text(responseKey), response), maxRepeated/len(calls)))
 	}
 	for _, call := range calls {
 		spoken := to.byCommonName(call.tool)

@@ -16,10 +16,12 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
-// Limit is how many runs are kept.
-const Limit = 50_000
+// maxRuns is how many runs are kept.
+const maxRuns = 50_000
 
 const (
 	// flushAfter lets the answer leave first, and gathers a burst into one write.
@@ -160,21 +162,14 @@ func (l *Log) insert(runs []Run) error {
 		return err
 	}
 	for _, r := range runs {
-		_, err := add.Exec(r.Time.UnixMicro(), r.Plugin, r.Hook, r.Agent, r.Event, clip(r.Tool),
-			r.Status, r.Effect, clip(r.Reason), int64(r.HookTime), int64(r.EngineTime))
+		_, err := add.Exec(r.Time.UnixMicro(), r.Plugin, r.Hook, r.Agent, r.Event, manifest.Shorten(r.Tool, maxText),
+			r.Status, r.Effect, manifest.Shorten(r.Reason, maxText), int64(r.HookTime), int64(r.EngineTime))
 		if err != nil {
 			return err
 		}
 	}
-	if _, err := tx.Exec("DELETE FROM runs WHERE id <= last_insert_rowid() - ?", Limit); err != nil {
+	if _, err := tx.Exec("DELETE FROM runs WHERE id <= last_insert_rowid() - ?", maxRuns); err != nil {
 		return err
 	}
 	return tx.Commit()
-}
-
-func clip(text string) string {
-	if len(text) <= maxText {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxText], "") + "…"
 }

@@ -10,18 +10,18 @@ import (
 func TestKeepsOnlyTheNewestRuns(t *testing.T) {
 	log := Open(filepath.Join(t.TempDir(), "history.db"))
 	defer log.Close()
-	for range Limit/5000 + 1 {
+	for range maxRuns/5000 + 1 {
 		log.Add(make([]Run, 5000)...)
 		if err := log.flush(); err != nil {
 			t.Fatal(err)
 		}
 	}
 	log.Add(Run{Plugin: "last", Reason: strings.Repeat("é", 1000)})
-	runs, err := log.Runs(Filter{Limit: 2 * Limit})
-	if err != nil || len(runs) != Limit || runs[Limit-1].Plugin != "last" || len(runs[Limit-1].Reason) > maxText+len("…") {
+	runs, err := log.Runs(Filter{Limit: 2 * maxRuns})
+	if err != nil || len(runs) != maxRuns || runs[maxRuns-1].Plugin != "last" || len(runs[maxRuns-1].Reason) > maxText+len("…") {
 		t.Fatalf("%d runs: %v", len(runs), err)
 	}
-	if newer, _ := log.Runs(Filter{After: runs[Limit-3].ID}); len(newer) != 2 {
+	if newer, _ := log.Runs(Filter{After: runs[maxRuns-3].ID}); len(newer) != 2 {
 		t.Errorf("%d runs follow the third last", len(newer))
 	}
 }

@@ -27,7 +27,7 @@ func (l *Log) Runs(filter Filter) ([]Run, error) {
 		return nil, err
 	}
 	if filter.Limit <= 0 {
-		filter.Limit = Limit
+		filter.Limit = maxRuns
 	}
 	// A reader that is ahead of the file was following one that has been deleted.
 	rows, err := l.db.Query(`SELECT * FROM runs

@@ -57,12 +57,7 @@ func MissingDependencies(dir string) string {
 // its node_modules, and runs none of its code or theirs. The package manager
 // works in an empty folder, where it meets no settings of the package's.
 func (f Fetcher) InstallDependencies(ctx context.Context, dir string) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTimeLimit)
-	defer cancel()
-	if err := f.installDependencies(ctx, dir); err != nil {
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
+	if err := inTime(ctx, func(ctx context.Context) error { return f.installDependencies(ctx, dir) }); err != nil {
 		return fmt.Errorf("cannot install dependencies: %w", err)
 	}
 	return nil

@@ -21,6 +21,18 @@ const timeLimit = 5 * time.Minute
 
 var errTimeLimit = fmt.Errorf("gave up after %v; check the connection and try again", timeLimit)
 
+// inTime holds work to timeLimit. Work that was cut short reports why, and not
+// how the killed program or closed connection took it.
+func inTime(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTimeLimit)
+	defer cancel()
+	err := work(ctx)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
 // Fetcher fetches sources. The zero value is ready to use.
 type Fetcher struct {
 	// Env is the environment of git and of package managers. Nil means our own.
@@ -35,12 +47,11 @@ type Fetcher struct {
 // it is. The others are written under scratch, an empty folder that the caller
 // removes.
 func (f Fetcher) Fetch(ctx context.Context, spec Spec, scratch string) (dir string, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTimeLimit)
-	defer cancel()
-	if dir, err = f.fetch(ctx, spec, scratch); err != nil {
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
+	err = inTime(ctx, func(ctx context.Context) (err error) {
+		dir, err = f.fetch(ctx, spec, scratch)
+		return err
+	})
+	if err != nil {
 		return "", fmt.Errorf("cannot fetch %s: %w", spec, err)
 	}
 	return dir, nil

@@ -21,18 +21,18 @@ const (
 	Git    Kind = "git"
 )
 
-// Spec names a source. The ledger stores it as JSON.
+// Spec names a source.
 type Spec struct {
-	Kind Kind `json:"kind"`
+	Kind Kind
 	// Location is an absolute path or a URL. It may hold a credential, so show
 	// String instead.
-	Location string `json:"location"`
+	Location string
 	// Ref is a branch, tag or commit. Empty means the default branch.
-	Ref string `json:"ref,omitempty"`
+	Ref string
 	// Subdir is the package's folder in the source, separated by slashes.
-	Subdir string `json:"subdir,omitempty"`
+	Subdir string
 	// SHA256, when set, is the hexadecimal hash that a zip must have.
-	SHA256 string `json:"sha256,omitempty"`
+	SHA256 string
 }
 
 // String returns the source as Parse reads it, without any credential.

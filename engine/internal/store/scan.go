@@ -28,6 +28,11 @@ type Tree struct {
 // two differ behind a link.
 type sourceFile struct{ path, from string }
 
+// sort puts the files in the order of a Listing, on which the digest depends.
+func (t *Tree) sort() {
+	slices.SortFunc(t.files, func(a, b sourceFile) int { return strings.Compare(a.path, b.path) })
+}
+
 // PackageError says why a folder cannot be a package.
 type PackageError struct{ Path, Reason string }
 
@@ -52,7 +57,7 @@ func (s *Store) Scan(dir string, contract manifest.Contract) (*Tree, error) {
 	if err := scan.folder("", []string{"."}); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(scan.files, func(a, b sourceFile) int { return strings.Compare(a.path, b.path) })
+	scan.sort()
 	return &scan.Tree, nil
 }
 

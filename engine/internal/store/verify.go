@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -87,11 +86,13 @@ func (s *Store) rehash(digest string, survey *survey) (Listing, error) {
 	expected, known := s.Listing(digest)
 	if known {
 		// A stray file is named without reading it, however large it is.
-		if strays := survey.strays(expected); len(strays) > 0 {
-			return nil, fmt.Errorf("%s was added", strays[0])
+		for _, file := range survey.files {
+			if _, listed := expected.Find(file.path); !listed {
+				return nil, fmt.Errorf("%s was added", file.path)
+			}
 		}
 	}
-	slices.SortFunc(survey.files, func(a, b sourceFile) int { return strings.Compare(a.path, b.path) })
+	survey.sort()
 	if survey.irregular != "" {
 		return nil, fmt.Errorf("%s is no longer a regular file", survey.irregular)
 	}
@@ -200,13 +201,4 @@ func surveyOf(dir string, before func(path string, folder bool)) (*survey, error
 
 func (s *survey) fingerprint(digest string) []byte {
 	return fmt.Appendf(nil, "%s %016x\n", digest, s.facts.Sum64())
-}
-
-func (s *survey) strays(expected Listing) (paths []string) {
-	for _, file := range s.files {
-		if _, listed := expected.Find(file.path); !listed {
-			paths = append(paths, file.path)
-		}
-	}
-	return paths
 }

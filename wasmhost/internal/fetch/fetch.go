@@ -20,16 +20,16 @@ import (
 
 // The limits on one request.
 const (
-	MaxBody = 8 << 20
-	// maxRequest leaves room for the body in base64, and the headers.
-	maxRequest   = MaxBody/3*4 + 2*maxHeaders
+	maxBody = 8 << 20
+	// maxEncoded leaves room for the body in base64, and the headers.
+	maxEncoded   = maxBody/3*4 + 2*maxHeaders
 	maxHeaders   = 64 << 10
 	maxRedirects = 5
 	maxTime      = 30 * time.Second
 )
 
-// MaxRequests is how many requests one run may make.
-const MaxRequests = 100
+// maxRequests is how many requests one run may make.
+const maxRequests = 100
 
 type request struct {
 	Method  string            `json:"method"`
@@ -65,8 +65,8 @@ func (s *Session) Do(ctx context.Context, encoded []byte) []byte {
 }
 
 func (s *Session) do(ctx context.Context, encoded []byte) (*response, error) {
-	if s.requests++; s.requests > MaxRequests {
-		return nil, fmt.Errorf("a run may make %d requests", MaxRequests)
+	if s.requests++; s.requests > maxRequests {
+		return nil, fmt.Errorf("a run may make %d requests", maxRequests)
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
@@ -86,11 +86,11 @@ func (s *Session) do(ctx context.Context, encoded []byte) (*response, error) {
 		return nil, err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, MaxBody+1))
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody+1))
 	if err != nil {
 		return nil, err
-	} else if len(body) > MaxBody {
-		return nil, fmt.Errorf("the response is over the limit of %d MiB", MaxBody>>20)
+	} else if len(body) > maxBody {
+		return nil, fmt.Errorf("the response is over the limit of %d MiB", maxBody>>20)
 	}
 	headers := make(map[string]string, len(resp.Header))
 	for name, values := range resp.Header {
@@ -106,8 +106,8 @@ var hostsOwn = []string{"Accept-Encoding", "Connection", "Content-Length", "Host
 var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
 func decode(ctx context.Context, encoded []byte) (*http.Request, error) {
-	tooLarge := fmt.Errorf("the request is over the limit of %d MiB of body and %d KiB of URL and headers", MaxBody>>20, maxHeaders>>10)
-	if len(encoded) > maxRequest {
+	tooLarge := fmt.Errorf("the request is over the limit of %d MiB of body and %d KiB of URL and headers", maxBody>>20, maxHeaders>>10)
+	if len(encoded) > maxEncoded {
 		return nil, tooLarge
 	}
 	var asked request
@@ -129,7 +129,7 @@ func decode(ctx context.Context, encoded []byte) (*http.Request, error) {
 			req.Header.Set(name, value)
 		}
 	}
-	if size > maxHeaders || len(asked.Body) > MaxBody {
+	if size > maxHeaders || len(asked.Body) > maxBody {
 		return nil, tooLarge
 	}
 	return req, nil

@@ -98,14 +98,14 @@ func TestLimitsAndBadRequests(t *testing.T) {
 		case "/loop":
 			http.Redirect(w, r, "/loop", http.StatusFound)
 		case "/large":
-			_, _ = w.Write(make([]byte, MaxBody+1))
+			_, _ = w.Write(make([]byte, maxBody+1))
 		}
 	})
 	f := newFixture(t, job.Origin{URL: origin})
 	for want, asked := range map[string]request{
 		"more than 5 redirects": {URL: origin + "/loop"},
 		"response is over":      {URL: origin + "/large"},
-		"request is over":       {URL: origin, Body: make([]byte, MaxBody+1)},
+		"request is over":       {URL: origin, Body: make([]byte, maxBody+1)},
 		"method must be":        {URL: origin, Method: "TRACE"},
 		"invalid header":        {URL: origin, Headers: map[string]string{"A": "b\r\nC: d"}},
 	} {
@@ -117,8 +117,8 @@ func TestLimitsAndBadRequests(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	f = newFixture(t, job.Origin{URL: origin})
-	for i := range MaxRequests + 1 {
-		if got := f.send(request{URL: origin}); (got.Error != "") != (i == MaxRequests) {
+	for i := range maxRequests + 1 {
+		if got := f.send(request{URL: origin}); (got.Error != "") != (i == maxRequests) {
 			t.Fatalf("request %d: %+v", i, got)
 		}
 	}

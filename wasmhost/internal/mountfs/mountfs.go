@@ -23,11 +23,11 @@ import (
 
 // The limits on one run.
 const (
-	MaxOpenFiles = 128
-	MaxWritten   = 64 << 20
+	maxOpenFiles = 128
+	maxWritten   = 64 << 20
 	// MaxPath is the longest path, in bytes.
 	MaxPath = 4096
-	// creationCost is what a new file or folder counts towards MaxWritten.
+	// creationCost is what a new file or folder counts towards maxWritten.
 	creationCost = 4096
 )
 
@@ -141,8 +141,8 @@ func (t *Tree) refuse(access job.Access, guest string) sys.Errno {
 }
 
 func (t *Tree) spend(bytes int64) {
-	if bytes > MaxWritten-t.written {
-		t.run.Fail(fmt.Errorf("the module wrote more than %d MiB to files", MaxWritten>>20))
+	if bytes > maxWritten-t.written {
+		t.run.Fail(fmt.Errorf("the module wrote more than %d MiB to files", maxWritten>>20))
 	}
 	t.written += max(bytes, 0)
 }

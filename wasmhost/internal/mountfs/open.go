@@ -46,8 +46,8 @@ func (t *Tree) hold(f sys.File) {
 		t.open = map[sys.File]struct{}{}
 	}
 	t.open[f] = struct{}{}
-	if len(t.open) > MaxOpenFiles {
-		t.run.Fail(fmt.Errorf("the module held more than %d files open", MaxOpenFiles))
+	if len(t.open) > maxOpenFiles {
+		t.run.Fail(fmt.Errorf("the module held more than %d files open", maxOpenFiles))
 	}
 }
 
