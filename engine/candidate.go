@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func (c *Candidate) stillReplaces(was *trustdb.Plugin) error {
 	case was == nil, was.Current.Origin.Owner == c.version.Origin.Owner, c.replaces != nil && was.Current.ID == c.replaces.ID:
 		return nil
 	}
-	return installedFromElsewhere(was)
+	return installedFromElsewhere(was.Current)
 }
 
 // checkAliases keeps Muse's rule that one plugin owns each compatibilityName.
@@ -104,8 +105,8 @@ func (c *Candidate) checkAliases(r *trustdb.Reader) error {
 	return nil
 }
 
-func installedFromElsewhere(was *trustdb.Plugin) error {
-	return fail(CodeInvalidPackage, "plugin `%s` is already installed from %s", was.ID, specOf(was.Current.Origin)).
+func installedFromElsewhere(was *trustdb.Version) error {
+	return fail(CodeInvalidPackage, "plugin `%s` is already installed from %s", was.Definition.ID, specOf(was.Origin)).
 		hint(`remove it first, or install with "--scope user" to replace it`)
 }
 
@@ -137,30 +138,19 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 	options.Format, want.id = validation.Definition.Format, cmp.Or(want.id, record.ID)
 	if want.origin.WithDeps {
 		// A published digest is of the package as published.
-		if err := want.checkDigestOf(ctx, tree); err != nil {
+		if err := checkDigestOf(ctx, want.digest, tree); err != nil {
 			return nil, err
 		}
-		if tree, err = f.treeWithDependencies(ctx, tree, options.Format); err != nil {
+		if tree, err = f.withDependencies(ctx, tree, options.Format); err != nil {
 			return nil, err
 		}
 		want.digest = ""
 	}
 
 	f.progress.say("Freezing " + validation.Definition.ID)
-	candidate := &Candidate{engine: e}
-	if candidate.scratch, err = e.store.Scratch(); err != nil {
-		return nil, coded(CodeStoreWrite, err)
-	}
-	defer func() {
-		if err != nil {
-			candidate.Discard()
-		}
-	}()
-	if candidate.staged, err = store.Stage(ctx, tree, candidate.scratch); err != nil {
-		if _, refused := errors.AsType[*store.PackageError](err); refused {
-			return nil, coded(CodeInvalidPackage, err)
-		}
-		return nil, coded(CodeStoreWrite, err)
+	candidate, err := e.freeze(ctx, tree)
+	if err != nil {
+		return nil, err
 	}
 	// The source may have changed since it was examined; only the copy counts.
 	validation.Definition, validation.Diagnostics = manifest.Load(candidate.staged.Dir(), options)
@@ -168,20 +158,43 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 		validation.noteSkipped(tree)
 		validation.checkPrograms(candidate.staged.Dir())
 	}
-	if err := cmp.Or(want.checkDigest(candidate.staged.Digest), validation.Err()); err != nil {
-		return nil, err
-	}
-	if err := want.checkIdentity(validation); err != nil {
+	if err := want.check(candidate.staged.Digest, validation); err != nil {
+		candidate.Discard()
 		return nil, err
 	}
 	candidate.describe(want.origin, validation, record, rules)
 	return candidate, nil
 }
 
-func (f *fetching) treeWithDependencies(ctx context.Context, tree *store.Tree, format manifest.Format) (*store.Tree, error) {
-	dir, err := f.withDependencies(ctx, tree)
+// freeze starts a candidate with a read-only copy of a tree.
+func (e *Engine) freeze(ctx context.Context, tree *store.Tree) (*Candidate, error) {
+	scratch, err := e.store.Scratch()
+	if err != nil {
+		return nil, coded(CodeStoreWrite, err)
+	}
+	staged, err := store.Stage(ctx, tree, scratch)
+	if err != nil {
+		scratch.Remove()
+		if _, refused := errors.AsType[*store.PackageError](err); refused {
+			return nil, coded(CodeInvalidPackage, err)
+		}
+		return nil, coded(CodeStoreWrite, err)
+	}
+	return &Candidate{engine: e, scratch: scratch, staged: staged}, nil
+}
+
+// withDependencies returns a copy of a package that has its dependencies.
+func (f *fetching) withDependencies(ctx context.Context, tree *store.Tree, format manifest.Format) (*store.Tree, error) {
+	scratch, err := f.emptyFolder()
 	if err != nil {
 		return nil, err
+	}
+	dir := filepath.Join(scratch, "package")
+	if err := tree.CopyTo(ctx, dir); err != nil {
+		return nil, coded(CodeStoreWrite, err)
+	}
+	if err := f.fetcher().InstallDependencies(ctx, dir); err != nil {
+		return nil, coded(CodeSourceUnavailable, err)
 	}
 	contract := format.Contract()
 	contract.CopiesLinks = true // Package managers make links of their own.
@@ -189,22 +202,23 @@ func (f *fetching) treeWithDependencies(ctx context.Context, tree *store.Tree, f
 	return tree, coded(CodeInvalidPackage, err)
 }
 
-func (w wanted) checkDigestOf(ctx context.Context, tree *store.Tree) error {
-	if w.digest == "" {
+// checkDigestOf hashes a tree only if a digest is expected of it.
+func checkDigestOf(ctx context.Context, expected string, tree *store.Tree) error {
+	if expected == "" {
 		return nil
 	}
 	listing, err := tree.Hash(ctx)
 	if err != nil {
 		return coded(CodeInvalidPackage, err)
 	}
-	return w.checkDigest(listing.Digest())
+	return checkDigest(expected, listing.Digest())
 }
 
-func (w wanted) checkDigest(digest string) error {
-	if w.digest == "" || sameDigest(w.digest, digest) {
+func checkDigest(expected, digest string) error {
+	if expected == "" || sameDigest(expected, digest) {
 		return nil
 	}
-	return fail(CodeInvalidPackage, "the package failed integrity check: its digest is %s, not %s", digest, w.digest).hint("nothing was installed")
+	return fail(CodeInvalidPackage, "the package failed integrity check: its digest is %s, not %s", digest, expected).hint("nothing was installed")
 }
 
 // sameDigest lets a person leave out the prefix.
@@ -212,7 +226,11 @@ func sameDigest(typed, digest string) bool {
 	return strings.EqualFold(typed, digest) || strings.EqualFold("sha256:"+typed, digest)
 }
 
-func (w wanted) checkIdentity(validation *Validation) error {
+// check holds a frozen copy to what was wanted.
+func (w wanted) check(digest string, validation *Validation) error {
+	if err := cmp.Or(checkDigest(w.digest, digest), validation.Err()); err != nil {
+		return err
+	}
 	plugin := validation.Definition
 	if w.id != "" && plugin.ID != w.id {
 		return fail(CodeInvalidPackage, "the package is named `%s`, not `%s`", plugin.ID, w.id).hint("install it from its source, as a plugin of its own")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"path/filepath"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
@@ -118,17 +117,4 @@ func (f *fetching) folderOf(ctx context.Context, want wanted) (string, error) {
 		return want.dir, nil
 	}
 	return f.folder(ctx, spec)
-}
-
-// withDependencies returns a copy of a package that has its dependencies.
-func (f *fetching) withDependencies(ctx context.Context, tree *store.Tree) (string, error) {
-	scratch, err := f.emptyFolder()
-	if err != nil {
-		return "", err
-	}
-	dir := filepath.Join(scratch, "package")
-	if err := tree.CopyTo(ctx, dir); err != nil {
-		return "", coded(CodeStoreWrite, err)
-	}
-	return dir, coded(CodeSourceUnavailable, f.fetcher().InstallDependencies(ctx, dir))
 }

@@ -56,7 +56,7 @@ func (e *Engine) Prepare(ctx context.Context, target string, options InstallOpti
 	}
 	if was := candidate.replaces; was != nil && was.Origin.Owner != want.origin.Owner && !options.Replace {
 		candidate.Discard()
-		return nil, installedFromElsewhere(&trustdb.Plugin{ID: candidate.ID, Current: was})
+		return nil, installedFromElsewhere(was)
 	}
 	return candidate, nil
 }
@@ -95,8 +95,10 @@ func (e *Engine) resolve(target string, options InstallOptions) (want wanted, er
 		}
 		want.origin = fromSpec(origin, spec)
 	}
-	if want.digest != "" && options.Expect != "" && !sameDigest(options.Expect, want.digest) {
-		return want, wanted{digest: options.Expect}.checkDigest(want.digest)
+	if want.digest != "" {
+		if err := checkDigest(options.Expect, want.digest); err != nil {
+			return want, err
+		}
 	}
 	want.afresh = options.Replace
 	want.format, want.digest = cmp.Or(options.Format, want.format), cmp.Or(options.Expect, want.digest)

@@ -59,7 +59,8 @@ func (e *Engine) RunServer(ctx context.Context, selector string, caller ServerCa
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
 		work.Env = setEnv(work.Env, name, plugin.Expand(server.Env[name], at))
 	}
-	if work.Dir = cmp.Or(plugin.Expand(server.Dir, at), caller.Dir); server.Dir != "" && !filepath.IsAbs(work.Dir) {
+	work.Dir = cmp.Or(plugin.Expand(server.Dir, at), caller.Dir)
+	if server.Dir != "" && !filepath.IsAbs(work.Dir) {
 		work.Dir = filepath.Join(at.Root, work.Dir)
 	}
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"os"
 	"syscall"
@@ -71,7 +72,7 @@ func (p *Package) ReadFile(path string) ([]byte, error) {
 		return nil, altered(p.Definition.ID, err)
 	}
 	if sha256.Sum256(content) != file.SHA256 {
-		return nil, altered(p.Definition.ID, fail("", "%s was changed", path))
+		return nil, altered(p.Definition.ID, fmt.Errorf("%s was changed", path))
 	}
 	return content, nil
 }

@@ -70,7 +70,8 @@ func (d *delivery) plan() (*plan, error) {
 			return planned, nil
 		}
 		// A copy can also be missing because its plugin was removed a moment ago.
-		if planned.release(); err != nil {
+		planned.release()
+		if err != nil {
 			return nil, err
 		}
 		last = current
@@ -131,7 +132,7 @@ func (d *delivery) admit(candidate bound, rules rules) *task {
 	default:
 		why = fmt.Sprintf(`it needs review; run "tenter review %s"`, candidate.Plugin)
 	}
-	d.notify(candidate.Hash, "hook "+candidate.Name()+" did not run: "+why)
+	d.addNotice(candidate.Hash, "hook "+candidate.Name()+" did not run: "+why)
 	return nil
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -22,12 +23,14 @@ const (
 	// maxFeedback and maxFeedbackText bound what waits for a session's next event.
 	maxFeedback     = 32
 	maxFeedbackText = 10_000
+	// feedbackTries outlasts a busy ledger, since nobody waits for a background hook.
+	feedbackTries = 20
 )
 
 // notice is something to tell the user once in a session.
 type notice struct{ key, text string }
 
-func (d *delivery) notify(about, text string) {
+func (d *delivery) addNotice(about, text string) {
 	d.notices = append(d.notices, notice{key: fmt.Sprintf("%x", xxhash.Sum64String(about+text)), text: text})
 }
 
@@ -110,20 +113,17 @@ func (d *delivery) countStops(s *settlement) {
 		return
 	}
 	counts := map[string]int{}
-	for other, count := range s.state.StopBlocks {
-		if other != who {
-			counts[other] = count
-		}
-	}
-	if now > 0 {
-		counts[who] = now
+	maps.Copy(counts, s.state.StopBlocks)
+	counts[who] = now
+	if now == 0 {
+		delete(counts, who)
 	}
 	s.state.StopBlocks, s.changed = counts, true
 }
 
 // leaveFeedback keeps a background hook's message for the session's next event.
 func (d *delivery) leaveFeedback(t *task, text string) {
-	if text == "" {
+	if text == "" || d.event.Session == "" {
 		return
 	}
 	if runes := []rune(text); len(runes) > maxFeedbackText {
@@ -133,9 +133,10 @@ func (d *delivery) leaveFeedback(t *task, text string) {
 		state.Feedback = append(state.Feedback, trustdb.Feedback{Plugin: t.Plugin, Hook: t.ID, Hash: t.Hash, Text: text})
 		state.Feedback = state.Feedback[max(len(state.Feedback)-maxFeedback, 0):]
 	}
-	// Nobody waits for a background hook, so it can outlast a busy ledger.
-	for tries := 0; tries < 20 && d.event.Session != "" && !d.touchSession(leave); {
-		tries++
+	for range feedbackTries {
+		if d.touchSession(leave) {
+			return
+		}
 	}
 }
 

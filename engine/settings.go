@@ -66,7 +66,8 @@ func (e *Engine) Configure(id string, kind trustdb.SettingKind, name, value stri
 			if setting.Kind != kind {
 				continue
 			}
-			if names = append(names, setting.ID); setting.ID != name {
+			names = append(names, setting.ID)
+			if setting.ID != name {
 				continue
 			}
 			if err := checkSetting(record.Current.Definition, setting, value); err != nil {

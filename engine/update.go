@@ -98,5 +98,5 @@ func (f *fetching) unchanged(ctx context.Context, want wanted, current *trustdb.
 		return false
 	}
 	tree, err := f.engine.store.Scan(dir, want.format.Contract())
-	return err == nil && wanted{digest: current.Digest}.checkDigestOf(ctx, tree) == nil
+	return err == nil && checkDigestOf(ctx, current.Digest, tree) == nil
 }

@@ -44,7 +44,8 @@ func (e *Engine) Validate(ctx context.Context, dir string, format manifest.Forma
 	}
 	validation.checkPrograms(dir)
 	listing, err := tree.Hash(ctx)
-	if validation.addFault(err); validation.Err() == nil {
+	validation.addFault(err)
+	if validation.Err() == nil {
 		validation.Digest = listing.Digest()
 	}
 	return validation
@@ -58,7 +59,8 @@ func (e *Engine) examine(dir string, options manifest.LoadOptions) (*Validation,
 		return validation, nil
 	}
 	tree, err := e.store.Scan(dir, validation.Definition.Format.Contract())
-	if validation.addFault(err); err == nil {
+	validation.addFault(err)
+	if err == nil {
 		validation.noteSkipped(tree)
 	}
 	// A sound package's modules are checked later, in the copy that counts.

@@ -112,6 +112,9 @@ func readCases(f *folder) ([]testCase, error) {
 	return cases, nil
 }
 
+// freeTables hold JSON for a hook or from one, so any key may stand in them.
+var freeTables = []string{"input", "payload", "rewrite", "response"}
+
 func parseCases(text string, plugin *manifest.Plugin) (cases []testCase, err error) {
 	var file struct {
 		setting
@@ -122,7 +125,7 @@ func parseCases(text string, plugin *manifest.Plugin) (cases []testCase, err err
 		return nil, err
 	}
 	for _, key := range meta.Undecoded() {
-		if !slices.ContainsFunc(key[:len(key)-1], func(table string) bool { return matchesAny("input payload rewrite response", table) }) {
+		if !slices.ContainsFunc(key[:len(key)-1], func(table string) bool { return slices.Contains(freeTables, table) }) {
 			return nil, fmt.Errorf("there is no key `%s`", key)
 		}
 	}
@@ -142,7 +145,8 @@ func parseCases(text string, plugin *manifest.Plugin) (cases []testCase, err err
 		for j := range written.Then {
 			then := &written.Then[j]
 			then.Agent = cmp.Or(then.Agent, written.Agent)
-			if then.Event = cmp.Or(then.Event, written.Event); len(then.Command) > 1 || len(then.File) > 1 || len(then.Prompt) > 1 {
+			then.Event = cmp.Or(then.Event, written.Event)
+			if len(then.Command) > 1 || len(then.File) > 1 || len(then.Prompt) > 1 {
 				err = errors.New("a [[case.then]] is one event, so it takes no list of them")
 			}
 			err = cmp.Or(err, then.complete(plugin))

@@ -84,7 +84,8 @@ func (f *folder) sorter() (*sorter, error) {
 	}
 	name(f.plugin.ManifestPath)
 	for _, c := range f.plugin.Capabilities() {
-		if name(c.File); c.Hook != nil {
+		name(c.File)
+		if c.Hook != nil {
 			name(c.Hook.DeclaredIn)
 		}
 	}
@@ -106,9 +107,14 @@ func (f *folder) sorter() (*sorter, error) {
 // why gives the reason to leave a path out, or "".
 func (s *sorter) why(name string, isDir bool) string {
 	for _, line := range slices.Backward(s.ignored) {
-		if pattern, keep := strings.CutPrefix(line, "!"); matches(pattern, name) {
-			return map[bool]string{false: "listed in " + ignoreFile}[keep]
+		pattern, keep := strings.CutPrefix(line, "!")
+		if !matches(pattern, name) {
+			continue
 		}
+		if keep {
+			return ""
+		}
+		return "listed in " + ignoreFile
 	}
 	for _, rule := range leftOut {
 		// A library's folder may well be called token or credentials.

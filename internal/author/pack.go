@@ -77,7 +77,8 @@ func Pack(ctx context.Context, e *engine.Engine, options Options, output string)
 	}
 	defer removeScratch(s.scratch)
 	validation := e.Validate(ctx, s.copy, f.plugin.Format)
-	if validation.Dir = f.dir; validation.Err() != nil {
+	validation.Dir = f.dir
+	if validation.Err() != nil {
 		return nil, validation.Err()
 	}
 	archive, err := s.zip()
@@ -113,7 +114,8 @@ func (s *staging) zip() ([]byte, error) {
 		}
 		// An install takes off one wrapping folder, so there always is one.
 		header := &zip.FileHeader{Name: s.plugin.ID + "/" + name, Method: zip.Deflate, Modified: time.Date(1980, 1, 2, 0, 0, 0, 0, time.UTC)}
-		if header.SetMode(0o644); info.Mode()&0o100 != 0 {
+		header.SetMode(0o644)
+		if info.Mode()&0o100 != 0 {
 			header.SetMode(0o755)
 		}
 		entry, err := writer.CreateHeader(header)

@@ -81,7 +81,8 @@ func Test(ctx context.Context, user *engine.Engine, options Options, only string
 		} else if err != nil {
 			return nil, problem(codeInvalidCases, "", "%s: the case %q cannot be set up: %v", casesFile, c.Name, err)
 		}
-		if report.Cases = append(report.Cases, result); len(result.Differences) > 0 {
+		report.Cases = append(report.Cases, result)
+		if len(result.Differences) > 0 {
 			report.Failed++
 		}
 	}

@@ -68,7 +68,8 @@ func (a *app) printCases(report *author.Report, took time.Duration) {
 			}
 			mark, name := a.paint(green, "ok  "), safetext.Line(c.Name)
 			if failures {
-				if mark = a.paint(red, "FAIL"); c.Line > 0 {
+				mark = a.paint(red, "FAIL")
+				if c.Line > 0 {
 					name += fmt.Sprintf("  (tests.toml:%d)", c.Line)
 				}
 			}

@@ -109,7 +109,8 @@ func (d *digestFlag) String() string { return string(*d) }
 func (*digestFlag) Type() string     { return "digest" }
 
 func (d *digestFlag) Set(text string) error {
-	if *d = digestFlag(text); text == "" {
+	*d = digestFlag(text)
+	if text == "" {
 		return errors.New("the digest is empty")
 	}
 	return nil

@@ -61,7 +61,11 @@ func (a *app) serve() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(object{"stopped": stopped}, row{map[bool]string{true: "stopped", false: "no server is running"}[stopped]})
+			said := "no server is running"
+			if stopped {
+				said = "stopped"
+			}
+			return a.print(object{"stopped": stopped}, row{said})
 		}
 		if options.Build, err = home.Build(home.Program(home.CLI)); err != nil {
 			return err

@@ -55,7 +55,8 @@ func (a *app) follow(ctx context.Context, e *engine.Engine, filter engine.RunFil
 			err = a.printRows(each(runs, runRow)...)
 		}
 		for _, run := range runs {
-			if filter.After = run.ID; a.json && err == nil {
+			filter.After = run.ID
+			if a.json && err == nil {
 				err = a.encode(run, "")
 			}
 		}

@@ -103,7 +103,8 @@ func (s sitting) hold(ctx context.Context) error {
 	for _, c := range p.Waiting() {
 		s.describe(c, reviewer.Describe(c))
 	}
-	if s.line("", ""); change != nil {
+	s.line("", "")
+	if change != nil {
 		s.line(bold, "Since your decision")
 		s.printChangeSummary(*change)
 		s.printFileDiffs(*change)
@@ -136,7 +137,11 @@ func (s sitting) describe(c engine.Capability, summary review.Summary) {
 	s.field("", "when", summary.When)
 	s.field("", "sees", summary.Sees)
 	s.field("", "decides", summary.Decides)
-	s.field(map[bool]style{true: red, false: green}[c.Unsandboxed()], "touches", summary.Touches)
+	reach := green
+	if c.Unsandboxed() {
+		reach = red
+	}
+	s.field(reach, "touches", summary.Touches)
 	for _, grant := range summary.Grants {
 		s.field("", "may", grant.Words)
 	}

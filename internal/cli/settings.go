@@ -118,7 +118,11 @@ func (a *app) printSettings(p *engine.Plugin, kind trustdb.SettingKind, only str
 		return object{"id": s.ID, "description": s.Description, "set": s.Set, "value": orNull(s.Value), "choices": orEmpty(s.Choices), "required": s.Required, "origin": orNull(s.Origin)}
 	})
 	rows := each(settings, func(s engine.Setting) row {
-		return row{s.ID, cmp.Or(s.Value, map[bool]string{true: "(set)", false: "(not set)"}[s.Set]), cmp.Or(s.Origin, s.Description)}
+		state := "(not set)"
+		if s.Set {
+			state = "(set)"
+		}
+		return row{s.ID, cmp.Or(s.Value, state), cmp.Or(s.Origin, s.Description)}
 	})
 	return a.print(object{"plugin": p.ID, string(kind) + "s": documents}, orSay(rows, "no "+string(kind)+"s")...)
 }

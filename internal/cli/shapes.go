@@ -137,7 +137,8 @@ func warningOf(p *manifest.Plugin) string {
 	for _, c := range p.Capabilities() {
 		kinds, name := &free, cmp.Or(plurals[c.Kind], string(c.Kind)+"s")
 		if c.NeedsReview {
-			if kinds = &reviewed; c.Prompt != nil {
+			kinds = &reviewed
+			if c.Prompt != nil {
 				name += " that can run code"
 			}
 		}

@@ -202,7 +202,8 @@ func (f *Fleet) compare() {
 		for _, plugin := range machine.Plugins {
 			norm := norms[plugin.ID]
 			standing := norm.judge(plugin, machine.Standings[plugin.ID] == Missing)
-			if machine.Standings[plugin.ID] = standing; standing >= OddDecision {
+			machine.Standings[plugin.ID] = standing
+			if standing >= OddDecision {
 				norm.Odd++
 			}
 		}

@@ -39,7 +39,8 @@ func (r *Report) Totals() (totals Totals) {
 				totals.Waiting++
 			}
 			if plugin.Active && (c.Status.Runs() || c.Kept) {
-				if totals.Running++; c.Unsandboxed {
+				totals.Running++
+				if c.Unsandboxed {
 					totals.Unsandboxed++
 				}
 			}

@@ -124,7 +124,8 @@ func (d *dialect) answerTool(decision hook.Decision) (answer, specific object) {
 		answer = stopping(decision)
 	}
 	permit := func(permission hook.Permission, reason string) {
-		if specific = specific.withText("permissionDecision", string(permission)); reason != "" {
+		specific = specific.withText("permissionDecision", string(permission))
+		if reason != "" {
 			specific = specific.withText("permissionDecisionReason", reason)
 		}
 	}

@@ -106,7 +106,8 @@ func (u *unpacker) makeFolder(name string) error {
 	if err := u.makeFolder(path.Dir(name)); err != nil {
 		return err
 	}
-	if u.folders[name] = true; len(u.folders) > maxEntries+1 {
+	u.folders[name] = true
+	if len(u.folders) > maxEntries+1 {
 		return errTooMany
 	}
 	return u.root.MkdirAll(name, 0o755)

@@ -104,7 +104,8 @@ func (a *Answer) readOutput(q Question, output object) error {
 	}
 	a.Message = output.text("systemMessage")
 	if output.isFalse("continue") {
-		if a.stop(q.Event, output.text("stopReason")); a.Stop {
+		a.stop(q.Event, output.text("stopReason"))
+		if a.Stop {
 			return nil
 		}
 	}

@@ -67,7 +67,8 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 	}
 	if refuses {
 		reason = firstText(reason, stderr, noReason)
-		if answer.block(q.Event, reason); q.Event.Event == hook.PreCompact {
+		answer.block(q.Event, reason)
+		if q.Event.Event == hook.PreCompact {
 			answer.stop(q.Event, reason)
 		}
 	}

@@ -93,7 +93,8 @@ func (t *Tree) View(dir string) sys.FS { return &view{tree: t, dir: dir} }
 
 func guestPath(name string) string {
 	// A guest takes C:\x for a relative path and puts its own folder before it.
-	if name = filepath.ToSlash(name); runtime.GOOS == "windows" {
+	name = filepath.ToSlash(name)
+	if runtime.GOOS == "windows" {
 		name = name[max(strings.Index(name, ":/")-1, 0):]
 	}
 	return path.Clean("/" + name)

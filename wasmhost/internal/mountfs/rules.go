@@ -138,13 +138,14 @@ func (p *place) holdsGuardedName(run Run) bool {
 	if len(p.mount.guardedNames) == 0 || !p.info.IsDir() {
 		return false
 	}
-	return nil != fs.WalkDir(p.dir.FS(), p.name, func(name string, _ fs.DirEntry, err error) error {
+	err := fs.WalkDir(p.dir.FS(), p.name, func(name string, _ fs.DirEntry, err error) error {
 		run.Check()
 		if p.mount.isGuardedName(fold(path.Base(name))) {
 			return fs.ErrPermission
 		}
 		return err
 	})
+	return err != nil
 }
 
 // hasWindowsAlias spots the spellings by which Windows opens a file of another
