@@ -1,14 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"os"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
-	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -83,29 +80,6 @@ func (f *fetching) folder(ctx context.Context, spec source.Spec) (dir string, er
 	}
 	f.fetched[spec] = dir
 	return dir, nil
-}
-
-// wanted is a package to fetch, and what it must turn out to be.
-type wanted struct {
-	origin trustdb.Origin
-	format manifest.Format
-	// dir, when set, holds the package already.
-	dir string
-	// id, digest and version are checked where set; a wrong version only warns.
-	id, digest, version string
-	// inline is a catalogue's own declaration of the plugin.
-	inline json.RawMessage
-	// afresh is whether to forget how the plugin was installed before.
-	afresh bool
-}
-
-// continues keeps what an earlier install from the same source chose, so that
-// installing again does not quietly widen where a plugin loads.
-func (w *wanted) continues(earlier trustdb.Origin) {
-	if now := &w.origin; !w.afresh && now.Owner == earlier.Owner {
-		now.Workspace, now.WithDeps = cmp.Or(now.Workspace, earlier.Workspace), now.WithDeps || earlier.WithDeps
-		now.OnlyAgent, now.OnlyProject = cmp.Or(now.OnlyAgent, earlier.OnlyAgent), cmp.Or(now.OnlyProject, earlier.OnlyProject)
-	}
 }
 
 func (f *fetching) folderOf(ctx context.Context, want wanted) (string, error) {

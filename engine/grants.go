@@ -108,22 +108,6 @@ func (d *delivery) workspaceMount(access manifest.WorkspaceAccess) (job.Mount, b
 // systemFolders show other processes' memory and environments as plain files.
 var systemFolders = []string{"/proc", "/sys", "/dev"}
 
-// liesIn reports whether path is folder or lies under it. It compares files and
-// not names, which a disk that ignores letter case would get round.
-func liesIn(path, folder string) bool {
-	target, err := os.Stat(folder)
-	for err == nil {
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, target) {
-			return true
-		}
-		if path == filepath.Dir(path) {
-			break
-		}
-		path = filepath.Dir(path)
-	}
-	return false
-}
-
 // userHomes asks the account too, since a project can set a hook's environment.
 func (d *delivery) userHomes() (homes []string) {
 	candidates := []string{nativehost.Getenv(d.request.Env, "HOME"), nativehost.Getenv(d.request.Env, "USERPROFILE")}

@@ -4,9 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"os"
-	"syscall"
 
 	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -75,20 +73,4 @@ func (p *Package) ReadFile(path string) ([]byte, error) {
 		return nil, altered(p.Definition.ID, fmt.Errorf("%s was changed", path))
 	}
 	return content, nil
-}
-
-// readAtMost reads the start of a file in dir. It neither follows a link out
-// nor waits on a pipe.
-func readAtMost(dir, path string, limit int64) ([]byte, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	file, err := root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
 }

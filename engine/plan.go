@@ -7,7 +7,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine/internal/dialect"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
-	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -168,39 +167,4 @@ func viewsFor(candidate *bound, event *dialect.Event) (matching []partView) {
 		}
 	}
 	return matching
-}
-
-// enforcePolicy refuses tool calls while the policy is unreadable or unmet.
-func (d *delivery) enforcePolicy(index *index, rules rules) error {
-	const name = "tenterhook:policy"
-	if fault := rules.policy.Fault(); fault != "" {
-		d.refuse(name, fault)
-	}
-	if d.event.Spec.Event != hook.PreToolUse {
-		return nil
-	}
-	for _, required := range rules.policy.Required() {
-		// A scratch engine serves no agent, and has none of its parent's plugins.
-		if options := d.engine.options; options.Parent != "" && !within(options.Home, required.File) {
-			continue
-		}
-		plugin, err := index.plugin(required.Plugin)
-		if err != nil {
-			return err
-		}
-		if unmet := rules.unmet(required, plugin); unmet != "" {
-			d.refuse(name, unmet)
-		}
-	}
-	return nil
-}
-
-// alteration names the repair of a task's copy. An update cannot restore the
-// earlier package that a session keeps.
-func (t *task) alteration() *Error {
-	fault := altered(t.Plugin, t.copy.fault)
-	if t.version.Digest != t.record.Current.Digest {
-		return fault.hint(`this session still has the copy from before an update; run "tenter review %s" to move on to the new one`, t.Plugin)
-	}
-	return fault
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenterhook/tenterhook/engine/internal/policy"
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -74,4 +75,29 @@ func (r rules) unmet(required policy.Requirement, plugin *indexedPlugin) string 
 // or from another manifest than the one that its digest stands for.
 func narrowed(version *trustdb.Version) bool {
 	return version.Origin.OnlyAgent != "" || version.Origin.OnlyProject != "" || version.Origin.OtherFormat
+}
+
+// enforcePolicy refuses tool calls while the policy is unreadable or unmet.
+func (d *delivery) enforcePolicy(index *index, rules rules) error {
+	const name = "tenterhook:policy"
+	if fault := rules.policy.Fault(); fault != "" {
+		d.refuse(name, fault)
+	}
+	if d.event.Spec.Event != hook.PreToolUse {
+		return nil
+	}
+	for _, required := range rules.policy.Required() {
+		// A scratch engine serves no agent, and has none of its parent's plugins.
+		if options := d.engine.options; options.Parent != "" && !within(options.Home, required.File) {
+			continue
+		}
+		plugin, err := index.plugin(required.Plugin)
+		if err != nil {
+			return err
+		}
+		if unmet := rules.unmet(required, plugin); unmet != "" {
+			d.refuse(name, unmet)
+		}
+	}
+	return nil
 }

@@ -2,9 +2,12 @@ package engine
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tenterhook/tenterhook/engine/internal/history"
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -80,4 +83,47 @@ func (e *Engine) VerifyAudit() ([]string, error) {
 		}
 	}
 	return findings, err
+}
+
+// remember queues runs for the history. Terminals is nil for background runs.
+func (d *delivery) remember(runs []run, terminals []hook.Terminal, began time.Time) {
+	var slowest time.Duration
+	for _, r := range runs {
+		slowest = max(slowest, r.Outcome.Duration)
+	}
+	engineTime := max(time.Since(began)-slowest, 0)
+	records := make([]history.Run, len(runs))
+	for i, r := range runs {
+		fault, _, _ := strings.Cut(r.Fault, "\n")
+		records[i] = history.Run{
+			Time: began, Agent: string(d.request.Agent), Event: string(d.event.Spec.Event), Tool: d.event.Tool,
+			Status: string(r.Status), Reason: cmp.Or(fault, r.Reason, r.StopReason), HookTime: r.Outcome.Duration, EngineTime: engineTime,
+		}
+		records[i].Plugin, records[i].Hook, _ = strings.Cut(r.Name, ":")
+		if terminals != nil {
+			records[i].Effect = strongestEffect(r, terminals[i].Effects)
+		}
+	}
+	d.engine.history.Add(records...)
+}
+
+func strongestEffect(r run, effects []hook.Effect) string {
+	has := func(effect hook.Effect) bool { return slices.Contains(effects, effect) }
+	switch {
+	case has(hook.EffectStopped):
+		return "stop"
+	case has(hook.EffectBlocked):
+		return "block"
+	case r.Permission == hook.PermissionAsk:
+		return "ask"
+	case has(hook.EffectPermissionAllowed):
+		return "allow"
+	case has(hook.EffectRewriteSelected):
+		return "rewrite"
+	case has(hook.EffectFeedback):
+		return "feedback"
+	case has(hook.EffectContext):
+		return "context"
+	}
+	return ""
 }

@@ -1,17 +1,14 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tenterhook/tenterhook/engine/internal/history"
 	"github.com/tenterhook/tenterhook/engine/internal/verdict"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
@@ -116,45 +113,12 @@ func (d *delivery) startInBackground(t *task) {
 	})
 }
 
-// remember queues runs for the history. Terminals is nil for background runs.
-func (d *delivery) remember(runs []run, terminals []hook.Terminal, began time.Time) {
-	var slowest time.Duration
-	for _, r := range runs {
-		slowest = max(slowest, r.Outcome.Duration)
+// alteration names the repair of a task's copy. An update cannot restore the
+// earlier package that a session keeps.
+func (t *task) alteration() *Error {
+	fault := altered(t.Plugin, t.copy.fault)
+	if t.version.Digest != t.record.Current.Digest {
+		return fault.hint(`this session still has the copy from before an update; run "tenter review %s" to move on to the new one`, t.Plugin)
 	}
-	engineTime := max(time.Since(began)-slowest, 0)
-	records := make([]history.Run, len(runs))
-	for i, r := range runs {
-		fault, _, _ := strings.Cut(r.Fault, "\n")
-		records[i] = history.Run{
-			Time: began, Agent: string(d.request.Agent), Event: string(d.event.Spec.Event), Tool: d.event.Tool,
-			Status: string(r.Status), Reason: cmp.Or(fault, r.Reason, r.StopReason), HookTime: r.Outcome.Duration, EngineTime: engineTime,
-		}
-		records[i].Plugin, records[i].Hook, _ = strings.Cut(r.Name, ":")
-		if terminals != nil {
-			records[i].Effect = strongestEffect(r, terminals[i].Effects)
-		}
-	}
-	d.engine.history.Add(records...)
-}
-
-func strongestEffect(r run, effects []hook.Effect) string {
-	has := func(effect hook.Effect) bool { return slices.Contains(effects, effect) }
-	switch {
-	case has(hook.EffectStopped):
-		return "stop"
-	case has(hook.EffectBlocked):
-		return "block"
-	case r.Permission == hook.PermissionAsk:
-		return "ask"
-	case has(hook.EffectPermissionAllowed):
-		return "allow"
-	case has(hook.EffectRewriteSelected):
-		return "rewrite"
-	case has(hook.EffectFeedback):
-		return "feedback"
-	case has(hook.EffectContext):
-		return "context"
-	}
-	return ""
+	return fault
 }

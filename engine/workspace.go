@@ -2,7 +2,6 @@ package engine
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -67,21 +66,4 @@ func enclosing(folders []string, path string) string {
 		}
 	}
 	return ""
-}
-
-// within reports whether path is folder or lies under it.
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// realPath makes a path absolute, and resolves its links if it exists.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return path
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -14,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine"
-	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // ignoreFile lets an author leave out more, or with ! keep what would be left out.
@@ -231,26 +229,4 @@ func holdsPrivateKey(content []byte) bool {
 		}
 	}
 	return false
-}
-
-// maxText bounds a file that an author writes by hand.
-const maxText = 4 << 20
-
-func readText(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxText+1))
-	if len(text) > maxText {
-		err = errors.New("it is larger than 4 MiB")
-	}
-	if err == nil {
-		text, err = manifest.DecodeText(text)
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", filepath.Base(path), err)
-	}
-	return string(text), nil
 }

@@ -1,5 +1,3 @@
-// Package author takes a plugin from an empty folder to a zip: it writes a
-// starter, builds its modules, runs its cases and packs it.
 package author
 
 import (
@@ -7,7 +5,6 @@ import (
 	"cmp"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -23,17 +20,6 @@ import (
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
 )
-
-// The codes of this package's errors, which are engine.Errors.
-const (
-	codeMissingToolchain = "missing-toolchain"
-	codeBuildFailed      = "build-failed"
-	codeInvalidCases     = "invalid-test-cases"
-)
-
-func problem(code, hint, format string, args ...any) error {
-	return &engine.Error{Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}
-}
 
 //go:embed all:templates
 var templates embed.FS
@@ -134,17 +120,6 @@ func sdkFiles(language string) map[string][]byte {
 	return files
 }
 
-func lookupEvent(name string) (hook.Spec, error) {
-	var names []string
-	for _, spec := range hook.Specs {
-		if strings.EqualFold(name, string(spec.Event)) || name == spec.Snake {
-			return spec, nil
-		}
-		names = append(names, string(spec.Event))
-	}
-	return hook.Spec{}, fmt.Errorf("there is no event %q; the events are %s", name, strings.Join(names, ", "))
-}
-
 // idFor names a plugin after its folder: "Café Guard" is cafe-guard.
 func idFor(folder string) string {
 	if manifest.ValidID(folder) {
@@ -153,11 +128,4 @@ func idFor(folder string) string {
 	plain := slices.DeleteFunc([]rune(norm.NFD.String(strings.ToLower(folder))), func(r rune) bool { return unicode.Is(unicode.Mn, r) })
 	id := strings.Join(strings.FieldsFunc(string(plain), func(r rune) bool { return !manifest.ValidID(string(r)) }), "-")
 	return cmp.Or(id[:min(len(id), 60)], "plugin")
-}
-
-func writeFile(path string, content []byte, mode fs.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, mode)
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -66,52 +65,4 @@ func (a *app) printDecided(verb string, decided engine.Decided, err error) error
 	})
 	return a.print(object{"decision": verb, "runtime_capabilities": documents, "skipped": each(decided.Skipped, engine.Capability.StableID)},
 		each(decided.Capabilities, func(c engine.Capability) row { return row{verb, c.StableID()} })...)
-}
-
-func (a *app) workspace() *cobra.Command {
-	set := func(verb, short string, trusted bool) *cobra.Command {
-		return a.verb(verb+" [dir]", short, func(_ context.Context, e *engine.Engine, args []string) error {
-			dir, err := e.TrustWorkspace(argument(args, 0, "."), trusted)
-			if err != nil {
-				return err
-			}
-			return a.print(object{"workspace": dir, "trusted": trusted}, row{verb + "ed", dir})
-		}, "workspace "+verb)
-	}
-	return family("workspace", "Trust folders, as installing with --scope project requires",
-		set("trust", "Trust a folder; this approves nothing in it", true),
-		set("untrust", "Withdraw trust: the folder's plugins stop at the next event", false),
-		a.verb("list [dir]", "List the trusted folders", func(_ context.Context, e *engine.Engine, args []string) error {
-			dirs, err := e.Workspaces()
-			if err != nil {
-				return err
-			}
-			here, err := e.InTrustedWorkspace(argument(args, 0, "."))
-			if err != nil {
-				return err
-			}
-			return a.print(object{"workspaces": orEmpty(dirs), "current_is_trusted": here}, orSay(each(dirs, func(dir string) row { return row{dir} }), "no trusted workspaces")...)
-		}, "workspace list"))
-}
-
-// argument returns an optional argument, or its default.
-func argument(args []string, i int, otherwise string) string {
-	if i < len(args) {
-		return args[i]
-	}
-	return otherwise
-}
-
-// digestFlag is --expect. Left empty by an unset variable, it must not mean "any".
-type digestFlag string
-
-func (d *digestFlag) String() string { return string(*d) }
-func (*digestFlag) Type() string     { return "digest" }
-
-func (d *digestFlag) Set(text string) error {
-	*d = digestFlag(text)
-	if text == "" {
-		return errors.New("the digest is empty")
-	}
-	return nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
 func (a *app) diff() *cobra.Command {
@@ -52,11 +51,6 @@ func changeDocument(before, after *engine.Package, change review.Change) object 
 			return object{"path": file.Path, "change": file.Kind, "run_by": file.RunBy, "diff": strings.Join(diff.Lines, "\n"), "notes": diff.Notes}
 		}),
 	}
-}
-
-// line prints one line of prose. Nothing in its arguments can start another.
-func (a *app) line(s style, format string, args ...any) {
-	fmt.Fprintln(a.stdout, a.paint(s, safetext.Line(fmt.Sprintf(format, args...))))
 }
 
 func (a *app) printChangeSummary(change review.Change) {

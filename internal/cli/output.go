@@ -159,3 +159,15 @@ func each[T, U any](items []T, convert func(T) U) []U {
 }
 
 func orEmpty[T any](items []T) []T { return append([]T{}, items...) }
+
+func orSay(rows []row, none string) []row {
+	if len(rows) == 0 {
+		return []row{{none}}
+	}
+	return rows
+}
+
+// line prints one line of prose. Nothing in its arguments can start another.
+func (a *app) line(s style, format string, args ...any) {
+	fmt.Fprintln(a.stdout, a.paint(s, safetext.Line(fmt.Sprintf(format, args...))))
+}

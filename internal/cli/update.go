@@ -72,13 +72,6 @@ func (a *app) printChecks(checks []engine.UpdateCheck, err error) error {
 	return exitCode(1)
 }
 
-func orSay(rows []row, none string) []row {
-	if len(rows) == 0 {
-		return []row{{none}}
-	}
-	return rows
-}
-
 func (a *app) rollback() *cobra.Command {
 	return a.verb("rollback <plugin>", "Return to the package before the last update",
 		func(_ context.Context, e *engine.Engine, args []string) error {

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -73,22 +71,4 @@ func compatibilityJSON(p *manifest.Plugin) object {
 		summary = "unsupported"
 	}
 	return object{"summary": summary, "declarations": declarations}
-}
-
-// formatFlag is --format, checked as it is parsed.
-type formatFlag manifest.Format
-
-func (f *formatFlag) register(command *cobra.Command) {
-	command.Flags().Var(f, "format", "read this manifest: tenter, muse, claude or codex (default: the first found)")
-}
-
-func (f *formatFlag) String() string { return string(*f) }
-func (*formatFlag) Type() string     { return "format" }
-
-func (f *formatFlag) Set(text string) error {
-	if !slices.Contains(manifest.Formats, manifest.Format(text)) {
-		return errors.New("choose tenter, muse, claude or codex")
-	}
-	*f = formatFlag(text)
-	return nil
 }

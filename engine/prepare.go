@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
+	"path/filepath"
+
+	"github.com/tenterhook/tenterhook/engine/internal/source"
+	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// CodeMissingDependencies is the warning on a plugin that cannot start until it
+// is installed with its dependencies.
+const CodeMissingDependencies = "missing-dependencies"
+
+// prepare fetches, freezes and checks a package.
+func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err error) {
+	e, spec := f.engine, specOf(want.origin)
+	if err := e.checkOwner(); err != nil {
+		return nil, err
+	}
+	if want.dir, err = f.folderOf(ctx, want); err != nil {
+		return nil, err
+	}
+	want.origin.Inline = want.inline
+	options := manifest.LoadOptions{Format: want.format, FolderName: cmp.Or(want.id, want.origin.Entry, spec.Name()), Inline: want.inline}
+	validation, tree := e.examine(want.dir, options)
+	if err := validation.Err(); err != nil {
+		return nil, err
+	}
+	record, rules, err := e.record(validation.Definition.ID)
+	switch {
+	case hasCode(err, CodeUnknownPlugin):
+		record = &trustdb.Plugin{ID: validation.Definition.ID, Enabled: true}
+	case err != nil:
+		return nil, err
+	default:
+		options.Previous = record.Current.Definition
+		want.continues(record.Current.Origin)
+	}
+	options.Format, want.id = validation.Definition.Format, cmp.Or(want.id, record.ID)
+	if want.origin.WithDeps {
+		// A published digest is of the package as published.
+		if err := checkDigestOf(ctx, want.digest, tree); err != nil {
+			return nil, err
+		}
+		if tree, err = f.withDependencies(ctx, tree, options.Format); err != nil {
+			return nil, err
+		}
+		want.digest = ""
+	}
+
+	f.progress.say("Freezing " + validation.Definition.ID)
+	candidate, err := e.freeze(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	// The source may have changed since it was examined; only the copy counts.
+	validation.Definition, validation.Diagnostics = manifest.Load(candidate.staged.Dir(), options)
+	if validation.Definition != nil {
+		validation.noteSkipped(tree)
+		validation.checkPrograms(candidate.staged.Dir())
+	}
+	if err := want.check(candidate.staged.Digest, validation); err != nil {
+		candidate.Discard()
+		return nil, err
+	}
+	candidate.describe(want.origin, validation, record, rules)
+	return candidate, nil
+}
+
+// freeze starts a candidate with a read-only copy of a tree.
+func (e *Engine) freeze(ctx context.Context, tree *store.Tree) (*Candidate, error) {
+	scratch, err := e.store.Scratch()
+	if err != nil {
+		return nil, coded(CodeStoreWrite, err)
+	}
+	staged, err := store.Stage(ctx, tree, scratch)
+	if err != nil {
+		scratch.Remove()
+		if _, refused := errors.AsType[*store.PackageError](err); refused {
+			return nil, coded(CodeInvalidPackage, err)
+		}
+		return nil, coded(CodeStoreWrite, err)
+	}
+	return &Candidate{engine: e, scratch: scratch, staged: staged}, nil
+}
+
+// withDependencies returns a copy of a package that has its dependencies.
+func (f *fetching) withDependencies(ctx context.Context, tree *store.Tree, format manifest.Format) (*store.Tree, error) {
+	scratch, err := f.emptyFolder()
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(scratch, "package")
+	if err := tree.CopyTo(ctx, dir); err != nil {
+		return nil, coded(CodeStoreWrite, err)
+	}
+	if err := f.fetcher().InstallDependencies(ctx, dir); err != nil {
+		return nil, coded(CodeSourceUnavailable, err)
+	}
+	contract := format.Contract()
+	contract.CopiesLinks = true // Package managers make links of their own.
+	tree, err = f.engine.store.Scan(dir, contract)
+	return tree, coded(CodeInvalidPackage, err)
+}
+
+// describe works out how things would stand with the candidate installed.
+func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, record *trustdb.Plugin, rules rules) {
+	e, plugin := c.engine, validation.Definition
+	if why := source.MissingDependencies(c.staged.Dir()); why != "" {
+		validation.add(manifest.SeverityWarning, CodeMissingDependencies, "", why)
+	}
+	first, found := manifest.Detect(c.staged.Dir())
+	origin.OtherFormat = found && first != plugin.Format
+	origin.Diagnostics, origin.ManifestSHA256 = validation.Diagnostics, ""
+	if file, found := c.staged.Listing.Find(plugin.ManifestPath); found {
+		origin.ManifestSHA256 = "sha256:" + hex.EncodeToString(file.SHA256[:])
+	}
+	c.version = trustdb.Version{Digest: c.staged.Digest, Definition: plugin, Origin: origin}
+
+	if record.Current != nil {
+		_, fault := e.store.Verify(record.Current.Digest)
+		c.Installed, c.replaces = e.describe(record, rules, fault), record.Current
+	}
+	record.Current, record.Previous = &c.version, c.replaces
+	c.Plugin = e.describe(record, rules, nil)
+	c.Dir, c.listing = c.staged.Dir(), func() (store.Listing, bool) { return c.staged.Listing, true }
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+func (a *app) audit() *cobra.Command {
+	var verify bool
+	var limit int
+	command := a.verb("audit", "Show every install, update, decision and removal", func(_ context.Context, e *engine.Engine, _ []string) error {
+		if verify {
+			return a.verifyAudit(e)
+		}
+		entries, err := e.Audit(max(limit, 0))
+		if err != nil {
+			return err
+		}
+		return a.print(object{"entries": entries}, orSay(each(entries, func(entry trustdb.Entry) row {
+			return row{entry.Time.Local().Format(time.DateTime), entry.User, entry.Program, string(entry.Action), cmp.Or(entry.Subject, entry.Plugin), entry.Digest, entry.Hash, entry.Detail}
+		}), "no entries")...)
+	}, "audit", "audit --verify", "audit --json")
+	command.Flags().BoolVar(&verify, "verify", false, "check the chain, the decisions and every package; exit 1 on a discrepancy")
+	command.Flags().IntVarP(&limit, "limit", "n", 0, "show only the last `n` entries")
+	return command
+}
+
+func (a *app) verifyAudit(e *engine.Engine) error {
+	findings, err := e.VerifyAudit()
+	if err != nil {
+		return err
+	}
+	last, err := e.Audit(1)
+	if err != nil {
+		return err
+	}
+	var head trustdb.Entry
+	if len(last) > 0 {
+		head = last[0]
+	}
+	document := object{"valid": len(findings) == 0, "findings": orEmpty(findings), "entries": head.Seq, "head": orNull(head.Chain)}
+	if len(findings) == 0 {
+		return a.print(document, row{"ok", pair("entries", head.Seq), pair("head", head.Chain)})
+	}
+	return cmp.Or[error](a.print(document, each(findings, func(finding string) row { return row{"altered", finding} })...), exitCode(1))
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenterhook/tenterhook/engine"
+)
+
+func (a *app) workspace() *cobra.Command {
+	set := func(verb, short string, trusted bool) *cobra.Command {
+		return a.verb(verb+" [dir]", short, func(_ context.Context, e *engine.Engine, args []string) error {
+			dir, err := e.TrustWorkspace(argument(args, 0, "."), trusted)
+			if err != nil {
+				return err
+			}
+			return a.print(object{"workspace": dir, "trusted": trusted}, row{verb + "ed", dir})
+		}, "workspace "+verb)
+	}
+	return family("workspace", "Trust folders, as installing with --scope project requires",
+		set("trust", "Trust a folder; this approves nothing in it", true),
+		set("untrust", "Withdraw trust: the folder's plugins stop at the next event", false),
+		a.verb("list [dir]", "List the trusted folders", func(_ context.Context, e *engine.Engine, args []string) error {
+			dirs, err := e.Workspaces()
+			if err != nil {
+				return err
+			}
+			here, err := e.InTrustedWorkspace(argument(args, 0, "."))
+			if err != nil {
+				return err
+			}
+			return a.print(object{"workspaces": orEmpty(dirs), "current_is_trusted": here}, orSay(each(dirs, func(dir string) row { return row{dir} }), "no trusted workspaces")...)
+		}, "workspace list"))
+}
