@@ -3,6 +3,7 @@ package connect
 import (
 	"fmt"
 	"maps"
+	"os"
 	"strings"
 	"testing"
 
@@ -171,6 +172,45 @@ func TestProjectHooks(t *testing.T) {
 	fixture.Write(t, r.project, fixture.Files{"hooks/watch.sh": "#!/bin/sh\n"})
 	wantIn(t, r.send(engine.Claude, "PreToolUse", fixture.Keys{"cwd": r.project}), "deny")
 	want(t, "elsewhere", r.send(engine.Claude, "PreToolUse", fixture.Keys{"cwd": r.user}), "{}\n")
+}
+
+// takeOver adopts the one group that Claude Code has, and gets it switched off.
+func (r *rig) takeOver() (id string) {
+	r.connect(engine.Claude)
+	id = r.adoptAll(engine.Claude).Adopted[0].Replacement
+	r.approve(id)
+	r.send(engine.Claude, "Stop", nil)
+	want(r.t, "originals on", r.outside(engine.Claude), 0)
+	return id
+}
+
+func TestAnOriginalOutlastsItsProjectsAbsence(t *testing.T) {
+	t.Parallel()
+	r, files := newRig(t, nil), watchIn(claudeSettings, "PreToolUse", "Bash")
+	fixture.Write(t, r.project, files)
+	fixture.Must(r.engine.TrustWorkspace(r.project, true))(t)
+	id, away := r.takeOver(), t.TempDir()+"/away"
+	want(t, "move", os.Rename(r.project, away), nil)
+	wantIn(t, fmt.Sprint(r.state(engine.Claude).Problems), "which is gone")
+	wantIn(t, fmt.Sprint(r.disconnect(engine.Claude).Notes), "was not put back")
+	fixture.Must(r.engine.Remove(id, false))(t)
+
+	want(t, "move back", os.Rename(away, r.project), nil)
+	r.disconnect(engine.Claude)
+	want(t, "settings", fixture.Read(t, r.project+"/"+claudeSettings), files[claudeSettings])
+}
+
+func TestDoctorFindsAnOriginalWhoseCopyWasLost(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
+	r.takeOver()
+	want(t, "close", r.engine.Close(), nil)
+	fixture.Unlock(r.engine.Home())
+	want(t, "removal", os.RemoveAll(r.engine.Home()), nil)
+	r.engine = r.open(r.engine.Home())
+	want(t, "healthy", r.Doctor().Healthy(), false)
+	r.connect(engine.Claude)
+	want(t, "originals on", r.outside(engine.Claude), 1)
 }
 
 func TestWhatCannotBeAdoptedIsLeft(t *testing.T) {

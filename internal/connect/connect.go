@@ -59,8 +59,12 @@ func (a *Agents) Disconnect(agent engine.Agent, dryRun bool) (Result, error) {
 	return a.change(agent, dryRun, func(s *site) (steps []string, err error) {
 		// The originals come back first, so that no moment is unguarded.
 		for i := range s.record.Originals {
-			if err := s.switchOn(&s.record.Originals[i]); err != nil {
+			o := &s.record.Originals[i]
+			if err := s.switchOn(o); err != nil {
 				return nil, err
+			}
+			if o.Off {
+				s.note("%s is gone, so the original of %s was not put back; %s keeps it", o.File, o.Plugin, s.recordPath())
 			}
 		}
 		if err := s.export(nil, true); err != nil {

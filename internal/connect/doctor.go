@@ -151,6 +151,7 @@ func (a *Agents) state(agent engine.Agent) State {
 	plugins, unread := a.engine.Plugins()
 	a.checkOutside(s, project, plugins, &state)
 	if err == nil && unread == nil {
+		s.checkOriginals(plugins, &state)
 		a.checkEntries(s, w, plugins, &state)
 	}
 	return state
@@ -165,6 +166,20 @@ func (state *State) add(p Problem) {
 func (state *State) addFault(err error) {
 	if named, ok := errors.AsType[*engine.Error](err); ok {
 		state.add(failure(Unreadable, named.Hint, "%s", named.Message))
+	}
+}
+
+// checkOriginals finds those that are switched off with nothing in their place.
+func (s *site) checkOriginals(plugins []*engine.Plugin, state *State) {
+	for _, o := range s.record.Originals {
+		switch installed := pluginNamed(plugins, o.Plugin) != nil; {
+		case !o.Off, s.record.Home != s.engine.Home():
+		case installed && o.outOfReach():
+			fix := fmt.Sprintf(`if the project has moved, copy the original back from %s; then run "tenter remove %s"`, s.recordPath(), o.Plugin)
+			state.add(warning(Stale, fix, "%s was adopted from %s, which is gone", o.Plugin, o.File))
+		case !installed && !o.outOfReach():
+			state.add(failure(Stale, "tenter connect "+string(s.agent), "an original in %s is switched off, and its copy %s is not installed", o.File, o.Plugin))
+		}
 	}
 }
 

@@ -31,6 +31,9 @@ func (o original) same(other original) bool {
 	return o.File == other.File && o.Event == other.Event && o.Index == other.Index && slices.Equal(o.Flag, other.Flag) && canonical(o.Group) == canonical(other.Group)
 }
 
+// outOfReach reports whether the original's folder has been moved, unmounted or deleted.
+func (o original) outOfReach() bool { return !exists(filepath.Dir(o.File)) }
+
 // canonical is equal for two texts of one JSON object, since agents respace
 // their settings and reorder keys.
 func canonical(text string) string {
@@ -91,7 +94,9 @@ func (s *site) switchOff(o *original) error {
 
 func (s *site) switchOn(o *original) (err error) {
 	switch {
-	case !o.Off, !exists(filepath.Dir(o.File)): // A project that is gone needs no hooks.
+	case !o.Off:
+	case o.outOfReach():
+		return nil // It stays on record, which may hold the only copy of it.
 	case o.Flag != nil:
 		_, err = s.setFlag(*o, true)
 	default:

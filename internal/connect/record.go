@@ -124,7 +124,7 @@ func load(path string, into any) error {
 
 // commit carries the draft out. Keep is whether the record is still needed.
 func (s *site) commit(keep bool) error {
-	path, edits := filepath.Join(s.Dir, recordFile), s.pending()
+	path, edits := s.recordPath(), s.pending()
 	save := func(r record) error { return writeFile(realPath(path), indented(r), 0o600) }
 	s.sweep(path)
 	if keep {

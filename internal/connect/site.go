@@ -29,7 +29,7 @@ func openSite(e *engine.Engine, at place) (s *site, err error) {
 	if s.host, err = hostOf(at.Agent); err != nil {
 		return nil, err
 	}
-	err = load(filepath.Join(at.Dir, recordFile), &s.stored)
+	err = load(s.recordPath(), &s.stored)
 	s.record = s.stored.clone()
 	return s, err
 }
@@ -41,6 +41,8 @@ func (s *site) note(format string, args ...any) {
 }
 
 func (s *site) hooksPath() string { return filepath.Join(s.Dir, s.hooksFile) }
+
+func (s *site) recordPath() string { return filepath.Join(s.Dir, recordFile) }
 
 // rewrite gives a settings file new text, and deletes one that we made once
 // nothing is left in it.
