@@ -130,6 +130,20 @@ func TestAnUnreadableLedgerOrAgentChangesNothingElse(t *testing.T) {
 	r.wantTree(before)
 }
 
+func TestARejectedCopyLeavesThoughTheSettingsAreBroken(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	r.connect(engine.Claude)
+	r.installFiles(harbour)
+	r.approve("harbour")
+	r.write(claudeSettings, "{broken")
+	r.reject("harbour")
+	want(t, "the rejected command", r.has(inClaude+"commands/sound.md"), false)
+	want(t, "the rejected servers", r.has(inClaude+".mcp.json"), false)
+	want(t, "a command that needs no review", r.has(inClaude+"commands/sail.md"), true)
+	want(t, "settings", r.read(claudeSettings), "{broken")
+}
+
 func TestConcurrentChangesEndInTheLatestState(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)

@@ -76,6 +76,8 @@ func (m *mend) apply(text string) string {
 	return text[:m.From] + string(m.Text) + text[m.To:]
 }
 
+func (r record) hasCopies() bool { return len(r.Copies)+len(r.Servers) > 0 }
+
 func (r record) clone() record {
 	r.Created, r.Originals = slices.Clone(r.Created), slices.Clone(r.Originals)
 	r.Copies, r.Servers = merged(r.Copies), merged(r.Servers)

@@ -49,12 +49,13 @@ func syncSite(e *engine.Engine, at place, plugins []*engine.Plugin) error {
 	if err != nil || s.record.Home != e.Home() {
 		return err // Another Tenterhook folder has taken the agent over.
 	}
-	w, err := s.wiring()
-	if err != nil {
-		return err
+	w, unread := s.wiring()
+	if unread != nil {
+		// The agent still loads its copies, so a rejected one must leave.
+		w = wiring{connected: s.record.hasCopies(), stray: true, unapproved: s.events}
 	}
 	s.reconcile(plugins, w, pass{})
-	return s.commit(w.connected || w.stray || len(s.record.Originals)+len(s.record.Copies)+len(s.record.Servers) > 0)
+	return cmp.Or(unread, s.commit(w.connected || w.stray || len(s.record.Originals) > 0 || s.record.hasCopies()))
 }
 
 // pass adjusts one reconciliation.
