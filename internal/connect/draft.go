@@ -169,9 +169,13 @@ func (e *edit) write() error {
 }
 
 func writeFile(path, text string, mode fs.FileMode) error {
+	was, absent := os.Stat(path)
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
 	if err == nil {
 		err = atomicwriter.WriteFile(path, []byte(text), mode)
+	}
+	if err == nil && absent == nil {
+		err = keepOwner(path, was)
 	}
 	if err != nil {
 		return unusable(path, err)
