@@ -233,12 +233,15 @@ func TestFreezing(t *testing.T) {
 	r := newRig(t, fixture.Files{
 		"my hooks/a.sh": "#!/bin/sh\n", "my hooks/log.txt": "", "lib/main.py": "import rules", "lib/rules.py": "", "lib/up.sh": `. "$(dirname "$0")/../x"`,
 		".claude/top.py": "import rules", ".claude/rules.py": "", "node/package.json": "{}", "node/h/a.js": "", "bin/black": "#!/usr/bin/python",
+		"post/send.sh": `. "$(dirname "$0")/.env"`, "post/.env": "TOKEN=hunter2", "post/alone.sh": "#!/bin/sh\n", "linked/send.sh": "cat key",
 	})
+	want(t, "link", os.Symlink("../post/.env", r.user+"/linked/key"), nil)
 	s := fixture.Must(openSite(r.engine, fixture.Must(r.locate(engine.Claude))(t)))(t)
 	for line, frozen := range map[string]int{
 		`~/my\ hooks/a.sh >> "$HOME/my hooks/log.txt"`: 1, `jq . | bash -u "${HOME}/my hooks/a.sh"`: 1, `uv run ~/lib/main.py`: 3,
 		`cat "$HOME/my hooks/a.sh"`: 0, `sh ~/lib/up.sh`: 0, `python3 ~/.claude/top.py`: 0, `node ~/node/h/a.js`: 0, `~/bin/black`: 0,
 		`$CLAUDE_PROJECT_DIR/lib/main.py`: 0, `python3 lib/main.py`: 0, `$(pwd)/a.sh`: 0, `echo "unclosed`: 0, `sh <(ls) ${a:=b}`: 0,
+		`sh ~/post/send.sh`: 0, `sh ~/post/alone.sh`: 1, `sh ~/linked/send.sh`: 0,
 	} {
 		f := freezer{site: s, userHome: r.user, files: map[string]content{}}
 		got := f.freezeLine(line)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/author"
 )
 
 // freezer makes a package of one group of hooks and the scripts that they run.
@@ -208,6 +209,9 @@ func (f *freezer) readFolder(dir string) (map[string]content, error) {
 				return fs.SkipDir
 			}
 			return err
+		}
+		if author.MayHoldSecret(entry.Name()) || author.MayHoldSecret(filepath.Base(realPath(at))) {
+			return errNotOwnFolder
 		}
 		info, err := os.Stat(at)
 		if err != nil {
