@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -188,13 +189,26 @@ func (a *Agents) prepareHooks(ctx context.Context, s *site, item *owned, options
 	_, program, _ := strings.Cut(item.Name, " ")
 	stem := slug(strings.TrimSuffix(program, filepath.Ext(program)))
 	id := slug(fmt.Sprint(s.agent, " ", stem[:min(len(stem), 40)], " ", sum(o.File + o.Event + canonical(o.Group))[:6]))
-	dir := filepath.Join(a.engine.Home(), "adopted", id)
+	dir := s.sourceOf(id)
 	f := freezer{site: s, userHome: a.machine.userHome(), project: item.Project, files: map[string]content{}}
 	if err := f.write(dir, id, o); err != nil {
 		return nil, err
 	}
 	options.Format = s.format
 	return a.engine.Prepare(ctx, dir, options)
+}
+
+// sourceOf is the folder that a group's package is made in, and installed from.
+func (s *site) sourceOf(id string) string { return filepath.Join(s.engine.Home(), "adopted", id) }
+
+// dropSources deletes those of the copies that have been removed. Their command
+// lines may hold tokens.
+func (s *site) dropSources(plugins []*engine.Plugin) {
+	for _, o := range s.stored.Originals {
+		if id := o.Plugin; o.Group != "" && id != "" && id == slug(id) && pluginNamed(plugins, id) == nil {
+			_ = os.RemoveAll(s.sourceOf(id))
+		}
+	}
 }
 
 // Duplicates warns of each agent that loads a plugin of the same name by itself.

@@ -53,6 +53,7 @@ func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
 
 			fixture.Must(r.engine.Remove(id, false))(t)
 			want(t, "originals on after remove", r.outside(engine.Claude), 1)
+			want(t, "sources left", len(folders(r.engine.Home()+"/adopted")), 0)
 			r.disconnect(engine.Claude)
 			r.wantTree(before)
 		})

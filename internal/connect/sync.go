@@ -55,6 +55,7 @@ func syncSite(e *engine.Engine, at place, plugins []*engine.Plugin) error {
 		w = wiring{connected: s.record.hasCopies(), stray: true, unapproved: s.events}
 	}
 	s.reconcile(plugins, w, pass{})
+	s.dropSources(plugins)
 	return cmp.Or(unread, s.commit(w.connected || w.stray || len(s.record.Originals) > 0 || s.record.hasCopies()))
 }
 
