@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,6 +43,10 @@ func (s *site) bundle(p *engine.Plugin, parts []engine.Capability) (*bundle, err
 	}
 	b.listed, b.err = p.Files()
 	for _, c := range parts {
+		if why := b.loosens(c); why != "" {
+			s.noteLeftOut(c, why)
+			continue
+		}
 		form.parts[c.Kind](b, c)
 	}
 	if form.finish != nil {
@@ -79,15 +84,43 @@ func (b *bundle) text(c engine.Capability) string {
 	return filled
 }
 
-// body is the text without its front matter.
-func (b *bundle) body(c engine.Capability) string {
+// split parts the text into its front matter and the rest.
+func (b *bundle) split(c engine.Capability) (header, body string) {
 	text := b.text(c)
 	if first, rest, _ := strings.Cut(strings.TrimLeft(text, blanks), "\n"); strings.TrimSpace(first) == "---" {
-		if _, after, closed := strings.Cut("\n"+rest, "\n---"); closed {
-			_, text, _ = strings.Cut(after, "\n")
+		if header, after, closed := strings.Cut("\n"+rest, "\n---"); closed {
+			_, body, _ = strings.Cut(after, "\n")
+			return header, body
 		}
 	}
-	return text
+	return "", text
+}
+
+func (b *bundle) body(c engine.Capability) string {
+	_, body := b.split(c)
+	return body
+}
+
+// These find the front matter that holds a part back, which a copy must not lose.
+var (
+	userOnly     = pattern(`(?mi)^["']?disable-model-invocation["']?\s*:\s*["']?(?:true|yes|on)\b`)
+	forbidsTools = pattern(`(?mi)^["']?disallowed-?tools["']?\s*:`)
+)
+
+func (b *bundle) declares(c engine.Capability, key func() *regexp.Regexp) bool {
+	header, _ := b.split(c)
+	return key().MatchString(header)
+}
+
+// loosens says which limit of a part the agent would not keep, if any.
+func (b *bundle) loosens(c engine.Capability) string {
+	switch form := forms[b.site.agent]; {
+	case c.Kind == manifest.KindSkill && !form.hidesSkills && b.declares(c, userOnly):
+		return "it cannot keep a skill from the model, and this one is for you to invoke"
+	case c.Kind == manifest.KindAgent && !form.forbidsTools && b.declares(c, forbidsTools):
+		return "it cannot forbid an agent some tools"
+	}
+	return ""
 }
 
 func describe(c engine.Capability) string {

@@ -28,7 +28,7 @@ func (s *site) export(plugins []*engine.Plugin, thorough bool) error {
 				continue
 			}
 			if why := s.lacks(p.Definition, c.Capability, p.OnlyProject); why != "" {
-				s.note("the %s %s is not in %s: %s", review.Kind(c.Kind), c.Name(), s.title, why)
+				s.noteLeftOut(c, why)
 				continue
 			}
 			parts[p] = append(parts[p], c)
@@ -73,6 +73,10 @@ func (s *site) export(plugins []*engine.Plugin, thorough bool) error {
 		s.record.Exported = identity
 	}
 	return failed
+}
+
+func (s *site) noteLeftOut(c engine.Capability, why string) {
+	s.note("the %s %s is not in %s: %s", review.Kind(c.Kind), c.Name(), s.title, why)
 }
 
 func textFile(text string) content { return content{text, 0o644, true} }

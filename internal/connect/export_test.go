@@ -92,6 +92,29 @@ func TestPlaceholdersCannotSmuggleCode(t *testing.T) {
 	}
 }
 
+func TestACopyIsNoFreerThanItsOriginal(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	r.installFiles(fixture.Files{
+		".claude-plugin/plugin.json": `{"name": "harbour"}`,
+		"skills/launch/SKILL.md":     "---\r\ndescription: d\r\ndisable-model-invocation: true\r\n---\r\nLaunch.",
+		"skills/moor/SKILL.md":       "---\ndescription: d\ndisable-model-invocation: false\n---\ndisable-model-invocation: true",
+		"agents/lookout.md":          "---\nname: lookout\ndisallowedTools: Write, Bash\n---\nLook.",
+	})
+	r.approve("harbour")
+	want(t, "Claude's notes", len(r.connect(engine.Claude).Notes), 0)
+	wantIn(t, fmt.Sprint(r.connect(engine.Codex).Notes), "harbour:lookout is not in Codex")
+	wantIn(t, fmt.Sprint(r.connect(engine.Gemini).Notes), "harbour:lookout is not in", "harbour:launch is not in")
+	const inCodex = ".codex/skills/tenterhook-harbour/"
+	wantIn(t, r.read(inCodex+"skills/launch/agents/openai.yaml"), "allow_implicit_invocation: false")
+	for path, copied := range map[string]bool{
+		inClaude + "agents/lookout.md": true, inClaude + "skills/launch": true, inGemini + "skills/moor": true,
+		inCodex + "skills/moor/agents": false, ".codex/agents": false, inGemini + "agents": false, inGemini + "skills/launch": false,
+	} {
+		want(t, path, r.has(path), copied)
+	}
+}
+
 func TestTheUsersWorkIsNeverTouched(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fixture.Files{inClaude + "commands/sail.md": "mine", ".codex/config.toml": "[mcp_servers.harbour-charts]\nurl = 'mine'\n"})

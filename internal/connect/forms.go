@@ -16,8 +16,11 @@ type form struct {
 	folder string
 	parts  parts
 	finish func(*bundle)
-	// limitsTools is whether an agent definition can list its tools.
-	limitsTools bool
+	// limitsTools is whether an agent definition can list the tools that it may
+	// use, and forbidsTools those that it may not.
+	limitsTools, forbidsTools bool
+	// hidesSkills is whether a skill can be for the user alone to invoke.
+	hidesSkills bool
 }
 
 type parts = map[manifest.Kind]func(*bundle, engine.Capability)
@@ -25,7 +28,7 @@ type parts = map[manifest.Kind]func(*bundle, engine.Capability)
 var forms = map[engine.Agent]form{
 	// Claude Code loads a plugin that lies among the user's skills.
 	engine.Claude: {
-		folder: "skills", limitsTools: true,
+		folder: "skills", limitsTools: true, forbidsTools: true, hidesSkills: true,
 		parts: parts{
 			manifest.KindSkill: func(b *bundle, c engine.Capability) {
 				b.addSkill(c, textFile(b.text(c)), path.Join(b.root, "skills", c.ID))
@@ -46,15 +49,18 @@ var forms = map[engine.Agent]form{
 	},
 	// Codex names a skill after the nearest manifest above it.
 	engine.Codex: {
-		folder: "skills",
+		folder: "skills", hidesSkills: true,
 		parts: parts{
 			manifest.KindSkill: func(b *bundle, c engine.Capability) {
-				b.addSkill(c, b.retitled(c, c.ID), path.Join(b.root, "skills", c.ID))
+				dir := path.Join(b.root, "skills", c.ID)
+				if b.addSkill(c, b.retitled(c, c.ID), dir); b.declares(c, userOnly) {
+					b.hideFromCodex(dir)
+				}
 			},
 			// It has no commands, so one becomes a skill that only the user invokes.
 			manifest.KindCommand: func(b *bundle, c engine.Capability) {
 				b.add(b.retitled(c, c.ID), b.root, "commands", c.ID, skillFile)
-				b.add(textFile("policy:\n  allow_implicit_invocation: false\n"), b.root, "commands", c.ID, "agents/openai.yaml")
+				b.hideFromCodex(path.Join(b.root, "commands", c.ID))
 			},
 			manifest.KindAgent: func(b *bundle, c engine.Capability) {
 				role := object{"name": slug(c.Name()), "description": describe(c), "developer_instructions": b.body(c)}
@@ -112,6 +118,11 @@ var forms = map[engine.Agent]form{
 			},
 		},
 	},
+}
+
+// hideFromCodex leaves the skill in a folder for the user alone to invoke.
+func (b *bundle) hideFromCodex(dir string) {
+	b.add(textFile("policy:\n  allow_implicit_invocation: false\n"), dir, "agents/openai.yaml")
 }
 
 var inlineShell = pattern("(^|[^\\w`])!`([^`\n]+)`")
