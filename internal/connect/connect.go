@@ -26,6 +26,9 @@ func (a *Agents) Connect(agent engine.Agent, dryRun bool) (Result, error) {
 	}
 	var entriesChanged bool
 	return a.change(agent, dryRun, func(s *site) (steps []string, err error) {
+		if other := s.record.Home; other != "" && realPath(other) != realPath(a.engine.Home()) {
+			s.note("%s answered to the Tenterhook folder %s; what is approved there no longer guards it", s.title, other)
+		}
 		s.record.Home, s.record.CLI = a.engine.Home(), a.machine.CLI
 		if err := s.wire(a.machine.Relay); err != nil {
 			return nil, err

@@ -198,6 +198,17 @@ func TestMovedProgramsAreMendedInPlace(t *testing.T) {
 	r.wantTree(before)
 }
 
+func TestAnotherTenterhookFolderTakesOver(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
+	r.takeOver()
+	first := r.engine.Home()
+	r.engine = r.open(fixture.Home(t))
+	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), first, "no longer guards")
+	want(t, "originals on", r.outside(engine.Claude), 1)
+	want(t, "notes the second time", len(r.connect(engine.Claude).Notes), 0)
+}
+
 func TestMusePluginIsValid(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
