@@ -229,6 +229,17 @@ func TestWhatCannotBeAdoptedIsLeft(t *testing.T) {
 	}
 }
 
+func TestADisabledHookIsLeft(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, fixture.Files{".gemini/settings.json": `{"hooksConfig": {"disabled": ["old", "b"]}, "hooks": {"BeforeTool": [
+		{"hooks": [{"type": "command", "name": "old", "command": "a"}]},
+		{"hooks": [{"type": "command", "command": "b"}]},
+		{"hooks": [{"type": "command", "name": "new", "command": "c"}]}]}}`})
+	adoption := r.adoptAll(engine.Gemini)
+	want(t, "adopted and left", fmt.Sprint(len(adoption.Adopted), len(adoption.Left)), "1 2")
+	wantIn(t, adoption.Left[0].Obstacle, "hooksConfig.disabled")
+}
+
 func TestFreezing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fixture.Files{

@@ -72,6 +72,9 @@ type offSwitch struct {
 // longest round figure that fits a JavaScript timer.
 const entryTimeout = 24 * 24 * time.Hour
 
+// geminiDisabled is the setting that lists single hooks for Gemini CLI to skip.
+const geminiDisabled = "hooksConfig.disabled"
+
 const commonEvents = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PreCompact PostCompact SubagentStart SubagentStop Stop SessionEnd"
 
 var hosts = []*host{
@@ -107,7 +110,7 @@ var hosts = []*host{
 		managedFiles: []string{"settings.json"},
 		events:       strings.Fields("SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd Notification"),
 		timeoutUnit:  time.Millisecond, namesHooks: true,
-		offSwitches: []offSwitch{{"hooksConfig.enabled", "false", false}, {`hooksConfig.disabled.#(=="` + ourName + `")`, ourName, false}},
+		offSwitches: []offSwitch{{"hooksConfig.enabled", "false", false}, {geminiDisabled + `.#(=="` + ourName + `")`, ourName, false}},
 		format:      manifest.Claude, dialect: "gemini",
 	},
 	{

@@ -81,6 +81,7 @@ func (s *site) inventory(project string) (all []owned, faults []error) {
 
 func (s *site) groupsIn(l layer) (groups []owned, err error) {
 	hooks, err := s.hooksIn(l.path)
+	disabled := s.disabledHooks(l.project)
 	for _, event := range slices.Sorted(maps.Keys(hooks)) {
 		for i, group := range listIn(hooks[event]) {
 			handlers := slices.DeleteFunc(listIn(group.Get("hooks")), func(h gjson.Result) bool { return isOurs(h.Get("command").Str) })
@@ -88,7 +89,7 @@ func (s *site) groupsIn(l layer) (groups []owned, err error) {
 				groups = append(groups, owned{
 					Own: Own{
 						Kind: KindHooks, Name: event + " " + programOf(handlers[0]), File: l.path, Project: l.project,
-						Hooks: len(handlers), Obstacle: s.obstacleTo(l, event, group),
+						Hooks: len(handlers), Obstacle: s.obstacleTo(l, event, group, disabled),
 					},
 					original: original{File: l.path, Event: event, Index: i, Group: group.Raw},
 				})
@@ -98,7 +99,18 @@ func (s *site) groupsIn(l layer) (groups []owned, err error) {
 	return groups, err
 }
 
-func (s *site) obstacleTo(l layer, event string, group gjson.Result) string {
+// disabledHooks lists the hooks that Gemini CLI skips, each by its name or else its command.
+func (s *site) disabledHooks(project string) (names []string) {
+	for _, layer := range s.layers(project) {
+		values, _ := s.values(layer.path)
+		for _, name := range listIn(values.Get(geminiDisabled)) {
+			names = append(names, name.Str)
+		}
+	}
+	return names
+}
+
+func (s *site) obstacleTo(l layer, event string, group gjson.Result, disabled []string) string {
 	switch {
 	case l.managed:
 		return "an administrator manages it"
@@ -115,6 +127,8 @@ func (s *site) obstacleTo(l layer, event string, group gjson.Result) string {
 			return "only " + s.title + " can run a hook of type " + handler.Get("type").Str + "; give any command beside it a group of its own"
 		case strings.Contains(text, home.Relay) || strings.Contains(text, home.CLI+" dispatch"):
 			return "its group calls Tenterhook itself"
+		case slices.Contains(disabled, cmp.Or(handler.Get("name").Str, handler.Get("command").Str)):
+			return "it is listed in " + geminiDisabled + ", and a copy would run"
 		case handler.Get("env").Exists() || handler.Get("onFailure").IsObject():
 			return "it has an env or a fallback of its own, which a plugin's hook cannot"
 		}
