@@ -14,6 +14,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/moby/sys/atomicwriter"
 	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/engine"
 )
 
 // Change is one file that is, or would be, written or deleted.
@@ -176,6 +178,12 @@ func writeFile(path, text string, mode fs.FileMode) error {
 	}
 	if err == nil && absent == nil {
 		err = keepOwner(path, was)
+	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return &engine.Error{
+			Code: CodeSettings, Message: "cannot write " + path + ": its folder is not writable",
+			Hint: `make it writable; if another program generates the file, give that what "tenter connect --dry-run" shows`,
+		}
 	}
 	if err != nil {
 		return unusable(path, err)

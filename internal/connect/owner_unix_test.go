@@ -3,6 +3,7 @@
 package connect
 
 import (
+	"fmt"
 	"os"
 	"syscall"
 	"testing"
@@ -21,4 +22,18 @@ func TestSettingsKeepTheirOwnerAndGroup(t *testing.T) {
 	r.connect(engine.Claude)
 	owner := fixture.Must(os.Stat(path))(t).Sys().(*syscall.Stat_t)
 	want(t, "owner and group", [2]uint32{owner.Uid, owner.Gid}, [2]uint32{4321, 8765})
+}
+
+func TestSettingsLinkedIntoAReadOnlyFolder(t *testing.T) {
+	t.Parallel()
+	if os.Geteuid() == 0 {
+		t.Skip("root can write anywhere")
+	}
+	r := newRig(t, fixture.Files{"generated/settings.json": "{}", ".claude/other": ""})
+	want(t, "link", os.Symlink("../generated/settings.json", r.user+"/"+claudeSettings), nil)
+	want(t, "mode", os.Chmod(r.user+"/generated", 0o555), nil)
+	defer fixture.Unlock(r.user)
+	_, err := r.Connect(engine.Claude, false)
+	wantIn(t, fmt.Sprint(err), "generated/settings.json: its folder is not writable")
+	want(t, "settings", r.read(claudeSettings), "{}")
 }
