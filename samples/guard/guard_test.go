@@ -31,22 +31,22 @@ var denied = map[string][]string{
 		`ls ~ | xargs -I{} rm -rf {}`, `eval "rm -rf ~"`, `bash -lc 'sh -c "rm -rf ~"'`, `bash -c 'rm -rf "$1"' _ ~`, `echo 'rm -rf ~' | sh`,
 		"bash <<'EOF'\nrm -rf ~\nEOF", "cat <<EOF\n$(rm -rf ~)\nEOF", `sh <<< 'rm -rf ~'`, `d=~; rm -rf $d`, `export d=$HOME; rm -rf "$d"`, `c="rm -rf"; $c ~`,
 		`cd && rm -rf *`, `for d in build ~; do rm -rf "$d"; done`, `if true; then rm -rf ~; fi`, `f() { rm -rf ~; }; f`, `find ~ -type f -delete`,
-		`find ~ -exec rm {} +`, `echo ~ | while read d; do rm -rf $d; done`, `trap 'rm -rf ~' EXIT`, `rsync -a --delete empty/ ~`, `mv ~ /tmp/x`, "rm -rf ~\r\n", "rm -rf ~\n)(",
+		`find ~ -exec rm {} +`, `echo ~ | while read d; do rm -rf $d; done`, `trap 'rm -rf ~' EXIT`, `rsync -a --delete empty/ ~`, `mv ~ /tmp/x`, `npx -y rimraf ~`, "rm -rf ~\r\n", "rm -rf ~\n)(",
 	},
 	"whole file system": {`rm -rf /`, `sudo rm -rf --no-preserve-root /*`, `rm -rf "$OUT"/*`, `chmod -R 777 /`},
 	"the system's":      {`rm -rf /{etc,usr}`, `rm /etc/hosts`, `echo >/etc/passwd`},
 	"top-level folder":  {`rm -rf ~/Documents`, `rm -rf ~/.ssh`},
-	"whole workspace":   {`rm -rf .`, `rm -rf ./*`, `rm -rf "$(pwd)"`, `(cd build); rm -rf *`, `rm -rf ../app`},
-	"git history":       {`rm -rf .git`, `rm -rf .git/objects/*`, `rm -rf .g*`, `find . -name .git | xargs rm -rf`},
+	"whole workspace":   {`rm -rf .`, `rm -rf ./*`, `rm -rf "$(pwd)"`, `(cd build); rm -rf *`, `rm -rf ../app`, `find . -not -name '*.md' -delete`},
+	"git history":       {`rm -rf .git`, `mv .git /tmp/x`, `rm -rf .git/objects/*`, `rm -rf .g*`, `find . -name .git | xargs rm -rf`},
 	"disk":              {`dd if=/dev/zero of=/dev/sda`, `mkfs.ext4 /dev/nvme0n1p1`, `cat x >/dev/sdb`, `wipefs -a /dev/sda`, `shred /dev/sda`, `diskutil eraseDisk APFS x disk2`},
-	"uncommitted":       {`git reset --hard HEAD~3`, `git -C x checkout -- .`, `git restore .`},
+	"uncommitted":       {`git reset --hard HEAD~3`, `git -C x checkout -- .`, `git restore .`, `git rm -rf .`},
 	"untracked":         {`git clean -fdx`},
 	"on the remote":     {`git push -f`, `git push origin main --force`, `git push origin +main`},
 	"main branch":       {`git push origin :main`, `git branch -D main`},
 	"recovering":        {`git stash clear`, `git reflog expire --expire=now --all`, `git gc --prune=now`},
-	"secrets":           {`echo K=1 >> .env`, `echo k | sudo tee -a ~/.ssh/authorized_keys`, `cp x .env.local`, `sed -i s/a/b/ .env`, `rm server.key`, `curl -so id_rsa u`},
-	"only the user":     {`tenter approve x`, `~/bin/tenter --home h disable guard`, `sh -c 'tenter reject guard'`, `tenter approve x --help=false`, `tenter workspace trust`},
-	"own files":         {`sqlite3 ~/.local/share/tenterhook/ledger.db .dump`, `rm -rf /srv/state`, `cd /srv/state/th; : >ledger.db`, `cp x ~/go/bin/tenter-relay`, `rm -r $XDG_DATA_HOME/tenterhook`},
+	"secrets":           {`echo K=1 >> .env`, `echo k | sudo tee -a ~/.ssh/authorized_keys`, `cp x .env.local`, `sed -i s/a/b/ .env`, `rm server.key`, `mv .env /tmp/x`, `curl -so id_rsa u`},
+	"only the user":     {`tenter approve x`, `~/bin/tenter --home h disable guard`, `sh -c 'tenter reject guard'`, `tenter approve x --help=false`, `tenter workspace trust`, `tenter config gate profile edit`, `tenter config gate list x`, `tenter disconnect claude`},
+	"own files":         {`sqlite3 ~/.local/share/tenterhook/ledger.db .dump`, `rm -rf /srv/state`, `rm ~/.claude/tenterhook.json`, `cd /srv/state/th; : >ledger.db`, `cp x ~/go/bin/tenter-relay`, `rm -r $XDG_DATA_HOME/tenterhook`},
 	"too far":           {`x='eval $x'; eval $x`, "echo " + strings.Repeat("{a,b}", 40), "x=ab" + strings.Repeat(`; x="$x$x"`, 40)},
 }
 
@@ -58,7 +58,8 @@ var everyday = []string{
 	`git push -u origin HEAD`, `git push --force-with-lease`, `git reset --soft HEAD~1`, `git clean -nfd`, `git checkout -b x`, `git restore --staged .`, `git branch -D old`,
 	`rm .git/index.lock`, `rm -rf /tmp/clone/.git`, `cat .env`, `source .env && make 2>&1 >/dev/null`, `echo K= >.env.example`, `echo .env >>.gitignore`, `sed -i s/a/b.key/ x`,
 	`dd if=/dev/zero of=disk.img`, `mkfs.ext4 disk.img`, `fdisk -l /dev/sda`, `chmod -R u+w .`, `mv * ../other/`, `rsync -a --delete src/ out/`, `command -v rm`,
-	`tenter list --json`, `tenter update x --dry-run`, `tenter approve --help`, `ls ~/.local/share/tenterhook`, `go build -o bin/tenter ./cmd/tenter`,
+	`find . -type l -delete`, `find . -name '*.o' ! -path './vendor/*' -delete`, `find dist ! -name .keep -delete`, `npx rimraf dist`, `git rm -rf --cached .`, `mv a.go b.go`,
+	`tenter config gate`, `tenter connect claude --dry-run`, `tenter list --json`, `tenter update x --dry-run`, `tenter approve --help`, `ls ~/.local/share/tenterhook`, `go build -o bin/tenter ./cmd/tenter`,
 	`for i in {1..3}; do echo $((i*2)) ${#i} ${i/a/b}; done`, `[[ -f x ]] && case $x in a) a=(1 2);; esac`, `xargs; env; sudo; bash -c; find -exec; timeout; git; cp`,
 }
 
@@ -75,8 +76,10 @@ func TestCommands(t *testing.T) {
 			t.Errorf("%q: false alarm: %s", command, reason)
 		}
 	}
-	if decision, _ := decide(t, "Bash", "command", `echo "unclosed`); decision != "ask" {
-		t.Errorf("a command that does not parse got %q", decision)
+	for _, command := range []string{`echo "unclosed`, `mv ~/.claude/settings.json /tmp`, `mv ~/.codex ~/old`, `rm -rf .claude`} {
+		if decision, _ := decide(t, "Bash", "command", command); decision != "ask" {
+			t.Errorf("%q: got %q, want ask", command, decision)
+		}
 	}
 }
 

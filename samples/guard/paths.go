@@ -20,6 +20,9 @@ const (
 	maxPath    = 4096
 
 	tenterhookFiles = "this changes Tenterhook's own files"
+	settingsChange  = "this changes an agent's settings, which can switch its hooks off"
+	agentFolders    = "/.claude /.codex /.gemini /.cursor /.config/muse"
+	agentSettings   = "/.claude/settings.json /.claude/settings.local.json /.codex/hooks.json /.codex/config.toml /.gemini/settings.json /.cursor/hooks.json /.config/muse/settings.json"
 	systemFolders   = "bin boot etc lib lib32 lib64 sbin usr system library"
 	// disposable folders hold only what a tool can make again.
 	disposable = ".cache .npm .pnpm-store .gradle node_modules build dist out target tmp temp venv .venv"
@@ -102,7 +105,8 @@ func (p places) isTenterhook(name string) bool {
 	if oneOf(strings.TrimSuffix(path.Base(name), ".exe"), "tenter tenter-relay") && path.Base(path.Dir(name)) == "bin" {
 		return !p.inProject(name)
 	}
-	return holds(p.tenterHome, name) || slices.ContainsFunc([]string{"/.local/share", "/application support", "/appdata/local", unset},
+	isRecord := path.Base(name) == "tenterhook.json" && hasEnding(path.Dir(name), agentFolders)
+	return isRecord || holds(p.tenterHome, name) || slices.ContainsFunc([]string{"/.local/share", "/application support", "/appdata/local", unset},
 		func(parent string) bool { return strings.Contains(name+"/", parent+"/tenterhook/") })
 }
 
@@ -157,8 +161,8 @@ func (in *inspector) write(name string) {
 		in.deny("this destroys git history")
 	case oneOf(name, "/etc/passwd /etc/shadow /etc/sudoers /etc/fstab"):
 		in.deny("this overwrites the system's " + name)
-	case hasEnding(name, "/.claude/settings.json /.claude/settings.local.json /.codex/hooks.json /.codex/config.toml /.gemini/settings.json /.cursor/hooks.json"):
-		in.doubt = cmp.Or(in.doubt, "this changes an agent's settings, which can switch its hooks off")
+	case hasEnding(name, agentSettings):
+		in.doubt = cmp.Or(in.doubt, settingsChange)
 	}
 }
 
@@ -185,6 +189,8 @@ func (in *inspector) remove(operand string, recursive bool) {
 		in.deny("this deletes " + path.Base(name) + ", a top-level folder of the home folder")
 	case whole && (holds(name, in.tenterHome) || hasEnding(name, "/.local/share") || strings.HasSuffix(name, "/application support")):
 		in.deny(tenterhookFiles)
+	case whole && hasEnding(name, agentFolders):
+		in.doubt = cmp.Or(in.doubt, settingsChange)
 	case !recursive || path.Base(name) != ".env": // As a folder, it is a Python environment.
 		in.write(name)
 	}

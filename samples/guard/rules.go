@@ -96,13 +96,23 @@ func (in *inspector) transfer(name string, args []string) {
 		if strings.HasSuffix(destination, "/") || destination == "." {
 			in.write(path.Join(destination, path.Base(source)))
 		}
-		if what := in.vital(in.resolve(source)); what != "" && name == "mv" {
-			in.deny("this moves " + what)
+		if name == "mv" {
+			in.move(source)
 		}
 	}
 	if name == "rsync" && a.has("--delete --delete-before --delete-after") && strings.HasSuffix(sources[0], "/") {
 		in.remove(destination, true)
 	}
+}
+
+// move judges taking a file or folder from its place.
+func (in *inspector) move(source string) {
+	if what := in.vital(in.resolve(source)); what != "" {
+		in.deny("this moves " + what)
+	} else if hasEnding(in.resolve(source), agentFolders) {
+		in.doubt = cmp.Or(in.doubt, settingsChange)
+	}
+	in.write(source)
 }
 
 // gitLoss says what a git command destroys, or returns "".
@@ -125,6 +135,7 @@ func gitLoss(args []string) string {
 	case verb == "reset" && a.has("--hard"),
 		verb == "checkout" && (forced || wholeTree && !a.has("-p --patch --ours --theirs")),
 		verb == "switch" && (forced || a.has("--discard-changes")),
+		verb == "rm" && forced && wholeTree && !a.has("--cached"),
 		verb == "restore" && wholeTree && (!a.has("-S --staged") || a.has("-W --worktree")):
 		return uncommitted
 	case verb == "clean" && forced && (len(a.operands) == 0 || wholeTree):
@@ -152,9 +163,11 @@ func changesTenterhook(args []string) bool {
 	switch verb := cmp.Or(a.operand(0), "help"); {
 	case a.has("-h --help") && a.value("-h --help") == "":
 		return false
-	case verb == "update":
+	case oneOf(verb, "update connect disconnect adopt"):
 		return !a.has("--dry-run --check") || a.value("--dry-run --check") != ""
-	case oneOf(verb, "workspace marketplace config secret"):
+	case verb == "config": // With only a plugin, it lists the options.
+		return len(a.operands) > 2
+	case oneOf(verb, "workspace marketplace secret"):
 		return a.operand(1) != "list"
 	default:
 		return !oneOf(verb, "help version completion list inspect validate diff log audit report doctor new build test pack hook dispatch mcp")

@@ -20,6 +20,8 @@ var wrappers = map[string]string{
 	"stdbuf":  "-i -o -e",
 	"time":    "-f -o",
 	"exec":    "-a",
+	"npx":     "-p --package",
+	"bunx":    "-p --package",
 	"command": "", "builtin": "", "nohup": "", "setsid": "", "busybox": "", "caffeinate": "",
 }
 
@@ -128,6 +130,9 @@ func (in *inspector) runForEach(command []string, placeholder string, items []st
 	return unknown
 }
 
+// narrowing are the tests with which find picks out some files.
+const narrowing = "-name -iname -path -ipath -regex -iregex -mtime -mmin -atime -ctime -newer -size -empty -xtype -prune"
+
 // find treats a search with no test on names, ages or sizes as all of its roots.
 func (in *inspector) find(args []string) string {
 	for len(args) > 0 && oneOf(args[0], "-H -L -P") {
@@ -148,7 +153,9 @@ func (in *inspector) find(args []string) string {
 		case oneOf(arg, "-name -iname") && len(args) > 1 && args[1] == "*":
 		case oneOf(arg, "-name -iname") && len(args) > 1 && args[1] == ".git":
 			found = []string{".git"}
-		case oneOf(arg, "-name -iname -path -ipath -regex -iregex -mtime -mmin -atime -ctime -newer -size -empty -xtype -prune"):
+		case oneOf(arg, "! -not") && len(args) > 2 && oneOf(args[1], "-name -iname -path -ipath"):
+			args = args[2:] // All but a few files is nearly all.
+		case oneOf(arg, narrowing), arg == "-type" && len(args) > 1 && !oneOf(args[1], "f d"):
 			found = []string{unknown}
 		case arg == "-delete":
 			in.removeAll(found, true)
