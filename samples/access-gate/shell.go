@@ -1,7 +1,6 @@
 package main
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -15,20 +14,17 @@ var readers = map[string]string{
 	"ls": "", "cat": "", "head": "", "tail": "", "wc": "", "grep": "", "egrep": "", "cut": "", "tr": "", "nl": "", "diff": "", "cmp": "", "jq": "",
 	"pwd": "", "cd": "", "echo": "", "true": "", "false": "", "which": "", "stat": "", "du": "", "df": "", "whoami": "", "uname": "",
 	"basename": "", "dirname": "", "realpath": "", "readlink": "", "sha256sum": "",
+	"printf": "-v", "test": "-v", "[": "-v", "ps": "",
 	"sort": "-o --output --compress-program", "tree": "-o -R", "file": "-C --compile", "rg": "--pre --hostname-bin",
 	"find": "-delete -exec -execdir -ok -okdir -fls -fprint -fprint0 -fprintf",
 	"git":  "--output --ext-diff -O --open-files-in-pager",
 }
 
 const (
-	gitReaders = "status log diff show blame grep ls-files ls-tree rev-parse rev-list describe shortlog merge-base"
+	gitReaders = "status log diff show blame grep ls-files ls-tree rev-parse rev-list describe shortlog merge-base cat-file show-ref for-each-ref"
 	// gitListers read only as long as they are given nothing but gitListOptions.
 	gitListers, gitListOptions = "branch tag remote", "-a -r -v -vv --list --all --show-current"
-	devices                    = "/dev/null /dev/stdout /dev/stderr /dev/tty"
-	// Each of writers changes all its operands, and each of copiers its last.
-	writers, copiers = "rm rmdir mv touch mkdir tee truncate shred chmod chown unlink", "cp ln install rsync"
-	wrappers         = "sudo env command nohup time"
-	maxNesting       = 8
+	devices                    = "/dev/null /dev/stdout /dev/stderr /dev/tty /dev/fd/1 /dev/fd/2"
 )
 
 func parse(command string) (*syntax.File, error) {
@@ -107,8 +103,14 @@ func isReader(program string, args []string) bool {
 	case "uniq": // Its second operand is a file to write.
 		return !slices.ContainsFunc(args, func(arg string) bool { return !isOption(arg) || arg == "-" || arg == "--" })
 	case "git":
-		if len(args) > 0 && args[0] == "--no-pager" {
+		for len(args) > 1 && oneOf(args[0], "--no-pager -C") {
+			if args[0] == "-C" {
+				args = args[1:]
+			}
 			args = args[1:]
+		}
+		if slices.Equal(args, []string{"stash", "list"}) || slices.Equal(args, []string{"reflog"}) {
+			return true
 		}
 		lists := len(args) > 0 && oneOf(args[0], gitListers) && !slices.ContainsFunc(args[1:], func(arg string) bool { return !oneOf(arg, gitListOptions) })
 		if !lists && (len(args) == 0 || !oneOf(args[0], gitReaders)) {
@@ -130,92 +132,4 @@ func hasOption(args []string, option string) bool {
 		}
 		return arg == option || isOption(arg) && len(option) == 2 && strings.Contains(arg, option[1:])
 	})
-}
-
-// writtenBy lists the paths that a command line plainly writes to.
-func writtenBy(command, home string) []string {
-	s := &script{home: home, dir: "."}
-	s.run(command, 0)
-	return s.written
-}
-
-type script struct {
-	// dir follows cd, and is empty once it cannot be known.
-	home, dir string
-	written   []string
-}
-
-func (s *script) resolve(name string) string {
-	switch {
-	case path.IsAbs(slashed(name)):
-		return name
-	case s.dir == "" || name == "" || len(s.dir) > maxPath:
-		return ""
-	}
-	return strings.TrimPrefix(s.dir+"/"+name, "./")
-}
-
-func (s *script) write(names ...string) {
-	for _, name := range names {
-		if name = s.resolve(name); name != "" && !oneOf(name, devices) {
-			s.written = append(s.written, name)
-		}
-	}
-}
-
-func (s *script) run(command string, depth int) {
-	file, err := parse(command)
-	if err != nil || depth > maxNesting {
-		return
-	}
-	// after holds, for each open node, what to do when its children are done.
-	var after []func()
-	syntax.Walk(file, func(node syntax.Node) bool {
-		done, dir := func() {}, s.dir
-		switch node := node.(type) {
-		case nil:
-			after[len(after)-1]()
-			after = after[:len(after)-1]
-			return true
-		case *syntax.Subshell, *syntax.CmdSubst:
-			done = func() { s.dir = dir }
-		case *syntax.Stmt:
-			for _, redirect := range node.Redirs {
-				if target, _ := plain(redirect.Word, s.home); writesFile(redirect, target) {
-					s.write(target)
-				}
-			}
-		case *syntax.CallExpr:
-			words, _ := wordsOf(node, s.home)
-			done = func() { s.call(words, depth) }
-		}
-		after = append(after, done)
-		return true
-	})
-}
-
-func (s *script) call(words []string, depth int) {
-	for len(words) > 0 && (oneOf(words[0], wrappers) || isOption(words[0]) || strings.Contains(words[0], "=")) {
-		words = words[1:]
-	}
-	if len(words) == 0 {
-		return
-	}
-	program, args := path.Base(words[0]), words[1:]
-	operands := slices.DeleteFunc(slices.Clone(args), isOption)
-	switch {
-	case oneOf(program, "cd pushd popd"):
-		s.dir = s.resolve(append(operands, "")[0])
-	case len(operands) == 0:
-	case oneOf(program, "sh bash zsh") && hasOption(args, "-c"):
-		dir := s.dir
-		s.run(operands[0], depth+1)
-		s.dir = dir
-	case oneOf(program, writers):
-		s.write(operands...)
-	case oneOf(program, copiers) && program != "rsync" && hasOption(args, "-t"):
-		s.write(operands[0])
-	case oneOf(program, copiers) && len(operands) > 1, program == "sed" && (hasOption(args, "-i") || hasOption(args, "--in-place")):
-		s.write(operands[len(operands)-1])
-	}
 }
