@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/manifest/manifesttest"
 )
 
 const claudeCatalogue = ".claude-plugin/marketplace.json"
@@ -23,7 +23,7 @@ func catalogueOf(t *testing.T, path string, trustAbsolute bool) *manifest.Catalo
 
 func TestMuseCatalogue(t *testing.T) {
 	elsewhere, digest := t.TempDir(), "sha256:"+strings.Repeat("a", 64)
-	dir := manifesttest.Write(t, files{claudeCatalogue: "not read", "marketplace.json": fmt.Sprintf(`{"schemaVersion": 1, "plugins": [
+	dir := fixture.Folder(t, files{claudeCatalogue: "not read", "marketplace.json": fmt.Sprintf(`{"schemaVersion": 1, "plugins": [
 	 {"name": "a", "version": "1", "install": {"transport": "local-path", "source": "p/a"}, "integrity": {"digest": %q}, "availability": {"status": "deprecated"}},
 	 {"name": "b", "install": {"source": %q}}]}`, digest, elsewhere)})
 	equal(t, catalogueOf(t, dir, true), &manifest.Catalogue{
@@ -46,7 +46,7 @@ func TestForeignSources(t *testing.T) {
 		`{"source": "git-subdir", "url": "git@example.com:r", "path": "./p/", "ref": "main", "sha": "` + sha + `"}`: {Kind: "git", Location: "git@example.com:r", Ref: sha, Subdir: "p"},
 		`{"source": "archive", "url": "https://example.com/p.zip"}`:                                                 {Kind: "zip", Location: "https://example.com/p.zip"},
 	} {
-		dir := manifesttest.Write(t, files{
+		dir := fixture.Folder(t, files{
 			"plugins/bare/x": "", claudeCatalogue: `{"metadata": {"pluginRoot": "./plugins"}, "plugins": [{"name": "P", "source": ` + source + `}]}`,
 		})
 		if want.Kind == "folder" {
@@ -75,7 +75,7 @@ func TestBadEntriesAreSkipped(t *testing.T) {
 		`"name": "a", "source": {"source": "archive", "url": "http://example.com"}`:   "https://",
 		`"name": "a", "source": "./", "availability": {"status": "gone"}`:             "available, deprecated, blocked",
 	} {
-		catalogue := catalogueOf(t, manifesttest.Write(t, files{claudeCatalogue: `{"plugins": [{"name": "good", "source": "./"}, {` + entry + `}]}`}), false)
+		catalogue := catalogueOf(t, fixture.Folder(t, files{claudeCatalogue: `{"plugins": [{"name": "good", "source": "./"}, {` + entry + `}]}`}), false)
 		if len(catalogue.Entries) != 1 || len(catalogue.Skipped) != 1 || !strings.Contains(catalogue.Skipped[0].Reason, says) {
 			t.Errorf("%s gives %+v, want it skipped for %q", entry, catalogue, says)
 		}
@@ -88,7 +88,7 @@ func TestUnusableCatalogues(t *testing.T) {
 		`{"plugins": [1]}`: "plugins[0]: must be an object", `{"schemaVersion": 2, "plugins": []}`: "reads only 1",
 		`{"plugins": [` + strings.Repeat("1,", 50_000) + `1]}`: "more than 50000 entries",
 	} {
-		if _, err := manifest.LoadCatalogue(manifesttest.Write(t, files{"marketplace.json": text}), false); err == nil || !strings.Contains(err.Error(), says) {
+		if _, err := manifest.LoadCatalogue(fixture.Folder(t, files{"marketplace.json": text}), false); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%.40s gives %v, want %q", text, err, says)
 		}
 	}

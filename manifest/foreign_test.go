@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/manifest/manifesttest"
 )
 
 const (
@@ -43,7 +43,7 @@ func TestEveryHookIsListedWhereverItIsDeclared(t *testing.T) {
 		claudeManifest: declared, codexManifest: declared,
 		"hooks/hooks.json": hooksOn("Stop", group("", "default")), "named.json": hooksOn("Stop", group("", "named")),
 	}
-	dir := manifesttest.Write(t, f)
+	dir := fixture.Folder(t, f)
 	p, found := manifest.Load(dir, manifest.LoadOptions{})
 	equal(t, hookIDs(p), []string{"stop-default", "stop-named", "stop-inline", "stop-invalid"})
 	equal(t, p.Hooks[1].DeclaredIn, "named.json")
@@ -132,7 +132,7 @@ func TestHookIDsOutlastAnUpdate(t *testing.T) {
 	equal(t, after.Hooks[1].ID, before.Hooks[0].ID)
 
 	// A newcomer that runs the same script needs the previous package to be told apart.
-	dir := manifesttest.Write(t, claudePackage(hooksOn("PreToolUse", group("", guard), group("Bash", guard))))
+	dir := fixture.Folder(t, claudePackage(hooksOn("PreToolUse", group("", guard), group("Bash", guard))))
 	updated, _ := manifest.Load(dir, manifest.LoadOptions{Previous: before})
 	fresh, _ := manifest.Load(dir, manifest.LoadOptions{})
 	checkInvariants(t, updated)
@@ -183,7 +183,7 @@ func TestForeignPromptsOptionsAndOtherParts(t *testing.T) {
 }
 
 func TestCatalogueEntryDefinesItsPlugin(t *testing.T) {
-	dir := manifesttest.Write(t, files{"skills/a/SKILL.md": "", "skills/b/SKILL.md": ""})
+	dir := fixture.Folder(t, files{"skills/a/SKILL.md": "", "skills/b/SKILL.md": ""})
 	p, found := manifest.Load(dir, manifest.LoadOptions{Inline: json.RawMessage(`{"name": "picked", "version": "2", "strict": false, "skills": ["./skills/b"]}`)})
 	equal(t, found, nil)
 	equal(t, p, &manifest.Plugin{ID: "picked", Version: "2", Format: manifest.Claude, Skills: []manifest.Prompt{{ID: "b", Path: "skills/b/SKILL.md"}}})

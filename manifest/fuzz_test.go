@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/manifest/manifesttest"
 )
 
 // fuzzedFiles are the files that a package is read from, each with its format.
@@ -36,7 +36,7 @@ func FuzzLoad(f *testing.F) {
 		all[file.name] = file.seed
 		f.Add(uint8(i), []byte(file.seed))
 	}
-	dir := manifesttest.Write(f, all)
+	dir := fixture.Folder(f, all)
 	f.Fuzz(func(t *testing.T, which uint8, content []byte) {
 		file := fuzzedFiles[int(which)%len(fuzzedFiles)]
 		overwrite(t, filepath.Join(dir, file.name), content)

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/manifest/manifesttest"
 )
 
 const agentPlugin = `{"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "root"}`
@@ -27,14 +27,14 @@ func TestDetect(t *testing.T) {
 		{files{"skills/a/SKILL.md": ""}, manifest.Claude},
 		{files{"plugin.json": "{}", "skills/notes.txt": ""}, ""},
 	} {
-		if got, ok := manifest.Detect(manifesttest.Write(t, c.files)); got != c.want || ok != (c.want != "") {
+		if got, ok := manifest.Detect(fixture.Folder(t, c.files)); got != c.want || ok != (c.want != "") {
 			t.Errorf("%v is %q, want %q", c.files, got, c.want)
 		}
 	}
 }
 
 func TestChoosingAManifest(t *testing.T) {
-	dir := manifesttest.Write(t, files{"tenter.toml": tenterHeader, codexManifest: "{}", "plugin.json": agentPlugin})
+	dir := fixture.Folder(t, files{"tenter.toml": tenterHeader, codexManifest: "{}", "plugin.json": agentPlugin})
 	_, found := manifest.Load(dir, manifest.LoadOptions{})
 	equal(t, codes(found, manifest.SeverityWarning), []string{"multiple-manifests", "ignored-root-manifest"})
 

@@ -8,15 +8,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/manifest/manifesttest"
 )
 
 type files = map[string]string
 
 func load(t testing.TB, f files) (*manifest.Plugin, manifest.Diagnostics) {
 	t.Helper()
-	return manifest.Load(manifesttest.Write(t, f), manifest.LoadOptions{})
+	return manifest.Load(fixture.Folder(t, f), manifest.LoadOptions{})
 }
 
 // valid loads a package that must have no error.

@@ -8,8 +8,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/manifest/manifesttest"
 )
 
 func must(t *testing.T, err error) {
@@ -21,7 +21,7 @@ func must(t *testing.T, err error) {
 
 func TestAFIFOIsNeverWaitedFor(t *testing.T) {
 	for name, code := range map[string]string{"tenter.toml": "invalid-plugin-package", "a.md": "missing-capability-path"} {
-		dir := manifesttest.Write(t, tenterPackage(fullTenter))
+		dir := fixture.Folder(t, tenterPackage(fullTenter))
 		fifo := filepath.Join(dir, name)
 		must(t, os.Remove(fifo))
 		must(t, syscall.Mkfifo(fifo, 0o644))
@@ -36,8 +36,8 @@ func TestAFIFOIsNeverWaitedFor(t *testing.T) {
 }
 
 func TestLinksAreFollowedOnlyInside(t *testing.T) {
-	outside := manifesttest.Write(t, files{"SKILL.md": "private"})
-	dir := manifesttest.Write(t, files{
+	outside := fixture.Folder(t, files{"SKILL.md": "private"})
+	dir := fixture.Folder(t, files{
 		claudeManifest: `{"name": "p"}`, "skills/a/SKILL.md": "", "shared/SKILL.md": "", "commands/c.md": "",
 		"marketplace.json": `{"plugins": [{"name": "in", "source": "./skills/in"}, {"name": "out", "source": "./skills/out/absent"}]}`,
 	})

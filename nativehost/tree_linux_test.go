@@ -12,22 +12,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/job"
 )
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
 
 // awaitPIDs waits until a script has written count ids to the file "pids".
 func awaitPIDs(t *testing.T, dir string, count int) (pids []string) {
 	t.Helper()
-	eventually(t, "the processes to start", func() bool {
+	fixture.Eventually(t, "the processes start", func() bool {
 		text, _ := os.ReadFile(filepath.Join(dir, "pids"))
 		pids = strings.Fields(string(text))
 		return len(pids) == count
@@ -38,7 +30,7 @@ func awaitPIDs(t *testing.T, dir string, count int) (pids []string) {
 func awaitDeath(t *testing.T, pids []string) {
 	t.Helper()
 	for _, pid := range pids {
-		eventually(t, "the end of process "+pid, func() bool {
+		fixture.Eventually(t, "process "+pid+" ends", func() bool {
 			stat, err := os.ReadFile("/proc/" + pid + "/stat")
 			return err != nil || strings.Contains(string(stat), ") Z ")
 		})
@@ -91,7 +83,7 @@ func TestDaemonNeitherDelaysTheAnswerNorDies(t *testing.T) {
 		t.Errorf("end %d with %d bytes", got.End, len(got.Stdout))
 	}
 	writeFile(t, dir+"/go", "", 0o600)
-	eventually(t, "the daemon to write", func() bool { return isFile(dir + "/alive") })
+	fixture.Eventually(t, "the daemon writes", func() bool { return isFile(dir + "/alive") })
 }
 
 func TestHookKeepsTheSession(t *testing.T) {
@@ -138,7 +130,7 @@ func TestDetach(t *testing.T) {
 	}
 	pid := awaitPIDs(t, dir, 1)[0]
 	writeFile(t, dir+"/go", "", 0o600)
-	eventually(t, "the process to be reaped", func() bool { return !isFile("/proc/" + pid + "/stat") })
+	fixture.Eventually(t, "the process is reaped", func() bool { return !isFile("/proc/" + pid + "/stat") })
 	if out, _ := os.ReadFile(dir + "/out"); string(out) != "1048576 "+pid+"\n" {
 		t.Errorf("input size and session are %q", out)
 	}

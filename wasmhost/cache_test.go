@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/job"
 	asm "github.com/tenterhook/tenterhook/wasmhost/internal/wasmtest"
 )
@@ -120,7 +121,7 @@ func TestHostsShareACacheWhileItIsPruned(t *testing.T) {
 }
 
 func TestUnusableCacheCostsOnlyTime(t *testing.T) {
-	h, j := newHost(t, Options{CacheDir: filepath.Join(folder(t, "file", ""), "file")}), jobFor(t, asm.Echo().Bytes())
+	h, j := newHost(t, Options{CacheDir: filepath.Join(fixture.Folder(t, fixture.Files{"file": ""}), "file")}), jobFor(t, asm.Echo().Bytes())
 	wantOutput(t, h, with(j, "anyway"), "anyway")
 	if err := h.Compile(t.Context(), *j.Sandbox); err == nil || !strings.Contains(err.Error(), "cannot keep") {
 		t.Errorf("Compile gave %v", err)
@@ -128,7 +129,7 @@ func TestUnusableCacheCostsOnlyTime(t *testing.T) {
 }
 
 func TestPrune(t *testing.T) {
-	dir := folder(t, "modules-0/old/index", "", "not-ours", "")
+	dir := fixture.Folder(t, fixture.Files{"modules-0/old/index": "", "not-ours": ""})
 	h, kept, dropped := newHost(t, Options{CacheDir: dir}), jobFor(t, asm.Echo().Bytes()), jobFor(t, asm.Command(nil).Bytes())
 	check(t, h.Compile(t.Context(), *kept.Sandbox))
 	check(t, h.Compile(t.Context(), *dropped.Sandbox))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/job"
 	asm "github.com/tenterhook/tenterhook/wasmhost/internal/wasmtest"
 )
@@ -51,7 +52,7 @@ func symlink(t *testing.T, target, dir, name string) {
 }
 
 func TestOrdinaryFileWork(t *testing.T) {
-	dir := folder(t)
+	dir := fixture.Folder(t, nil)
 	j := probeJob(t, job.Mount{Guest: "/data", Host: dir, Writable: true, GuardedNames: []string{".git"}})
 	wantOutput(t, cachedHost(t, false), with(j,
 		"mkdir | /data/a b/é", "write | /data/a b/é/f | long first", "write | /data/a b/é/f | one", "append | /data/a b/é/f | two",
@@ -64,7 +65,7 @@ func TestOrdinaryFileWork(t *testing.T) {
 }
 
 func TestModuleCannotLeaveItsFolder(t *testing.T) {
-	dir := folder(t, "outside", "secret", "data/inside", "mine", "database/x", "x")
+	dir := fixture.Folder(t, fixture.Files{"outside": "secret", "data/inside": "mine", "database/x": "x"})
 	data := filepath.Join(dir, "data")
 	symlink(t, "../outside", data, "out")
 	symlink(t, dir, data, "up")
@@ -81,7 +82,7 @@ func TestModuleCannotLeaveItsFolder(t *testing.T) {
 }
 
 func TestParentStepsInARawCall(t *testing.T) {
-	dir := folder(t, "outside", "secret", "work/inside", "mine")
+	dir := fixture.Folder(t, fixture.Files{"outside": "secret", "work/inside": "mine"})
 	for path, wantOpened := range map[string]bool{"inside": true, "../outside": false, "a/../../outside": false} {
 		open := asm.Do(asm.I32(3, 1, 0, len(path), 0), asm.Code{0x42, 2, 0x42, 0}, asm.I32(0, 100), asm.Call(1), asm.Call(0))
 		module := asm.Command(open, asm.Exit, wasi1+"path_open iiiiiIIii:i")
@@ -95,7 +96,7 @@ func TestParentStepsInARawCall(t *testing.T) {
 }
 
 func TestReadOnlyMount(t *testing.T) {
-	dir := folder(t, "sub/f", "content")
+	dir := fixture.Folder(t, fixture.Files{"sub/f": "content"})
 	j := probeJob(t, job.Mount{Guest: "/plugin", Host: dir})
 	wantRefused(t, j, dir, "write | /plugin/sub/f | x", "clear | /plugin/sub/f", "clear | /plugin/new", "append | /plugin/sub/f | x",
 		"truncate | /plugin/sub/f | 0", "touch | /plugin/sub/f", "mkdir | /plugin/new", "remove | /plugin/sub", "rename | /plugin/sub | /plugin/new")
@@ -107,8 +108,10 @@ func TestReadOnlyMount(t *testing.T) {
 }
 
 func TestHiddenAndGuardedPaths(t *testing.T) {
-	dir := folder(t, "state/home/ledger", "secret", "state/other", "", "conf/agent/settings", "set", ".git/config", "git",
-		"vendor/lib/.git/config", "git", "dotfiles/claude/settings", "set", "spare/settings", "evil", "file", "")
+	dir := fixture.Folder(t, fixture.Files{
+		"state/home/ledger": "secret", "state/other": "", "conf/agent/settings": "set", ".git/config": "git",
+		"vendor/lib/.git/config": "git", "dotfiles/claude/settings": "set", "spare/settings": "evil", "file": "",
+	})
 	symlink(t, "state/home", dir, "to-hidden")
 	symlink(t, ".git", dir, "to-git")
 	symlink(t, "dotfiles/claude", dir, ".claude")
@@ -134,7 +137,7 @@ func TestHiddenAndGuardedPaths(t *testing.T) {
 }
 
 func TestPipeIsRefused(t *testing.T) {
-	dir := folder(t)
+	dir := fixture.Folder(t, nil)
 	if err := exec.Command("mkfifo", filepath.Join(dir, "pipe")).Run(); err != nil {
 		t.Skip("cannot make a pipe here:", err)
 	}
@@ -142,7 +145,7 @@ func TestPipeIsRefused(t *testing.T) {
 }
 
 func TestAliasAndRelativePaths(t *testing.T) {
-	dir, data := folder(t, "src/f", "work"), folder(t, "f", "data")
+	dir, data := fixture.Folder(t, fixture.Files{"src/f": "work"}), fixture.Folder(t, fixture.Files{"f": "data"})
 	h := cachedHost(t, false)
 	for _, alias := range []string{dir, "/workspaces/app", "/workspace/app", "/data/app", workspace} {
 		j := probeJob(t, job.Mount{Guest: "/data", Host: data}, job.Mount{Guest: workspace, Alias: alias, Host: dir})
@@ -152,7 +155,7 @@ func TestAliasAndRelativePaths(t *testing.T) {
 }
 
 func TestFileLimits(t *testing.T) {
-	h, j := cachedHost(t, false), probeJob(t, job.Mount{Guest: "/data", Host: folder(t, "f", ""), Writable: true})
+	h, j := cachedHost(t, false), probeJob(t, job.Mount{Guest: "/data", Host: fixture.Folder(t, fixture.Files{"f": ""}), Writable: true})
 	for command, want := range map[string]string{
 		"hold | /data/f":                     "more than 128 files open",
 		"flood | /data/f":                    "more than 64 MiB",

@@ -101,16 +101,3 @@ func wantFault(t testing.TB, outcome job.Outcome, want string) {
 		t.Errorf("end %d with fault %q, want a failure that says %q", outcome.End, outcome.Fault, want)
 	}
 }
-
-// folder makes a folder of files, given as name and content in turn.
-func folder(t testing.TB, files ...string) string {
-	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	check(t, err)
-	for i := 0; i < len(files); i += 2 {
-		path := filepath.Join(dir, files[i])
-		check(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		check(t, os.WriteFile(path, []byte(files[i+1]), 0o644))
-	}
-	return dir
-}

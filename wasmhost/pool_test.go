@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/job"
 	asm "github.com/tenterhook/tenterhook/wasmhost/internal/wasmtest"
 )
@@ -49,7 +50,7 @@ func parkedOutput(t *testing.T, h *Host, j job.Job) string {
 }
 
 func TestParkedInstanceHasNoEffectAndTakesItsEventsMounts(t *testing.T) {
-	h, first, second := cachedHost(t, true), folder(t), folder(t)
+	h, first, second := cachedHost(t, true), fixture.Folder(t, nil), fixture.Folder(t, nil)
 	in := func(dir string) job.Job {
 		j := probeJob(t, job.Mount{Guest: workspace, Alias: dir, Host: dir, Writable: true})
 		j.Argv = []string{"hook", "append", "log", "x"}

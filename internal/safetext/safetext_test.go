@@ -5,7 +5,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
 )
+
+func TestMain(m *testing.M) { fixture.Main(m) }
 
 func TestEscapes(t *testing.T) {
 	for text, want := range map[string]string{

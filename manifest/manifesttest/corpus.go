@@ -1,5 +1,5 @@
-// Package manifesttest lays down packages for tests: written inline, or from
-// the corpus of published manifests that is kept beside the repository.
+// Package manifesttest lays down packages for tests, from the corpus of
+// published manifests that is kept beside the repository.
 package manifesttest
 
 import (
@@ -100,16 +100,6 @@ func LayDown(t testing.TB, c Case) (dir string) {
 		}
 		return os.WriteFile(makeRoom(t, dir, name), read(t, c.Dir, name), 0o644)
 	}))
-	return dir
-}
-
-// Write makes a package in a temporary folder, from paths and their contents.
-func Write(t testing.TB, files map[string]string) (dir string) {
-	t.Helper()
-	dir = t.TempDir()
-	for name, content := range files {
-		must(t, os.WriteFile(makeRoom(t, dir, name), []byte(content), 0o644))
-	}
 	return dir
 }
 

@@ -13,6 +13,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
 func tarballOf(files map[string]string) []byte {
@@ -43,7 +45,7 @@ func TestInstallDependenciesRunsNothing(t *testing.T) {
 	} {
 		t.Run(tool, func(t *testing.T) {
 			env := append(scratchEnv(t, tool), "npm_config_registry="+registry.URL)
-			dir := writeFiles(t, t.TempDir(), map[string]string{
+			dir := fixture.Folder(t, fixture.Files{
 				"package.json": "\ufeff" + root + `,"trustedDependencies":["dep"],` + scripts + "}\r\n",
 				".npmrc":       "ignore-scripts=false\ndry-run=true\n",
 				lock[0]:        lock[1],
@@ -75,7 +77,7 @@ func TestOnlyRegistryDependenciesAreFetched(t *testing.T) {
 		`{"packages":{"node_modules/../../a":{"version":"1.0.0"}}}`:                                                          false,
 		`{"packages":{"a":["a@github:o/a#1",{}]}}`:                                                                           false,
 	} {
-		document := must(readJSON(writeFiles(t, t.TempDir(), map[string]string{"f": text}), "f"))
+		document := must(readJSON(fixture.Folder(t, fixture.Files{"f": text}), "f"))
 		if err := checkRegistryOnly(document); (err == nil) != allowed {
 			t.Errorf("%s: got %v", text, err)
 		}
@@ -86,6 +88,6 @@ func TestPackagesWithoutAUsableLockfile(t *testing.T) {
 	if err := (Fetcher{}).InstallDependencies(t.Context(), t.TempDir()); err != nil {
 		t.Errorf("nothing to install: %v", err)
 	}
-	dir := writeFiles(t, t.TempDir(), map[string]string{"package.json": `{"dependencies":{"a":"1"}}`, "yarn.lock": ""})
+	dir := fixture.Folder(t, fixture.Files{"package.json": `{"dependencies":{"a":"1"}}`, "yarn.lock": ""})
 	wantError(t, Fetcher{}.InstallDependencies(t.Context(), dir), "no package-lock.json")
 }

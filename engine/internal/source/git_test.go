@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
 func scratchEnv(t *testing.T, tool string) []string {
@@ -30,7 +32,7 @@ func TestGit(t *testing.T) {
 		return strings.TrimSpace(string(must(cmd.Output())))
 	}
 	commit := func(files map[string]string) string {
-		writeFiles(t, repo, files)
+		fixture.Write(t, repo, files)
 		git("init", "-q")
 		git("add", ".")
 		git("commit", "-qm", "change")
@@ -46,7 +48,7 @@ func TestGit(t *testing.T) {
 	// The user's settings would convert files and run programs at a checkout.
 	home := t.TempDir()
 	touch := "touch " + home + "/ran"
-	writeFiles(t, home, map[string]string{
+	fixture.Write(t, home, fixture.Files{
 		"config":                      "[core]\nautocrlf=true\nhooksPath=" + home + "/hooks\n[filter \"mark\"]\nsmudge=" + touch + "\n",
 		"hooks/reference-transaction": "#!/bin/sh\n" + touch,
 	})
@@ -90,7 +92,7 @@ func TestGitIsNotRedirectedToHTTP(t *testing.T) {
 	server := httptest.NewTLSServer(http.RedirectHandler(plain.URL+"/r.git/info/refs?service=git-upload-pack", http.StatusFound))
 	defer server.Close()
 	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-	dir := writeFiles(t, t.TempDir(), map[string]string{"ca": string(authority)})
+	dir := fixture.Folder(t, fixture.Files{"ca": string(authority)})
 	_, err := Fetcher{Env: append(scratchEnv(t, "git"), "GIT_SSL_CAINFO="+dir+"/ca")}.Fetch(t.Context(), must(Parse(server.URL+"/r.git")), t.TempDir())
 	wantError(t, err, `"http"`)
 }

@@ -1,10 +1,11 @@
 package source
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
 func must[T any](value T, err error) T {
@@ -12,24 +13,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func writeFiles(t *testing.T, dir string, files map[string]string) string {
-	t.Helper()
-	for name, text := range files {
-		name = filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		mode := os.FileMode(0o644)
-		if strings.HasPrefix(text, "#!") {
-			mode = 0o755
-		}
-		if err := os.WriteFile(name, []byte(text), mode); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return dir
 }
 
 func wantError(t *testing.T, err error, want string) {
@@ -40,8 +23,8 @@ func wantError(t *testing.T, err error, want string) {
 }
 
 func TestParse(t *testing.T) {
-	dir := must(filepath.EvalSymlinks(t.TempDir()))
-	t.Chdir(writeFiles(t, dir, map[string]string{"my/c#é/x": "", "p.ZIP": "", "r.git/HEAD": "", "a@b/x": ""}))
+	dir := fixture.Folder(t, fixture.Files{"my/c#é/x": "", "p.ZIP": "", "r.git/HEAD": "", "a@b/x": ""})
+	t.Chdir(dir)
 	const github = "https://github.com/o/r.git"
 	for target, want := range map[string]struct {
 		Spec

@@ -17,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
 // zipEntry with no mode is written as Windows writes it.
@@ -40,7 +42,7 @@ func zipOf(entries ...zipEntry) []byte {
 }
 
 func fetchZip(t *testing.T, archive []byte) (string, error) {
-	dir := writeFiles(t, t.TempDir(), map[string]string{"p.zip": string(archive)})
+	dir := fixture.Folder(t, fixture.Files{"p.zip": string(archive)})
 	return Fetcher{}.Fetch(t.Context(), must(Parse(dir+"/p.zip")), t.TempDir())
 }
 
