@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -68,14 +69,7 @@ func (a *app) trialRows(name string, result engine.Result) []row {
 }
 
 func readFixture(path string, event hook.Event) (trial engine.Trial, err error) {
-	const maxFixture = 64 << 20
-	if info, err := os.Stat(path); err == nil && info.Size() > maxFixture {
-		return trial, errors.New("it is larger than 64 MiB")
-	}
-	text, err := os.ReadFile(path)
-	if err == nil {
-		text, err = manifest.DecodeText(text)
-	}
+	text, err := fixtureText(path)
 	var fixture struct {
 		Event        string          `json:"event"`
 		Stdin        json.RawMessage `json:"stdin"`
@@ -98,4 +92,29 @@ func readFixture(path string, event hook.Event) (trial engine.Trial, err error) 
 		return trial, fmt.Errorf("its cwd %s is not a folder", trial.Dir)
 	}
 	return trial, nil
+}
+
+const maxFixture = 64 << 20
+
+var errLargeFixture = errors.New("it is larger than 64 MiB")
+
+// fixtureText refuses a large file unread, and counts the bytes of a pipe,
+// which has no size.
+func fixtureText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > maxFixture {
+		return nil, errLargeFixture
+	}
+	raw, err := io.ReadAll(io.LimitReader(file, maxFixture+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > maxFixture {
+		return nil, errLargeFixture
+	}
+	return manifest.DecodeText(raw)
 }
