@@ -80,11 +80,11 @@ func (d *delivery) workspaceMount(access manifest.WorkspaceAccess) (job.Mount, b
 		return job.Mount{}, false
 	}
 	dir, err := filepath.EvalSymlinks(d.cwd())
-	if err != nil || liesIn(dir, d.engine.realHome()) || slices.ContainsFunc(systemFolders, func(folder string) bool { return within(folder, dir) }) {
+	if err != nil || withinOnDisk(d.engine.realHome(), dir) || slices.ContainsFunc(systemFolders, func(folder string) bool { return within(folder, dir) }) {
 		return job.Mount{}, false
 	}
 	homes := d.userHomes()
-	if slices.ContainsFunc(homes, func(home string) bool { return liesIn(home, dir) }) {
+	if slices.ContainsFunc(homes, func(home string) bool { return withinOnDisk(dir, home) }) {
 		return job.Mount{}, false
 	}
 	mount := job.Mount{Guest: guestWorkspace, Alias: filepath.ToSlash(filepath.Clean(d.cwd())), Host: dir, Hidden: []string{d.engine.realHome()}}

@@ -13,9 +13,9 @@ func within(folder, path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// liesIn reports whether path is folder or lies under it. It compares files and
-// not names, which a disk that ignores letter case would get round.
-func liesIn(path, folder string) bool {
+// withinOnDisk is within by files and not by names, which a disk that ignores
+// letter case would get round.
+func withinOnDisk(folder, path string) bool {
 	target, err := os.Stat(folder)
 	for err == nil {
 		if info, err := os.Stat(path); err == nil && os.SameFile(info, target) {
