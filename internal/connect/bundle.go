@@ -58,10 +58,12 @@ func (s *site) bundle(p *engine.Plugin, parts []engine.Capability) (*bundle, err
 	return b, nil
 }
 
-// add takes a path that is relative to the agent's folder, in parts.
-func (b *bundle) add(file content, parts ...string) {
-	b.files[filepath.Join(b.site.Dir, filepath.FromSlash(path.Join(parts...)))] = file
+// pathOf takes a path that is relative to the agent's folder, in parts.
+func (b *bundle) pathOf(parts ...string) string {
+	return filepath.Join(b.site.Dir, filepath.FromSlash(path.Join(parts...)))
 }
+
+func (b *bundle) add(file content, parts ...string) { b.files[b.pathOf(parts...)] = file }
 
 func (b *bundle) read(file string) []byte {
 	raw, err := b.plugin.ReadFile(file)
@@ -146,6 +148,11 @@ var loadedFolders = []string{".claude-plugin", ".codex-plugin", ".muse-plugin", 
 func (b *bundle) addSkill(c engine.Capability, text content, dir string) {
 	b.add(text, dir, skillFile)
 	if c.Kind != manifest.KindSkill || path.Base(c.File) != skillFile {
+		return
+	}
+	// Beside a skill of the user's, even a file that equals ours is theirs.
+	at := b.pathOf(dir, skillFile)
+	if now, _ := readFile(at); now.exists && now.text != text.text && b.site.record.Copies[at] == nil {
 		return
 	}
 	prefix := strings.TrimSuffix(c.File, skillFile)

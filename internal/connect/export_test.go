@@ -136,6 +136,17 @@ func TestTheUsersWorkIsNeverTouched(t *testing.T) {
 	want(t, "Codex's config", r.read(".codex/config.toml"), config)
 }
 
+func TestTheUsersSkillOfTheSameNameKeepsItsFiles(t *testing.T) {
+	t.Parallel()
+	const dir = ".config/muse/skills/harbour-moor/"
+	r := newRig(t, fixture.Files{dir + "SKILL.md": "mine", dir + "tie.sh": harbour["skills/moor/tie.sh"]})
+	before := r.tree()
+	r.installFiles(harbour)
+	wantIn(t, fmt.Sprint(r.connect(engine.Muse).Notes), "SKILL.md was left alone")
+	r.disconnect(engine.Muse)
+	r.wantTree(before)
+}
+
 func TestAnUnreadableLedgerOrAgentChangesNothingElse(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
