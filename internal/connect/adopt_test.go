@@ -229,6 +229,15 @@ func TestWhatCannotBeAdoptedIsLeft(t *testing.T) {
 	}
 }
 
+func TestACommandThatRanOnceIsNotAdoptedTwice(t *testing.T) {
+	t.Parallel()
+	for matchers, adopted := range map[[2]string]int{{"Bash", ""}: 0, {"Edit|Write", "Write"}: 0, {"Bash", "Write"}: 2, {"Bash", "Bash"}: 2} {
+		const group = `{"matcher": %q, "hooks": [{"type": "command", "command": "true"}]}`
+		r := newRig(t, fixture.Files{claudeSettings: fmt.Sprintf(`{"hooks": {"PreToolUse": [`+group+","+group+"]}}", matchers[0], matchers[1])})
+		want(t, fmt.Sprint("adopted of ", matchers), len(r.adoptAll(engine.Claude).Adopted), adopted)
+	}
+}
+
 func TestADisabledHookIsLeft(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fixture.Files{".gemini/settings.json": `{"hooksConfig": {"disabled": ["old", "b"]}, "hooks": {"BeforeTool": [

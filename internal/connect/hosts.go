@@ -49,6 +49,8 @@ type host struct {
 	failsClosed bool
 	// namesHooks is whether an entry has a name.
 	namesHooks bool
+	// runsTwinsOnce is whether a command that several groups have runs only once.
+	runsTwinsOnce bool
 	// approvesByPosition is whether moving a group of hooks withdraws its approval.
 	approvesByPosition bool
 	// offSwitches are the settings that keep our entries from running.
@@ -85,7 +87,7 @@ var hosts = []*host{
 		managedDirs:  map[string]string{"linux": "/etc/claude-code", "darwin": "/Library/Application Support/ClaudeCode", "windows": `C:\Program Files\ClaudeCode`},
 		managedFiles: []string{"managed-settings.d/tenterhook.json", "managed-settings.json", "managed-settings.d/*.json"},
 		events:       strings.Fields(commonEvents + " PostToolUseFailure PostToolBatch StopFailure Notification"),
-		timeoutUnit:  time.Second, timeoutCaps: map[string]time.Duration{"SessionEnd": time.Minute}, failsClosed: true,
+		timeoutUnit:  time.Second, timeoutCaps: map[string]time.Duration{"SessionEnd": time.Minute}, failsClosed: true, runsTwinsOnce: true,
 		offSwitches: []offSwitch{{"disableAllHooks", "true", false}, {"allowManagedHooksOnly", "true", true}},
 		format:      manifest.Claude,
 	},
@@ -109,7 +111,7 @@ var hosts = []*host{
 		managedDirs:  map[string]string{"linux": "/etc/gemini-cli", "darwin": "/Library/Application Support/GeminiCli", "windows": `C:\ProgramData\gemini-cli`},
 		managedFiles: []string{"settings.json"},
 		events:       strings.Fields("SessionStart BeforeAgent BeforeTool AfterTool AfterAgent SessionEnd Notification"),
-		timeoutUnit:  time.Millisecond, namesHooks: true,
+		timeoutUnit:  time.Millisecond, namesHooks: true, runsTwinsOnce: true,
 		offSwitches: []offSwitch{{"hooksConfig.enabled", "false", false}, {geminiDisabled + `.#(=="` + ourName + `")`, ourName, false}},
 		format:      manifest.Claude, dialect: "gemini",
 	},

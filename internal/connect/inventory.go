@@ -60,6 +60,9 @@ func (s *site) inventory(project string) (all []owned, faults []error) {
 			faults = append(faults, err)
 		}
 	}
+	if s.runsTwinsOnce {
+		s.leaveTwins(all)
+	}
 	all = append(all, ownPlugins[s.agent](s, project)...)
 	trusted, _ := s.engine.InTrustedWorkspace(project)
 	for i := range all {
@@ -97,6 +100,36 @@ func (s *site) groupsIn(l layer) (groups []owned, err error) {
 		}
 	}
 	return groups, err
+}
+
+// leaveTwins keeps back groups that give one call the same command, since each
+// would become a plugin and both would run. Equal groups of one file share a plugin.
+func (s *site) leaveTwins(groups []owned) {
+	type command struct{ event, line, args string }
+	having := map[command][]*owned{}
+	for i := range groups {
+		o := groups[i].original
+		for _, handler := range listIn(gjson.Get(o.Group, "hooks")) {
+			key := command{o.Event, handler.Get("command").Str, handler.Get("args").Raw}
+			for _, other := range having[key] {
+				shared := other.File == o.File && sameJSON(other.original.Group, o.Group)
+				if key.line != "" && !shared && overlap(other.original.Group, o.Group) {
+					why := "another group has the same command, which " + s.title + " runs once and two copies would run twice; keep it in one"
+					groups[i].Obstacle, other.Obstacle = cmp.Or(groups[i].Obstacle, why), cmp.Or(other.Obstacle, why)
+				}
+			}
+			having[key] = append(having[key], &groups[i])
+		}
+	}
+}
+
+// overlap reports whether two groups' matchers plainly pick the same call.
+func overlap(a, b string) bool {
+	names := func(group string) []string { return strings.Split(cmp.Or(gjson.Get(group, "matcher").Str, "*"), "|") }
+	others := names(b)
+	return slices.ContainsFunc(names(a), func(name string) bool {
+		return name == "*" || slices.Contains(others, "*") || slices.Contains(others, name)
+	})
 }
 
 // disabledHooks lists the hooks that Gemini CLI skips, each by its name or else its command.
