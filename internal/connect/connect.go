@@ -156,7 +156,7 @@ func (s *site) wire(relay string) error {
 		if !file.ensure("[]", "hooks", event) {
 			return unusable(path, fmt.Sprintf("its hooks for %s are not a list", event))
 		}
-		entry := s.entry(event, relay, s.shell().quote(s.engine.Home()))
+		entry := s.entry(event, relay, s.homeWord())
 		found := ourEntries(file.get("hooks", event))
 		if len(found) == 0 {
 			file.add(compact(group{[]handler{entry}}), "hooks", event)

@@ -109,7 +109,7 @@ func (s *site) exportServers(want map[string]string) error {
 	if len(want)+len(s.record.Servers) == 0 {
 		return nil
 	}
-	path := filepath.Join(s.Dir, s.configFile)
+	path := s.configPath()
 	values, err := s.values(path)
 	if err != nil {
 		return err
@@ -120,7 +120,7 @@ func (s *site) exportServers(want map[string]string) error {
 	}
 	text, present := was.text, values.Get(serversKey).Map()
 	for _, name := range slices.Sorted(maps.Keys(s.record.Servers)) {
-		if table := want[name]; table != "" && strings.Contains(text, strings.ReplaceAll(table, "\n", lineEnd(text))) {
+		if table := want[name]; table != "" && strings.Contains(text, asIn(text, table)) {
 			s.record.Servers[name] = []string{table}
 			delete(want, name)
 			continue

@@ -29,7 +29,7 @@ func (s *site) wireMuse(relay string) {
 	for _, event := range s.events {
 		id, file := s.launcher(event)
 		hooks = append(hooks, object{"id": id, "event": event, "command": []string{"sh", file}, "timeoutMs": s.timeout(event) / time.Millisecond})
-		s.copyTo(filepath.Join(s.musePlugin(), file), content{"#!/bin/sh\n" + s.command(event, relay, s.shell().quote(s.engine.Home())) + "\n", 0o755, true})
+		s.copyTo(filepath.Join(s.musePlugin(), file), content{"#!/bin/sh\n" + s.command(event, relay, s.homeWord()) + "\n", 0o755, true})
 	}
 	s.copyTo(filepath.Join(s.musePlugin(), museManifest), textFile(indented(object{
 		"schemaVersion": 1, "name": ourName, "displayName": "Tenterhook", "version": home.Version,
@@ -67,7 +67,7 @@ func (s *site) museWiring() (w wiring, err error) {
 			return w, err
 		}
 		w.stray = w.stray || launcher.exists
-		w.connected = w.connected && strings.Contains(launcher.text, "--home "+s.shell().quote(s.engine.Home())+" ")
+		w.connected = w.connected && s.reachesUs(launcher.text)
 		if !enabled || !approvals["plugin:"+ourName+":hook:"+id].Get("enabled").Bool() {
 			w.unapproved = append(w.unapproved, event)
 		}

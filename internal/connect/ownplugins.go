@@ -74,7 +74,7 @@ func claudePlugins(s *site, project string) (all []owned) {
 }
 
 func codexPlugins(s *site, _ string) (all []owned) {
-	config := filepath.Join(s.Dir, s.configFile)
+	config := s.configPath()
 	s.members(config, "marketplaces", func(name string, market gjson.Result) {
 		all = append(all, marketplace(name, config, market.Get("source").Str, market.Get("ref")))
 	})

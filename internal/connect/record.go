@@ -128,7 +128,7 @@ func load(path string, into any) error {
 func (s *site) commit(keep bool) error {
 	path, edits := s.recordPath(), s.pending()
 	save := func(r record) error { return writeFile(realPath(path), indented(r), 0o600) }
-	s.sweep(path)
+	s.sweep()
 	if keep {
 		if err := s.register(true); err != nil {
 			return err
@@ -170,15 +170,15 @@ func (s *site) commit(keep bool) error {
 }
 
 // sweep removes the temporary files of writes that a kill cut short.
-func (s *site) sweep(recordPath string) {
-	paths := []string{recordPath}
+func (s *site) sweep() {
+	paths := []string{s.recordPath()}
 	if s.stored.Unfinished {
 		paths = slices.AppendSeq(append(paths, s.hooksPath()), maps.Keys(s.stored.Copies))
 		for _, o := range s.stored.Originals {
 			paths = append(paths, o.File)
 		}
 		if s.configFile != "" {
-			paths = append(paths, filepath.Join(s.Dir, s.configFile))
+			paths = append(paths, s.configPath())
 		}
 	}
 	for _, path := range paths {

@@ -42,6 +42,8 @@ func (s *site) note(format string, args ...any) {
 
 func (s *site) hooksPath() string { return filepath.Join(s.Dir, s.hooksFile) }
 
+func (s *site) configPath() string { return filepath.Join(s.Dir, s.configFile) }
+
 func (s *site) recordPath() string { return filepath.Join(s.Dir, recordFile) }
 
 // rewrite gives a settings file new text, and deletes one that we made once
@@ -68,7 +70,7 @@ type layer struct {
 func (s *site) layers(project string) []layer {
 	layers := []layer{{path: s.hooksPath()}}
 	if s.configFile != "" {
-		layers = append(layers, layer{path: filepath.Join(s.Dir, s.configFile)})
+		layers = append(layers, layer{path: s.configPath()})
 	}
 	for _, name := range s.projectFiles {
 		if project != "" {
@@ -122,11 +124,17 @@ type wiring struct {
 	unapproved []string
 }
 
+// homeWord is this Tenterhook folder, as an entry spells it.
+func (s *site) homeWord() string { return s.shell().quote(s.engine.Home()) }
+
+func (s *site) reachesUs(command string) bool {
+	return strings.Contains(command, "--home "+s.homeWord()+" ")
+}
+
 func (s *site) wiring() (w wiring, err error) {
 	if s.asPlugin {
 		return s.museWiring()
 	}
-	homeFlag := "--home " + s.shell().quote(s.engine.Home()) + " "
 	for _, layer := range s.layers("") {
 		if !layer.managed && layer.path != s.hooksPath() {
 			continue
@@ -141,7 +149,7 @@ func (s *site) wiring() (w wiring, err error) {
 			w.stray = w.stray || len(entries) > 0 && !layer.managed
 			if slices.ContainsFunc(entries, func(e ourEntry) bool {
 				command := e.handler.Get("command").Str
-				return strings.Contains(command, homeFlag) || layer.managed && strings.Contains(command, s.shell().accountHome) && isAccountHome(s.engine.Home())
+				return s.reachesUs(command) || layer.managed && strings.Contains(command, s.shell().accountHome) && isAccountHome(s.engine.Home())
 			}) {
 				covered++
 			}
@@ -176,7 +184,7 @@ func (s *site) hooksIn(path string) (map[string]gjson.Result, error) {
 
 // unapprovedInCodex reads Codex's own approvals, which only Codex may write.
 func (s *site) unapprovedInCodex() (events []string, err error) {
-	config, err := s.values(filepath.Join(s.Dir, s.configFile))
+	config, err := s.values(s.configPath())
 	if err != nil {
 		return s.events, nil // Codex cannot start either, and doctor names the file.
 	}

@@ -59,21 +59,24 @@ func serverTable(name string, server object) string {
 	return strings.TrimPrefix(encodeTOML(object{serversKey: object{name: server}}), "["+serversKey+"]")
 }
 
+// asIn gives a table the line ends of a file.
+func asIn(text, table string) string { return strings.ReplaceAll(table, "\n", lineEnd(text)) }
+
 // addServer appends a table, unless the name is taken.
 func addServer(text, name, table string) (string, bool) {
-	added := text + strings.ReplaceAll(table, "\n", lineEnd(text))
+	added := text + asIn(text, table)
 	was, _, ok := differsOnlyIn(text, added, serversKey, name)
 	return added, ok && was == nil
 }
 
 // removeServer removes a table, unless someone has changed it or added to it.
 func removeServer(text, name, table string) (string, bool) {
-	removed := strings.Replace(text, strings.ReplaceAll(table, "\n", lineEnd(text)), "", 1)
-	if removed == text {
+	before, after, found := strings.Cut(text, asIn(text, table))
+	if !found {
 		return text, false
 	}
 	// The table's own last line end may be all that parts its neighbours.
-	for _, candidate := range []string{removed, strings.Replace(text, strings.ReplaceAll(table, "\n", lineEnd(text)), lineEnd(text), 1)} {
+	for _, candidate := range []string{before + after, before + lineEnd(text) + after} {
 		if _, is, ok := differsOnlyIn(text, candidate, serversKey, name); ok && is == nil {
 			return candidate, true
 		}
