@@ -144,7 +144,7 @@ func (w *Window) agentCard(a connect.State) fyne.CanvasObject {
 	heading := kit.Row(8,
 		kit.Grow(kit.Column(1, kit.Row(8, kit.Heading(a.Title), kit.NewBadge(agentMark(a)).Container), kit.Small(strings.Join(about, "  ·  ")).Elide())),
 		optional(a.Adoptable > 0, kit.NewButton("Adopt…", func() { w.askAdopt(a) })),
-		optional(a.Connected || stray, kit.NewButton("Disconnect…", func() { w.askDisconnect(a) })),
+		optional(a.Connected && !a.Managed || stray, kit.NewButton("Disconnect…", func() { w.askDisconnect(a) })),
 		optional(!a.Connected, kit.NewButton("Connect", func() { w.connectAgent(a) }).Primary()),
 		optional(a.Connected && stale, kit.NewButton("Connect again", func() { w.connectAgent(a) }).Primary()))
 	// The badge and the button say all there is to an agent that is merely not connected.

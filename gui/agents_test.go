@@ -90,7 +90,9 @@ func TestEachFaultOfAnAgentHasItsFix(t *testing.T) {
 	})
 	u.install(fixture.Files{"tenter.toml": fixture.Manifest("a", "id = \"h\"\nevent = \"Stop\"\ncommand = [\"no-such-python\", \"h.py\"]"), "h.py": ""})
 	u.approve("a")
-	u.launch().ctrl(fyne.Key6)
+	u.launch().ctrl(fyne.Key7)
+	u.sees("Claude Code: ~/.claude/settings.json has disableAllHooks")
+	u.click(seeAgents, "Show")
 	u.sees("In every agent", "no-such-python", "Install that program", "Switched off", "disableAllHooks", "Remove that setting", `bad\u202ename`, "Gemini CLI", "Needs a fix", "mend it")
 	u.click("Gemini CLI", "Connect")
 	if u.sees("Gemini CLI was not connected"); u.settings(".gemini/settings.json") != "{broken" {

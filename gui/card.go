@@ -67,7 +67,7 @@ func (c *card) content(summary review.Summary) fyne.CanvasObject {
 		bullets(kit.Warning, kit.Caution, summary.Warnings),
 		optional(c.Why != "", kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(c.Why)))),
 		optional(c.Status == trustdb.Modified && c.rejectedBefore(), kit.Bullet(kit.Cross, kit.Muted, kit.Text(c.rejectedNote()))),
-		optional(c.Kept && p.candidate == nil, kit.Bullet(kit.Clock, kit.Muted, kit.Text("Until you decide, new sessions run without it. "+review.StillKept+" Rejecting stops that copy too."))),
+		optional(c.Kept && p.candidate == nil, kit.Bullet(kit.Clock, kit.Muted, kit.Text("Until you decide, new sessions run without it, and older ones keep the copy that you approved."))),
 		c.conditions,
 		kit.Row(8,
 			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(p.plugin, c.Capability, c.warnings) })),

@@ -44,7 +44,7 @@ func (w *Window) askDisconnect(a connect.State) {
 		plan.Steps = nil
 		words := kit.Text("No approved hook will guard it. Whatever you adopted from it is switched on again, and your plugins and decisions stay.").Wrap()
 		w.confirm("Disconnect "+a.Title+"?", kit.Column(8, words, w.outcome(a, plan)), "Disconnect", func() {
-			disconnect(false, func(result connect.Result) { w.inform("Disconnected your settings for "+a.Title, w.outcome(a, result)) })
+			disconnect(false, func(result connect.Result) { w.inform(a.Title+" is disconnected", w.outcome(a, result)) })
 		})
 	})
 }

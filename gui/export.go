@@ -26,8 +26,7 @@ var exportFormats = []exportFormat{
 
 func (w *Window) askExport() {
 	format := kit.NewChoice(each(exportFormats, func(f exportFormat) string { return f.words }), 0, nil)
-	folder := kit.NewEntry("The folder to save it in")
-	folder.SetText("~")
+	folder := kit.NewEntry("The folder to save it in").Holding("~/")
 	save := kit.NewButton("Save", func() {
 		dir, chosen := w.typedPath(folder), exportFormats[format.Chosen]
 		task(w, "Making the report", func(_ context.Context, progress engine.Progress) (string, error) {

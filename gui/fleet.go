@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 
 	"github.com/tenterhook/tenterhook/engine"
@@ -41,8 +41,8 @@ type fleetView struct {
 const machineColumn, findingsColumn, leadingColumns = 0, 1, 2
 
 func (s *trustScreen) askFleet() {
-	w, folder := s.w, kit.NewEntry("A folder of reports")
-	folder.SetText(w.shorten(s.fleetDir))
+	w := s.w
+	folder := kit.NewEntry("A folder of reports").Holding(w.shorten(s.fleetDir))
 	open := kit.NewButton("Open", func() { s.openFleet(w.typedPath(folder)) }).Primary()
 	needs(open, folder)
 	w.ask("Open a fleet", kit.Column(10,
@@ -65,6 +65,14 @@ func (s *trustScreen) openFleet(dir string) {
 func newFleetView(s *trustScreen, fleet *report.Fleet, dir string) *fleetView {
 	w := s.w
 	f := &fleetView{Fleet: fleet, w: w, shown: fleet.Machines}
+	// A plugin that is rare or missing somewhere must not be out of view either.
+	striking := map[string]int{}
+	for _, m := range f.Machines {
+		for id, standing := range m.Standings {
+			striking[id] |= oneIf(standing > report.Usual)
+		}
+	}
+	slices.SortStableFunc(f.Plugins, func(a, b report.Norm) int { return striking[b.ID] - striking[a.ID] })
 	f.buildTable()
 	results := newEither(f.table)
 	results.showContent()
@@ -164,15 +172,21 @@ func (f *fleetView) newHeader() fyne.CanvasObject {
 
 func (f *fleetView) newCell() fyne.CanvasObject {
 	icon, word, name, wash := kit.NewIcon("", kit.Plain, 15), kit.Small("").Strong(), kit.Text("").Elide(), &kit.Panel{Washed: true, Radius: 6}
-	content := kit.On(wash, container.NewStack(container.NewCenter(kit.Row(4, icon, word)), kit.Pad(11, 0, name)))
-	return kit.Recycle(kit.Sized(func(fyne.Size) fyne.Size { return fyne.NewSize(116, 26) }, kit.Pad(1, 1, content)), func(at widget.TableCellID) {
+	status := kit.Row(4, icon, word)
+	before, after := kit.Grow(name), kit.Spring()
+	content := kit.On(wash, kit.Pad(8, 0, kit.Row(0, before, status, after)))
+	return kit.Recycle(kit.Sized(func(fyne.Size) fyne.Size { return fyne.NewSize(124, 26) }, kit.Pad(1, 1, content)), func(at widget.TableCellID) {
 		if at.Row >= len(f.shown) {
 			return
 		}
 		machine, mark := f.shown[at.Row], standingMarks[report.Absent]
-		switch kit.ShowIf(name, at.Col == machineColumn); {
+		kit.ShowIf(name, at.Col == machineColumn)
+		kit.ShowIf(after, at.Col != machineColumn)
+		switch {
 		case at.Col == machineColumn:
-			mark.Tone = standingMarks[machine.Worst()].Tone
+			if worst := machine.Worst(); worst > report.Usual {
+				mark = kit.Mark{Glyph: standingMarks[worst].Glyph, Tone: standingMarks[worst].Tone}
+			}
 			name.Set(safetext.Line(machine.Name()))
 		case at.Col != findingsColumn:
 			mark = standingMarks[machine.Standings[f.norm(at.Col).ID]]
@@ -185,5 +199,6 @@ func (f *fleetView) newCell() fyne.CanvasObject {
 		wash.Refresh()
 		icon.Set(mark.Glyph, mark.Tone)
 		word.In(mark.Tone).Set(mark.Word)
+		kit.ShowIf(word, mark.Word != "")
 	})
 }

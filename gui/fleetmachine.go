@@ -51,7 +51,7 @@ func reportedPlugin(m *report.Machine, norm report.Norm) fyne.CanvasObject {
 	usual := fact("Usual", copyOf(norm.Digest, norm.Version, kit.Plain))
 	plugin, installed := m.Plugin(norm.ID)
 	if !installed {
-		return kit.Card(heading, textFact("Here", "Not installed, as it is on "+review.Count(norm.Installed, "machine")), usual)
+		return kit.Card(heading, textFact("Here", fmt.Sprint("Not installed, though ", norm.Installed, " machines have it")), usual)
 	}
 	here := copyOf(plugin.Digest, plugin.Version, map[bool]kit.Tone{true: mark.Tone}[standing == report.OddDigest])
 	decisions := each(plugin.Capabilities, func(c report.Capability) string {

@@ -22,8 +22,7 @@ type installRequest struct {
 
 // askInstall opens the install dialog, filled in from request.
 func (w *Window) askInstall(request installRequest) {
-	target := kit.NewEntry("A folder, a zip, a URL, or plugin@marketplace")
-	target.SetText(request.target)
+	target := kit.NewEntry("A folder, a zip, a URL, or plugin@marketplace").Holding(request.target)
 	withDeps := kit.NewCheck("Fetch the dependencies in its lockfile, with their scripts off", request.withDeps)
 	replace := kit.NewCheck("Replace a plugin of the same name from another source", request.replace)
 	install := kit.NewButton("Install", func() { w.install(installRequest{strings.TrimSpace(target.Text), withDeps.Checked, replace.Checked}) }).Primary()

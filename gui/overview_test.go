@@ -52,7 +52,7 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.install(fixture.Script("loose", "true"))
 	u.approve("loose")
 	u.launch().ctrl(fyne.Key5)
-	u.sees("1 part can run now, 1 with no sandbox", "3\n\nEverything", "1\n\nUnsandboxed", "2\n\nNetwork", "1\n\nCan write", "2\n\nWaiting", "0\n\nBlocked")
+	u.sees("1 can run now, 1 with no sandbox", "3\n\nEverything", "1\n\nUnsandboxed", "2\n\nNetwork", "1\n\nCan write", "2\n\nWaiting", "0\n\nBlocked")
 	u.sees("Sandboxed ×2")
 	u.sees("Timeline", "Approved loose:hook", "in tenter", "Installed boxed 1.0.0", "Policy in force", "None")
 	u.click("Unsandboxed")
@@ -64,7 +64,7 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.notice()
 	u.sees("Blocked")
 	u.ctrl(fyne.Key5)
-	u.sees("0 parts can run now", "1\n\nBlocked", "Policy in force", "allow_native = false")
+	u.sees("0 can run now", "1\n\nBlocked", "Policy in force", "allow_native = false")
 	u.ctrl(fyne.Key7)
 	u.sees("Fault", "loose", "is blocked", "allow_native")
 }

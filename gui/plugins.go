@@ -99,7 +99,7 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	settings.set(plugin)
 	trouble := cmp.Or(plugin.Altered, plugin.Suspended)
 	kit.Fill(s.page, w.pluginHeading(plugin, kit.NewBadge(w.pluginMark(plugin)).Container), s.actions(plugin),
-		optional(trouble != "", kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(trouble))))), droppedNotice(plugin, false), scopeOf(plugin), settings.view)
+		optional(trouble != "", kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(trouble))))), caution(review.Dropped(plugin)), scopeOf(plugin), settings.view)
 	s.turn++
 	turn := s.turn
 	w.gradually(s.scroller, s.page, s.parts(plugin), func() bool { return s.turn == turn && s.page != nil }, w.relayout)

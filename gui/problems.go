@@ -37,8 +37,15 @@ func (s *problemsScreen) checkButton() *kit.Button {
 	return kit.NewButton("Check again", func() { s.w.reload(func() { s.w.toasts.say("Checked") }) })
 }
 
+const seeAgents = "The Agents screen has its fix."
+
 func (w *Window) allProblems() []review.Problem {
 	all := slices.Concat(where(w.updateFaults, func(p review.Problem) bool { return w.state.plugin(p.Plugin) != nil }), w.problems)
+	for _, agent := range w.checkup.Agents {
+		for _, fault := range where(agent.Problems, isFault) {
+			all = append(all, review.Problem{Serious: true, What: w.shorten(safetext.Line(agent.Title + ": " + fault.Message)), Fix: seeAgents})
+		}
+	}
 	for _, market := range w.state.markets {
 		for _, entry := range market.Skipped {
 			all = append(all, review.Problem{
@@ -105,6 +112,8 @@ func (s *problemsScreen) describe(p review.Problem) {
 func (s *problemsScreen) remedy(p review.Problem) (verb string, act func()) {
 	w, plugin := s.w, s.w.state.plugin(p.Plugin)
 	switch {
+	case p.Fix == seeAgents:
+		return "Show", func() { w.show(agentsName) }
 	case plugin == nil:
 		return "", nil
 	case p.Remedy == review.Restore:

@@ -84,7 +84,7 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 	if !p.plugin.Enabled {
 		add(kit.Callout(kit.Muted, kit.Bullet(kit.Dash, kit.Muted, kit.Text("This plugin is disabled. What you approve runs once you enable it."))))
 	}
-	add(droppedNotice(p.plugin, p.candidate != nil))
+	add(caution(p.dropped()))
 	if d.baseline != nil {
 		add(changeSummary(d))
 		if count := len(d.changed.entries); count > 0 {
@@ -105,14 +105,14 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 	return items
 }
 
-// droppedNotice is nil unless an update takes out something that was approved.
-func droppedNotice(plugin *engine.Plugin, pending bool) fyne.CanvasObject {
-	lines := review.Dropped(plugin)
-	if pending {
-		lines = each(plugin.Dropped, func(c engine.Capability) string {
-			return safetext.Line("This update takes out the " + review.Kind(c.Kind) + " " + c.ID + ", which you had approved. New sessions will run without it.")
-		})
-	}
+// dropped leaves out what older sessions keep, which a decision here can change.
+func (p *reviewPage) dropped() []string {
+	update := map[bool]string{true: "This update takes", false: "An update took"}[p.candidate != nil]
+	return each(p.plugin.Dropped, func(c engine.Capability) string { return review.TakenOut(update, c) })
+}
+
+// caution is nil for no lines.
+func caution(lines []string) fyne.CanvasObject {
 	return optional(len(lines) > 0, kit.Callout(kit.Caution, bullets(kit.Warning, kit.Caution, lines)))
 }
 
@@ -170,11 +170,13 @@ func (p *reviewPage) update() {
 		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It changed after you opened it"}, "Reload"
 	case p.candidate != nil:
 		note.Word = "The installed version stays until you approve"
+	case slices.ContainsFunc(p.cards, func(c *card) bool { return c.Kept }):
+		note.Word = fmt.Sprint(waiting, " waiting, off in new sessions")
 	case waiting == 0:
 		if note, next = (kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Nothing here waits"}), "Done"; p.screen.next() != nil {
 			next = "Next"
-		} else if p.w.checkup.unconnected() {
-			note.Word, next = "No agent is connected", connectVerb
+		} else if h := p.w.headway(); h.approved && !h.connected {
+			note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "No agent yet"}, connectVerb
 		}
 	}
 	p.note.set(note)

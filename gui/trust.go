@@ -105,7 +105,7 @@ func (s *trustScreen) update() {
 			running, unconfined = running+oneIf(c.Active), unconfined+oneIf(c.Active && c.Unsandboxed())
 		}
 	}
-	summary := fmt.Sprintf("%s can run now, %d with no sandbox.", review.Count(running, "part"), unconfined)
+	summary := fmt.Sprintf("Of hooks and other parts, %d can run now, %d with no sandbox.", running, unconfined)
 	if kept > 0 {
 		summary += fmt.Sprintf(" Older sessions keep %d more.", kept)
 	}

@@ -58,7 +58,9 @@ shows() {
 blocked_red=b9232f hunk_blue=e9f0ff
 
 approve_button="1210 773" reject_button="1100 773" reload_button="1028 773"
-mkdir "$scratch/project"
+mkdir "$scratch/project" "$HOME/.claude"
+settings=$HOME/.claude/settings.json
+echo '{"model": "mine"}' >"$settings"
 cp -R samples/guard "$scratch/guard"
 open_window light 1280x800
 
@@ -75,6 +77,16 @@ settle
 click $approve_button
 eventually "the click did not approve" both_are trusted_enabled
 tenter audit | grep approve | grep -q tenterhook || fail "the audit chain does not name the app"
+
+step "connect an agent"
+connected() { grep -q tenter-relay "$settings"; }
+! connected || fail "the agent was connected before the click"
+click 84 255
+click 1205 298
+eventually "the click did not connect" connected
+grep -q '"model": "mine"' "$settings" || fail "connecting lost a setting"
+settle
+press Escape
 
 step "a blocked event appears in Activity"
 click 84 183

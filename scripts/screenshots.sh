@@ -4,12 +4,16 @@ set -eu
 cd "$(dirname "$0")/.."
 [ -n "${ON_XVFB:-}" ] || ON_XVFB=1 exec xvfb-run -a -s '-screen 0 1280x800x24 -noreset' sh scripts/screenshots.sh
 
-# The folder's name shows in the pictures.
-scratch=$(mktemp -d /tmp/demo.XXX)
+scratch=$(mktemp -d)
+# This comes first, while Go still has its caches.
+mkdir -p "$scratch/home/reports"
+go run ./gui/internal/demofleet "$scratch/home/reports"
 . scripts/window.sh
 trap clean_up EXIT
 out=${OUT:-docs/images}
-mkdir -p "$out" "$scratch/project"
+# The window writes the home folder as ~, which keeps the pictures tidy.
+plugins=$HOME/plugins
+mkdir -p "$out" "$plugins" "$scratch/project" "$HOME/.claude" "$HOME/.codex"
 
 shoot() {
 	xdotool mousemove --window "$window" 84 500
@@ -20,7 +24,7 @@ shoot() {
 
 # script_plugin NAME DESCRIPTION EVENT...: a plugin whose hooks run the script on stdin.
 script_plugin() {
-	dir=$scratch/$1
+	dir=$plugins/$1
 	mkdir -p "$dir"
 	cat >"$dir/hook.sh"
 	printf 'schema = 1\nname = "%s"\nversion = "1.0.0"\ndescription = "%s"\n' "$1" "$2" >"$dir/tenter.toml"
@@ -37,9 +41,14 @@ event() {
 		tenter dispatch --agent "$1" >/dev/null
 }
 
-cp -R samples/guard samples/weather "$scratch"
-tenter install "$scratch/guard" >/dev/null
-tenter install "$scratch/weather" >/dev/null
+echo '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo finished"}]}]}}' >"$HOME/.claude/settings.json"
+open_window light 1280x800
+shoot agents
+close_window
+
+cp -R samples/guard samples/weather "$plugins"
+tenter install "$plugins/guard" >/dev/null
+tenter install "$plugins/weather" >/dev/null
 script_plugin tidy "Formats each file that the agent writes" format=PostToolUse <<'SCRIPT'
 #!/bin/sh
 file=$(sed -n 's/.*"file_path": *"\([^"]*\)".*/\1/p')
@@ -65,12 +74,17 @@ event claude PreToolUse Write '{"file_path": ".env", "content": "MODE=test"}'
 press ctrl+4
 shoot activity
 
-sed -i 's/1\.0\.0/1.1.0/' "$scratch/tidy/tenter.toml"
-printf '\n[hook.permissions]\nenv = ["GITHUB_TOKEN"]\n' >>"$scratch/tidy/tenter.toml"
-sed -i 's|^\*\.rs) .*|*.rs) rustfmt --edition 2024 "$file" ;;\n*.ts) npx prettier --write "$file" ;;|' "$scratch/tidy/hook.sh"
+sed -i 's/1\.0\.0/1.1.0/' "$plugins/tidy/tenter.toml"
+printf '\n[hook.permissions]\nenv = ["GITHUB_TOKEN"]\n' >>"$plugins/tidy/tenter.toml"
+sed -i 's|^\*\.rs) .*|*.rs) rustfmt --edition 2024 "$file" ;;\n*.ts) npx prettier --write "$file" ;;|' "$plugins/tidy/hook.sh"
 tenter update tidy >/dev/null
 press ctrl+5
 shoot trust
+click 1226 39
+xdotool type "$HOME/reports"
+press Return
+sleep 2
+shoot fleet
 close_window
 
 open_window dark 1280x800

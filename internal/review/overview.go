@@ -39,10 +39,15 @@ func Writes(c engine.Capability) bool {
 // StillKept is said of a capability that is Kept.
 const StillKept = "Sessions from before the update still run the copy that was approved."
 
+// TakenOut completes a start such as "An update took" for an approved capability.
+func TakenOut(start string, c engine.Capability) string {
+	return safetext.Line(start + " out the " + Kind(c.Kind) + " " + c.ID + ", which you had approved. New sessions then run without it.")
+}
+
 // Dropped says of each approved capability that an update took out that it guards no more.
 func Dropped(plugin *engine.Plugin) (lines []string) {
 	for _, c := range plugin.Dropped {
-		line := safetext.Line("An update took out the " + Kind(c.Kind) + " " + c.ID + ", which you had approved. New sessions run without it.")
+		line := TakenOut("An update took", c)
 		if c.Kept {
 			line += " " + StillKept
 		}

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"unicode/utf8"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
@@ -81,6 +83,13 @@ type Entry struct{ widget.Entry }
 func NewEntry(hint string) *Entry {
 	e := &Entry{widget.Entry{PlaceHolder: hint, Wrapping: fyne.TextWrap(fyne.TextTruncateClip)}}
 	e.ExtendBaseWidget(e)
+	return e
+}
+
+// Holding fills the field in, with the cursor at the end.
+func (e *Entry) Holding(text string) *Entry {
+	e.SetText(text)
+	e.CursorColumn = utf8.RuneCountInString(text)
 	return e
 }
 
