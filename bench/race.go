@@ -66,5 +66,9 @@ func atLeast(what string, ratio, target float64) {
 }
 
 func verdict(what string, ratio float64, bound string, target float64, met bool) {
-	fmt.Printf("- %s: %.2f (target: %s %g; %s)\n", what, ratio, bound, target, map[bool]string{true: "met", false: "MISSED"}[met])
+	result := "MISSED"
+	if met {
+		result = "met"
+	}
+	fmt.Printf("- %s: %.2f (target: %s %g; %s)\n", what, ratio, bound, target, result)
 }

@@ -17,7 +17,7 @@ import (
 func serverCases(l *lab) {
 	socket := home.Socket(l.served(l.modules(10, l.c)...))
 	process := fmt.Sprint("/proc/", l.servers[0].Process.Pid)
-	call := &wire.Call{Agent: "claude", Env: os.Environ(), Payload: event(1024)}
+	call := &wire.Call{Expects: wire.Hello{Protocol: wire.Protocol, Build: must(home.Build(l.tenter))}, Agent: "claude", Env: os.Environ(), Payload: event(1024)}
 	events, sent := 500**rounds, 0
 	fmt.Print("\n| Events, ten modules each | Resident memory, MB |\n|---|---|\n")
 	for _, upTo := range []int{100, events / 10, events / 2, events} {
@@ -36,12 +36,13 @@ func serverCases(l *lab) {
 }
 
 func send(path string, call *wire.Call) {
-	socket, conn, _, err := wire.Dial(path)
-	check(err)
-	defer socket.Close()
-	check(conn.Send(call))
+	server := must(wire.Dial(path))
+	defer server.Close()
+	if !server.Offer(call) {
+		panic("the server did not take the call")
+	}
 	for {
-		if reply, done := must(conn.Receive()).(*wire.Reply); done {
+		if reply, done := must(server.Receive()).(*wire.Reply); done {
 			if !bytes.Contains(reply.Answer, []byte("no rm -rf")) {
 				panic(fmt.Sprintf("the server answered %+v", reply))
 			}

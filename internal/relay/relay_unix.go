@@ -24,8 +24,8 @@ func (r relay) answer() int {
 	if err != nil {
 		return r.withoutTenter(err)
 	}
-	socket, conn, hello, err := wire.Dial(home.Socket(r.home))
-	if err != nil || *hello != (wire.Hello{Protocol: wire.Protocol, Build: build}) {
+	server, err := wire.Dial(home.Socket(r.home))
+	if err != nil {
 		r.startServer()
 		return r.becomeDispatch()
 	}
@@ -33,14 +33,14 @@ func (r relay) answer() int {
 	if err != nil {
 		return complain(err)
 	}
-	if err := conn.Send(call); err != nil {
-		// The server has only part of the call, and so has started nothing.
-		_ = socket.Close()
+	if call.Expects = (wire.Hello{Protocol: wire.Protocol, Build: build}); !server.Offer(call) {
+		_ = server.Close()
+		r.startServer()
 		return r.dispatchAgain(call)
 	}
-	reply, err := await(conn, call)
+	reply, err := await(server.Conn, call)
 	if err != nil {
-		_ = socket.Close()
+		_ = server.Close()
 		return r.dispatchAgain(call, "--lost")
 	}
 	if err := Finish(reply, call, r.flags, r.home, os.Stdout); err != nil {

@@ -36,12 +36,12 @@ func claimSocket(path string, hello wire.Hello) (*claim, error) {
 		return nil, err
 	}
 	defer turn.Close()
-	if socket, conn, theirs, err := wire.Dial(path); err == nil {
-		defer socket.Close()
-		if *theirs == hello {
-			return nil, ErrRunning
+	if earlier, err := wire.Dial(path); err == nil {
+		defer earlier.Close()
+		if earlier.Greeting() == hello {
+			return nil, errors.New(`a server is running already; "tenter serve --stop" ends it`)
 		}
-		_ = askToStop(conn) // If it will not, it exits when idle.
+		_ = askToStop(earlier) // If it will not, it exits when idle.
 	}
 
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -159,6 +159,34 @@ func TestHungServer(t *testing.T) {
 	}
 }
 
+// A process hook needs the relay, so only a module could run twice.
+func TestServerThatWasPassedOverStartsNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.approved("m", fixture.Files{"probe.wasm": fixture.WasmProbe(t), "tenter.toml": fixture.Manifest("m", "id = \"h\"\nevent = \"PreToolUse\"\nmodule = \"probe.wasm\"")})
+	offer := func(build string) bool {
+		server := fixture.Must(wire.Dial(home.Socket(r.home)))(t)
+		// It stays open, so that the server is not stopped by its caller's going away.
+		t.Cleanup(func() { _ = server.Close() })
+		return server.Offer(&wire.Call{Expects: wire.Hello{Protocol: wire.Protocol, Build: build}, Payload: fixture.Payload("PreToolUse", nil)})
+	}
+	victim := r.serveApart()
+	if offer("newer") {
+		t.Error("it took a call for another build")
+	}
+	_ = victim.Signal(syscall.SIGSTOP)
+	fixture.Must(syscall.Wait4(victim.Pid, nil, syscall.WUNTRACED, nil))(t)
+	if offer(r.build()) {
+		t.Error("it took a call while stopped")
+	}
+	_ = victim.Signal(syscall.SIGCONT)
+	r.awaitServer()
+	_ = victim.Signal(syscall.SIGTERM)
+	if _, _ = victim.Wait(); r.tenter("log") != "no runs\n" {
+		t.Error(r.tenter("log"))
+	}
+}
+
 func TestOlderServerIsReplaced(t *testing.T) {
 	t.Parallel()
 	g := newTally(newRig(t), denies)
@@ -299,7 +327,7 @@ func TestAsAStranger(t *testing.T) {
 	if path == "" {
 		t.Skip("TestOnlyTheSameUserIsServed runs this")
 	}
-	if _, _, _, err := wire.Dial(path); err == nil || !strings.Contains(err.Error(), "belongs to user 0") {
+	if _, err := wire.Dial(path); err == nil || !strings.Contains(err.Error(), "belongs to user 0") {
 		t.Errorf("a relay must refuse another user's server: %v", err)
 	}
 	if message, err := wire.NewConn(fixture.Must(net.Dial("unix", path))(t)).Receive(); err == nil {

@@ -1,9 +1,6 @@
 package server
 
-import (
-	"errors"
-	"time"
-)
+import "time"
 
 // Options configure Serve.
 type Options struct {
@@ -14,6 +11,3 @@ type Options struct {
 	// Ready, when set, is told the socket's path once it takes events.
 	Ready func(socket string)
 }
-
-// ErrRunning means that an up-to-date server has the socket already.
-var ErrRunning = errors.New(`a server is running already; "tenter serve --stop" ends it`)

@@ -140,7 +140,11 @@ func (r rig) serveApart() *os.Process {
 
 func (r rig) awaitServer() {
 	fixture.Eventually(r, "an up-to-date server answers", func() bool {
-		socket, _, hello, err := wire.Dial(home.Socket(r.home))
-		return err == nil && socket.Close() == nil && hello.Build == r.build()
+		server, err := wire.Dial(home.Socket(r.home))
+		if err != nil {
+			return false
+		}
+		defer server.Close()
+		return server.Greeting().Build == r.build()
 	})
 }

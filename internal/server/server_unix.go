@@ -76,6 +76,9 @@ func (s *server) serve(socket *net.UnixConn) {
 	case *wire.Stop:
 		s.claim.release()
 	case *wire.Call:
+		if first.Expects != s.hello {
+			return
+		}
 		_ = socket.SetDeadline(time.Time{})
 		reply := newCaller(conn, first).serve(s.engine)
 		_ = socket.SetDeadline(time.Now().Add(wire.SilenceLimit))
@@ -95,19 +98,19 @@ func isSameUser(socket *net.UnixConn) bool {
 // Stop asks the server of a Tenterhook folder to exit, and reports whether
 // there was one. It returns once that server takes no more events.
 func Stop(dir string) (bool, error) {
-	socket, conn, _, err := wire.Dial(home.Socket(dir))
+	server, err := wire.Dial(home.Socket(dir))
 	if err != nil {
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			return true, errors.New("the server does not answer; the next event will start one in its place")
-		}
 		return false, nil
 	}
-	defer socket.Close()
-	return true, askToStop(conn)
+	defer server.Close()
+	if server.Greeting() == (wire.Hello{}) {
+		return true, errors.New("the server does not answer; the next event will start one in its place")
+	}
+	return true, askToStop(server)
 }
 
-func askToStop(conn *wire.Conn) error {
-	err := conn.Send(&wire.Stop{})
-	_, _ = conn.Receive() // It hangs up when it has let go of the socket.
+func askToStop(server *wire.Client) error {
+	err := server.Send(&wire.Stop{})
+	_, _ = server.Receive() // It hangs up when it has let go of the socket.
 	return err
 }

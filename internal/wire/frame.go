@@ -1,8 +1,9 @@
 // Package wire is the protocol between the relay and the server.
 //
-// The server speaks first, with Hello. Until the relay has sent a whole Call,
-// no hook has started, so it may still turn to "tenter dispatch". The server
-// then sends Run for each process hook, Ping while it works, and one Reply.
+// The server sends Hello on accepting, and starts a Call only if that was
+// delivered and is the Hello that the Call expects. A relay that gets another,
+// or none, may therefore turn to "tenter dispatch". Otherwise the server sends
+// Run for each process hook, Ping while it works, and one Reply.
 // No message makes the server start a process or record a decision.
 package wire
 
@@ -20,8 +21,8 @@ import (
 const Protocol = "tenterhook-1"
 
 const (
-	// HelloWithin is how long a server may take to greet before it counts as hung.
-	HelloWithin = 500 * time.Millisecond
+	// helloWithin is how long a server may take to greet before it counts as hung.
+	helloWithin = 500 * time.Millisecond
 	// PingEvery is how often a busy server speaks.
 	PingEvery = 500 * time.Millisecond
 	// SilenceLimit is how long a silent one is waited for.

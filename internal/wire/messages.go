@@ -9,7 +9,9 @@ type Hello struct{ Protocol, Build string }
 
 // Call is one event, with what is known of its caller.
 type Call struct {
-	Agent string
+	// Expects is the only server that may start it.
+	Expects Hello
+	Agent   string
 	// Deadline, in Unix nanoseconds, is when hooks must give up. Zero is never.
 	Deadline int64
 	Env      []string
@@ -74,6 +76,7 @@ func (m *Hello) fields(c *codec) {
 }
 
 func (m *Call) fields(c *codec) {
+	m.Expects.fields(c)
 	text(c, &m.Agent)
 	number(c, &m.Deadline)
 	c.list(&m.Env)

@@ -7,18 +7,24 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// Socket is a connection to a server, made with plain system calls: package net
+// Client is a connection to a server, made with plain system calls: package net
 // would bring cgo into the relay, and its poller costs more than it saves here.
-type Socket struct{ fd int }
+type Client struct {
+	*Conn
+	socket socket
+}
 
-// Dial connects to a server of this user's and reads its greeting.
-func Dial(path string) (*Socket, *Conn, *Hello, error) {
+type socket int
+
+// Dial connects to a server of this user's. Greeting or Offer comes next.
+func Dial(path string) (*Client, error) {
 	syscall.ForkLock.RLock()
 	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 	if err == nil {
@@ -26,42 +32,60 @@ func Dial(path string) (*Socket, *Conn, *Hello, error) {
 	}
 	syscall.ForkLock.RUnlock()
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
-	socket := &Socket{fd}
-	conn := NewConn(socket)
-	hello, err := socket.greet(path, conn)
-	if err != nil {
-		_ = socket.Close()
-		return nil, nil, nil, err
-	}
-	return socket, conn, hello, nil
-}
-
-func (s *Socket) greet(path string, conn *Conn) (*Hello, error) {
+	client := &Client{NewConn(socket(fd)), socket(fd)}
 	// This also bounds the wait for a place in a full backlog.
-	if err := s.waitAtMost(HelloWithin); err != nil {
+	if err = client.socket.waitAtMost(helloWithin); err == nil {
+		err = unix.Connect(fd, &unix.SockaddrUnix{Name: path})
+	}
+	if err == nil {
+		err = CheckPeer(fd)
+	}
+	if err != nil {
+		_ = client.Close()
 		return nil, err
 	}
-	if err := unix.Connect(s.fd, &unix.SockaddrUnix{Name: path}); err != nil {
-		return nil, err
-	}
-	if err := CheckPeer(s.fd); err != nil {
-		return nil, err
-	}
-	first, err := conn.Receive()
-	hello, ok := first.(*Hello)
-	if !ok {
-		return nil, errors.Join(errors.New("the server did not greet"), err)
-	}
-	return hello, s.waitAtMost(SilenceLimit)
+	return client, nil
 }
 
-func (s *Socket) waitAtMost(limit time.Duration) error {
+// Close ends the connection, and so cancels its hooks.
+func (c *Client) Close() error { return unix.Close(int(c.socket)) }
+
+// Greeting reads the server's Hello. It is empty if the server gave none in time.
+func (c *Client) Greeting() Hello {
+	first, _ := c.Receive()
+	if hello, ok := first.(*Hello); ok {
+		_ = c.socket.waitAtMost(SilenceLimit)
+		return *hello
+	}
+	return Hello{}
+}
+
+// Offer hands the server a call, and reports whether it took it. If not, none
+// of the call's hooks has started or will.
+func (c *Client) Offer(call *Call) (taken bool) {
+	if runtime.GOOS != "linux" {
+		return c.Greeting() == call.Expects && c.Send(call) == nil
+	}
+	// Sending first saves a round trip. It is safe where shutting our end keeps a
+	// Hello that has just come, and makes a later one fail.
+	if c.Send(call) != nil {
+		return false
+	}
+	hello := c.Greeting()
+	if hello == (Hello{}) {
+		_ = unix.Shutdown(int(c.socket), unix.SHUT_RD)
+		hello = c.Greeting()
+	}
+	return hello == call.Expects
+}
+
+func (s socket) waitAtMost(limit time.Duration) error {
 	timeout := unix.NsecToTimeval(int64(limit))
 	return errors.Join(
-		unix.SetsockoptTimeval(s.fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
-		unix.SetsockoptTimeval(s.fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout))
+		unix.SetsockoptTimeval(int(s), unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
+		unix.SetsockoptTimeval(int(s), unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout))
 }
 
 // CheckPeer fails unless the other end of a socket is this user.
@@ -73,25 +97,22 @@ func CheckPeer(fd int) error {
 	return err
 }
 
-func (s *Socket) Read(p []byte) (int, error) {
-	n, err := retry(func() (int, error) { return unix.Read(s.fd, p) })
+func (s socket) Read(p []byte) (int, error) {
+	n, err := retry(func() (int, error) { return unix.Read(int(s), p) })
 	if n == 0 && err == nil {
 		return 0, io.EOF
 	}
 	return n, err
 }
 
-func (s *Socket) Write(p []byte) (written int, err error) {
+func (s socket) Write(p []byte) (written int, err error) {
 	for written < len(p) && err == nil {
 		var n int
-		n, err = retry(func() (int, error) { return unix.Write(s.fd, p[written:]) })
+		n, err = retry(func() (int, error) { return unix.Write(int(s), p[written:]) })
 		written += n
 	}
 	return written, err
 }
-
-// Close ends the connection, and so cancels its hooks.
-func (s *Socket) Close() error { return unix.Close(s.fd) }
 
 func retry(call func() (int, error)) (int, error) {
 	for {
