@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
@@ -133,21 +132,15 @@ func (f *fleetView) skipped() fyne.CanvasObject {
 }
 
 func (f *fleetView) buildTable() {
-	t := &kit.Table{}
-	f.table, t.ShowHeaderRow, t.StickyColumnCount = t, true, 1
-	t.Length = func() (int, int) { return len(f.shown), leadingColumns + len(f.Plugins) }
-	t.CreateCell, t.CreateHeader = f.newCell, f.newHeader
-	t.UpdateCell = func(at widget.TableCellID, cell fyne.CanvasObject) { cell.(*kit.Recycled[widget.TableCellID]).Set(at) }
-	t.UpdateHeader = func(at widget.TableCellID, header fyne.CanvasObject) { header.(*kit.Recycled[int]).Set(at.Col) }
-	t.OnSelected = func(at widget.TableCellID) {
-		if t.Unselect(at); at.Row >= 0 && at.Row < len(f.shown) {
+	size := func() (int, int) { return len(f.shown), leadingColumns + len(f.Plugins) }
+	f.table = kit.NewTable(size, f.newHeader, f.newCell, func(at kit.Cell) {
+		if at.Row >= 0 && at.Row < len(f.shown) {
 			f.openMachine(f.shown[at.Row], f.norm(at.Col).ID)
 		}
-	}
-	t.ExtendBaseWidget(t)
-	t.SetColumnWidth(machineColumn, 190)
-	t.SetColumnWidth(findingsColumn, 74)
-	t.SetRowHeight(-1, 42)
+	})
+	f.table.SetWidth(machineColumn, 190)
+	f.table.SetWidth(findingsColumn, 74)
+	f.table.SetRowHeight(-1, 42)
 }
 
 // norm is zero for a column that is not a plugin's.
@@ -158,11 +151,11 @@ func (f *fleetView) norm(column int) (norm report.Norm) {
 	return norm
 }
 
-func (f *fleetView) newHeader() fyne.CanvasObject {
+func (f *fleetView) newHeader() *kit.Recycled[int] {
 	name, count := kit.Small("").Strong().Elide().Centre(), kit.Small("").Clip().Centre()
 	return kit.Recycle(kit.Tall(1, kit.Row(0, kit.Grow(kit.Column(0, name, count)))), func(column int) {
 		norm := f.norm(column)
-		name.Set(cmp.Or(map[int]string{machineColumn: "Machine", findingsColumn: "Findings"}[column], safetext.Line(norm.ID)))
+		name.Set(cmp.Or(map[int]string{findingsColumn: "Findings"}[column], safetext.Line(norm.ID)))
 		if count.In(kit.Muted).Set(fmt.Sprint("on ", norm.Installed)); norm.Odd > 0 {
 			count.In(kit.Danger).Set(fmt.Sprintf("%d odd of %d", norm.Odd, norm.Installed))
 		}
@@ -170,12 +163,12 @@ func (f *fleetView) newHeader() fyne.CanvasObject {
 	})
 }
 
-func (f *fleetView) newCell() fyne.CanvasObject {
+func (f *fleetView) newCell() *kit.Recycled[kit.Cell] {
 	icon, word, name, wash := kit.NewIcon("", kit.Plain, 15), kit.Small("").Strong(), kit.Text("").Elide(), &kit.Panel{Washed: true, Radius: 6}
 	status := kit.Row(4, icon, word)
 	before, after := kit.Grow(name), kit.Spring()
 	content := kit.On(wash, kit.Pad(8, 0, kit.Row(0, before, status, after)))
-	return kit.Recycle(kit.Sized(func(fyne.Size) fyne.Size { return fyne.NewSize(124, 26) }, kit.Pad(1, 1, content)), func(at widget.TableCellID) {
+	return kit.Recycle(kit.Sized(func(fyne.Size) fyne.Size { return fyne.NewSize(124, 26) }, kit.Pad(1, 1, content)), func(at kit.Cell) {
 		if at.Row >= len(f.shown) {
 			return
 		}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/report"
@@ -50,11 +49,10 @@ func TestAFleetShowsWhatDiffersAndLeadsToTheMachine(t *testing.T) {
 	u.sees(`d\u202eev@host-007`, `Codex is\x1b not connected`, "plugin-13", "Other digest", "Here", "sha256:other", "Usual", "sha256:", "PreToolUse: Approved (last decided by dev", "plugin-00")
 	u.press(fyne.KeyEscape)
 
-	table := u.w.built["Trust"].(*trustScreen).fleet.table
 	u.ctrl(fyne.KeyF)
 	for name, want := range map[string][]string{"003": {"Other decision", "PreToolUse trusted_disabled", "Usually", "PreToolUse trusted_enabled"}, "005": {"plugin-00", "Missing", "Not installed"}} {
 		u.fill("Find a machine", name)
-		u.do(func() { table.Select(widget.TableCellID{}) })
+		u.click("dev@host-" + name)
 		u.sees(want...)
 		u.press(fyne.KeyEscape)
 	}

@@ -9,7 +9,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/theme"
-	"fyne.io/fyne/v2/widget"
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
@@ -44,36 +43,30 @@ type matrixRow struct {
 var urgency = []trustdb.Status{trustdb.Modified, trustdb.ReviewNeeded, trustdb.Blocked, trustdb.Invalid, trustdb.TrustedEnabled, trustdb.TrustedDisabled}
 
 func newMatrix(w *Window) *matrix {
-	m := &matrix{table: &kit.Table{}, cellWidth: wordsWidth}
-	t := m.table
-	t.Length = func() (int, int) { return len(m.rows), len(m.columns) + 1 }
-	t.CreateCell = func() fyne.CanvasObject { return m.newCell() }
-	t.UpdateCell = func(at widget.TableCellID, cell fyne.CanvasObject) { cell.(*kit.Recycled[widget.TableCellID]).Set(at) }
-	t.ShowHeaderRow, t.StickyColumnCount = true, 1
-	t.CreateHeader = func() fyne.CanvasObject {
-		name := kit.Small("").Strong().Wrap().Centre()
-		return kit.Recycle(kit.Tall(1, kit.Row(0, kit.Grow(name))), func(column int) {
-			words := append([]string{"Plugin"}, m.columns...)[min(column, len(m.columns))]
-			if m.cellWidth < wordsWidth {
-				words = spaced(words)
-			}
-			name.Set(words)
-		})
-	}
-	t.UpdateHeader = func(at widget.TableCellID, header fyne.CanvasObject) { header.(*kit.Recycled[int]).Set(at.Col) }
-	t.OnSelected = func(at widget.TableCellID) {
-		t.Unselect(at)
+	m := &matrix{cellWidth: wordsWidth}
+	t := kit.NewTable(func() (int, int) { return len(m.rows), len(m.columns) + 1 }, m.newHeading, m.newCell, func(at kit.Cell) {
 		if row, found := m.at(at); len(found) > 0 {
 			w.review(row.plugin.ID, found...)
 		} else if row.plugin != nil && at.Col == 0 {
 			w.openPlugin(row.plugin.ID)
 		}
-	}
-	t.ExtendBaseWidget(t)
-	t.SetColumnWidth(0, nameWidth)
+	})
+	m.table = t
+	t.SetWidth(0, nameWidth)
 	t.SetRowHeight(-1, headerHeight)
 	m.view = kit.Column(0, kit.Grow(&fyne.Container{Layout: m, Objects: []fyne.CanvasObject{t}}), kit.Rule(), kit.Pad(14, 6, legend()))
 	return m
+}
+
+func (m *matrix) newHeading() *kit.Recycled[int] {
+	name := kit.Small("").Strong().Wrap().Centre()
+	return kit.Recycle(kit.Tall(1, kit.Row(0, kit.Grow(name))), func(column int) {
+		words := append([]string{""}, m.columns...)[min(column, len(m.columns))]
+		if m.cellWidth < wordsWidth {
+			words = spaced(words)
+		}
+		name.Set(words)
+	})
 }
 
 func legend() fyne.CanvasObject {
@@ -149,7 +142,7 @@ func spaced(name string) string {
 	return words.String()
 }
 
-func (m *matrix) at(cell widget.TableCellID) (row matrixRow, found []engine.Capability) {
+func (m *matrix) at(cell kit.Cell) (row matrixRow, found []engine.Capability) {
 	if cell.Row < 0 || cell.Row >= len(m.rows) || cell.Col > len(m.columns) {
 		return row, nil
 	}
@@ -172,7 +165,7 @@ func (m *matrix) cellSize(fyne.Size) fyne.Size {
 	return fyne.NewSize(m.cellWidth, wordsHeight)
 }
 
-func (m *matrix) newCell() fyne.CanvasObject {
+func (m *matrix) newCell() *kit.Recycled[kit.Cell] {
 	name, off := kit.Text("").Strong().Clip(), kit.Small("off")
 	status, reach, wash := newMarkLine(), newMarkLine(), &kit.Panel{Washed: true, Radius: 6}
 	statusIcon, reachIcon, count := kit.NewIcon("", kit.Plain, 17), kit.NewIcon("", kit.Plain, 17), kit.Small("")
@@ -180,7 +173,7 @@ func (m *matrix) newCell() fyne.CanvasObject {
 	icons := container.NewCenter(kit.Row(3, statusIcon, reachIcon, count))
 	filled := kit.Pad(1, 1, kit.On(wash, container.NewStack(words, icons)))
 	cell := kit.Sized(m.cellSize, container.NewStack(plugin, filled))
-	return kit.Recycle(cell, func(at widget.TableCellID) {
+	return kit.Recycle(cell, func(at kit.Cell) {
 		row, found := m.at(at)
 		kit.ShowIf(plugin, at.Col == 0 && row.plugin != nil)
 		kit.ShowIf(filled, len(found) > 0)

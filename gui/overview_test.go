@@ -57,7 +57,7 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.sees("Timeline", "Approved loose:hook", "in tenter", "Installed boxed 1.0.0", "Policy in force", "None")
 	u.click("Unsandboxed")
 	u.seesNo("\nboxed\n")
-	u.do(func() { u.w.built["Trust"].(*trustScreen).matrix.table.Select(widget.TableCellID{Col: 1}) })
+	u.do(func() { u.w.built["Trust"].(*trustScreen).matrix.table.Select(widget.TableCellID{}) })
 	u.sees("loose", "Approved", "Runs as you")
 
 	fixture.Write(t, u.cli.Home(), fixture.Files{"policy.toml": "allow_native = false\n"})

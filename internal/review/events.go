@@ -91,6 +91,10 @@ func decides(h *manifest.Hook) string {
 	if len(powers) == 0 {
 		return "Nothing: it only watches"
 	}
+	// At a stop, going on and ending exclude each other.
+	if h.Event == hook.Stop || h.Event == hook.SubagentStop {
+		return "Can " + sentence("or", powers)
+	}
 	return "Can " + sentence("and", powers)
 }
 

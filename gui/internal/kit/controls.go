@@ -135,13 +135,3 @@ func (c *Check) FocusGained() { c.Check.FocusGained(); reveal(c) }
 
 // TypedKey is for Fyne.
 func (c *Check) TypedKey(key *fyne.KeyEvent) { passOn(c, key) }
-
-// Table is Fyne's table.
-type Table struct{ widget.Table }
-
-// TypedKey is for Fyne.
-func (t *Table) TypedKey(key *fyne.KeyEvent) {
-	if !passOn(t, key) {
-		t.Table.TypedKey(asSpace(key))
-	}
-}
