@@ -7,8 +7,10 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/internal/wire"
@@ -80,8 +82,12 @@ func await(conn *wire.Conn, call *wire.Call) (*wire.Reply, error) {
 	var hooks sync.WaitGroup
 	defer hooks.Wait()
 	defer cancel()
-	// Catching signals is slow to set up, and needed only with processes to kill.
+	// Catching signals takes two more threads, so it waits for a process that is
+	// slow anyway. Until then Linux kills a hook's group with the relay.
 	catchSignals := sync.OnceFunc(func() {
+		if runtime.GOOS == "linux" {
+			time.Sleep(5 * time.Millisecond)
+		}
 		interrupted := make(chan os.Signal, 1)
 		signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		<-interrupted

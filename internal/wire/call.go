@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -36,7 +37,7 @@ func (f Flags) ReadCall(stdin io.Reader, began time.Time) (*Call, error) {
 		call.Deadline = began.Add(f.AgentTimeout - min(2*time.Second, f.AgentTimeout/2)).UnixNano()
 	}
 	var err error
-	if call.Payload, err = io.ReadAll(io.LimitReader(stdin, maxPayload)); err == nil && len(call.Payload) == maxPayload {
+	if call.Payload, err = readPayload(stdin); err == nil && len(call.Payload) == maxPayload {
 		// An agent that cannot finish writing may not read the answer.
 		call.Unread, err = io.Copy(io.Discard, io.LimitReader(stdin, 1<<30))
 	}
@@ -44,4 +45,20 @@ func (f Flags) ReadCall(stdin io.Reader, began time.Time) (*Call, error) {
 		return nil, fmt.Errorf("cannot read the payload: %w", err)
 	}
 	return call, nil
+}
+
+// readPayload grows its buffer in a few large steps. Pages that are never
+// filled cost nothing, while io.ReadAll would touch a large payload twice.
+func readPayload(stdin io.Reader) (payload []byte, err error) {
+	for size := 4 << 10; len(payload) < maxPayload && err == nil; size *= 16 {
+		larger := make([]byte, min(size, maxPayload))
+		filled := copy(larger, payload)
+		var n int
+		n, err = io.ReadFull(stdin, larger[filled:])
+		payload = larger[:filled+n]
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return payload, err
 }

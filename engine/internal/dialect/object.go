@@ -26,7 +26,7 @@ func lend(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len
 
 func validJSON(text []byte) bool {
 	// The fast check recurses, so it gets only what cannot be nested too deep.
-	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) < 100_000 {
+	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) < 1_000_000 {
 		return gjson.ValidBytes(text)
 	}
 	return json.Valid(text)

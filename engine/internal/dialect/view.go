@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
 )
@@ -184,7 +186,9 @@ func (e *Event) isRelative(path string) bool {
 func (e *Event) hasRelativePath() bool {
 	spoken := e.agent.byOwnName(e.Tool)
 	key := pathKeys[spoken.common]
-	return key != "" && e.isRelative(parseObject(e.fields.raw(inputKey)).renamed(spoken.inputs).text(key))
+	// Looking up one key leaves a large file's content undecoded.
+	relative := func(key string) bool { return key != "" && e.isRelative(gjson.Get(e.fields.raw(inputKey), key).Str) }
+	return relative(key) || relative(spoken.inputs.reversed()[key])
 }
 
 func (e *Event) absolutePath(input object, key string) object {
