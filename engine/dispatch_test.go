@@ -40,6 +40,16 @@ func TestBrokenGuardIsNeverConsent(t *testing.T) {
 	}
 }
 
+func TestGoPanicIsAFailureAndNoVerdict(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(probeModule(t, "m", ""))
+	if got := d.preTool(fixture.Keys{"m": fixture.Keys{"Panic": true}}); got.Terminals[0].Status != hook.RunFailed ||
+		got.Decision.BlockReason != "hook m:h did not get to judge: hook crashed: panic: as told" {
+		t.Errorf("%+v", got.Document)
+	}
+}
+
 func TestFailureNeverBlocksAStopAndCancelsAnAllow(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

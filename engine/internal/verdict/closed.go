@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // readClosed reads by Muse's schema, where one key out of place rejects the
@@ -15,6 +17,10 @@ import (
 func readClosed(q Question, outcome job.Outcome) (answer Answer) {
 	if outcome.ExitCode != 0 {
 		reason := withoutFinalNewline(outcome.Stderr)
+		if q.Format == manifest.Tenter && isGoCrash(reason) {
+			first, _, _ := strings.Cut(reason, "\n")
+			return Failed("hook crashed: %s", first)
+		}
 		if outcome.ExitCode != blockingExit || blank(reason) || !canBlock(q) {
 			return exitedWith(outcome.ExitCode)
 		}
@@ -36,6 +42,13 @@ func readClosed(q Question, outcome job.Outcome) (answer Answer) {
 		return Failed("%v", err)
 	}
 	return answer
+}
+
+// isGoCrash recognises the Go runtime's last words. It exits 2, which would
+// otherwise pass for a verdict and keep a stopping agent going.
+func isGoCrash(stderr string) bool {
+	return strings.Contains(stderr, "\n\ngoroutine ") &&
+		slices.ContainsFunc([]string{"panic: ", "fatal error: ", "runtime: "}, func(start string) bool { return strings.HasPrefix(stderr, start) })
 }
 
 // A field is one key of the schema: its type, and the events that take it.
