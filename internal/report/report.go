@@ -1,6 +1,6 @@
 // Package report describes one machine's trust state in a form that can travel,
-// and compares many machines. A report holds no payload, secret, option value
-// or command line.
+// and compares many machines. A report holds no payload, secret or command
+// line, and no option's value but an origin.
 package report
 
 import (
@@ -155,6 +155,7 @@ func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry
 		capability := Capability{Kind: c.Kind, ID: c.ID, Status: c.Status, Kept: c.Kept, Hash: c.Hash, Unsandboxed: c.Unsandboxed(), Touches: review.Touches(c), OnFailure: c.OnFailure}
 		if c.Hook != nil {
 			capability.Event, capability.Permissions = string(c.Hook.Event), c.Hook.Permissions
+			capability.Permissions.HTTP = originsOf(p, c.Hook)
 		}
 		if c.MCPServer != nil {
 			capability.Permissions.Env = c.MCPServer.PassEnv
@@ -165,6 +166,17 @@ func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry
 		plugin.Capabilities = append(plugin.Capabilities, capability)
 	}
 	r.Plugins = append(r.Plugins, plugin)
+}
+
+// originsOf says where a hook really sends its requests, where an option decides.
+func originsOf(p *engine.Plugin, h *manifest.Hook) []string {
+	origins := slices.Clone(h.Permissions.HTTP)
+	for _, setting := range p.Settings {
+		if i := slices.Index(origins, "${option."+setting.ID+"}"); i >= 0 && setting.Value != "" {
+			origins[i] = setting.Value
+		}
+	}
+	return origins
 }
 
 func (r *Report) checkAgent(agent connect.State) {
