@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"time"
 
@@ -13,6 +15,9 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/wasmhost"
 )
 
 // engineCases gives every side a compiled module and a new instance for each
@@ -26,8 +31,10 @@ func engineCases(l *lab) {
 		ours, closeOurs := l.inEngine(guest.name, payload, l.modules(1, guest.module)[0])
 		stock := inWazero(guest.name+": stock wazero, with no timeout", wazero.NewRuntimeConfig(), guest.module, payload)
 		plugin, wasmtime := inExtism(guest.name, guest.module, payload), l.inWasmtime(guest.name, guest.module, payload)
-		race(*rounds, idle, ours, stock, plugin, wasmtime)
+		host := wasmhost.New(wasmhost.Options{Resident: true})
+		race(*rounds, idle, ours, l.inHost(guest.name, host, guest.module, payload), stock, plugin, wasmtime)
 		closeOurs()
+		check(host.Close())
 		atLeast(guest.name+": Extism, over ours", plugin.median()/ours.median(), 4)
 		atLeast(guest.name+": stock wazero, over ours", stock.median()/ours.median(), 2)
 		atLeast(guest.name+": wasmtime-go, over ours", wasmtime.median()/ours.median(), 2)
@@ -47,6 +54,15 @@ func (l *lab) inEngine(guest string, payload []byte, plugin string) (*entrant, f
 	return &entrant{name: guest + ": Engine.Dispatch", want: denied, run: func() []byte {
 		return must(e.Dispatch(context.Background(), request)).Answer
 	}}, func() { check(e.Close()) }
+}
+
+// inHost does what the peers do and no more, which shows what the engine adds.
+func (l *lab) inHost(guest string, host job.Host, module, payload []byte) *entrant {
+	sandbox := &job.Sandbox{Module: l.path(guest + ".module"), SHA256: fmt.Sprintf("%x", sha256.Sum256(module)), Memory: manifest.DefaultMemory}
+	check(os.WriteFile(sandbox.Module, module, 0o600))
+	return &entrant{name: guest + ": wasmhost alone", want: denied, run: func() []byte {
+		return host.Run(context.Background(), job.Job{Argv: []string{"m"}, Stdin: payload, Timeout: time.Minute, Sandbox: sandbox}).Stdout
+	}}
 }
 
 func moduleConfig(payload []byte, stdout *bytes.Buffer, args ...string) wazero.ModuleConfig {
