@@ -66,7 +66,11 @@ func (w *Window) outcome(a connect.State, result connect.Result) fyne.CanvasObje
 			}})
 		}
 	}
-	heading := review.Count(len(files), "file") + map[bool]string{true: " would change", false: " changed"}[result.DryRun]
+	verb := " changed"
+	if result.DryRun {
+		verb = " would change"
+	}
+	heading := review.Count(len(files), "file") + verb
 	return kit.Column(8,
 		optional(len(steps) > 0, kit.Callout(kit.Accent, append([]fyne.CanvasObject{kit.Text("Still to do").Strong().In(kit.Accent)}, steps...)...)),
 		w.notes(result.Notes),

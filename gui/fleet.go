@@ -109,7 +109,11 @@ func (f *fleetView) headline() fyne.CanvasObject {
 	switch {
 	case differing > 0:
 		mark = standingMarks[first.Worst()]
-		title = fmt.Sprintf("%d of %d machines %s from the rest", differing, len(f.Machines), map[bool]string{true: "differs", false: "differ"}[differing == 1])
+		verb := "differ"
+		if differing == 1 {
+			verb = "differs"
+		}
+		title = fmt.Sprintf("%d of %d machines %s from the rest", differing, len(f.Machines), verb)
 		// The first plugin is the one in which the first machine differs most.
 		detail = safetext.Line(first.Name()+": "+f.Plugins[0].ID) + ", " + strings.ToLower(mark.Word) + ". " + findings
 	case troubled > 0:

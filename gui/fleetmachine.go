@@ -53,7 +53,11 @@ func reportedPlugin(m *report.Machine, norm report.Norm) fyne.CanvasObject {
 	if !installed {
 		return kit.Card(heading, textFact("Here", fmt.Sprint("Not installed, though ", norm.Installed, " machines have it")), usual)
 	}
-	here := copyOf(plugin.Digest, plugin.Version, map[bool]kit.Tone{true: mark.Tone}[standing == report.OddDigest])
+	var digestTone kit.Tone
+	if standing == report.OddDigest {
+		digestTone = mark.Tone
+	}
+	here := copyOf(plugin.Digest, plugin.Version, digestTone)
 	decisions := each(plugin.Capabilities, func(c report.Capability) string {
 		words := c.ID + ": " + review.StatusWord(c.Status)
 		if c.Decision != nil {

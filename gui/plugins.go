@@ -117,7 +117,10 @@ func scopeOf(plugin *engine.Plugin) fyne.CanvasObject {
 
 func (s *pluginsScreen) actions(plugin *engine.Plugin) fyne.CanvasObject {
 	w, id := s.w, plugin.ID
-	verb := map[bool]string{true: "Disable", false: "Enable"}[plugin.Enabled]
+	verb := "Enable"
+	if plugin.Enabled {
+		verb = "Disable"
+	}
 	return kit.Flow(8,
 		optional(w.waits(id), kit.NewButton("Review it", func() { w.review(id) }).Primary()),
 		kit.NewButton(verb, func() {

@@ -107,7 +107,10 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 
 // dropped leaves out what older sessions keep, which a decision here can change.
 func (p *reviewPage) dropped() []string {
-	update := map[bool]string{true: "This update takes", false: "An update took"}[p.candidate != nil]
+	update := "An update took"
+	if p.candidate != nil {
+		update = "This update takes"
+	}
 	return each(p.plugin.Dropped, func(c engine.Capability) string { return review.TakenOut(update, c) })
 }
 

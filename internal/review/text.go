@@ -41,7 +41,11 @@ func (f FileChange) Diff() Text {
 	before, was := load(f.before, f.was)
 	after, text := load(f.after, f.is)
 	if f.was.Path != "" && f.is.Path != "" && f.was.Executable != f.is.Executable {
-		text.Notes = append(text.Notes, map[bool]string{true: "It is now executable.", false: "It is no longer executable."}[f.is.Executable])
+		note := "It is no longer executable."
+		if f.is.Executable {
+			note = "It is now executable."
+		}
+		text.Notes = append(text.Notes, note)
 	}
 	if before == "" {
 		for _, note := range was.Notes {
