@@ -27,7 +27,6 @@ func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) 
 		if request.Agent == "" {
 			return Result{}, fail(CodeInvalidPayload, "the payload is not valid JSON")
 		}
-		request.Fault = "the agent's payload is not valid JSON"
 	}
 	d := &delivery{engine: e, request: request, event: event}
 	if event.Delivered() {

@@ -35,9 +35,10 @@ type Request struct {
 	Processes job.Host
 	// Background says what to do with async hooks.
 	Background Background
-	// Fault, when set, fails every matching hook with this text and starts none.
-	// It is for an event whose first delivery was lost half-way.
-	Fault string
+	// Repeated marks an event whose first delivery was lost half-way. A module
+	// that can change anything is not started again, and the user is asked in its
+	// place. Processes must see to it that no process runs twice.
+	Repeated bool
 }
 
 // Background is what a request does with its async hooks.

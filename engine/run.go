@@ -67,8 +67,9 @@ func (d *delivery) runView(ctx context.Context, t *task, view partView) (r run) 
 		r.Answer, r.OnFailure = verdict.Failed("%v", t.alteration()), blockTools(d.event.Spec, r.OnFailure)
 	case size > int64(limit) || d.request.Unread > 0:
 		r.Answer = verdict.Skipped(size, limit)
-	case d.request.Fault != "":
-		r.Answer = verdict.Failed("%s", d.request.Fault)
+	case d.event.Malformed:
+		r.Answer = verdict.Failed("the agent's payload is not valid JSON")
+		r.OurFault = true
 	default:
 		r.Outcome = d.execute(ctx, t, view.Payload)
 		r.Answer = verdict.Read(d.question(t, view.Input), r.Outcome)
@@ -89,6 +90,9 @@ func (d *delivery) execute(ctx context.Context, t *task, payload []byte) job.Out
 		return job.Outcome{Fault: err.Error()}
 	}
 	work.Stdin = payload
+	if p := t.Hook.Permissions; work.Sandbox != nil && d.request.Repeated && (p.Data || p.Workspace == "write" || len(p.HTTP) > 0) {
+		return job.Outcome{End: job.Unavailable, Fault: `the server was lost while it ran this hook; try again, and if it happens again run "tenter serve --stop"`}
+	}
 	if work.Sandbox != nil {
 		return d.engine.modules.Run(ctx, work)
 	}

@@ -83,6 +83,9 @@ const (
 	Cancelled
 	StdoutOverflow
 	StderrOverflow
+	// Unavailable means that Tenterhook, and not the program, was at fault: it
+	// could not start the run, or lost its result.
+	Unavailable
 )
 
 // Outcome is what one run produced.
@@ -91,8 +94,8 @@ type Outcome struct {
 	// ExitCode counts only when End is Exited.
 	ExitCode       int
 	Stdout, Stderr []byte
-	// Fault says why, when End is Failed. Its first line stands alone; a
-	// module's stack trace may follow.
+	// Fault says why, when End is Failed or Unavailable. Its first line stands
+	// alone; a module's stack trace may follow.
 	Fault    string
 	Duration time.Duration
 	// Refusals lists the first few things that the sandbox denied the module.

@@ -14,6 +14,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/relay"
 	"github.com/tenterhook/tenterhook/internal/server"
 	"github.com/tenterhook/tenterhook/internal/wire"
+	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/nativehost"
 )
 
@@ -30,7 +31,7 @@ func (a *app) dispatch() *cobra.Command {
 		}
 		request := engine.Request{Processes: nativehost.Host{}, Background: engine.DeferBackground}
 		if lost {
-			request.Fault = "the server was lost while it ran this hook"
+			request.Repeated, request.Processes = true, lostProcesses{}
 		}
 		if background {
 			request.Background = engine.OnlyBackground
@@ -92,4 +93,11 @@ func (a *app) mcp() *cobra.Command {
 			}
 			return err
 		}, "mcp run docs:search"))
+}
+
+// lostProcesses answers for the process hooks of an event whose server was lost.
+type lostProcesses struct{}
+
+func (lostProcesses) Run(context.Context, job.Job) job.Outcome {
+	return job.Outcome{End: job.Unavailable, Fault: `the server was lost while it ran this hook; try again, and if it happens again run "tenter serve --stop"`}
 }

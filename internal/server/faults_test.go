@@ -128,7 +128,7 @@ func TestKilledServer(t *testing.T) {
 	_, answer := g.startRelay(g.payload())
 	pid := g.awaitStart()
 	_ = victim.Kill()
-	if got := answer(); !strings.Contains(string(got.Decision.BlockReason), "server was lost") || got.Terminals[0].Status != hook.RunFailed || g.runs() != 1 {
+	if got := answer(); !strings.Contains(string(got.Decision.PermissionReason), "server was lost") || got.Terminals[0].Status != hook.RunFailed || g.runs() != 1 {
 		t.Errorf("after %d runs: %+v", g.runs(), got)
 	}
 	g.awaitEnd(pid)
@@ -143,7 +143,7 @@ func TestHungServer(t *testing.T) {
 	_, answer := g.startRelay(g.payload())
 	pid := g.awaitStart()
 	_ = victim.Signal(syscall.SIGSTOP)
-	if got := answer(); got.Decision.ShouldBlock || len(got.Notices) != 1 || g.runs() != 1 {
+	if got := answer(); got.Decision.PermissionDecision != hook.PermissionAsk || g.runs() != 1 {
 		t.Errorf("after %d runs: %+v", g.runs(), got)
 	}
 	g.awaitEnd(pid)

@@ -16,10 +16,13 @@ import (
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
-// Answer is what one run said. If Fault is set, nothing else but Status is.
+// Answer is what one run said. If Fault is set, nothing else is but Status
+// and OurFault.
 type Answer struct {
 	Status hook.RunStatus
 	Fault  string
+	// OurFault is whether the Fault is Tenterhook's, and not the hook's own.
+	OurFault bool
 
 	// Block, with Reason, refuses the action. Reason also explains an ask.
 	Block      bool
@@ -101,6 +104,8 @@ func unfinished(q Question, outcome job.Outcome) Answer {
 		return Answer{Status: hook.RunTimedOut, Fault: "hook timed out after " + limit}
 	case job.Cancelled:
 		return Answer{Status: hook.RunCancelled, Fault: "hook was cancelled"}
+	case job.Unavailable:
+		return Answer{Status: hook.RunFailed, Fault: outcome.Fault, OurFault: true}
 	case job.StdoutOverflow:
 		return Failed(overflow, "stdout", q.Format.Contract().OutputLimit)
 	case job.StderrOverflow:

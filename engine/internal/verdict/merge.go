@@ -151,11 +151,7 @@ func (r Run) standIn(event hook.Spec) (answer Answer, notice string) {
 		reason = fault
 	}
 	reason = userMessage(reason)
-	onFailure := r.OnFailure
-	// Otherwise padding a call would be a way round any guard.
-	if r.Status == hook.RunSkipped && onFailure == manifest.FailContinue && !r.Chosen {
-		onFailure = manifest.FailAsk
-	}
+	onFailure := r.onFailureAt(event)
 	// Blocking a stop makes the agent go on, which a broken hook would do for ever.
 	stopping := event.Event == hook.Stop || event.Event == hook.SubagentStop
 	switch {
@@ -168,6 +164,19 @@ func (r Run) standIn(event hook.Spec) (answer Answer, notice string) {
 		return answer, reason
 	}
 	return answer, ""
+}
+
+// onFailureAt is what becomes of the action when the hook did not judge it.
+func (r Run) onFailureAt(event hook.Spec) manifest.OnFailure {
+	switch {
+	case r.OurFault && decidesPermission(event):
+		// A hook's on_failure is for its own faults. Ours are for the user to settle.
+		return manifest.FailAsk
+	case r.Status == hook.RunSkipped && r.OnFailure == manifest.FailContinue && !r.Chosen:
+		// Otherwise padding a call would be a way round any guard.
+		return manifest.FailAsk
+	}
+	return r.OnFailure
 }
 
 func (r Run) terminal(event hook.Spec, count int) hook.Terminal {
