@@ -76,7 +76,8 @@ func says(name, text string) fixture.Files {
 	return fixture.Script(name, "printf "+text+" >&2", fmt.Sprintf("matcher = %q", name))
 }
 
-// Field failure 18 is among what this covers.
+// Commands that are killed half-way, beside other writers, lose no acknowledged
+// decision and never stop an approved guard.
 func TestKills(t *testing.T) {
 	m := machine{T: t, home: fixture.Home(t), user: t.TempDir(), fullness: new(atomic.Int64)}
 	if *disk != "" {
