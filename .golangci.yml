@@ -19,6 +19,10 @@ linters:
           list-mode: strict
           files: ["**/hook/*.go", "**/hook/fetch/*.go", "**/job/*.go", "!$test"]
           allow: [$gostd]
+        agents:
+          list-mode: strict
+          files: ["**/agent/*.go", "!$test"]
+          allow: [$gostd, github.com/tenterhook/tenterhook/hook, github.com/tenterhook/tenterhook/manifest]
         hosts:
           list-mode: lax
           files: ["**/wasmhost/**", "**/nativehost/**", "!$test"]

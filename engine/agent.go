@@ -4,18 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/tenterhook/tenterhook/engine/internal/dialect"
-	"github.com/tenterhook/tenterhook/hook"
 )
-
-// Event returns the event that the agent knows by a name. It is empty for one
-// that is not delivered to hooks.
-func (a Agent) Event(name string) hook.Event { return dialect.EventOf(string(a), name) }
-
-// Tool returns the agent's name for one of Claude Code's tools, and whether it
-// has a name of its own for it.
-func (a Agent) Tool(common string) (string, bool) { return dialect.ToolOf(string(a), common) }
 
 // stampEvery keeps all but one event a minute from writing.
 const stampEvery = time.Minute

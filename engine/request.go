@@ -3,19 +3,20 @@ package engine
 import (
 	"time"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 )
 
 // Agent names the coding agent that an event comes from.
-type Agent string
+type Agent = agent.Name
 
 // The agents whose dialects the engine speaks.
 const (
-	Claude Agent = "claude"
-	Codex  Agent = "codex"
-	Gemini Agent = "gemini"
-	Muse   Agent = "muse"
+	Claude = agent.Claude
+	Codex  = agent.Codex
+	Gemini = agent.Gemini
+	Muse   = agent.Muse
 )
 
 // Request is one event, and all that the engine knows of its caller.

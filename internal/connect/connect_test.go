@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
@@ -141,7 +142,7 @@ func TestEntriesAsAShellRunsThem(t *testing.T) {
 	for _, h := range hosts {
 		r := newRig(t, nil)
 		for _, event := range h.events {
-			if entry, guards := h.entry(event, "r", "h"), h.agent.Event(event) == "PreToolUse"; h.agent.Event(event) == "" || (entry.OnFailure != "" || strings.Contains(entry.Command, "exit 2")) != guards {
+			if entry, guards := h.entry(event, "r", "h"), agent.Of(h.agent).Event(event) == "PreToolUse"; agent.Of(h.agent).Event(event) == "" || (entry.OnFailure != "" || strings.Contains(entry.Command, "exit 2")) != guards {
 				t.Errorf("%s at %s: %+v", h.agent, event, entry)
 			}
 		}

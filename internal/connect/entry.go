@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/home"
@@ -71,7 +72,7 @@ func (h *host) timeout(event string) time.Duration { return cmp.Or(h.timeoutCaps
 // command starts the relay. HomeWord is the Tenterhook folder, quoted already.
 func (h *host) command(event, relay, homeWord string) string {
 	form := h.shell().plain
-	if h.agent.Event(event) == hook.PreToolUse && !h.failsClosed {
+	if agent.Of(h.agent).Event(event) == hook.PreToolUse && !h.failsClosed {
 		form = h.shell().closed
 	}
 	flags := fmt.Sprintf("--home %s --agent %s --agent-timeout %ds", homeWord, h.agent, h.timeout(event)/time.Second)
@@ -95,7 +96,7 @@ type group struct {
 func (h *host) entry(event, relay, homeWord string) handler {
 	entry := handler{Type: "command", Command: h.command(event, relay, homeWord), Timeout: int64(h.timeout(event) / h.timeoutUnit)}
 	// At any other event, failing closed would lock the agent or make it loop.
-	if h.failsClosed && h.agent.Event(event) == hook.PreToolUse {
+	if h.failsClosed && agent.Of(h.agent).Event(event) == hook.PreToolUse {
 		entry.OnFailure = "block"
 	}
 	if h.namesHooks {

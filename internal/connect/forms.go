@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/manifest"
 )
@@ -144,7 +145,7 @@ func geminiTools(tools []string) []string {
 	}
 	allowed := []string{}
 	for _, tool := range tools {
-		if own, known := engine.Gemini.Tool(tool); known {
+		if own, known := agent.Of(agent.Gemini).Tool(tool); known {
 			allowed = append(allowed, own)
 		}
 	}

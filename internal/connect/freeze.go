@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/author"
@@ -53,7 +54,7 @@ func pattern(expression string) func() *regexp.Regexp {
 
 func (f *freezer) write(dir, id string, o original) error {
 	s, group := f.site, gjson.Parse(canonical(o.Group))
-	event, matcher := s.agent.Event(o.Event), group.Get("matcher").Str
+	event, matcher := agent.Of(s.agent).Event(o.Event), group.Get("matcher").Str
 	var handlers []object
 	for _, declared := range listIn(group.Get("hooks")) {
 		handler, _ := declared.Value().(object)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -133,7 +134,7 @@ const ourName = "tenterhook"
 
 // delivers reports whether the agent's entries cover an event.
 func (h *host) delivers(event hook.Event) bool {
-	return slices.ContainsFunc(h.events, func(name string) bool { return h.agent.Event(name) == event })
+	return slices.ContainsFunc(h.events, func(name string) bool { return agent.Of(h.agent).Event(name) == event })
 }
 
 func (h *host) managedPath(system, file string) string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/home"
 )
 
@@ -19,7 +20,7 @@ func (s *site) musePlugin() string { return filepath.Join(s.Dir, ourName+"-plugi
 func (s *site) museInstalls() string { return filepath.Join(s.Data, "plugins", "installed.json") }
 
 func (s *site) launcher(event string) (id, file string) {
-	id = strings.ReplaceAll(s.agent.Event(event).Spec().Snake, "_", "-")
+	id = strings.ReplaceAll(agent.Of(s.agent).Event(event).Spec().Snake, "_", "-")
 	return id, "hooks/" + id + ".sh"
 }
 

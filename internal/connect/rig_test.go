@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/nativehost"
@@ -118,7 +119,7 @@ func (r *rig) problems(agent engine.Agent) (codes string) {
 func (r *rig) trustInCodex() {
 	file, _ := readFile(r.user + "/.codex/config.toml")
 	r.value(".codex/hooks.json", "hooks").ForEach(func(event, groups gjson.Result) bool {
-		entry, snake := ourEntries(groups)[0], engine.Codex.Event(event.Str).Spec().Snake
+		entry, snake := ourEntries(groups)[0], agent.Of(agent.Codex).Event(event.Str).Spec().Snake
 		handler := strings.Replace(canonical(entry.handler.Raw), "{", `{"async":false,`, 1)
 		file.text += "\n[hooks.state." + compact(r.user+"/.codex/hooks.json:"+snake+":"+compact(entry.group)+":0") + "]\ntrusted_hash = 'sha256:" +
 			sum(`{"event_name":"`+snake+`","hooks":[`+handler+`]}`) + "'\n"

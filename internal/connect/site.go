@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 )
 
@@ -191,7 +192,7 @@ func (s *site) unapprovedInCodex() (events []string, err error) {
 	hooks, err := s.hooksIn(s.hooksPath())
 	approvals := config.Get("hooks.state").Map()
 	for _, event := range s.events {
-		entry, snake := ourEntries(hooks[event])[0], s.agent.Event(event).Spec().Snake
+		entry, snake := ourEntries(hooks[event])[0], agent.Of(s.agent).Event(event).Spec().Snake
 		definition, _ := entry.handler.Value().(object)
 		definition["async"] = entry.handler.Get("async").Bool()
 		hash := "sha256:" + sum(compact(object{"event_name": snake, "hooks": []object{definition}}))

@@ -1,0 +1,89 @@
+// Package agent describes the coding agents that Tenterhook connects to. Each
+// has one [Descriptor], in a file of its own, and the rest of the program
+// derives its behaviour from that: how to translate events, where to write
+// settings, and which paths to keep hooks from writing.
+//
+// Descriptors are shared, and must not be changed.
+package agent
+
+import (
+	"slices"
+	"strings"
+)
+
+// Name is what an agent is called on the command line and in stored records.
+type Name string
+
+// The agents that can be connected.
+const (
+	Claude Name = "claude"
+	Codex  Name = "codex"
+	Gemini Name = "gemini"
+	Muse   Name = "muse"
+)
+
+// Descriptor is all that Tenterhook knows about one agent.
+type Descriptor struct {
+	Name Name
+	// Title is the name that its maker uses, such as "Claude Code".
+	Title string
+	// Markers are variables that it sets for the commands of its shell tool.
+	Markers []string
+
+	Dialect  Dialect
+	Files    Files
+	Settings Settings
+	Exports  Exports
+}
+
+// All lists the agents in the order in which they are shown.
+var All = []*Descriptor{&claude, &codex, &gemini, &muse}
+
+// Lookup finds an agent by its name.
+func Lookup(name Name) (*Descriptor, bool) {
+	i := slices.IndexFunc(All, func(d *Descriptor) bool { return d.Name == name })
+	if i < 0 {
+		return nil, false
+	}
+	return All[i], true
+}
+
+// Of returns the descriptor of one of this package's constants. It panics for
+// any other name, so a name that came from outside goes to [Lookup].
+func Of(name Name) *Descriptor {
+	descriptor, found := Lookup(name)
+	if !found {
+		panic("there is no agent " + name)
+	}
+	return descriptor
+}
+
+// Names returns the names of [All].
+func Names() []Name {
+	names := make([]Name, len(All))
+	for i, descriptor := range All {
+		names[i] = descriptor.Name
+	}
+	return names
+}
+
+// List spells the names for a message: List("or") is "claude, codex, gemini or muse".
+func List(conjunction string) string {
+	words := make([]string, len(All))
+	for i, descriptor := range All {
+		words[i] = string(descriptor.Name)
+	}
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}
+
+// Marker returns the first of the agent's marker variables that is set, or ""
+// if none is. A command can unset them, so this is a hint and no proof.
+func (d *Descriptor) Marker(getenv func(string) string) string {
+	for _, name := range d.Markers {
+		if getenv(name) != "" {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,48 @@
+package agent
+
+import (
+	"time"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+var claude = Descriptor{
+	Name:    Claude,
+	Title:   "Claude Code",
+	Markers: []string{"CLAUDECODE"},
+	Dialect: Dialect{
+		Asks:             true,
+		AsksAboutRewrite: true,
+		Allows:           true,
+		StopsAnywhere:    true,
+		BlocksCompaction: true,
+	},
+	Files: Files{
+		User:         Folder{Variable: "CLAUDE_CONFIG_DIR", Default: ".claude"},
+		HooksFile:    "settings.json",
+		ProjectDir:   ".claude",
+		ProjectFiles: []string{"settings.json", "settings.local.json"},
+		Worktrees:    "worktrees",
+		ManagedDirs: map[string]string{
+			"linux":   "/etc/claude-code",
+			"darwin":  "/Library/Application Support/ClaudeCode",
+			"windows": `C:\Program Files\ClaudeCode`,
+		},
+		ManagedFiles: []string{"managed-settings.d/tenterhook.json", "managed-settings.json", "managed-settings.d/*.json"},
+		OtherNames:   []string{".claude.json", ".mcp.json"},
+	},
+	Settings: Settings{
+		Events:             commonEventsAnd("PostToolUseFailure", "PostToolBatch", "StopFailure", "Notification"),
+		TimeoutUnit:        time.Second,
+		TimeoutCaps:        map[string]time.Duration{"SessionEnd": time.Minute},
+		FailsClosed:        true,
+		RunsDuplicatesOnce: true,
+		OffSwitches: []OffSwitch{
+			{Key: "disableAllHooks", Value: "true"},
+			{Key: "allowManagedHooksOnly", Value: "true", ManagedOnly: true},
+		},
+		AdoptedFormat: manifest.Claude,
+	},
+	// It loads a plugin that lies among the user's skills.
+	Exports: Exports{Folder: "skills", LimitsTools: true, ForbidsTools: true, HidesSkills: true},
+}

@@ -1,0 +1,48 @@
+package agent
+
+import (
+	"time"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+var codex = Descriptor{
+	Name:    Codex,
+	Title:   "Codex",
+	Markers: []string{"CODEX_THREAD_ID"},
+	Dialect: Dialect{
+		Patches:           true,
+		ShellResultIsText: true,
+		RewriteNeedsAllow: true,
+	},
+	Files: Files{
+		User:         Folder{Variable: "CODEX_HOME", Default: ".codex"},
+		HooksFile:    "hooks.json",
+		ConfigFile:   "config.toml",
+		ProjectDir:   ".codex",
+		ProjectFiles: []string{"hooks.json", "config.toml"},
+		Worktrees:    "worktrees",
+		ManagedDirs: map[string]string{
+			"linux":   "/etc/codex",
+			"darwin":  "/etc/codex",
+			"windows": `C:\ProgramData\OpenAI\Codex`,
+		},
+		ManagedFiles: []string{"requirements.toml"},
+		OtherNames:   []string{".agents"},
+	},
+	Settings: Settings{
+		Events:             commonEventsAnd("Interrupt"),
+		TimeoutUnit:        time.Second,
+		TimeoutCaps:        map[string]time.Duration{"SessionEnd": 3 * time.Second, "Interrupt": 3 * time.Second},
+		FailsClosed:        true,
+		ApprovesByPosition: true,
+		OffSwitches: []OffSwitch{
+			{Key: "features.hooks", Value: "false"},
+			{Key: "features.codex_hooks", Value: "false"},
+			{Key: "allow_managed_hooks_only", Value: "true", ManagedOnly: true},
+		},
+		ApproveStep:   "start codex, type /hooks, and trust each Tenterhook entry; Codex skips them until you do",
+		AdoptedFormat: manifest.Codex,
+	},
+	Exports: Exports{Folder: "skills", HidesSkills: true},
+}

@@ -1,0 +1,108 @@
+package agent
+
+import "github.com/tenterhook/tenterhook/hook"
+
+// Dialect is what an agent sends to a hook, and which answers it understands.
+// Claude Code's names are the common ones, into which the others are translated.
+type Dialect struct {
+	// Events maps the agent's names for events to the common ones. Nil means
+	// that they are the same.
+	Events map[string]hook.Event
+	// Fields maps its payload keys to the common ones.
+	Fields Renames
+	// NotificationTypes maps its values of notification_type to the common ones.
+	NotificationTypes Renames
+	// Tools lists the tools that it names otherwise than Claude Code does.
+	Tools []Tool
+	// MCPPrefix starts its names for MCP tools, if they are not spelled
+	// mcp__server__tool. The server and the tool are then in mcp_context.
+	MCPPrefix string
+	// Patches is whether it changes files through apply_patch.
+	Patches bool
+	// ShellDirInput is the input of its shell tool that says where the command
+	// runs, if the payload's cwd does not.
+	ShellDirInput string
+	// ShellResultIsText is whether a shell call's result is a string, not an object.
+	ShellResultIsText bool
+	// PromptsOnRetry is whether it sends a prompt event for each retry after a
+	// blocked stop, so that such an event does not mean a new prompt.
+	PromptsOnRetry bool
+
+	// Asks is whether a hook can make it prompt the user.
+	Asks bool
+	// AsksAboutRewrite is whether a hook can do that while changing the input.
+	AsksAboutRewrite bool
+	// Allows is whether a PreToolUse hook can spare the user its prompt.
+	Allows bool
+	// RewriteNeedsAllow is whether it takes a new input only beside an allow,
+	// which it then does not treat as one.
+	RewriteNeedsAllow bool
+	// DropsContextBeforeTool is whether context from PreToolUse never reaches the model.
+	DropsContextBeforeTool bool
+	// StopsAnywhere is whether it takes continue: false at every event.
+	StopsAnywhere bool
+	// BlocksCompaction is whether a veto of PreCompact is spelled as a block.
+	BlocksCompaction bool
+	// FlatAnswers is whether a tool is refused with a top-level decision, and a
+	// new input is called tool_input.
+	FlatAnswers bool
+	// AnswerLimit, if not zero, is the size in bytes past which it ignores an answer.
+	AnswerLimit int
+}
+
+// Tool pairs an agent's names for a tool and its inputs with the common ones.
+type Tool struct {
+	Own, Common string
+	Inputs      Renames
+}
+
+// Renames maps an agent's own names to the common ones.
+type Renames map[string]string
+
+// Reversed maps the common names to the agent's own.
+func (r Renames) Reversed() Renames {
+	back := make(Renames, len(r))
+	for own, common := range r {
+		back[common] = own
+	}
+	return back
+}
+
+// Event returns the event that the agent knows by a name. It is empty for one
+// that is not delivered to hooks.
+func (d *Descriptor) Event(name string) hook.Event {
+	if d.Dialect.Events != nil {
+		return d.Dialect.Events[name]
+	}
+	spec, _ := hook.Lookup(name)
+	return spec.Event
+}
+
+// Tool returns the agent's name for one of Claude Code's tools, and whether it
+// has a name of its own for it.
+func (d *Descriptor) Tool(common string) (string, bool) {
+	own := d.Dialect.ToolByCommonName(common).Own
+	return own, own != common
+}
+
+// ToolByOwnName finds a tool by the agent's name for it. One that is not listed
+// keeps its names.
+func (d *Dialect) ToolByOwnName(name string) Tool {
+	for _, tool := range d.Tools {
+		if tool.Own == name {
+			return tool
+		}
+	}
+	return Tool{Own: name, Common: name}
+}
+
+// ToolByCommonName finds a tool by Claude Code's name for it. One that is not
+// listed keeps its names.
+func (d *Dialect) ToolByCommonName(name string) Tool {
+	for _, tool := range d.Tools {
+		if tool.Common == name {
+			return tool
+		}
+	}
+	return Tool{Own: name, Common: name}
+}

@@ -1,0 +1,63 @@
+package agent
+
+import "path/filepath"
+
+// Files is where an agent keeps what it obeys. Relative paths are written with slashes.
+type Files struct {
+	// User holds the user's settings.
+	User Folder
+	// Data is set for an agent that keeps its plugins apart from its settings.
+	Data Folder
+	// HooksFile, in User, holds the user's hooks.
+	HooksFile string
+	// ConfigFile, if set, is a TOML file of other settings, in User and in ProjectDir.
+	ConfigFile string
+
+	// ProjectDir is the folder of a project's settings, and ProjectFiles are the
+	// files there that can hold hooks.
+	ProjectDir   string
+	ProjectFiles []string
+	// Worktrees, if set, is the folder in ProjectDir where it checks out projects.
+	Worktrees string
+
+	// ManagedDirs has the folder of managed settings for each value of GOOS.
+	ManagedDirs map[string]string
+	// ManagedFiles are patterns for the files there. Our entries go in the first.
+	ManagedFiles []string
+
+	// OtherNames are further files and folders that it obeys, in a project or a home folder.
+	OtherNames []string
+	// OtherProjectPaths are further paths that it obeys, from a project's root.
+	OtherProjectPaths []string
+	// FileVariables are variables that each name one more file that it obeys.
+	FileVariables []string
+}
+
+// Folder is a folder of the user's that a variable can move.
+type Folder struct {
+	// Variable, when it is set, names the base folder.
+	Variable string
+	// Default is the base folder otherwise, from the user's home.
+	Default string
+	// Sub leads from the base folder to this one.
+	Sub string
+}
+
+// Path says where the folder is. A relative value of its variable counts from
+// workDir. The zero Folder has the path "".
+func (f Folder) Path(getenv func(string) string, home, workDir string) string {
+	if f == (Folder{}) {
+		return ""
+	}
+	if base := getenv(f.Variable); base != "" {
+		return filepath.Join(absolute(base, workDir), f.Sub)
+	}
+	return filepath.Join(home, f.Default, f.Sub)
+}
+
+func absolute(path, workDir string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(workDir, path)
+}

@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"time"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// GeminiDisabledKey is the setting that lists single hooks for Gemini CLI to skip.
+const GeminiDisabledKey = "hooksConfig.disabled"
+
+var gemini = Descriptor{
+	Name:    Gemini,
+	Title:   "Gemini CLI",
+	Markers: []string{"GEMINI_CLI"},
+	Dialect: Dialect{
+		// PreCompress is left out: it fires before every model request.
+		Events: map[string]hook.Event{
+			"SessionStart": hook.SessionStart,
+			"BeforeAgent":  hook.UserPromptSubmit,
+			"BeforeTool":   hook.PreToolUse,
+			"AfterTool":    hook.PostToolUse,
+			"AfterAgent":   hook.Stop,
+			"SessionEnd":   hook.SessionEnd,
+			"Notification": hook.Notification,
+		},
+		Fields:            Renames{"prompt_response": "last_assistant_message"},
+		NotificationTypes: Renames{"ToolPermission": "permission_prompt"},
+		Tools: []Tool{
+			{Own: "run_shell_command", Common: "Bash", Inputs: Renames{"is_background": "run_in_background"}},
+			{Own: "write_file", Common: "Write"},
+			{Own: "replace", Common: "Edit", Inputs: Renames{"allow_multiple": "replace_all"}},
+			{Own: "read_file", Common: "Read", Inputs: Renames{"start_line": "offset"}},
+			{Own: "grep_search", Common: "Grep", Inputs: Renames{"dir_path": "path"}},
+			{Own: "glob", Common: "Glob", Inputs: Renames{"dir_path": "path"}},
+			{Own: "list_directory", Common: "LS", Inputs: Renames{"dir_path": "path"}},
+			{Own: "web_fetch", Common: "WebFetch"},
+			{Own: "google_web_search", Common: "WebSearch"},
+		},
+		MCPPrefix:              "mcp_",
+		ShellDirInput:          "dir_path",
+		PromptsOnRetry:         true,
+		DropsContextBeforeTool: true,
+		StopsAnywhere:          true,
+		FlatAnswers:            true,
+	},
+	Files: Files{
+		User:         Folder{Variable: "GEMINI_CLI_HOME", Sub: ".gemini"},
+		HooksFile:    "settings.json",
+		ProjectDir:   ".gemini",
+		ProjectFiles: []string{"settings.json"},
+		ManagedDirs: map[string]string{
+			"linux":   "/etc/gemini-cli",
+			"darwin":  "/Library/Application Support/GeminiCli",
+			"windows": `C:\ProgramData\gemini-cli`,
+		},
+		ManagedFiles:  []string{"settings.json"},
+		FileVariables: []string{"GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"},
+	},
+	Settings: Settings{
+		Events:             []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd", "Notification"},
+		TimeoutUnit:        time.Millisecond,
+		NamesHooks:         true,
+		RunsDuplicatesOnce: true,
+		OffSwitches: []OffSwitch{
+			{Key: "hooksConfig.enabled", Value: "false"},
+			{Key: GeminiDisabledKey + `.#(=="` + EntryName + `")`, Value: EntryName},
+		},
+		AdoptedFormat:      manifest.Claude,
+		AdoptedKeepDialect: true,
+	},
+	Exports: Exports{Folder: "extensions", LimitsTools: true},
+}

@@ -1,0 +1,121 @@
+package agent
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// unconnected describes agents that cannot be connected yet. They run hooks all
+// the same, so their files are guarded too.
+var unconnected = []Files{
+	{ // Cursor
+		User: Folder{Default: ".cursor"}, HooksFile: "hooks.json", ProjectDir: ".cursor",
+		ManagedDirs: map[string]string{"linux": "/etc/cursor", "darwin": "/Library/Application Support/Cursor", "windows": `C:\ProgramData\Cursor`},
+	},
+	{ // GitHub Copilot CLI
+		User: Folder{Variable: "COPILOT_HOME", Default: ".copilot"}, HooksFile: "settings.json",
+		OtherNames: []string{".copilot"}, OtherProjectPaths: []string{".github/hooks", ".github/copilot"},
+		ManagedDirs: map[string]string{"linux": "/etc/github-copilot", "darwin": "/etc/github-copilot", "windows": `C:\ProgramData\GitHub\Copilot`},
+	},
+}
+
+func filesOfEveryAgent() []*Files {
+	var all []*Files
+	for _, descriptor := range All {
+		all = append(all, &descriptor.Files)
+	}
+	for i := range unconnected {
+		all = append(all, &unconnected[i])
+	}
+	return all
+}
+
+// GuardedNames lists the names that a hook may not write, at any depth of a
+// workspace or above it, because git or an agent executes or obeys what they hold.
+//
+// A worktree that an agent keeps in its own folder is an ordinary project. There
+// that folder's name is left out, and [GuardedPaths] has the worktree's own.
+func GuardedNames(workspace string) []string {
+	names := []string{".git"}
+	for _, files := range filesOfEveryAgent() {
+		if files.ProjectDir != "" && !files.isWorktreeIn(files.ProjectDir, workspace) {
+			names = append(names, files.ProjectDir)
+		}
+		names = append(names, files.OtherNames...)
+	}
+	return names
+}
+
+// GuardedPaths lists the files and folders that a hook may not write, because an
+// agent obeys them. Homes are the user's home folders, and getenv reads the
+// agent's environment. The paths need not exist, and the caller follows their links.
+func GuardedPaths(getenv func(string) string, homes []string, workspace string) []string {
+	var paths []string
+	for _, files := range filesOfEveryAgent() {
+		paths = append(paths, files.userPaths(getenv, homes, workspace)...)
+		paths = append(paths, files.projectPaths(workspace)...)
+		if managed := files.ManagedDirs[runtime.GOOS]; managed != "" {
+			paths = append(paths, managed)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// isWorktreeIn reports whether the workspace is among the worktrees that the
+// agent keeps in a folder of dir's name.
+func (f *Files) isWorktreeIn(dir, workspace string) bool {
+	return f.Worktrees != "" && strings.Contains(filepath.ToSlash(workspace), "/"+filepath.Base(dir)+"/"+f.Worktrees+"/")
+}
+
+func (f *Files) userPaths(getenv func(string) string, homes []string, workspace string) []string {
+	var paths []string
+	for _, dir := range f.User.places(getenv, homes, workspace) {
+		// Guarding the whole folder would make a worktree inside it read-only.
+		if !f.isWorktreeIn(dir, workspace) {
+			paths = append(paths, dir)
+		}
+		// These may be links into a repository of dotfiles, so they are listed themselves.
+		for _, file := range []string{f.HooksFile, f.ConfigFile} {
+			if file != "" {
+				paths = append(paths, filepath.Join(dir, file))
+			}
+		}
+	}
+	paths = append(paths, f.Data.places(getenv, homes, workspace)...)
+	for _, variable := range f.FileVariables {
+		if file := getenv(variable); file != "" {
+			paths = append(paths, absolute(file, workspace))
+		}
+	}
+	return paths
+}
+
+func (f *Files) projectPaths(workspace string) []string {
+	var paths []string
+	if f.isWorktreeIn(f.ProjectDir, workspace) {
+		paths = append(paths, filepath.Join(workspace, f.ProjectDir))
+	}
+	for _, path := range f.OtherProjectPaths {
+		paths = append(paths, filepath.Join(workspace, path))
+	}
+	return paths
+}
+
+// places lists where the folder is in this environment, and where it is by
+// default, since the agent's next session may not have the variable.
+func (f Folder) places(getenv func(string) string, homes []string, workDir string) []string {
+	if f == (Folder{}) {
+		return nil
+	}
+	var places []string
+	for _, home := range homes {
+		places = append(places, filepath.Join(home, f.Default, f.Sub))
+	}
+	if f.Variable != "" && getenv(f.Variable) != "" {
+		places = append(places, f.Path(getenv, "", workDir))
+	}
+	return places
+}

@@ -1,0 +1,44 @@
+package agent
+
+import (
+	"time"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+var muse = Descriptor{
+	Name:    Muse,
+	Title:   "Muse Code",
+	Markers: []string{"MUSE_TOOL_USE_ID", "MUSE_SESSION_ID"},
+	Dialect: Dialect{
+		Fields: Renames{"turn_id": "prompt_id", "subagent_id": "agent_id"},
+		Tools: []Tool{
+			{Own: "bash", Common: "Bash"},
+			{Own: "powershell", Common: "PowerShell"},
+			{Own: "write_file", Common: "Write", Inputs: Renames{"path": "file_path"}},
+			{Own: "edit_file", Common: "Edit", Inputs: Renames{"path": "file_path", "find": "old_string", "replace": "new_string"}},
+			{Own: "read_file", Common: "Read", Inputs: Renames{"path": "file_path"}},
+			{Own: "search", Common: "Grep"},
+			{Own: "web_fetch", Common: "WebFetch"},
+			{Own: "web_search", Common: "WebSearch"},
+		},
+		Asks:              true,
+		RewriteNeedsAllow: true,
+		AnswerLimit:       16 << 10,
+	},
+	Files: Files{
+		User:         Folder{Variable: "XDG_CONFIG_HOME", Default: ".config", Sub: "muse"},
+		Data:         Folder{Variable: "XDG_DATA_HOME", Default: ".local/share", Sub: "muse"},
+		HooksFile:    "settings.json",
+		ProjectDir:   ".muse",
+		ProjectFiles: []string{"hooks.json"},
+	},
+	Settings: Settings{
+		AsPlugin:           true,
+		Events:             commonEventsAnd("PostToolUseFailure", "PostToolBatch", "StopFailure", "Notification", "PreLLMCall", "PostLLMCall"),
+		TimeoutUnit:        time.Second,
+		ApproveStep:        "muse plugins approve " + EntryName,
+		AdoptedFormat:      manifest.Claude,
+		AdoptedKeepDialect: true,
+	},
+}

@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// EntryName is what agents call Tenterhook's entries and its plugin.
+const EntryName = "tenterhook"
+
+// Settings is how hooks are declared to an agent.
+type Settings struct {
+	// AsPlugin is whether our entries come in a plugin, not in [Files.HooksFile].
+	AsPlugin bool
+	// Events are those that get an entry, by the agent's names.
+	Events []string
+	// TimeoutUnit is what a hook's timeout counts.
+	TimeoutUnit time.Duration
+	// TimeoutCaps is the longest timeout that the agent allows, for events that have a limit.
+	TimeoutCaps map[string]time.Duration
+	// FailsClosed is whether an entry can have onFailure. Otherwise it must exit 2 itself.
+	FailsClosed bool
+	// NamesHooks is whether an entry has a name.
+	NamesHooks bool
+	// RunsDuplicatesOnce is whether a command that several groups have runs only once.
+	RunsDuplicatesOnce bool
+	// ApprovesByPosition is whether moving a group of hooks withdraws its approval.
+	ApprovesByPosition bool
+	// OffSwitches are the settings that keep our entries from running.
+	OffSwitches []OffSwitch
+	// ApproveStep is what the user must do in the agent after connecting, if anything.
+	ApproveStep string
+
+	// AdoptedFormat is the format in which hooks adopted from its settings are packaged.
+	AdoptedFormat manifest.Format
+	// AdoptedKeepDialect is whether those hooks speak this agent's dialect, not that format's.
+	AdoptedKeepDialect bool
+}
+
+// OffSwitch is a setting that keeps hooks from running.
+type OffSwitch struct {
+	// Key is a gjson path, and Value is the value there that switches hooks off.
+	Key, Value string
+	// ManagedOnly is whether it counts only in managed settings.
+	ManagedOnly bool
+}
+
+// Exports is how an agent takes a plugin's skills, commands and subagents.
+type Exports struct {
+	// Folder, inside [Files.User], is where it looks for a plugin's parts.
+	Folder string
+	// LimitsTools is whether a subagent's definition can list the tools that it may use.
+	LimitsTools bool
+	// ForbidsTools is whether that definition can list the tools that it may not use.
+	ForbidsTools bool
+	// HidesSkills is whether a skill can be for the user alone to invoke.
+	HidesSkills bool
+}
+
+// Delivers reports whether the agent's entries cover an event.
+func (d *Descriptor) Delivers(event hook.Event) bool {
+	return slices.ContainsFunc(d.Settings.Events, func(name string) bool { return d.Event(name) == event })
+}
+
+// commonEventsAnd lists the events that Claude Code, Codex and Muse Code share, and then more.
+func commonEventsAnd(more ...string) []string {
+	return append([]string{
+		"SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PreCompact", "PostCompact",
+		"SubagentStart", "SubagentStop", "Stop", "SessionEnd",
+	}, more...)
+}
