@@ -193,7 +193,7 @@ func choose(plugin *Plugin, selector trustdb.Selector, seen []Capability) (chose
 func (e *Engine) compile(ctx context.Context, pkg *Package, capabilities []Capability) error {
 	listing, _ := pkg.listing()
 	for _, c := range capabilities {
-		if c.Hook == nil || !c.Hook.Sandboxed() {
+		if c.Hook == nil || c.Hook.Runtime() == manifest.RuntimeProcess {
 			continue
 		}
 		if err := e.modules.Compile(ctx, *moduleOf(c.Hook, pkg.Dir, listing)); err != nil {

@@ -127,7 +127,7 @@ func (d *delivery) judgeRewrite(ctx context.Context, tasks []*task) {
 	rewritten := d.event.WithInput(input)
 	var judges []*task
 	for _, first := range tasks {
-		if first.Hook.Sandboxed() && first.key() != winner.hook.key() {
+		if first.Hook.Runtime() == manifest.RuntimeModule && first.key() != winner.hook.key() {
 			again := *first
 			again.views = viewsFor(&first.bound, rewritten)
 			judges = append(judges, &again)

@@ -24,7 +24,7 @@ func (d *delivery) jobFor(t *task) (work job.Job, err error) {
 	if !t.unapproved {
 		passed = slices.Concat(t.Hook.Permissions.Env, t.terms.Env)
 	}
-	if t.Hook.Sandboxed() {
+	if t.Hook.Runtime() == manifest.RuntimeModule {
 		work, err = d.moduleJob(t, options, passed)
 	} else {
 		work, err = d.processJob(t, options, passed)

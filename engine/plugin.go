@@ -99,7 +99,7 @@ func (c Capability) Waits() bool { return c.Reviewable() && (c.Status.Waiting() 
 
 // Unsandboxed reports whether it can run code with the user's own rights.
 func (c Capability) Unsandboxed() bool {
-	return c.Hook != nil && !c.Hook.Sandboxed() || c.MCPServer != nil && c.MCPServer.URL == "" || c.Prompt != nil && len(c.Prompt.RunsCode) > 0
+	return c.Hook != nil && c.Hook.Runtime() == manifest.RuntimeProcess || c.MCPServer != nil && c.MCPServer.URL == "" || c.Prompt != nil && len(c.Prompt.RunsCode) > 0
 }
 
 func (c Capability) key() trustdb.Key { return trustdb.Key{Plugin: c.Plugin, Kind: c.Kind, ID: c.ID} }

@@ -55,7 +55,7 @@ func FuzzLoad(f *testing.F) {
 			if c.File != "" && !filepath.IsLocal(c.File) {
 				t.Errorf("%s names %q, outside the package", c.ID, c.File)
 			}
-			if c.Hook != nil && !c.Hook.Sandboxed() {
+			if c.Hook != nil && c.Runtime() == manifest.RuntimeProcess {
 				if argv, script := p.Launch(c.Hook.Process, manifest.Places{Root: dir}); (len(argv) == 0) == (script == "") {
 					t.Errorf("%s starts as %q and as %q", c.ID, argv, script)
 				}

@@ -83,9 +83,6 @@ type Hook struct {
 	Usability
 }
 
-// Sandboxed reports whether the hook is a module.
-func (h Hook) Sandboxed() bool { return h.Module != "" }
-
 // Process is how to start a program with the user's rights: an argv or a
 // shell command line, as declared.
 type Process struct {

@@ -83,8 +83,8 @@ func decides(h *manifest.Hook) string {
 		}
 	}
 	add(spec.Block != hook.Rejected, events[h.Event].blocks)
-	add(h.Event == hook.PreToolUse && (h.Permissions.Rewrite || !h.Sandboxed()), "change what the tool does")
-	add(h.Event == hook.PermissionRequest && (h.Permissions.Allow || !h.Sandboxed()), "grant permission in your place")
+	add(h.Event == hook.PreToolUse && (h.Permissions.Rewrite || h.Runtime() == manifest.RuntimeProcess), "change what the tool does")
+	add(h.Event == hook.PermissionRequest && (h.Permissions.Allow || h.Runtime() == manifest.RuntimeProcess), "grant permission in your place")
 	add(spec.Context, "add text for the model")
 	add(h.Event == hook.PreCompact, "prevent it")
 	add(h.Event != hook.PreCompact && (spec.Stop == hook.Acts || spec.Stop == hook.ActsWithFeedback), "end the turn")

@@ -53,7 +53,7 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 	switch {
 	case c.Hook != nil:
 		s.When, s.Sees, s.Decides, s.OnFailure = When(c.Hook), sees(c.Hook), decides(c.Hook), onFailure(c)
-		if !c.Hook.Sandboxed() {
+		if c.Hook.Runtime() == manifest.RuntimeProcess {
 			s.Warnings, s.Withheld = r.processWarnings(c.Hook.Process), r.withheld(c, c.Hook.Permissions.Env)
 		} else if warning := lookAlikes("command", s.Runs); warning != "" {
 			s.Warnings = []string{warning}
@@ -88,7 +88,7 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 // Runs is exactly what a capability starts or is.
 func Runs(c manifest.Capability) string {
 	switch {
-	case c.Hook != nil && c.Hook.Sandboxed():
+	case c.Hook != nil && c.Hook.Runtime() == manifest.RuntimeModule:
 		return quoted(append([]string{c.Hook.Module}, c.Hook.Args...))
 	case c.Hook != nil:
 		return commandOf(c.Hook.Process)

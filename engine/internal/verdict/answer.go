@@ -76,7 +76,7 @@ func Read(q Question, outcome job.Outcome) Answer {
 	if answer.Fault != "" {
 		return answer
 	}
-	if q.Hook.Sandboxed() {
+	if q.Hook.Runtime() == manifest.RuntimeModule {
 		// Either is a way to run code outside the sandbox.
 		if answer.Rewrite != nil && !q.Hook.Permissions.Rewrite {
 			return Failed("the module rewrote the tool's input without `answers = [\"rewrite\"]` in its permissions")

@@ -1,0 +1,46 @@
+package manifest
+
+// Runtime is how a capability's code is run. What that code may touch is another
+// question, which package reach answers.
+type Runtime uint8
+
+const (
+	// RuntimeNone is for what starts nothing here: text for the model, a remote
+	// server, or a skill whose commands the agent runs.
+	RuntimeNone Runtime = iota
+	// RuntimeModule is a WASI module, run in the WebAssembly sandbox.
+	RuntimeModule
+	// RuntimeProcess is a program of this machine.
+	RuntimeProcess
+)
+
+// Runtime says how the hook is run.
+func (h Hook) Runtime() Runtime {
+	if h.Module != "" {
+		return RuntimeModule
+	}
+	return RuntimeProcess
+}
+
+// Runtime says how the capability is run.
+func (c Capability) Runtime() Runtime {
+	switch {
+	case c.Hook != nil:
+		return c.Hook.Runtime()
+	case c.MCPServer != nil && c.MCPServer.URL == "":
+		return RuntimeProcess
+	}
+	return RuntimeNone
+}
+
+// Process is the program that the capability starts. It is the zero value
+// unless the runtime is RuntimeProcess.
+func (c Capability) Process() Process {
+	switch {
+	case c.Hook != nil:
+		return c.Hook.Process
+	case c.MCPServer != nil:
+		return c.MCPServer.Process
+	}
+	return Process{}
+}
