@@ -31,12 +31,14 @@ linters:
             - {pkg: github.com/tenterhook/tenterhook, desc: "a host knows nothing of plugins, trust or answers"}
         parts:
           list-mode: lax
-          files: ["**/manifest/**", "**/trustdb/**", "**/engine/internal/**", "!$test"]
-          allow: [github.com/tenterhook/tenterhook/engine/internal]
+          files: ["**/manifest/**", "**/reach/**", "**/trustdb/**", "**/engine/*/**", "!$test"]
+          allow: [github.com/tenterhook/tenterhook/engine/internal, github.com/tenterhook/tenterhook/engine/obstacle]
           deny:
             - {pkg: github.com/tenterhook/tenterhook/engine, desc: imports point down}
         engine-and-below:
-          files: ["**/engine/**", "**/manifest/**", "**/trustdb/**", "!$test"]
+          list-mode: lax
+          files: ["**/engine/**", "**/manifest/**", "**/reach/**", "**/trustdb/**", "!$test"]
+          allow: [github.com/tenterhook/tenterhook/internal/paths]
           deny:
             - {pkg: github.com/tenterhook/tenterhook/internal, desc: the engine must be embeddable}
             - {pkg: github.com/tenterhook/tenterhook/gui, desc: imports point down}

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -25,7 +25,7 @@ func (e *Engine) deleteData(id string) (err error) {
 	folders, _ := os.ReadDir(parent)
 	for _, folder := range folders {
 		if name := folder.Name(); name[:max(strings.LastIndex(name, "-"), 0)] == id {
-			err = errors.Join(err, store.RemoveAll(filepath.Join(parent, name)))
+			err = errors.Join(err, paths.RemoveAll(filepath.Join(parent, name)))
 		}
 	}
 	return err

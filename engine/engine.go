@@ -22,6 +22,7 @@ import (
 	"github.com/tenterhook/tenterhook/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/trustdb"
 	"github.com/tenterhook/tenterhook/wasmhost"
 )
@@ -102,7 +103,7 @@ func Open(options Options) (*Engine, error) {
 	if options.Resident {
 		e.ledgerWatcher = notify.New()
 	}
-	e.realHome = sync.OnceValue(func() string { return realPath(home) })
+	e.realHome = sync.OnceValue(func() string { return paths.Real(home) })
 	e.lifetime, e.end = context.WithCancel(context.Background())
 	return e, nil
 }
@@ -183,7 +184,3 @@ func (e *Engine) checkOwner() error {
 	}
 	return nil
 }
-
-// RemoveAll is [os.RemoveAll] for a tree that may hold a Tenterhook folder,
-// whose frozen packages are read-only.
-func RemoveAll(dir string) error { return store.RemoveAll(dir) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/nativehost"
@@ -80,16 +81,16 @@ func (d *delivery) workspaceMount(access manifest.WorkspaceAccess) (job.Mount, b
 		return job.Mount{}, false
 	}
 	dir, err := filepath.EvalSymlinks(d.cwd())
-	if err != nil || withinOnDisk(d.engine.realHome(), dir) || slices.ContainsFunc(systemFolders, func(folder string) bool { return within(folder, dir) }) {
+	if err != nil || paths.WithinOnDisk(d.engine.realHome(), dir) || slices.ContainsFunc(systemFolders, func(folder string) bool { return paths.Within(folder, dir) }) {
 		return job.Mount{}, false
 	}
 	homes := d.userHomes()
-	if slices.ContainsFunc(homes, func(home string) bool { return withinOnDisk(dir, home) }) {
+	if slices.ContainsFunc(homes, func(home string) bool { return paths.WithinOnDisk(dir, home) }) {
 		return job.Mount{}, false
 	}
 	mount := job.Mount{Guest: guestWorkspace, Alias: filepath.ToSlash(filepath.Clean(d.cwd())), Host: dir, Hidden: []string{d.engine.realHome()}}
 	if parent := d.engine.options.Parent; parent != "" {
-		mount.Hidden = append(mount.Hidden, realPath(parent))
+		mount.Hidden = append(mount.Hidden, paths.Real(parent))
 	}
 	if access == manifest.WorkspaceWrite {
 		mount.Writable, mount.Guarded, mount.GuardedNames = true, d.guardedPaths(dir, homes), guardedNames
@@ -115,30 +116,30 @@ func (d *delivery) userHomes() (homes []string) {
 		candidates = append(candidates, account.HomeDir)
 	}
 	for _, home := range slices.Compact(slices.DeleteFunc(candidates, func(home string) bool { return home == "" })) {
-		homes = append(homes, realPath(home))
+		homes = append(homes, paths.Real(home))
 	}
 	return homes
 }
 
 func (d *delivery) guardedPaths(workspace string, homes []string) []string {
-	paths := append([]string{
+	guarded := append([]string{
 		filepath.Dir(policy.SystemFile()), "/etc/claude-code", "/etc/codex", "/etc/gemini-cli",
 		filepath.Join(workspace, ".github", "hooks"), filepath.Join(workspace, ".github", "copilot"),
 	}, d.engine.options.Protected...)
 	for _, home := range homes {
-		paths = append(paths, filepath.Join(home, ".config", "muse"), filepath.Join(home, ".local", "share", "muse"))
+		guarded = append(guarded, filepath.Join(home, ".config", "muse"), filepath.Join(home, ".local", "share", "muse"))
 		// A dotfiles repository holds agents' settings behind links.
 		for _, settings := range []string{".claude/settings.json", ".codex/hooks.json", ".codex/config.toml", ".gemini/settings.json"} {
-			paths = append(paths, filepath.Join(home, settings))
+			guarded = append(guarded, filepath.Join(home, settings))
 		}
 	}
 	for _, moved := range [][2]string{{"CLAUDE_CONFIG_DIR", ""}, {"CODEX_HOME", ""}, {"XDG_CONFIG_HOME", "muse"}, {"XDG_DATA_HOME", "muse"}} {
 		if dir := nativehost.Getenv(d.request.Env, moved[0]); dir != "" {
-			paths = append(paths, filepath.Join(dir, moved[1]))
+			guarded = append(guarded, filepath.Join(dir, moved[1]))
 		}
 	}
-	for i, path := range paths {
-		paths[i] = realPath(path)
+	for i, path := range guarded {
+		guarded[i] = paths.Real(path)
 	}
-	return paths
+	return guarded
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tenterhook/tenterhook/engine/internal/dialect"
 	"github.com/tenterhook/tenterhook/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -68,7 +69,7 @@ func (e *Engine) currentIndex() (*index, error) {
 	// closes the log, which does.
 	look := e.ledgerWatcher.Begin()
 	if look != nil {
-		ledger := realPath(filepath.Join(e.options.Home, LedgerFile))
+		ledger := paths.Real(filepath.Join(e.options.Home, LedgerFile))
 		look.Add(e.options.Home, notify.Names)
 		look.Add(ledger, notify.Any)
 		look.Add(ledger+"-wal", notify.Any)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -73,7 +74,7 @@ func IsLocal(target string) bool {
 func (e *Engine) resolve(target string, options InstallOptions) (want wanted, err error) {
 	origin := trustdb.Origin{WithDeps: options.WithDeps, OnlyAgent: options.OnlyAgent}
 	if options.OnlyProject != "" {
-		origin.OnlyProject = realPath(options.OnlyProject)
+		origin.OnlyProject = paths.Real(options.OnlyProject)
 	}
 	if options.Workspace != "" {
 		if origin.Workspace, err = e.projectScope(options.Workspace, target); err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -55,7 +56,7 @@ func (e *Engine) AddMarketplace(ctx context.Context, name, location string, prog
 	}
 	spec, err := source.Parse(location)
 	if info, statErr := os.Stat(location); statErr == nil && info.Mode().IsRegular() && !strings.EqualFold(filepath.Ext(location), ".zip") {
-		spec, err = source.Spec{Kind: catalogueFile, Location: realPath(location)}, nil
+		spec, err = source.Spec{Kind: catalogueFile, Location: paths.Real(location)}, nil
 	}
 	if err != nil {
 		return Marketplace{}, coded(CodeSourceUnavailable, err)
@@ -137,7 +138,7 @@ func (f *fetching) catalogue(ctx context.Context, market trustdb.Marketplace) (_
 }
 
 func readCatalogue(market trustdb.Marketplace, root string) (trustdb.Marketplace, error) {
-	market.Root, market.UpdatedAt = realPath(root), time.Now().UTC().Truncate(time.Second)
+	market.Root, market.UpdatedAt = paths.Real(root), time.Now().UTC().Truncate(time.Second)
 	catalogue, err := manifest.LoadCatalogue(market.Root, isLocal(market))
 	if err != nil {
 		return market, coded(CodeInvalidPackage, err)

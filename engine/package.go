@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -65,7 +66,7 @@ func (p *Package) ReadFile(path string) ([]byte, error) {
 	if !listed {
 		return nil, fail(CodeInvalidArgument, "%s has no file %s", p.Definition.ID, path)
 	}
-	content, err := readAtMost(p.Dir, path, file.Size+1)
+	content, err := paths.ReadAtMost(p.Dir, path, file.Size+1)
 	if err != nil {
 		return nil, altered(p.Definition.ID, err)
 	}

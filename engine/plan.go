@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine/internal/dialect"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -142,7 +143,7 @@ func (d *delivery) reaches(version *trustdb.Version) bool {
 		return false
 	}
 	// An agent that changes directory is still working on its project.
-	if project := origin.OnlyProject; project != "" && !within(project, realPath(d.projectDir())) && !within(project, realPath(d.cwd())) {
+	if project := origin.OnlyProject; project != "" && !paths.Within(project, paths.Real(d.projectDir())) && !paths.Within(project, paths.Real(d.cwd())) {
 		return false
 	}
 	return loadsIn(version.Definition, d.request.Env)

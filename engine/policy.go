@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -88,7 +89,7 @@ func (d *delivery) enforcePolicy(index *index, rules rules) error {
 	}
 	for _, required := range rules.policy.Required() {
 		// A scratch engine serves no agent, and has none of its parent's plugins.
-		if options := d.engine.options; options.Parent != "" && !within(options.Home, required.File) {
+		if options := d.engine.options; options.Parent != "" && !paths.Within(options.Home, required.File) {
 			continue
 		}
 		plugin, err := index.plugin(required.Plugin)

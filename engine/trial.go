@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine/internal/dialect"
 	"github.com/tenterhook/tenterhook/engine/internal/verdict"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -51,7 +52,7 @@ func (e *Engine) Try(ctx context.Context, selector string, trial Trial) (Result,
 	if t.copy.fault != nil {
 		return Result{}, altered(found.Plugin, t.copy.fault)
 	}
-	d := &delivery{engine: e, dir: realPath(trial.Dir), event: &dialect.Event{Spec: found.Hook.Event.Spec()}, request: Request{Env: trial.Env, Processes: trial.Processes}}
+	d := &delivery{engine: e, dir: paths.Real(trial.Dir), event: &dialect.Event{Spec: found.Hook.Event.Spec()}, request: Request{Env: trial.Env, Processes: trial.Processes}}
 	if trial.MatcherInput == "" || manifest.Matches(found.version.Definition.Format, found.Hook.Selector(), trial.MatcherInput) {
 		t.views = []partView{{View: dialect.View{Payload: trial.Payload}}}
 		d.runs = d.runTask(ctx, t)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/wasmhost"
 )
@@ -97,7 +98,7 @@ const CodeWindowsLineEnds = "crlf-script"
 
 // checkLineEnds matters because a shell exits 2 on such a script, which is a block.
 func (v *Validation) checkLineEnds(dir, script string) {
-	start, _ := readAtMost(dir, script, 4096)
+	start, _ := paths.ReadAtMost(dir, script, 4096)
 	first, _, _ := bytes.Cut(start, []byte("\n"))
 	isShell := filepath.Ext(script) == ".sh" || bytes.HasPrefix(first, []byte("#!")) && bytes.HasSuffix(first, []byte("sh\r"))
 	if isShell && bytes.HasSuffix(first, []byte("\r")) {
@@ -117,7 +118,7 @@ func (v *Validation) checkPrograms(dir string) {
 			continue
 		}
 		checked[declared.Module] = true
-		module, err := readAtMost(dir, declared.Module, wasmhost.MaxModuleSize+1)
+		module, err := paths.ReadAtMost(dir, declared.Module, wasmhost.MaxModuleSize+1)
 		if err == nil {
 			_, err = wasmhost.Inspect(module)
 		}

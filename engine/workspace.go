@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -13,7 +14,7 @@ func (e *Engine) Workspaces() ([]string, error) { return ask(e, (*trustdb.Reader
 // TrustWorkspace grants or withdraws trust in a folder, and returns its real
 // path. Trust lets plugins be installed with project scope; it approves nothing.
 func (e *Engine) TrustWorkspace(dir string, trusted bool) (string, error) {
-	dir = realPath(dir)
+	dir = paths.Real(dir)
 	if info, err := os.Stat(dir); trusted && (err != nil || !info.IsDir()) {
 		return "", fail(CodeInvalidArgument, "%s is not a folder", dir)
 	}
@@ -23,7 +24,7 @@ func (e *Engine) TrustWorkspace(dir string, trusted bool) (string, error) {
 	}
 	if !trusted && !slices.Contains(workspaces, dir) {
 		// Saying "done" would leave the user thinking that trust was withdrawn.
-		if above := enclosing(workspaces, dir); above != "" {
+		if above := paths.Nearest(workspaces, dir); above != "" {
 			return "", fail(CodeInvalidArgument, "%s is trusted as part of %s", dir, above).hint("untrust that folder")
 		}
 		return dir, nil
@@ -34,7 +35,7 @@ func (e *Engine) TrustWorkspace(dir string, trusted bool) (string, error) {
 // InTrustedWorkspace reports whether a folder is, or lies in, a trusted one.
 func (e *Engine) InTrustedWorkspace(dir string) (bool, error) {
 	workspaces, err := e.Workspaces()
-	return enclosing(workspaces, realPath(dir)) != "", err
+	return paths.Nearest(workspaces, paths.Real(dir)) != "", err
 }
 
 // projectScope returns the workspace that a plugin at target depends on: none,
@@ -47,23 +48,13 @@ func (e *Engine) projectScope(current, target string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	workspace := enclosing(workspaces, realPath(current))
+	workspace := paths.Nearest(workspaces, paths.Real(current))
 	if workspace == "" {
 		return "", fail(CodeUntrustedWorkspace, "project-local plugin source is blocked because the workspace is untrusted").
 			hint(`run "tenter workspace trust" if you trust it`)
 	}
-	if !within(workspace, realPath(target)) {
+	if !paths.Within(workspace, paths.Real(target)) {
 		return "", nil
 	}
 	return workspace, nil
-}
-
-// enclosing finds the nearest of some sorted folders that holds path.
-func enclosing(folders []string, path string) string {
-	for _, folder := range slices.Backward(folders) {
-		if within(folder, path) {
-			return folder
-		}
-	}
-	return ""
 }

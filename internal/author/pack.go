@@ -13,6 +13,7 @@ import (
 	"github.com/moby/sys/atomicwriter"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
 // Options say which plugin to test or pack.
@@ -135,4 +136,4 @@ func (s *staging) zip() ([]byte, error) {
 }
 
 // removeScratch fails quietly: the system clears what is left of a temporary folder.
-func removeScratch(dir string) { _ = engine.RemoveAll(dir) }
+func removeScratch(dir string) { _ = paths.RemoveAll(dir) }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+
+	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
 // Scratch is a private folder on the store's own disk. If its owner dies, the
@@ -35,7 +37,7 @@ func (s *Store) Scratch() (*Scratch, error) {
 
 // Remove deletes the folder. What it cannot delete is left to Sweep.
 func (s *Scratch) Remove() {
-	_ = RemoveAll(s.Dir)
+	_ = paths.RemoveAll(s.Dir)
 	_ = s.lock.Close()
 	_ = os.Remove(s.lock.Path())
 }

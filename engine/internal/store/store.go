@@ -22,6 +22,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/tenterhook/tenterhook/engine/internal/notify"
+	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
 // Store is the frozen copies in one Tenterhook folder.
@@ -97,7 +98,7 @@ func (s *Store) Discard(dir string) error {
 
 // Sweep deletes what was discarded, and what killed programs left behind.
 func (s *Store) Sweep() error {
-	_, err := eachUnlocked(s.staging(), nil, RemoveAll)
+	_, err := eachUnlocked(s.staging(), nil, paths.RemoveAll)
 	return err
 }
 
@@ -120,15 +121,4 @@ func eachUnlocked(parent string, keep map[string]bool, remove func(dir string) e
 		}
 	}
 	return removed, err
-}
-
-// RemoveAll deletes a tree that may hold read-only folders.
-func RemoveAll(dir string) error {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

@@ -1,0 +1,83 @@
+// Package paths answers questions about files and folders that several floors
+// ask. It imports only the standard library.
+package paths
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Within reports whether path is folder or lies under it.
+func Within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// WithinOnDisk is Within by files and not by names, which a disk that ignores
+// letter case would get round.
+func WithinOnDisk(folder, path string) bool {
+	target, err := os.Stat(folder)
+	if err != nil {
+		return false
+	}
+	for {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, target) {
+			return true
+		}
+		if path == filepath.Dir(path) {
+			return false
+		}
+		path = filepath.Dir(path)
+	}
+}
+
+// Nearest returns the deepest of some folders that holds path, or "".
+func Nearest(folders []string, path string) (nearest string) {
+	for _, folder := range folders {
+		if len(folder) > len(nearest) && Within(folder, path) {
+			nearest = folder
+		}
+	}
+	return nearest
+}
+
+// Real makes a path absolute, and resolves its links if it exists.
+func Real(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// ReadAtMost reads the start of a file in dir. It neither follows a link out
+// nor waits on a pipe.
+func ReadAtMost(dir, path string, limit int64) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+// RemoveAll deletes a tree that may hold read-only folders.
+func RemoveAll(dir string) error {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
