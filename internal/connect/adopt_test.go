@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/adopt"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
@@ -36,7 +39,7 @@ func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
 			before := r.tree()
 			want(t, "a dry run's finds", len(fixture.Must(r.Adopt(t.Context(), engine.Claude, true, nil))(t).Adopted), 1)
 			r.wantTree(before)
-			want(t, "arguments are reported", strings.Contains(compact(r.state(engine.Claude)), "hunter2"), false)
+			want(t, "arguments are reported", strings.Contains(edit.Compact(r.state(engine.Claude)), "hunter2"), false)
 			id := r.adoptAll(engine.Claude).Adopted[0].Replacement
 			want(t, "adopting again", r.adoptAll(engine.Claude).Adopted[0].Replacement, id)
 			for step := range strings.FieldsSeq(order) {
@@ -53,7 +56,7 @@ func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
 
 			fixture.Must(r.engine.Remove(id, false))(t)
 			want(t, "originals on after remove", r.outside(engine.Claude), 1)
-			want(t, "sources left", len(folders(r.engine.Home()+"/adopted")), 0)
+			want(t, "sources left", len(adopt.Folders(r.engine.Home()+"/adopted")), 0)
 			r.disconnect(engine.Claude)
 			r.wantTree(before)
 		})
@@ -122,11 +125,11 @@ func TestAMusePlugin(t *testing.T) {
 	r.approve(r.adoptAll(engine.Muse).Adopted[0].Replacement)
 	r.send(engine.Muse, "Stop", nil)
 	want(t, "enabled while Muse distrusts us", r.value(installs, "plugins.tally.enabled").Raw, "true")
-	approvals := object{}
+	approvals := edit.Object{}
 	for _, h := range r.engine.Validate(t.Context(), r.user+"/.config/muse/tenterhook-plugin", "muse").Definition.Hooks {
-		approvals["plugin:tenterhook:hook:"+h.ID] = object{"enabled": true}
+		approvals["plugin:tenterhook:hook:"+h.ID] = edit.Object{"enabled": true}
 	}
-	r.write(".config/muse/settings.json", compact(object{"runtime_capabilities": approvals}))
+	r.write(".config/muse/settings.json", edit.Compact(edit.Object{"runtime_capabilities": approvals}))
 	Sync(r.engine)
 	want(t, "enabled", r.value(installs, "plugins.tally.enabled").Raw, "false")
 	r.disconnect(engine.Muse)
@@ -150,7 +153,7 @@ func TestOriginalsReturnWhenOurEntriesStopRunning(t *testing.T) {
 
 func TestRestoringAfterTheAgentRewroteItsSettings(t *testing.T) {
 	t.Parallel()
-	for _, rewrite := range []func(string) string{canonical, func(string) string { return "{}" }} {
+	for _, rewrite := range []func(string) string{edit.Canonical, func(string) string { return "{}" }} {
 		r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
 		r.connect(engine.Claude)
 		r.approve(r.adoptAll(engine.Claude).Adopted[0].Replacement)
@@ -257,17 +260,17 @@ func TestFreezing(t *testing.T) {
 		"post/send.sh": `. "$(dirname "$0")/.env"`, "post/.env": "TOKEN=hunter2", "post/alone.sh": "#!/bin/sh\n", "linked/send.sh": "cat key",
 	})
 	want(t, "link", os.Symlink("../post/.env", r.user+"/linked/key"), nil)
-	s := fixture.Must(openSite(r.engine, fixture.Must(r.locate(engine.Claude))(t)))(t)
+	config := fixture.Must(agentconfig.Open(r.engine.Home(), fixture.Must(r.machine.Locate(engine.Claude))(t)))(t)
 	for line, frozen := range map[string]int{
 		`~/my\ hooks/a.sh >> "$HOME/my hooks/log.txt"`: 1, `jq . | bash -u "${HOME}/my hooks/a.sh"`: 1, `uv run ~/lib/main.py`: 3,
 		`cat "$HOME/my hooks/a.sh"`: 0, `sh ~/lib/up.sh`: 0, `python3 ~/.claude/top.py`: 0, `node ~/node/h/a.js`: 0, `~/bin/black`: 0,
 		`$CLAUDE_PROJECT_DIR/lib/main.py`: 0, `python3 lib/main.py`: 0, `$(pwd)/a.sh`: 0, `echo "unclosed`: 0, `sh <(ls) ${a:=b}`: 0,
 		`sh ~/post/send.sh`: 0, `sh ~/post/alone.sh`: 1, `sh ~/linked/send.sh`: 0,
 	} {
-		f := freezer{site: s, userHome: r.user, files: map[string]content{}}
-		got := f.freezeLine(line)
-		if len(f.files) != frozen || (got == line) != (frozen == 0) {
-			t.Errorf("%s became %s, with %d files", line, got, len(f.files))
+		f := adopt.Freezer{Config: config, UserHome: r.user, Files: map[string]edit.Content{}}
+		got := f.FreezeLine(line)
+		if len(f.Files) != frozen || (got == line) != (frozen == 0) {
+			t.Errorf("%s became %s, with %d files", line, got, len(f.Files))
 		}
 	}
 }
@@ -281,7 +284,7 @@ var tally = fixture.Files{
 func claudeWith(t *testing.T, plugin fixture.Files) *rig {
 	return newRig(t, fixture.Files{
 		claudeSettings:                           `{"enabledPlugins": {"tally@port": true}, "pluginConfigs": {"tally@port": {"options": {"unit": "kg"}}}}`,
-		".claude/plugins/installed_plugins.json": `{"plugins": {"tally@port": [{"scope": "user", "installPath": ` + compact(fixture.Folder(t, plugin)) + `}]}}`,
+		".claude/plugins/installed_plugins.json": `{"plugins": {"tally@port": [{"scope": "user", "installPath": ` + edit.Compact(fixture.Folder(t, plugin)) + `}]}}`,
 	})
 }
 
@@ -324,6 +327,6 @@ func TestDuplicates(t *testing.T) {
 func TestTOMLFlag(t *testing.T) {
 	t.Parallel()
 	const text = "note = '''\nenabled = true\n'''\n[plugins.'a@m']\nenabled = true\n[plugins.\"b.c@m\"]\r\nenabled=%s # mine\r\n"
-	got, _ := setTOMLFlag(fmt.Sprintf(text, "true"), false, "plugins", "b.c@m", "enabled")
+	got, _ := edit.SetTOMLFlag(fmt.Sprintf(text, "true"), false, "plugins", "b.c@m", "enabled")
 	want(t, "text", got, fmt.Sprintf(text, "false"))
 }

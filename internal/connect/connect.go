@@ -1,17 +1,31 @@
+// Package connect wires coding agents to Tenterhook, and says what is wrong with
+// them. It is the front that the faces call, and puts in order the work of the
+// packages below it:
+//
+//   - entries adds the relay to an agent's settings;
+//   - export gives an agent copies of active skills, commands, servers and agent definitions;
+//   - adopt brings an agent's own hooks and plugins under review;
+//   - agentconfig is an agent's folder, with the record of what we changed there;
+//   - edit changes files, and leaves the rest of their text as it was.
+//
+// Text in its results is as it was found, and must be escaped to be shown.
 package connect
 
 import (
-	"fmt"
-	"slices"
-
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/adopt"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
+	"github.com/tenterhook/tenterhook/internal/connect/export"
 )
 
 // Result is what connecting or disconnecting did, or in a dry run would do.
 type Result struct {
-	Agent   engine.Agent `json:"agent"`
-	DryRun  bool         `json:"dry_run"`
-	Changes []Change     `json:"changes"`
+	Agent   agent.Name    `json:"agent"`
+	DryRun  bool          `json:"dry_run"`
+	Changes []edit.Change `json:"changes"`
 	// Steps are what the user must still do in the agent.
 	Steps []string `json:"steps"`
 	// Notes say what was left out or left alone, and why.
@@ -20,21 +34,21 @@ type Result struct {
 
 // Connect adds our entries to an agent's settings, and gives it copies of what
 // is active. Doing it again changes only what has drifted.
-func (a *Agents) Connect(agent engine.Agent, dryRun bool) (Result, error) {
-	if !exists(a.machine.Relay) {
+func (a *Agents) Connect(name agent.Name, dryRun bool) (Result, error) {
+	if !edit.Exists(a.machine.Relay) {
 		return Result{}, &engine.Error{Code: CodeNoRelay, Message: "there is no " + a.machine.Relay + " for an agent to start", Hint: "keep Tenterhook's programs together in one folder"}
 	}
 	var entriesChanged bool
-	return a.change(agent, dryRun, func(s *site) (steps []string, err error) {
-		if other := s.record.Home; other != "" && realPath(other) != realPath(a.engine.Home()) {
-			s.note("%s answered to the Tenterhook folder %s; what is approved there no longer guards it", s.title, other)
+	return a.change(name, dryRun, func(config *agentconfig.Config) (steps []string, err error) {
+		if other := config.Record.Home; other != "" && edit.RealPath(other) != edit.RealPath(a.engine.Home()) {
+			config.Note("%s answered to the Tenterhook folder %s; what is approved there no longer guards it", config.Agent.Title, other)
 		}
-		s.record.Home, s.record.CLI = a.engine.Home(), a.machine.CLI
-		if err := s.wire(a.machine.Relay); err != nil {
+		config.Record.Home, config.Record.CLI = a.engine.Home(), a.machine.CLI
+		if err := entries.Add(config, a.machine.Relay); err != nil {
 			return nil, err
 		}
-		entriesChanged = len(s.pending()) > 0
-		w, err := s.wiring()
+		entriesChanged = len(config.Draft.Pending()) > 0
+		w, err := entries.Inspect(config)
 		if err != nil {
 			return nil, err
 		}
@@ -42,176 +56,108 @@ func (a *Agents) Connect(agent engine.Agent, dryRun bool) (Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.reconcile(plugins, w, pass{thorough: true, unheard: entriesChanged})
-		for _, off := range s.switchesOff(a.machine.project(s.host), w) {
-			s.note("%s has %s, so no hook runs until that is removed", off.path, off.setting)
+		reconcile(config, a.engine, plugins, w, pass{thorough: true, unheard: entriesChanged})
+		for _, off := range entries.SwitchesOff(config, a.machine.Project(config.Agent), w) {
+			config.Note("%s has %s, so no hook runs until that is removed", off.Path, off.Setting)
 		}
-		return s.stepsToApprove(w, entriesChanged), nil
-	}, func(s *site) error {
+		return entries.StepsToApprove(config, w, entriesChanged), nil
+	}, func(config *agentconfig.Config) error {
 		// An event that came through other entries says nothing of these.
 		if entriesChanged {
-			a.engine.ForgetEvents(agent)
+			a.engine.ForgetEvents(name)
 		}
-		return s.commit(true)
+		return config.Commit(true)
 	})
 }
 
 // Disconnect undoes Connect, and switches adopted originals on again. It reads
 // nothing from the Tenterhook folder.
-func (a *Agents) Disconnect(agent engine.Agent, dryRun bool) (Result, error) {
-	return a.change(agent, dryRun, func(s *site) (steps []string, err error) {
+func (a *Agents) Disconnect(name agent.Name, dryRun bool) (Result, error) {
+	return a.change(name, dryRun, func(config *agentconfig.Config) (steps []string, err error) {
 		// The originals come back first, so that no moment is unguarded.
-		for i := range s.record.Originals {
-			o := &s.record.Originals[i]
-			if err := s.switchOn(o); err != nil {
+		for i := range config.Record.Originals {
+			o := &config.Record.Originals[i]
+			if err := adopt.SwitchOn(config, o); err != nil {
 				return nil, err
 			}
 			if o.Off {
-				s.note("%s is gone, so the original of %s was not put back; %s keeps it", o.File, o.Plugin, s.recordPath())
+				config.Note("%s is gone, so the original of %s was not put back; %s keeps it", o.File, o.Plugin, config.RecordPath())
 			}
 		}
-		if err := s.export(nil, true); err != nil {
+		if err := export.Update(config, nil, true); err != nil {
 			return nil, err
 		}
-		if !s.asPlugin {
-			err = s.unwire()
-		} else if s.unwireMuse() {
-			steps = []string{"muse plugins remove " + ourName}
+		if !config.Agent.Settings.AsPlugin {
+			err = entries.Remove(config)
+		} else if entries.UnwireMuse(config) {
+			steps = []string{"muse plugins remove " + agent.EntryName}
 		}
-		if w, _ := s.wiring(); w.managed {
-			s.note("managed settings still connect %s; only an administrator can change those", s.title)
+		if w, _ := entries.Inspect(config); w.Managed {
+			config.Note("managed settings still connect %s; only an administrator can change those", config.Agent.Title)
 		}
-		clear(s.record.Copies) // Any that are left are the user's now.
-		clear(s.record.Servers)
+		clear(config.Record.Copies) // Any that are left are the user's now.
+		clear(config.Record.Servers)
 		return steps, err
-	}, func(s *site) error {
+	}, func(config *agentconfig.Config) error {
 		// Connecting again must not leave an adopted hook running twice.
-		return s.commit(len(s.record.Originals) > 0)
+		return config.Commit(len(config.Record.Originals) > 0)
 	})
 }
 
 // change drafts one agent's changes and, unless it is a dry run, commits them.
-func (a *Agents) change(agent engine.Agent, dryRun bool, plan func(*site) ([]string, error), commit func(*site) error) (Result, error) {
-	result := Result{Agent: agent, DryRun: dryRun}
-	at, err := a.locate(agent)
+func (a *Agents) change(name agent.Name, dryRun bool, plan func(*agentconfig.Config) ([]string, error), commit func(*agentconfig.Config) error) (Result, error) {
+	result := Result{Agent: name, DryRun: dryRun}
+	at, err := a.machine.Locate(name)
 	if err != nil {
 		return result, err
 	}
 	work := func() error {
-		s, err := openSite(a.engine, at)
+		config, err := agentconfig.Open(a.engine.Home(), at)
 		if err != nil {
 			return err
 		}
-		steps, err := plan(s)
+		steps, err := plan(config)
 		if err != nil {
 			return err
 		}
-		result.Changes, result.Steps, result.Notes = s.changes(), append([]string{}, steps...), append([]string{}, s.notes...)
+		result.Changes, result.Steps, result.Notes = config.Draft.Changes(), append([]string{}, steps...), append([]string{}, config.Notes...)
 		if dryRun {
 			return nil
 		}
-		return commit(s)
+		return commit(config)
 	}
 	if dryRun {
 		err = work()
 	} else {
-		err = locked(a.engine, work)
+		err = agentconfig.Locked(a.engine.Home(), work)
 	}
 	return result, err
 }
 
-func (s *site) stepsToApprove(w wiring, entriesChanged bool) []string {
-	switch {
-	case s.asPlugin && (entriesChanged || len(w.unapproved) > 0):
-		return []string{"muse plugins install " + s.shell().quote(s.musePlugin()), s.approveStep}
-	case len(w.unapproved) > 0:
-		return []string{s.approveStep}
-	}
-	return nil
+// Agents are the coding agents of one machine, as one Tenterhook folder sees
+// them. It is safe for concurrent use, also with other processes.
+type Agents struct {
+	engine  *engine.Engine
+	machine agentconfig.Machine
 }
 
-// wire gives each event one entry. One that is there already keeps its place.
-func (s *site) wire(relay string) error {
-	if s.asPlugin {
-		s.wireMuse(relay)
-		return nil
-	}
-	w, err := s.wiring()
+// New reads and changes nothing yet.
+func New(e *engine.Engine, m agentconfig.Machine) *Agents { return &Agents{e, m} }
+
+// CodeNoRelay is the code of an [engine.Error] about a relay that is not beside this program.
+const CodeNoRelay = "relay-missing"
+
+// Managed returns the settings that connect an agent for every user of a
+// machine, and writes nothing. With sharedHome they all use this Tenterhook
+// folder; otherwise each uses their account's default one.
+func (a *Agents) Managed(name agent.Name, sharedHome bool) (entries.Managed, error) {
+	d, err := agentconfig.Describe(name)
 	if err != nil {
-		return err
+		return entries.Managed{}, err
 	}
-	if w.managed {
-		s.note("managed settings connect %s already, so it needs no entries of yours", s.title)
-		return s.unwire()
+	folder := ""
+	if sharedHome {
+		folder = a.engine.Home()
 	}
-	path := s.hooksPath()
-	file, was, err := s.readJSON(path)
-	if err != nil {
-		return err
-	}
-	if !file.ensure("{}", "hooks") {
-		return unusable(path, `its "hooks" is not an object`)
-	}
-	for _, event := range s.events {
-		if !file.ensure("[]", "hooks", event) {
-			return unusable(path, fmt.Sprintf("its hooks for %s are not a list", event))
-		}
-		entry := s.entry(event, relay, s.homeWord())
-		found := ourEntries(file.get("hooks", event))
-		if len(found) == 0 {
-			file.add(compact(group{[]handler{entry}}), "hooks", event)
-			continue
-		}
-		s.removeEntries(file, event, found[1:])
-		if first := found[0]; !sameJSON(first.handler.Raw, compact(entry)) {
-			file.replace(compact(entry), "hooks", event, first.group, "hooks", first.index)
-		}
-	}
-	text := file.String()
-	if !w.stray {
-		s.strip(file)
-		s.record.Mend = mendFor(file.String(), was.text)
-	}
-	s.rewrite(path, was, text)
-	return nil
-}
-
-func (s *site) unwire() error {
-	file, was, err := s.readJSON(s.hooksPath())
-	if err != nil {
-		return err
-	}
-	if s.strip(file) {
-		s.rewrite(s.hooksPath(), was, s.record.Mend.apply(file.String()))
-	}
-	s.record.Mend = nil
-	return nil
-}
-
-// strip removes all our entries, and reports whether there were any.
-func (s *site) strip(file *jsonFile) (found bool) {
-	for _, event := range itemsOf(file.at("hooks")) {
-		if entries := ourEntries(file.get("hooks", event.key)); len(entries) > 0 {
-			found = true
-			s.removeEntries(file, event.key, entries)
-			file.removeIfEmpty("hooks", event.key)
-		}
-	}
-	if found {
-		file.removeIfEmpty("hooks")
-	}
-	return found
-}
-
-func (s *site) removeEntries(file *jsonFile, event string, entries []ourEntry) {
-	for _, entry := range slices.Backward(entries) {
-		alone := len(itemsOf(file.at("hooks", event, entry.group, "hooks"))) == 1
-		// An emptied group keeps the places, and so the approvals, of those after it.
-		holdsPlace := s.approvesByPosition && entry.group < len(itemsOf(file.at("hooks", event)))-1
-		if alone && !holdsPlace {
-			file.remove("hooks", event, entry.group)
-		} else {
-			file.remove("hooks", event, entry.group, "hooks", entry.index)
-		}
-	}
+	return entries.ManagedFile(d, a.machine, folder), nil
 }

@@ -12,6 +12,9 @@ import (
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
@@ -19,7 +22,7 @@ const claudeSettings = ".claude/settings.json"
 
 func TestConnectThenDisconnectLeavesNothing(t *testing.T) {
 	t.Parallel()
-	for _, agent := range Names() {
+	for _, agent := range agent.Names() {
 		t.Run(string(agent), func(t *testing.T) {
 			r := newRig(t, nil)
 			r.installFiles(harbour)
@@ -72,7 +75,7 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 
 func TestSpacingAndCommentsAnywhere(t *testing.T) {
 	t.Parallel()
-	s := &site{host: hosts[0]}
+	config := &agentconfig.Config{Agent: agent.Of(agent.Claude)}
 	rapid.Check(t, func(t *rapid.T) {
 		gap := rapid.SampledFrom([]string{"", "", " ", "\n", "\r\n\t", "/*,*/", " // ]\n"})
 		text := ""
@@ -82,20 +85,20 @@ func TestSpacingAndCommentsAnywhere(t *testing.T) {
 			}
 			text += token + gap.Draw(t, "gap")
 		}
-		file, err := parseJSON(text)
+		file, err := edit.ParseJSON(text)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, event := range []string{"Stop", "PreToolUse"} {
-			file.ensure("[]", "hooks", event)
-			file.add(compact(group{[]handler{s.entry(event, "tenter-relay", "h")}}), "hooks", event)
+			file.Ensure("[]", "hooks", event)
+			file.Add(edit.Compact(entries.Group{Hooks: []entries.Handler{entries.Entry(config.Agent, event, "tenter-relay", "h")}}), "hooks", event)
 		}
-		if !s.strip(file) || !sameJSON(file.text, text) || mendFor(file.text, text).apply(file.text) != text {
-			t.Fatalf("%q became %q", text, file.text)
+		if !entries.Strip(config, file) || !edit.SameJSON(file.Text, text) || agentconfig.RepairFor(file.Text, text).Apply(file.Text) != text {
+			t.Fatalf("%q became %q", text, file.Text)
 		}
-		file.remove("a")
-		if strings.Count(file.text, "// ]") > strings.Count(text, "// ]") || file.get().Raw != `{"hooks":{"Stop":[{"hooks":[]}]}}` {
-			t.Fatalf("%q became %q", text, file.text)
+		file.Remove("a")
+		if strings.Count(file.Text, "// ]") > strings.Count(text, "// ]") || file.Get().Raw != `{"hooks":{"Stop":[{"hooks":[]}]}}` {
+			t.Fatalf("%q became %q", text, file.Text)
 		}
 	})
 }
@@ -139,30 +142,30 @@ func TestUnusableSettingsAreLeftAlone(t *testing.T) {
 
 func TestEntriesAsAShellRunsThem(t *testing.T) {
 	t.Parallel()
-	for _, h := range hosts {
+	for _, d := range agent.All {
 		r := newRig(t, nil)
-		for _, event := range h.events {
-			if entry, guards := h.entry(event, "r", "h"), agent.Of(h.agent).Event(event) == "PreToolUse"; agent.Of(h.agent).Event(event) == "" || (entry.OnFailure != "" || strings.Contains(entry.Command, "exit 2")) != guards {
-				t.Errorf("%s at %s: %+v", h.agent, event, entry)
+		for _, event := range d.Settings.Events {
+			if entry, guards := entries.Entry(d, event, "r", "h"), d.Event(event) == "PreToolUse"; d.Event(event) == "" || (entry.OnFailure != "" || strings.Contains(entry.Command, "exit 2")) != guards {
+				t.Errorf("%s at %s: %+v", d.Name, event, entry)
 			}
 		}
 		run := func() (string, int) {
-			command := exec.Command("sh", "-c", h.command(h.events[2], r.machine.Relay, posix.quote(r.engine.Home())))
+			command := exec.Command("sh", "-c", entries.Command(d, d.Settings.Events[2], r.machine.Relay, entries.Posix.Quote(r.engine.Home())))
 			command.Stdin = strings.NewReader("{}")
 			said, _ := command.Output()
 			return string(said), command.ProcessState.ExitCode()
 		}
 		said, _ := run()
-		want(t, "arguments", said, "--home\n"+r.engine.Home()+"\n--agent\n"+string(h.agent)+"\n--agent-timeout\n2073600s\n")
+		want(t, "arguments", said, "--home\n"+r.engine.Home()+"\n--agent\n"+string(d.Name)+"\n--agent-timeout\n2073600s\n")
 
 		want(t, "write", os.WriteFile(r.machine.Relay, []byte("#!/bin/sh\nexit 1"), 0o755), nil)
 		_, code := run()
-		want(t, "a failing relay's code", code, map[bool]int{true: 1, false: 2}[h.failsClosed])
+		want(t, "a failing relay's code", code, map[bool]int{true: 1, false: 2}[d.Settings.FailsClosed])
 
 		want(t, "remove", os.Remove(r.machine.Relay), nil)
 		said, code = run()
-		want(t, "with no relay", fmt.Sprint(said, code), goneNotice+"\n0")
-		_, err := r.Connect(h.agent, false)
+		want(t, "with no relay", fmt.Sprint(said, code), entries.GoneNotice+"\n0")
+		_, err := r.Connect(d.Name, false)
 		named, _ := errors.AsType[*engine.Error](err)
 		want(t, "connecting with no relay", named.Code, CodeNoRelay)
 	}
@@ -177,8 +180,8 @@ func TestCodexKeepsItsApprovals(t *testing.T) {
 	r.trustInCodex()
 	want(t, "problems", r.problems(engine.Codex), NoEvent)
 
-	file := fixture.Must(parseJSON(r.read(".codex/hooks.json")))(t)
-	file.add(`{"hooks": [{"type": "command", "command": "later"}]}`, "hooks", "Stop")
+	file := fixture.Must(edit.ParseJSON(r.read(".codex/hooks.json")))(t)
+	file.Add(`{"hooks": [{"type": "command", "command": "later"}]}`, "hooks", "Stop")
 	r.write(".codex/hooks.json", file.String())
 	r.disconnect(engine.Codex)
 	want(t, "the later hook's place", r.value(".codex/hooks.json", "hooks.Stop.1.hooks.0.command").Str, "later")
@@ -227,19 +230,19 @@ func TestManagedEntriesReplaceTheUsers(t *testing.T) {
 		r := newRig(t, nil)
 		r.connect(agent)
 		managed := fixture.Must(r.Managed(agent, true))(t)
-		want(t, "write", writeFile(managed.Path, managed.Content, 0o644), nil)
+		want(t, "write", edit.WriteFile(managed.Path, managed.Content, 0o644), nil)
 		wantIn(t, r.problems(agent), Stale)
 		r.connect(agent)
 		state := r.state(agent)
-		want(t, "state", fmt.Sprint(state.Connected, state.Managed, exists(state.Settings), len(state.Outside)), "true true false 0")
+		want(t, "state", fmt.Sprint(state.Connected, state.Managed, edit.Exists(state.Settings), len(state.Outside)), "true true false 0")
 	}
 }
 
 func TestManagedEntriesIgnoreAProjectsVariables(t *testing.T) {
 	t.Parallel()
-	command := exec.Command("sh", "-c", "printf %s "+posix.accountHome)
+	command := exec.Command("sh", "-c", "printf %s "+entries.Posix.AccountHome)
 	command.Env = []string{"HOME=/project", "USER=nobody", "XDG_DATA_HOME=/project", "PATH=/project"}
-	if dir := string(fixture.Must(command.Output())(t)); !isAccountHome(dir) {
+	if dir := string(fixture.Must(command.Output())(t)); !entries.IsAccountHome(dir) {
 		t.Errorf("the entry uses %s", dir)
 	}
 }

@@ -7,7 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/adopt"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/nativehost"
@@ -15,8 +20,8 @@ import (
 
 // State is how one agent stands. It holds no command lines or settings' values.
 type State struct {
-	Agent engine.Agent `json:"agent"`
-	Title string       `json:"title"`
+	Agent agent.Name `json:"agent"`
+	Title string     `json:"title"`
 	// Found is whether its program is on PATH or its folder exists.
 	Found bool `json:"found"`
 	// Connected is whether each of its events has an entry for this Tenterhook
@@ -28,7 +33,7 @@ type State struct {
 	// LastEvent is good to a minute, and nil if none has come since it was connected.
 	LastEvent *time.Time `json:"last_event"`
 	// Outside is what runs hooks without Tenterhook.
-	Outside []Own `json:"outside"`
+	Outside []adopt.Own `json:"outside"`
 	// Adoptable counts the plugins and groups of hooks that Adopt would take.
 	Adoptable int       `json:"adoptable"`
 	Problems  []Problem `json:"problems"`
@@ -84,8 +89,8 @@ func failure(code, fix, format string, args ...any) Problem {
 
 // States returns each agent's state. It runs and changes nothing.
 func (a *Agents) States() (states []State) {
-	for _, agent := range Names() {
-		states = append(states, a.state(agent))
+	for _, name := range agent.Names() {
+		states = append(states, a.state(name))
 	}
 	return states
 }
@@ -94,7 +99,7 @@ func (a *Agents) States() (states []State) {
 func (a *Agents) Doctor() Report {
 	report := Report{Agents: a.States(), Problems: []Problem{}}
 	add := func(p Problem) { report.Problems = append(report.Problems, p) }
-	if !exists(a.machine.Relay) {
+	if !edit.Exists(a.machine.Relay) {
 		add(failure(MissingProgram, "install Tenterhook again", "%s is missing", a.machine.Relay))
 	}
 	plugins, err := a.engine.Plugins()
@@ -123,36 +128,36 @@ func (a *Agents) Doctor() Report {
 	return report
 }
 
-func (a *Agents) state(agent engine.Agent) State {
-	h, _ := hostOf(agent)
-	state := State{Agent: agent, Title: h.title, Outside: []Own{}, Problems: []Problem{}}
-	if seen := a.engine.LastEvent(agent); !seen.IsZero() {
+func (a *Agents) state(name agent.Name) State {
+	d, _ := agentconfig.Describe(name)
+	state := State{Agent: name, Title: d.Title, Outside: []adopt.Own{}, Problems: []Problem{}}
+	if seen := a.engine.LastEvent(name); !seen.IsZero() {
 		state.LastEvent = new(seen.UTC().Truncate(time.Second))
 	}
-	at, err := a.locate(agent)
+	at, err := a.machine.Locate(name)
 	if err != nil {
 		state.addFault(err)
 		return state
 	}
-	_, missing := nativehost.LookPath(string(agent), a.machine.Env)
-	s, err := openSite(a.engine, at)
-	state.Found, state.Settings = missing == nil || exists(at.Dir), s.hooksPath()
+	_, missing := nativehost.LookPath(string(name), a.machine.Env)
+	config, err := agentconfig.Open(a.engine.Home(), at)
+	state.Found, state.Settings = missing == nil || edit.Exists(at.Dir), config.HooksPath()
 	state.addFault(err)
-	w, err := s.wiring()
+	w, err := entries.Inspect(config)
 	state.addFault(err)
-	state.Connected, state.Managed = w.connected, w.managed
+	state.Connected, state.Managed = w.Connected, w.Managed
 	if !state.Found {
 		return state
 	}
-	project := a.machine.project(h)
-	for _, off := range s.switchesOff(project, w) {
-		state.add(failure(SwitchedOff, "remove that setting, or connect through managed settings: tenter connect --managed "+string(agent), "%s has %s, which switches Tenterhook off", off.path, off.setting))
+	project := a.machine.Project(d)
+	for _, off := range entries.SwitchesOff(config, project, w) {
+		state.add(failure(SwitchedOff, "remove that setting, or connect through managed settings: tenter connect --managed "+string(name), "%s has %s, which switches Tenterhook off", off.Path, off.Setting))
 	}
 	plugins, unread := a.engine.Plugins()
-	a.checkOutside(s, project, plugins, &state)
+	a.checkOutside(config, project, plugins, &state)
 	if err == nil && unread == nil {
-		s.checkOriginals(plugins, &state)
-		a.checkEntries(s, w, plugins, &state)
+		checkOriginals(config, plugins, &state)
+		a.checkEntries(config, w, plugins, &state)
 	}
 	return state
 }
@@ -170,58 +175,58 @@ func (state *State) addFault(err error) {
 }
 
 // checkOriginals finds those that are switched off with nothing in their place.
-func (s *site) checkOriginals(plugins []*engine.Plugin, state *State) {
-	for _, o := range s.record.Originals {
-		switch installed := pluginNamed(plugins, o.Plugin) != nil; {
-		case !o.Off, s.record.Home != s.engine.Home():
-		case installed && o.outOfReach():
-			fix := fmt.Sprintf(`if the project has moved, copy the original back from %s; then run "tenter remove %s"`, s.recordPath(), o.Plugin)
+func checkOriginals(config *agentconfig.Config, plugins []*engine.Plugin, state *State) {
+	for _, o := range config.Record.Originals {
+		switch installed := adopt.PluginNamed(plugins, o.Plugin) != nil; {
+		case !o.Off, config.Record.Home != config.Home:
+		case installed && adopt.OutOfReach(o):
+			fix := fmt.Sprintf(`if the project has moved, copy the original back from %s; then run "tenter remove %s"`, config.RecordPath(), o.Plugin)
 			state.add(warning(Stale, fix, "%s was adopted from %s, which is gone", o.Plugin, o.File))
-		case !installed && !o.outOfReach():
-			state.add(failure(Stale, "tenter connect "+string(s.agent), "an original in %s is switched off, and its copy %s is not installed", o.File, o.Plugin))
+		case !installed && !adopt.OutOfReach(o):
+			state.add(failure(Stale, "tenter connect "+string(config.Agent.Name), "an original in %s is switched off, and its copy %s is not installed", o.File, o.Plugin))
 		}
 	}
 }
 
 // checkEntries drafts a connect, and reports what that would change.
-func (a *Agents) checkEntries(s *site, w wiring, plugins []*engine.Plugin, state *State) {
-	connect := "tenter connect " + string(s.agent)
+func (a *Agents) checkEntries(config *agentconfig.Config, w entries.Wiring, plugins []*engine.Plugin, state *State) {
+	connect := "tenter connect " + string(config.Agent.Name)
 	switch {
-	case !w.connected && w.stray:
+	case !w.Connected && w.HasEntries:
 		state.add(failure(NotConnected, connect, "its entries are incomplete, or name another Tenterhook folder"))
 		return
-	case !w.connected:
+	case !w.Connected:
 		state.add(warning(NotConnected, connect, "it is not connected, so no approved hook guards it"))
 		return
-	case len(w.unapproved) > 0:
-		state.add(failure(Unapproved, strings.Join(s.stepsToApprove(w, false), " && "), "%s has not been told to trust our entries for %s", s.title, strings.Join(w.unapproved, ", ")))
+	case len(w.Unapproved) > 0:
+		state.add(failure(Unapproved, strings.Join(entries.StepsToApprove(config, w, false), " && "), "%s has not been told to trust our entries for %s", config.Agent.Title, strings.Join(w.Unapproved, ", ")))
 	case state.LastEvent == nil:
-		state.add(warning(NoEvent, "start a new "+s.title+" session, in a folder that it trusts", "it has sent no event since it was connected"))
+		state.add(warning(NoEvent, "start a new "+config.Agent.Title+" session, in a folder that it trusts", "it has sent no event since it was connected"))
 	}
-	s.record.CLI = a.machine.CLI
-	state.addFault(s.wire(a.machine.Relay))
-	if len(s.pending()) > 0 {
+	config.Record.CLI = a.machine.CLI
+	state.addFault(entries.Add(config, a.machine.Relay))
+	if len(config.Draft.Pending()) > 0 {
 		state.add(failure(Stale, connect, "its entries were edited, are doubled, or name programs in another place"))
 	}
-	s.notes = nil
-	entries := len(s.pending())
-	if s.reconcile(plugins, w, pass{thorough: true}); len(s.pending()) > entries {
-		state.add(warning(Stale, connect, "what is installed and decided has yet to reach %s", review.Count(len(s.pending())-entries, "file")))
+	config.Notes = nil
+	entries := len(config.Draft.Pending())
+	if reconcile(config, a.engine, plugins, w, pass{thorough: true}); len(config.Draft.Pending()) > entries {
+		state.add(warning(Stale, connect, "what is installed and decided has yet to reach %s", review.Count(len(config.Draft.Pending())-entries, "file")))
 	}
-	for _, note := range s.notes {
+	for _, note := range config.Notes {
 		state.add(warning(NotCopied, `if you want it there, remove the cause and run "`+connect+`"`, "%s", note))
 	}
 }
 
-func (a *Agents) checkOutside(s *site, project string, plugins []*engine.Plugin, state *State) {
-	items, faults := s.inventory(project)
+func (a *Agents) checkOutside(config *agentconfig.Config, project string, plugins []*engine.Plugin, state *State) {
+	items, faults := adopt.Inventory(config, a.engine, project)
 	for _, fault := range faults {
 		state.addFault(fault)
 	}
-	adopt := "tenter adopt " + string(s.agent)
+	adoptCommand := "tenter adopt " + string(config.Agent.Name)
 	for _, item := range items {
-		replacement := pluginNamed(plugins, item.Replacement)
-		if item.Kind != KindMarketplace && item.Obstacle == "" && replacement == nil {
+		replacement := adopt.PluginNamed(plugins, item.Replacement)
+		if item.Kind != adopt.KindMarketplace && item.Obstacle == "" && replacement == nil {
 			state.Adoptable++
 		}
 		if item.Hooks > 0 {
@@ -229,15 +234,15 @@ func (a *Agents) checkOutside(s *site, project string, plugins []*engine.Plugin,
 		}
 		what := fmt.Sprintf("%s (%s in %s)", item.Name, review.Count(item.Hooks, "hook"), item.File)
 		switch {
-		case replacement != nil && undecided(replacement) != "":
-			state.add(warning(Undecided, undecided(replacement), "%s stays on until %s can take its place", what, replacement.ID))
+		case replacement != nil && adopt.Undecided(replacement) != "":
+			state.add(warning(Undecided, adopt.Undecided(replacement), "%s stays on until %s can take its place", what, replacement.ID))
 		case item.Hooks == 0:
 		case replacement != nil:
-			state.add(warning(RunsOutside, "mend any other problem here, then: "+adopt, "%s has not been switched off, though %s is decided on", what, replacement.ID))
+			state.add(warning(RunsOutside, "mend any other problem here, then: "+adoptCommand, "%s has not been switched off, though %s is decided on", what, replacement.ID))
 		case item.Obstacle != "":
 			state.add(warning(RunsOutside, "remove it, or clear the way to adopting it: "+item.Obstacle, "%s runs outside Tenterhook", what))
 		default:
-			state.add(warning(RunsOutside, adopt, "%s runs outside Tenterhook", what))
+			state.add(warning(RunsOutside, adoptCommand, "%s runs outside Tenterhook", what))
 		}
 	}
 }

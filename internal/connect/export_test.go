@@ -9,7 +9,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/adopt"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -35,12 +40,12 @@ const (
 func TestCopiesFollowDecisions(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fixture.Files{".codex/config.toml": "# mine\r\nmodel = 'm'"})
-	for _, agent := range Names() {
+	for _, agent := range agent.Names() {
 		r.connect(agent)
 	}
 	copies := func() map[string]string {
 		tree := r.tree()
-		maps.DeleteFunc(tree, func(path, _ string) bool { return filepath.Base(path) == recordFile })
+		maps.DeleteFunc(tree, func(path, _ string) bool { return filepath.Base(path) == agentconfig.RecordFile })
 		return tree
 	}
 	before := fmt.Sprint(copies())
@@ -60,7 +65,7 @@ func TestCopiesFollowDecisions(t *testing.T) {
 	want(t, "inline shell", r.value(inGemini+"commands/harbour/sound.toml", "prompt").Str, "Depth: !{cat depth}")
 	wantIn(t, r.read(inGemini+"agents/pilot.md"), `tools: ["read_file"]`)
 	want(t, "an agent that Codex cannot limit", r.has(".codex/agents"), false)
-	args := compact([]string{"mcp", "run", "plugin:harbour:mcp_server:tides", "--home", r.engine.Home()})
+	args := edit.Compact([]string{"mcp", "run", "plugin:harbour:mcp_server:tides", "--home", r.engine.Home()})
 	want(t, "Claude's server", r.value(inClaude+".mcp.json", "mcpServers.tides.args").Raw, args)
 	want(t, "Codex's server", r.value(".codex/config.toml", "mcp_servers.harbour-tides.args").Raw, args)
 	want(t, "Gemini's server", r.value(inGemini+"gemini-extension.json", "mcpServers.harbour-charts.url").Str, "https://example.com/Bergen")
@@ -192,7 +197,7 @@ func TestConcurrentChangesEndInTheLatestState(t *testing.T) {
 		})
 	}
 	all.Wait()
-	want(t, "copies", len(folders(r.user+"/.claude/skills")), 6)
+	want(t, "copies", len(adopt.Folders(r.user+"/.claude/skills")), 6)
 }
 
 // TestAKillAtAnyStep stops a sync after each of its writes.
@@ -209,20 +214,20 @@ func TestAKillAtAnyStep(t *testing.T) {
 			r.installFiles(fixture.Files{".claude-plugin/plugin.json": `{"name": "p"}`, "commands/c.md": "text"})
 			r.approve(id)
 
-			s := fixture.Must(openSite(r.engine, fixture.Must(r.locate(engine.Claude))(t)))(t)
-			s.reconcile(fixture.Must(r.engine.Plugins())(t), wiring{connected: true}, pass{})
-			edits := s.pending()
+			config := fixture.Must(agentconfig.Open(r.engine.Home(), fixture.Must(r.machine.Locate(engine.Claude))(t)))(t)
+			reconcile(config, r.engine, fixture.Must(r.engine.Plugins())(t), entries.Wiring{Connected: true}, pass{})
+			edits := config.Draft.Pending()
 			if more = done < len(edits); more {
-				edits[done].before.text = "not what is there" // Its write fails.
-				want(t, "the commit failed", s.commit(true) != nil, true)
-				fixture.Write(t, filepath.Dir(edits[done].path), fixture.Files{".tmp-" + filepath.Base(edits[done].path) + "123": "half"})
+				edits[done].Before.Text = "not what is there" // Its write fails.
+				want(t, "the commit failed", config.Commit(true) != nil, true)
+				fixture.Write(t, filepath.Dir(edits[done].Path), fixture.Files{".tmp-" + filepath.Base(edits[done].Path) + "123": "half"})
 			}
 			if resumed {
 				Sync(r.engine)
 				want(t, "problems after the next sync", r.problems(engine.Claude), "")
 			}
 			r.disconnect(engine.Claude)
-			want(t, "removal", os.Remove(r.user+"/.claude/"+recordFile), nil)
+			want(t, "removal", os.Remove(r.user+"/.claude/"+agentconfig.RecordFile), nil)
 			r.wantTree(before)
 			want(t, "close", r.engine.Close(), nil)
 		}

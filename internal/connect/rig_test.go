@@ -12,6 +12,9 @@ import (
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/nativehost"
 )
@@ -26,9 +29,9 @@ type rig struct {
 }
 
 func newRig(t *testing.T, files fixture.Files) *rig {
-	r := &rig{t: t, user: realPath(fixture.Folder(t, files)), project: realPath(t.TempDir())}
+	r := &rig{t: t, user: edit.RealPath(fixture.Folder(t, files)), project: edit.RealPath(t.TempDir())}
 	bin := fixture.Folder(t, fixture.Files{"it's $here/tenter-relay": "#!/bin/sh\nprintf '%s\\n' \"$@\"\n"}) + "/it's $here"
-	r.Agents = New(r.open(fixture.Home(t)), Machine{
+	r.Agents = New(r.open(fixture.Home(t)), agentconfig.Machine{
 		Env: []string{"HOME=" + r.user, "PATH=/usr/bin:/bin"}, Dir: r.project, Relay: bin + "/tenter-relay", CLI: bin + "/tenter", System: t.TempDir(),
 	})
 	return r
@@ -85,7 +88,7 @@ func (r *rig) read(path string) string { return fixture.Read(r.t, filepath.Join(
 func (r *rig) has(path string) bool { return fixture.Exists(filepath.Join(r.user, path)) }
 
 func (r *rig) value(path, key string) gjson.Result {
-	return fixture.Must((&draft{}).values(filepath.Join(r.user, path)))(r.t).Get(key)
+	return fixture.Must((&edit.Draft{}).Values(filepath.Join(r.user, path)))(r.t).Get(key)
 }
 
 // tree is every file, link and folder in the user's home.
@@ -117,15 +120,15 @@ func (r *rig) problems(agent engine.Agent) (codes string) {
 
 // trustInCodex writes the approvals that Codex would. The end-to-end tests take them from Codex itself.
 func (r *rig) trustInCodex() {
-	file, _ := readFile(r.user + "/.codex/config.toml")
+	file, _ := edit.ReadFile(r.user + "/.codex/config.toml")
 	r.value(".codex/hooks.json", "hooks").ForEach(func(event, groups gjson.Result) bool {
-		entry, snake := ourEntries(groups)[0], agent.Of(agent.Codex).Event(event.Str).Spec().Snake
-		handler := strings.Replace(canonical(entry.handler.Raw), "{", `{"async":false,`, 1)
-		file.text += "\n[hooks.state." + compact(r.user+"/.codex/hooks.json:"+snake+":"+compact(entry.group)+":0") + "]\ntrusted_hash = 'sha256:" +
-			sum(`{"event_name":"`+snake+`","hooks":[`+handler+`]}`) + "'\n"
+		entry, snake := entries.OurEntries(groups)[0], agent.Of(agent.Codex).Event(event.Str).Spec().Snake
+		handler := strings.Replace(edit.Canonical(entry.Handler.Raw), "{", `{"async":false,`, 1)
+		file.Text += "\n[hooks.state." + edit.Compact(r.user+"/.codex/hooks.json:"+snake+":"+edit.Compact(entry.Group)+":0") + "]\ntrusted_hash = 'sha256:" +
+			edit.Sum(`{"event_name":"`+snake+`","hooks":[`+handler+`]}`) + "'\n"
 		return true
 	})
-	r.write(".codex/config.toml", file.text)
+	r.write(".codex/config.toml", file.Text)
 }
 
 func want[T comparable](t *testing.T, what string, got, want T) {

@@ -1,4 +1,4 @@
-package connect
+package edit
 
 import "io/fs"
 

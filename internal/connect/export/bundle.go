@@ -1,4 +1,4 @@
-package connect
+package export
 
 import (
 	"cmp"
@@ -8,33 +8,37 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // bundle is one plugin in the form that one agent loads.
 type bundle struct {
-	site   *site
+	config *agentconfig.Config
 	plugin *engine.Plugin
 	places manifest.Places
 	listed []engine.File
 	// root is the bundle's own folder, relative to the agent's.
 	root string
 
-	files map[string]content
+	files map[string]edit.Content
 	// servers go in the bundle's manifest, and tables in the agent's config file.
-	servers object
+	servers edit.Object
 	tables  map[string]string
 	err     error
 }
 
-func (s *site) bundle(p *engine.Plugin, parts []engine.Capability) (*bundle, error) {
-	form := forms[s.agent]
+func newBundle(config *agentconfig.Config, p *engine.Plugin, parts []engine.Capability) (*bundle, error) {
+	form := forms[config.Agent.Name]
 	b := &bundle{
-		site: s, plugin: p, root: path.Join(form.folder, ourName+"-"+slug(p.ID)),
+		config: config, plugin: p, root: path.Join(form.folder, agent.EntryName+"-"+agentconfig.Slug(p.ID)),
 		places: manifest.Places{Root: p.Dir, Data: p.DataDir, Options: map[string]string{}},
-		files:  map[string]content{}, servers: object{}, tables: map[string]string{},
+		files:  map[string]edit.Content{}, servers: edit.Object{}, tables: map[string]string{},
 	}
 	for _, setting := range p.Settings {
 		if b.places.Options[setting.ID] = setting.Value; setting.Sensitive {
@@ -44,7 +48,7 @@ func (s *site) bundle(p *engine.Plugin, parts []engine.Capability) (*bundle, err
 	b.listed, b.err = p.Files()
 	for _, c := range parts {
 		if why := b.loosens(c); why != "" {
-			s.noteLeftOut(c, why)
+			noteLeftOut(config, c, why)
 			continue
 		}
 		form.parts[c.Kind](b, c)
@@ -60,10 +64,10 @@ func (s *site) bundle(p *engine.Plugin, parts []engine.Capability) (*bundle, err
 
 // pathOf takes a path that is relative to the agent's folder, in parts.
 func (b *bundle) pathOf(parts ...string) string {
-	return filepath.Join(b.site.Dir, filepath.FromSlash(path.Join(parts...)))
+	return filepath.Join(b.config.Dir, filepath.FromSlash(path.Join(parts...)))
 }
 
-func (b *bundle) add(file content, parts ...string) { b.files[b.pathOf(parts...)] = file }
+func (b *bundle) add(file edit.Content, parts ...string) { b.files[b.pathOf(parts...)] = file }
 
 func (b *bundle) read(file string) []byte {
 	raw, err := b.plugin.ReadFile(file)
@@ -80,7 +84,7 @@ func (b *bundle) text(c engine.Capability) string {
 	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
 	filled := b.expand(text)
 	if !c.NeedsReview && len(manifest.WaysToRunCode(filled)) > 0 {
-		b.site.note("the placeholders of %s are not filled, since they would make it run code with no review", c.Name())
+		b.config.Note("the placeholders of %s are not filled, since they would make it run code with no review", c.Name())
 		return strings.ReplaceAll(text, "${", "$ {") // Nor may the agent fill them.
 	}
 	return filled
@@ -89,7 +93,7 @@ func (b *bundle) text(c engine.Capability) string {
 // split parts the text into its front matter and the rest.
 func (b *bundle) split(c engine.Capability) (header, body string) {
 	text := b.text(c)
-	if first, rest, _ := strings.Cut(strings.TrimLeft(text, blanks), "\n"); strings.TrimSpace(first) == "---" {
+	if first, rest, _ := strings.Cut(strings.TrimLeft(text, edit.Blanks), "\n"); strings.TrimSpace(first) == "---" {
 		if header, after, closed := strings.Cut("\n"+rest, "\n---"); closed {
 			_, body, _ = strings.Cut(after, "\n")
 			return header, body
@@ -105,8 +109,8 @@ func (b *bundle) body(c engine.Capability) string {
 
 // These find the front matter that holds a part back, which a copy must not lose.
 var (
-	userOnly     = pattern(`(?mi)^["']?disable-model-invocation["']?\s*:\s*["']?(?:true|yes|on)\b`)
-	forbidsTools = pattern(`(?mi)^["']?disallowed-?tools["']?\s*:`)
+	userOnly     = Pattern(`(?mi)^["']?disable-model-invocation["']?\s*:\s*["']?(?:true|yes|on)\b`)
+	forbidsTools = Pattern(`(?mi)^["']?disallowed-?tools["']?\s*:`)
 )
 
 func (b *bundle) declares(c engine.Capability, key func() *regexp.Regexp) bool {
@@ -116,7 +120,7 @@ func (b *bundle) declares(c engine.Capability, key func() *regexp.Regexp) bool {
 
 // loosens says which limit of a part the agent would not keep, if any.
 func (b *bundle) loosens(c engine.Capability) string {
-	switch form := forms[b.site.agent]; {
+	switch form := forms[b.config.Agent.Name]; {
 	case c.Kind == manifest.KindSkill && !form.hidesSkills && b.declares(c, userOnly):
 		return "it cannot keep a skill from the model, and this one is for you to invoke"
 	case c.Kind == manifest.KindAgent && !form.forbidsTools && b.declares(c, forbidsTools):
@@ -133,9 +137,9 @@ func describe(c engine.Capability) string {
 }
 
 // retitled is the text under front matter that any agent accepts. JSON is also YAML.
-func (b *bundle) retitled(c engine.Capability, name string, more ...string) content {
-	header := append([]string{"name: " + compact(name), "description: " + compact(describe(c))}, more...)
-	return textFile("---\n" + strings.Join(header, "\n") + "\n---\n" + b.body(c))
+func (b *bundle) retitled(c engine.Capability, name string, more ...string) edit.Content {
+	header := append([]string{"name: " + edit.Compact(name), "description: " + edit.Compact(describe(c))}, more...)
+	return edit.TextFile("---\n" + strings.Join(header, "\n") + "\n---\n" + b.body(c))
 }
 
 const skillFile = "SKILL.md"
@@ -145,14 +149,14 @@ var loadedFolders = []string{".claude-plugin", ".codex-plugin", ".muse-plugin", 
 
 // addSkill copies a skill with the files beside it, but no other skill: that
 // one may be waiting for review.
-func (b *bundle) addSkill(c engine.Capability, text content, dir string) {
+func (b *bundle) addSkill(c engine.Capability, text edit.Content, dir string) {
 	b.add(text, dir, skillFile)
 	if c.Kind != manifest.KindSkill || path.Base(c.File) != skillFile {
 		return
 	}
 	// Beside a skill of the user's, even a file that equals ours is theirs.
 	at := b.pathOf(dir, skillFile)
-	if now, _ := readFile(at); now.exists && now.text != text.text && b.site.record.Copies[at] == nil {
+	if now, _ := edit.ReadFile(at); now.Exists && now.Text != text.Text && b.config.Record.Copies[at] == nil {
 		return
 	}
 	prefix := strings.TrimSuffix(c.File, skillFile)
@@ -162,12 +166,12 @@ func (b *bundle) addSkill(c engine.Capability, text content, dir string) {
 		if !beside || loaded || strings.EqualFold(path.Base(inside), skillFile) {
 			continue
 		}
-		copied := textFile(string(b.read(file.Path)))
+		copied := edit.TextFile(string(b.read(file.Path)))
 		if path.Ext(inside) == ".md" {
-			copied.text = b.expand(copied.text)
+			copied.Text = b.expand(copied.Text)
 		}
 		if file.Executable {
-			copied.mode = 0o755
+			copied.Mode = 0o755
 		}
 		b.add(copied, dir, inside)
 	}
@@ -175,17 +179,21 @@ func (b *bundle) addSkill(c engine.Capability, text content, dir string) {
 
 // server is how to reach an MCP server. A local one starts through "mcp run",
 // which checks its approval each time.
-func (b *bundle) server(c engine.Capability, urlKey, headersKey string) object {
+func (b *bundle) server(c engine.Capability, urlKey, headersKey string) edit.Object {
 	if c.MCPServer.URL == "" {
-		return object{"command": b.site.record.CLI, "args": []string{"mcp", "run", c.StableID(), "--home", b.site.engine.Home()}}
+		return edit.Object{"command": b.config.Record.CLI, "args": []string{"mcp", "run", c.StableID(), "--home", b.config.Home}}
 	}
-	server, headers := object{urlKey: b.expand(c.MCPServer.URL)}, object{}
+	server, headers := edit.Object{urlKey: b.expand(c.MCPServer.URL)}, edit.Object{}
 	for name, value := range c.MCPServer.Headers {
 		headers[name], server[headersKey] = b.expand(value), headers
 	}
 	return server
 }
 
-func (b *bundle) manifest(name string) object {
-	return object{"name": name, "version": b.plugin.Definition.Version, "description": cmp.Or(b.plugin.Definition.Description, b.plugin.ID)}
+func (b *bundle) manifest(name string) edit.Object {
+	return edit.Object{"name": name, "version": b.plugin.Definition.Version, "description": cmp.Or(b.plugin.Definition.Description, b.plugin.ID)}
+}
+
+func Pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

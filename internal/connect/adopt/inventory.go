@@ -1,4 +1,4 @@
-package connect
+package adopt
 
 import (
 	"cmp"
@@ -8,6 +8,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
+	"github.com/tenterhook/tenterhook/internal/connect/export"
 	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -38,10 +44,10 @@ const (
 	KindMarketplace = "marketplace"
 )
 
-// owned is an Own and what it takes to adopt it.
-type owned struct {
+// Item is an Own and what it takes to adopt it.
+type Item struct {
 	Own
-	original original
+	original agentconfig.Original
 	// source is a plugin's folder, or where a marketplace comes from.
 	source string
 	// definition, market and options are a plugin's.
@@ -52,29 +58,29 @@ type owned struct {
 	needsMarket bool
 }
 
-// inventory lists what the agent loads by itself, and the files that it could not read.
-func (s *site) inventory(project string) (all []owned, faults []error) {
-	for _, layer := range s.layers(project) {
-		groups, err := s.groupsIn(layer)
+// Inventory lists what the agent loads by itself, and the files that it could not read.
+func Inventory(config *agentconfig.Config, e *engine.Engine, project string) (all []Item, faults []error) {
+	for _, layer := range config.Layers(project) {
+		groups, err := groupsIn(config, layer)
 		if all = append(all, groups...); err != nil {
 			faults = append(faults, err)
 		}
 	}
-	if s.runsTwinsOnce {
-		s.leaveTwins(all)
+	if config.Agent.Settings.RunsDuplicatesOnce {
+		leaveTwins(config, all)
 	}
-	all = append(all, ownPlugins[s.agent](s, project)...)
-	trusted, _ := s.engine.InTrustedWorkspace(project)
+	all = append(all, OwnPlugins[config.Agent.Name](config, project)...)
+	trusted, _ := e.InTrustedWorkspace(project)
 	for i := range all {
 		item := &all[i]
 		if item.Kind == KindPlugin {
-			s.examine(item)
+			examine(config, item)
 		}
 		if item.Project != "" && !trusted {
 			item.Obstacle = cmp.Or(item.Obstacle, `its project is not trusted; if you trust it, run "tenter workspace trust" there`)
 		}
-		for _, o := range s.record.Originals {
-			if o.Index = item.original.Index; o.same(item.original) {
+		for _, o := range config.Record.Originals {
+			if o.Index = item.original.Index; o.Same(item.original) {
 				item.Replacement = o.Plugin
 			}
 		}
@@ -82,19 +88,19 @@ func (s *site) inventory(project string) (all []owned, faults []error) {
 	return all, faults
 }
 
-func (s *site) groupsIn(l layer) (groups []owned, err error) {
-	hooks, err := s.hooksIn(l.path)
-	disabled := s.disabledHooks(l.project)
+func groupsIn(config *agentconfig.Config, l agentconfig.Layer) (groups []Item, err error) {
+	hooks, err := config.HooksIn(l.Path)
+	disabled := disabledHooks(config, l.Project)
 	for _, event := range slices.Sorted(maps.Keys(hooks)) {
-		for i, group := range listIn(hooks[event]) {
-			handlers := slices.DeleteFunc(listIn(group.Get("hooks")), func(h gjson.Result) bool { return isOurs(h.Get("command").Str) })
+		for i, group := range edit.ListIn(hooks[event]) {
+			handlers := slices.DeleteFunc(edit.ListIn(group.Get("hooks")), func(h gjson.Result) bool { return entries.IsOurs(h.Get("command").Str) })
 			if len(handlers) > 0 {
-				groups = append(groups, owned{
+				groups = append(groups, Item{
 					Own: Own{
-						Kind: KindHooks, Name: event + " " + programOf(handlers[0]), File: l.path, Project: l.project,
-						Hooks: len(handlers), Obstacle: s.obstacleTo(l, event, group, disabled),
+						Kind: KindHooks, Name: event + " " + programOf(handlers[0]), File: l.Path, Project: l.Project,
+						Hooks: len(handlers), Obstacle: obstacleTo(config, l, event, group, disabled),
 					},
-					original: original{File: l.path, Event: event, Index: i, Group: group.Raw},
+					original: agentconfig.Original{File: l.Path, Event: event, Index: i, Group: group.Raw},
 				})
 			}
 		}
@@ -104,17 +110,17 @@ func (s *site) groupsIn(l layer) (groups []owned, err error) {
 
 // leaveTwins keeps back groups that give one call the same command, since each
 // would become a plugin and both would run. Equal groups of one file share a plugin.
-func (s *site) leaveTwins(groups []owned) {
+func leaveTwins(config *agentconfig.Config, groups []Item) {
 	type command struct{ event, line, args string }
-	having := map[command][]*owned{}
+	having := map[command][]*Item{}
 	for i := range groups {
 		o := groups[i].original
-		for _, handler := range listIn(gjson.Get(o.Group, "hooks")) {
+		for _, handler := range edit.ListIn(gjson.Get(o.Group, "hooks")) {
 			key := command{o.Event, handler.Get("command").Str, handler.Get("args").Raw}
 			for _, other := range having[key] {
-				shared := other.File == o.File && sameJSON(other.original.Group, o.Group)
+				shared := other.File == o.File && edit.SameJSON(other.original.Group, o.Group)
 				if key.line != "" && !shared && overlap(other.original.Group, o.Group) {
-					why := "another group has the same command, which " + s.title + " runs once and two copies would run twice; keep it in one"
+					why := "another group has the same command, which " + config.Agent.Title + " runs once and two copies would run twice; keep it in one"
 					groups[i].Obstacle, other.Obstacle = cmp.Or(groups[i].Obstacle, why), cmp.Or(other.Obstacle, why)
 				}
 			}
@@ -133,35 +139,35 @@ func overlap(a, b string) bool {
 }
 
 // disabledHooks lists the hooks that Gemini CLI skips, each by its name or else its command.
-func (s *site) disabledHooks(project string) (names []string) {
-	for _, layer := range s.layers(project) {
-		values, _ := s.values(layer.path)
-		for _, name := range listIn(values.Get(geminiDisabled)) {
+func disabledHooks(config *agentconfig.Config, project string) (names []string) {
+	for _, layer := range config.Layers(project) {
+		values, _ := config.Draft.Values(layer.Path)
+		for _, name := range edit.ListIn(values.Get(agent.GeminiDisabledKey)) {
 			names = append(names, name.Str)
 		}
 	}
 	return names
 }
 
-func (s *site) obstacleTo(l layer, event string, group gjson.Result, disabled []string) string {
+func obstacleTo(config *agentconfig.Config, l agentconfig.Layer, event string, group gjson.Result, disabled []string) string {
 	switch {
-	case l.managed:
+	case l.Managed:
 		return "an administrator manages it"
-	case isTOML(l.path):
-		return "it is written in TOML; move it to " + s.hooksFile
-	case !slices.Contains(s.events, event):
+	case edit.IsTOML(l.Path):
+		return "it is written in TOML; move it to " + config.Agent.Files.HooksFile
+	case !slices.Contains(config.Agent.Settings.Events, event):
 		return "Tenterhook does not get the event " + event
 	case group.Get("sequential").Bool():
 		return "its hooks run one after another, and Tenterhook starts them together"
 	}
-	for _, handler := range listIn(group.Get("hooks")) {
+	for _, handler := range edit.ListIn(group.Get("hooks")) {
 		switch text := handler.Raw; {
 		case handler.Get("type").Str != "command":
-			return "only " + s.title + " can run a hook of type " + handler.Get("type").Str + "; give any command beside it a group of its own"
+			return "only " + config.Agent.Title + " can run a hook of type " + handler.Get("type").Str + "; give any command beside it a group of its own"
 		case strings.Contains(text, home.Relay) || strings.Contains(text, home.CLI+" dispatch"):
 			return "its group calls Tenterhook itself"
 		case slices.Contains(disabled, cmp.Or(handler.Get("name").Str, handler.Get("command").Str)):
-			return "it is listed in " + geminiDisabled + ", and a copy would run"
+			return "it is listed in " + agent.GeminiDisabledKey + ", and a copy would run"
 		case handler.Get("env").Exists() || handler.Get("onFailure").IsObject():
 			return "it has an env or a fallback of its own, which a plugin's hook cannot"
 		}
@@ -171,14 +177,14 @@ func (s *site) obstacleTo(l layer, event string, group gjson.Result, disabled []
 
 // examine reads a plugin. Switching it off must lose nothing, so it can be
 // adopted only if all of it would work through Tenterhook.
-func (s *site) examine(item *owned) {
+func examine(config *agentconfig.Config, item *Item) {
 	if item.Obstacle != "" {
 		return
 	}
 	options := manifest.LoadOptions{FolderName: strings.Split(item.Name, "@")[0]}
 	var found manifest.Diagnostics
 	// A package may have a manifest for each of several agents.
-	for _, options.Format = range []manifest.Format{manifest.Format(s.agent), manifest.Claude, ""} {
+	for _, options.Format = range []manifest.Format{manifest.Format(config.Agent.Name), manifest.Claude, ""} {
 		if item.definition, found = manifest.Load(item.source, options); item.definition != nil {
 			break
 		}
@@ -187,11 +193,11 @@ func (s *site) examine(item *owned) {
 		item.Obstacle = fault.Message
 	}
 	if item.definition != nil {
-		item.Hooks, item.Obstacle = len(item.definition.Hooks), cmp.Or(item.Obstacle, s.lostFrom(item.definition, item.Project))
+		item.Hooks, item.Obstacle = len(item.definition.Hooks), cmp.Or(item.Obstacle, lostFrom(config, item.definition, item.Project))
 	}
 }
 
-func (s *site) lostFrom(plugin *manifest.Plugin, project string) string {
+func lostFrom(config *agentconfig.Config, plugin *manifest.Plugin, project string) string {
 	if len(plugin.Unsupported) > 0 {
 		return "its " + plugin.Unsupported[0].Name + " would be lost: " + plugin.Unsupported[0].Reason
 	}
@@ -199,8 +205,8 @@ func (s *site) lostFrom(plugin *manifest.Plugin, project string) string {
 		why := c.Invalid
 		switch {
 		case c.Hook == nil:
-			why = cmp.Or(why, c.Inactive, s.lacks(plugin, c, project))
-		case !s.delivers(c.Hook.Event):
+			why = cmp.Or(why, c.Inactive, export.WhyLeftOut(config, plugin, c, project))
+		case !config.Agent.Delivers(c.Hook.Event):
 			why = cmp.Or(why, "Tenterhook does not get the event "+string(c.Hook.Event))
 		}
 		if why != "" {

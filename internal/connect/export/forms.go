@@ -1,4 +1,4 @@
-package connect
+package export
 
 import (
 	"path"
@@ -7,6 +7,9 @@ import (
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -26,30 +29,30 @@ type form struct {
 
 type parts = map[manifest.Kind]func(*bundle, engine.Capability)
 
-var forms = map[engine.Agent]form{
+var forms = map[agent.Name]form{
 	// Claude Code loads a plugin that lies among the user's skills.
-	engine.Claude: {
+	agent.Claude: {
 		folder: "skills", limitsTools: true, forbidsTools: true, hidesSkills: true,
 		parts: parts{
 			manifest.KindSkill: func(b *bundle, c engine.Capability) {
-				b.addSkill(c, textFile(b.text(c)), path.Join(b.root, "skills", c.ID))
+				b.addSkill(c, edit.TextFile(b.text(c)), path.Join(b.root, "skills", c.ID))
 			},
-			manifest.KindCommand: func(b *bundle, c engine.Capability) { b.add(textFile(b.text(c)), b.root, "commands", c.ID+".md") },
-			manifest.KindAgent:   func(b *bundle, c engine.Capability) { b.add(textFile(b.text(c)), b.root, "agents", c.ID+".md") },
+			manifest.KindCommand: func(b *bundle, c engine.Capability) { b.add(edit.TextFile(b.text(c)), b.root, "commands", c.ID+".md") },
+			manifest.KindAgent:   func(b *bundle, c engine.Capability) { b.add(edit.TextFile(b.text(c)), b.root, "agents", c.ID+".md") },
 			manifest.KindMCPServer: func(b *bundle, c engine.Capability) {
 				server := b.server(c, "url", "headers")
 				server["type"], b.servers[c.ID] = c.MCPServer.Transport, server
 			},
 		},
 		finish: func(b *bundle) {
-			b.add(textFile(indented(b.manifest(b.plugin.ID))), b.root, ".claude-plugin/plugin.json")
+			b.add(edit.TextFile(edit.Indented(b.manifest(b.plugin.ID))), b.root, ".claude-plugin/plugin.json")
 			if len(b.servers) > 0 {
-				b.add(textFile(indented(object{"mcpServers": b.servers})), b.root, ".mcp.json")
+				b.add(edit.TextFile(edit.Indented(edit.Object{"mcpServers": b.servers})), b.root, ".mcp.json")
 			}
 		},
 	},
 	// Codex names a skill after the nearest manifest above it.
-	engine.Codex: {
+	agent.Codex: {
 		folder: "skills", hidesSkills: true,
 		parts: parts{
 			manifest.KindSkill: func(b *bundle, c engine.Capability) {
@@ -64,58 +67,58 @@ var forms = map[engine.Agent]form{
 				b.hideFromCodex(path.Join(b.root, "commands", c.ID))
 			},
 			manifest.KindAgent: func(b *bundle, c engine.Capability) {
-				role := object{"name": slug(c.Name()), "description": describe(c), "developer_instructions": b.body(c)}
-				b.add(textFile(encodeTOML(role)), "agents", ourName+"-"+slug(c.Name())+".toml")
+				role := edit.Object{"name": agentconfig.Slug(c.Name()), "description": describe(c), "developer_instructions": b.body(c)}
+				b.add(edit.TextFile(edit.EncodeTOML(role)), "agents", agent.EntryName+"-"+agentconfig.Slug(c.Name())+".toml")
 			},
 			manifest.KindMCPServer: func(b *bundle, c engine.Capability) {
 				server := b.server(c, "url", "http_headers")
 				if passed := passedTo(c); len(passed) > 0 && c.MCPServer.URL == "" {
 					server["env_vars"] = passed
 				}
-				b.tables[slug(c.Name())] = serverTable(slug(c.Name()), server)
+				b.tables[agentconfig.Slug(c.Name())] = edit.ServerTable(agentconfig.Slug(c.Name()), server)
 			},
 		},
 		finish: func(b *bundle) {
-			b.add(textFile(indented(b.manifest(b.plugin.ID))), b.root, ".codex-plugin/plugin.json")
+			b.add(edit.TextFile(edit.Indented(b.manifest(b.plugin.ID))), b.root, ".codex-plugin/plugin.json")
 		},
 	},
-	engine.Gemini: {
+	agent.Gemini: {
 		folder: "extensions", limitsTools: true,
 		parts: parts{
 			manifest.KindSkill: func(b *bundle, c engine.Capability) {
 				b.addSkill(c, b.retitled(c, c.Name()), path.Join(b.root, "skills", c.ID))
 			},
 			manifest.KindCommand: func(b *bundle, c engine.Capability) {
-				command := object{"description": describe(c), "prompt": geminiPrompt(b.body(c), c.NeedsReview)}
-				b.add(textFile(encodeTOML(command)), b.root, "commands", b.plugin.ID, c.ID+".toml")
+				command := edit.Object{"description": describe(c), "prompt": geminiPrompt(b.body(c), c.NeedsReview)}
+				b.add(edit.TextFile(edit.EncodeTOML(command)), b.root, "commands", b.plugin.ID, c.ID+".toml")
 			},
 			manifest.KindAgent: func(b *bundle, c engine.Capability) {
-				b.add(b.retitled(c, slug(c.Name()), geminiTools(c.Agent.Tools)...), b.root, "agents", c.ID+".md")
+				b.add(b.retitled(c, agentconfig.Slug(c.Name()), geminiTools(c.Agent.Tools)...), b.root, "agents", c.ID+".md")
 			},
 			manifest.KindMCPServer: func(b *bundle, c engine.Capability) {
 				server := b.server(c, "url", "headers")
 				if c.MCPServer.URL != "" {
 					server["type"] = c.MCPServer.Transport
-				} else if argv := append([]string{b.site.record.CLI}, server["args"].([]string)...); strings.Contains(strings.Join(argv, ""), "$") && runtime.GOOS != "windows" {
+				} else if argv := append([]string{b.config.Record.CLI}, server["args"].([]string)...); strings.Contains(strings.Join(argv, ""), "$") && runtime.GOOS != "windows" {
 					// Gemini CLI would replace $NAME in a path, and only a shell can hide it.
 					for i, word := range argv {
-						argv[i] = posix.quote(word)
+						argv[i] = entries.Posix.Quote(word)
 					}
-					server = object{"command": "/bin/sh", "args": []string{"-c", "exec " + strings.Join(argv, " ")}}
+					server = edit.Object{"command": "/bin/sh", "args": []string{"-c", "exec " + strings.Join(argv, " ")}}
 				}
-				b.servers[slug(c.Name())] = server
+				b.servers[agentconfig.Slug(c.Name())] = server
 			},
 		},
 		finish: func(b *bundle) {
 			extension := b.manifest(path.Base(b.root))
 			extension["mcpServers"] = b.servers
-			b.add(textFile(indented(extension)), b.root, "gemini-extension.json")
+			b.add(edit.TextFile(edit.Indented(extension)), b.root, "gemini-extension.json")
 		},
 	},
-	engine.Muse: {
+	agent.Muse: {
 		parts: parts{
 			manifest.KindSkill: func(b *bundle, c engine.Capability) {
-				b.addSkill(c, b.retitled(c, slug(c.Name())), path.Join("skills", slug(c.Name())))
+				b.addSkill(c, b.retitled(c, agentconfig.Slug(c.Name())), path.Join("skills", agentconfig.Slug(c.Name())))
 			},
 		},
 	},
@@ -123,10 +126,10 @@ var forms = map[engine.Agent]form{
 
 // hideFromCodex leaves the skill in a folder for the user alone to invoke.
 func (b *bundle) hideFromCodex(dir string) {
-	b.add(textFile("policy:\n  allow_implicit_invocation: false\n"), dir, "agents/openai.yaml")
+	b.add(edit.TextFile("policy:\n  allow_implicit_invocation: false\n"), dir, "agents/openai.yaml")
 }
 
-var inlineShell = pattern("(^|[^\\w`])!`([^`\n]+)`")
+var inlineShell = Pattern("(^|[^\\w`])!`([^`\n]+)`")
 
 // geminiPrompt respells a command. Gemini CLI's own marks for running a command
 // and reading a file were plain text when it was reviewed, and must stay so.
@@ -149,5 +152,5 @@ func geminiTools(tools []string) []string {
 			allowed = append(allowed, own)
 		}
 	}
-	return []string{"tools: " + compact(allowed)}
+	return []string{"tools: " + edit.Compact(allowed)}
 }

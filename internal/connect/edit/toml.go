@@ -1,4 +1,4 @@
-package connect
+package edit
 
 import (
 	"errors"
@@ -13,15 +13,15 @@ import (
 // No TOML library edits a file in place. So each edit here is made on the text,
 // and kept only if the file then decodes as that one change and no other.
 
-func decodeTOML(text string) (object, error) {
-	decoded := object{}
+func decodeTOML(text string) (Object, error) {
+	decoded := Object{}
 	if _, err := toml.Decode(strings.TrimPrefix(text, byteOrderMark), &decoded); err != nil {
 		return nil, errors.New("it is not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	return decoded, nil
 }
 
-func encodeTOML(value any) string {
+func EncodeTOML(value any) string {
 	var text strings.Builder
 	encoder := toml.NewEncoder(&text)
 	encoder.Indent = ""
@@ -39,9 +39,9 @@ func differsOnlyIn(before, after string, key ...string) (was, is any, ok bool) {
 }
 
 // extract removes a key, and any table that this leaves empty.
-func extract(table object, key []string) any {
+func extract(table Object, key []string) any {
 	value := table[key[0]]
-	if inner, nested := value.(object); len(key) > 1 {
+	if inner, nested := value.(Object); len(key) > 1 {
 		if !nested {
 			return nil
 		}
@@ -53,39 +53,39 @@ func extract(table object, key []string) any {
 	return value
 }
 
-const serversKey = "mcp_servers"
+const ServersKey = "mcp_servers"
 
-func serverTable(name string, server object) string {
-	return strings.TrimPrefix(encodeTOML(object{serversKey: object{name: server}}), "["+serversKey+"]")
+func ServerTable(name string, server Object) string {
+	return strings.TrimPrefix(EncodeTOML(Object{ServersKey: Object{name: server}}), "["+ServersKey+"]")
 }
 
-// asIn gives a table the line ends of a file.
-func asIn(text, table string) string { return strings.ReplaceAll(table, "\n", lineEnd(text)) }
+// AsIn gives a table the line ends of a file.
+func AsIn(text, table string) string { return strings.ReplaceAll(table, "\n", lineEnd(text)) }
 
-// addServer appends a table, unless the name is taken.
-func addServer(text, name, table string) (string, bool) {
-	added := text + asIn(text, table)
-	was, _, ok := differsOnlyIn(text, added, serversKey, name)
+// AddServer appends a table, unless the name is taken.
+func AddServer(text, name, table string) (string, bool) {
+	added := text + AsIn(text, table)
+	was, _, ok := differsOnlyIn(text, added, ServersKey, name)
 	return added, ok && was == nil
 }
 
-// removeServer removes a table, unless someone has changed it or added to it.
-func removeServer(text, name, table string) (string, bool) {
-	before, after, found := strings.Cut(text, asIn(text, table))
+// RemoveServer removes a table, unless someone has changed it or added to it.
+func RemoveServer(text, name, table string) (string, bool) {
+	before, after, found := strings.Cut(text, AsIn(text, table))
 	if !found {
 		return text, false
 	}
 	// The table's own last line end may be all that parts its neighbours.
 	for _, candidate := range []string{before + after, before + lineEnd(text) + after} {
-		if _, is, ok := differsOnlyIn(text, candidate, serversKey, name); ok && is == nil {
+		if _, is, ok := differsOnlyIn(text, candidate, ServersKey, name); ok && is == nil {
 			return candidate, true
 		}
 	}
 	return text, false
 }
 
-// setTOMLFlag turns a boolean that is in the file to its opposite.
-func setTOMLFlag(text string, to bool, key ...string) (string, bool) {
+// SetTOMLFlag turns a boolean that is in the file to its opposite.
+func SetTOMLFlag(text string, to bool, key ...string) (string, bool) {
 	pattern := regexp.MustCompile(fmt.Sprintf(`%s["']?\s*=\s*(%t)`, regexp.QuoteMeta(key[len(key)-1]), !to))
 	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
 		changed := text[:at[2]] + fmt.Sprint(to) + text[at[3]:]

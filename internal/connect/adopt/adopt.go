@@ -1,0 +1,165 @@
+// Package adopt finds the hooks and plugins that an agent loads by itself, installs
+// copies of them for review, and switches the originals off and on.
+package adopt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+)
+
+// Adopter installs copies of what an agent loads by itself.
+type Adopter struct {
+	Engine  *engine.Engine
+	Machine agentconfig.Machine
+}
+
+// Install puts a copy of one item under review, and records its original.
+func (a Adopter) Install(ctx context.Context, config *agentconfig.Config, item *Item, progress engine.Progress) (err error) {
+	options := engine.InstallOptions{OnlyAgent: string(config.Agent.Name), OnlyProject: item.Project, Progress: progress}
+	var candidate *engine.Candidate
+	switch item.Kind {
+	case KindMarketplace:
+		return a.adoptMarketplace(ctx, item, progress)
+	case KindPlugin:
+		candidate, err = a.preparePlugin(ctx, config, item, options)
+	default:
+		candidate, err = a.prepareHooks(ctx, config, item, options)
+	}
+	if err != nil {
+		return err
+	}
+	defer candidate.Discard()
+	if why := lostFrom(config, candidate.Definition, item.Project); why != "" {
+		return errors.New(why)
+	}
+	if candidate.Installed != nil && item.Kind == KindPlugin {
+		err = standsInFor(candidate, item, config.Agent.Name)
+	} else {
+		err = a.install(candidate, item)
+	}
+	if err != nil {
+		return err
+	}
+	item.Replacement, item.original.Plugin = candidate.ID, candidate.ID
+	return a.remember(config.Place, item.original)
+}
+
+func (a Adopter) install(candidate *engine.Candidate, item *Item) error {
+	plugin, err := candidate.Install()
+	if err != nil {
+		return err
+	}
+	for _, setting := range plugin.Settings {
+		if value := item.options.Map()[setting.ID]; value.Exists() && !value.IsArray() {
+			// One that is refused stays unset, and doctor asks for it if it is required.
+			_, _ = a.Engine.Configure(plugin.ID, setting.Kind, setting.ID, value.String())
+		}
+	}
+	return nil
+}
+
+// standsInFor checks that a plugin which is installed already is the same one,
+// and gets the same events. A name alone must not switch a guard off.
+func standsInFor(candidate *engine.Candidate, item *Item, name agent.Name) error {
+	have := candidate.Installed
+	sameMarket := item.market != "" && have.Marketplace == strings.ToLower(item.market)
+	switch {
+	case item.Replacement != have.ID && have.Digest != candidate.Digest && !sameMarket:
+		return fmt.Errorf("another plugin named %s is installed, from %s; remove one of the two", have.ID, have.Source)
+	case cmp.Or(have.OnlyAgent, string(name)) != string(name), have.OnlyProject != "" && have.OnlyProject != item.Project:
+		return fmt.Errorf(`%s was adopted for another agent or project; install it for all with "tenter install --scope user", and adopt again`, have.ID)
+	}
+	return nil
+}
+
+// remember records an original as running, so that the next sync weighs it afresh.
+func (a Adopter) remember(at agentconfig.Place, o agentconfig.Original) error {
+	return agentconfig.Locked(a.Engine.Home(), func() error {
+		config, err := agentconfig.Open(a.Engine.Home(), at)
+		if err != nil {
+			return err
+		}
+		if config.Record.Home != "" && config.Record.Home != a.Engine.Home() {
+			return fmt.Errorf(`%s answers to the Tenterhook folder %s; run "tenter connect %s" first`, config.Agent.Title, config.Record.Home, config.Agent.Name)
+		}
+		config.Record.Home, config.Record.CLI = a.Engine.Home(), cmp.Or(config.Record.CLI, a.Machine.CLI)
+		config.Record.Originals = append(slices.DeleteFunc(config.Record.Originals, o.Same), o)
+		return config.Commit(true)
+	})
+}
+
+func (a Adopter) adoptMarketplace(ctx context.Context, item *Item, progress engine.Progress) error {
+	item.Replacement = strings.ToLower(item.Name)
+	markets, err := a.Engine.Marketplaces()
+	if err == nil && !slices.ContainsFunc(markets, func(m engine.Marketplace) bool { return m.Name == item.Replacement }) {
+		_, err = a.Engine.AddMarketplace(ctx, item.Replacement, item.source, progress)
+	}
+	if err != nil {
+		item.Replacement = ""
+	}
+	return err
+}
+
+// preparePlugin freezes what the agent runs now. If its marketplace has just the
+// same, that becomes the source, so that updates keep coming.
+func (a Adopter) preparePlugin(ctx context.Context, config *agentconfig.Config, item *Item, options engine.InstallOptions) (*engine.Candidate, error) {
+	options.Format, options.Replace = item.definition.Format, true
+	cached, err := a.Engine.Prepare(ctx, item.source, options)
+	if err != nil {
+		return nil, err
+	}
+	if options.Expect = cached.Digest; item.market != "" {
+		name, _, _ := strings.Cut(item.Name, "@")
+		if listed, err := a.Engine.Prepare(ctx, name+"@"+strings.ToLower(item.market), options); err == nil {
+			cached.Discard()
+			return listed, nil
+		}
+	}
+	if item.needsMarket || cached.ID != item.definition.ID {
+		cached.Discard()
+		return nil, fmt.Errorf("part of it is declared in its marketplace, which has another version; update it in %s, and adopt again", config.Agent.Title)
+	}
+	return cached, nil
+}
+
+// prepareHooks packages one group. Each has a plugin of its own, so that
+// adopting another never puts an approved one back under review.
+func (a Adopter) prepareHooks(ctx context.Context, config *agentconfig.Config, item *Item, options engine.InstallOptions) (*engine.Candidate, error) {
+	o := item.original
+	_, program, _ := strings.Cut(item.Name, " ")
+	stem := agentconfig.Slug(strings.TrimSuffix(program, filepath.Ext(program)))
+	id := agentconfig.Slug(fmt.Sprint(config.Agent.Name, " ", stem[:min(len(stem), 40)], " ", edit.Sum(o.File + o.Event + edit.Canonical(o.Group))[:6]))
+	dir := sourceOf(config, id)
+	f := Freezer{Config: config, UserHome: a.Machine.UserHome(), project: item.Project, Files: map[string]edit.Content{}}
+	if err := f.write(dir, id, o); err != nil {
+		return nil, err
+	}
+	options.Format = config.Agent.Settings.AdoptedFormat
+	return a.Engine.Prepare(ctx, dir, options)
+}
+
+// sourceOf is the folder that a group's package is made in, and installed from.
+func sourceOf(config *agentconfig.Config, id string) string {
+	return filepath.Join(config.Home, "adopted", id)
+}
+
+// DropSources deletes those of the copies that have been removed. Their command
+// lines may hold tokens.
+func DropSources(config *agentconfig.Config, plugins []*engine.Plugin) {
+	for _, o := range config.Stored.Originals {
+		if id := o.Plugin; o.Group != "" && id != "" && id == agentconfig.Slug(id) && PluginNamed(plugins, id) == nil {
+			_ = os.RemoveAll(sourceOf(config, id))
+		}
+	}
+}

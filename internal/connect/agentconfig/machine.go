@@ -1,0 +1,104 @@
+package agentconfig
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/nativehost"
+)
+
+// Machine is all that the package knows of its surroundings.
+type Machine struct {
+	// Env gives the user's home, PATH, and the variables that move an agent's folder.
+	Env []string
+	// Dir is a folder in the project whose settings count too. It may be empty.
+	Dir string
+	// Relay and CLI are the absolute paths of our two programs.
+	Relay, CLI string
+	// System is put before the paths of managed settings. It is empty but in tests.
+	System string
+}
+
+// Local describes the machine as this process sees it.
+func Local() Machine {
+	dir, _ := os.Getwd()
+	return Machine{Env: os.Environ(), Dir: dir, Relay: home.Program(home.Relay), CLI: home.Program(home.CLI)}
+}
+
+// Getenv reads a variable of Env.
+func (m Machine) Getenv(name string) string { return nativehost.Getenv(m.Env, name) }
+
+// UserHome is the home folder that Env names.
+func (m Machine) UserHome() string {
+	if runtime.GOOS == "windows" {
+		return cmp.Or(m.Getenv("USERPROFILE"), m.Getenv("HOME"))
+	}
+	return m.Getenv("HOME")
+}
+
+// Project is the nearest folder at or above Dir that has settings for an agent.
+func (m Machine) Project(d *agent.Descriptor) string {
+	if m.Dir == "" {
+		return ""
+	}
+	userHome, userSettings := edit.RealPath(m.UserHome()), edit.RealPath(m.pathOf(d.Files.User))
+	for dir := edit.RealPath(m.Dir); dir != userHome && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		settings := filepath.Join(dir, d.Files.ProjectDir)
+		if edit.Exists(settings) && settings != userSettings {
+			return dir
+		}
+	}
+	return ""
+}
+
+func (m Machine) pathOf(folder agent.Folder) string {
+	return folder.Path(m.Getenv, m.UserHome(), m.Dir)
+}
+
+// Describe finds an agent by a name that came from outside.
+func Describe(name agent.Name) (*agent.Descriptor, error) {
+	d, found := agent.Lookup(name)
+	if !found {
+		return nil, &engine.Error{
+			Code: engine.CodeInvalidArgument, Message: fmt.Sprintf("there is no agent %q", name), Hint: "the agents are " + agent.List("and"),
+		}
+	}
+	return d, nil
+}
+
+// Place is where one agent keeps its files. It is stored, so that a program
+// with another environment finds the same ones.
+type Place struct {
+	Name agent.Name `json:"agent"`
+	Dir  string     `json:"dir"`
+	// Data is set for an agent that keeps its plugins apart from its settings.
+	Data   string `json:"data,omitempty"`
+	System string `json:"system,omitempty"`
+}
+
+// Locate says where an agent's files are on this machine.
+func (m Machine) Locate(name agent.Name) (Place, error) {
+	d, err := Describe(name)
+	if err != nil {
+		return Place{}, err
+	}
+	at := Place{Name: name, Dir: m.pathOf(d.Files.User), Data: m.pathOf(d.Files.Data), System: m.System}
+	if !filepath.IsAbs(at.Dir) {
+		return at, &engine.Error{
+			Code: edit.CodeSettings, Message: "cannot tell where " + d.Title + " keeps its settings", Hint: "set HOME to your home folder",
+		}
+	}
+	return at, nil
+}
+
+// ManagedPath is the path of one of an agent's managed files, or of a pattern for them.
+func ManagedPath(d *agent.Descriptor, system, file string) string {
+	return filepath.Join(system, d.Files.ManagedDirs[runtime.GOOS], file)
+}

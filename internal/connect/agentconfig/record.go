@@ -1,0 +1,133 @@
+package agentconfig
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+)
+
+// Original is something of the user's that an installed plugin replaces: a
+// group of hooks in a settings file, or a plugin that a flag there enables.
+type Original struct {
+	Plugin string `json:"plugin"`
+	File   string `json:"file"`
+	// Group is the group's text, and Index its place among those of Event.
+	Event string `json:"event,omitempty"`
+	Index int    `json:"index,omitempty"`
+	Group string `json:"group,omitempty"`
+	// Extension is the folder of the Gemini CLI extension that declares the group.
+	Extension string `json:"extension,omitempty"`
+	// Flag is the path of the boolean.
+	Flag []string `json:"flag,omitempty"`
+	Off  bool     `json:"off,omitempty"`
+}
+
+func (o Original) Same(other Original) bool {
+	return o.File == other.File && o.Event == other.Event && o.Index == other.Index && slices.Equal(o.Flag, other.Flag) && edit.Canonical(o.Group) == edit.Canonical(other.Group)
+}
+
+// RecordFile lies in the agent's own folder. So the originals that it holds
+// outlive the Tenterhook folder, and disconnecting needs nothing from there.
+const RecordFile = "tenterhook.json"
+
+// record is what we have done in one agent's folder, and so how to undo it.
+type record struct {
+	// Home is the Tenterhook folder that the agent answers to, and CLI the
+	// program that starts its servers.
+	Home string `json:"home"`
+	CLI  string `json:"cli"`
+	// Created lists the settings files and the folders that were not there before.
+	Created []string `json:"created,omitempty"`
+	Repair  *Repair  `json:"mend,omitempty"`
+	// Copies maps each file that we wrote to its SHA-256, and Servers each table
+	// of the config file to its text. While Unfinished, old and new both count.
+	Copies  map[string][]string `json:"copies,omitempty"`
+	Servers map[string][]string `json:"servers,omitempty"`
+	// Exported identifies what the copies were made from.
+	Exported  string     `json:"exported,omitempty"`
+	Originals []Original `json:"originals,omitempty"`
+	// Unfinished is set while files are being changed, and stays so after a kill.
+	Unfinished bool `json:"unfinished,omitempty"`
+}
+
+// Repair turns the text that removing our entries leaves into the text that there
+// was before, where the two differ: in an empty "hooks", say, or a blank line.
+type Repair struct {
+	SHA256 string `json:"sha256"`
+	From   int    `json:"from"`
+	To     int    `json:"to"`
+	Text   []byte `json:"text"`
+}
+
+func RepairFor(left, was string) *Repair {
+	if left == was {
+		return nil
+	}
+	from, tail, shorter := 0, 0, min(len(left), len(was))
+	for from < shorter && left[from] == was[from] {
+		from++
+	}
+	for from+tail < shorter && left[len(left)-1-tail] == was[len(was)-1-tail] {
+		tail++
+	}
+	return &Repair{edit.Sum(left), from, len(left) - tail, []byte(was[from : len(was)-tail])}
+}
+
+func (m *Repair) Apply(text string) string {
+	if m == nil || m.SHA256 != edit.Sum(text) || m.From < 0 || m.From > m.To || m.To > len(text) {
+		return text
+	}
+	return text[:m.From] + string(m.Text) + text[m.To:]
+}
+
+func (r record) HasCopies() bool { return len(r.Copies)+len(r.Servers) > 0 }
+
+func (r record) clone() record {
+	r.Created, r.Originals = slices.Clone(r.Created), slices.Clone(r.Originals)
+	r.Copies, r.Servers = merged(r.Copies), merged(r.Servers)
+	return r
+}
+
+func merged(all ...map[string][]string) map[string][]string {
+	union := map[string][]string{}
+	for _, one := range all {
+		for key, values := range one {
+			union[key] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(union[key], values))))
+		}
+	}
+	return union
+}
+
+// intent is what to store before any file changes: true of the files as they
+// are, as they will be, and at every step between.
+func intent(old, next record) record {
+	both := next.clone()
+	both.Unfinished, both.Repair = true, cmp.Or(next.Repair, old.Repair)
+	both.Copies, both.Servers = merged(old.Copies, next.Copies), merged(old.Servers, next.Servers)
+	for _, was := range old.Originals {
+		if i := slices.IndexFunc(both.Originals, was.Same); i >= 0 {
+			both.Originals[i].Off = both.Originals[i].Off || was.Off
+		} else {
+			both.Originals = append(both.Originals, was)
+		}
+	}
+	return both
+}
+
+func load(path string, into any) error {
+	file, err := edit.ReadFile(path)
+	if err != nil || !file.Exists {
+		return err
+	}
+	if err := json.Unmarshal([]byte(file.Text), into); err != nil {
+		return &engine.Error{
+			Code: edit.CodeSettings, Message: fmt.Sprintf("%s is damaged: %v", path, err),
+			Hint: "copy any originals that it holds back into the agent's settings, then delete it",
+		}
+	}
+	return nil
+}
