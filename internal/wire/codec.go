@@ -41,13 +41,44 @@ func text[T ~string | ~[]byte](c *codec, t *T) {
 	}
 }
 
-func (c *codec) list(list *[]string) {
-	n := c.length(len(*list))
+// list handles a slice, with a function that handles one of its items.
+func list[T any](c *codec, items *[]T, item func(*codec, *T)) {
+	n := c.length(len(*items))
 	for i := 0; i < n && !c.broken; i++ {
 		if c.reading {
-			*list = append(*list, "")
+			*items = append(*items, *new(T))
 		}
-		text(c, &(*list)[i])
+		item(c, &(*items)[i])
+	}
+}
+
+// optional handles a pointer that may be nil.
+func optional[T any](c *codec, pointer **T, value func(*codec, *T)) {
+	present := *pointer != nil
+	c.flag(&present)
+	if !present {
+		return
+	}
+	if c.reading {
+		*pointer = new(T)
+	}
+	value(c, *pointer)
+}
+
+func (c *codec) textMap(entries *map[string]string) {
+	var pairs [][2]string
+	for key, value := range *entries {
+		pairs = append(pairs, [2]string{key, value})
+	}
+	list(c, &pairs, func(c *codec, pair *[2]string) {
+		text(c, &pair[0])
+		text(c, &pair[1])
+	})
+	if c.reading && len(pairs) > 0 {
+		*entries = make(map[string]string)
+		for _, pair := range pairs {
+			(*entries)[pair[0]] = pair[1]
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // Protocol is part of every Hello, and changes with any message's layout.
-const Protocol = "tenterhook-1"
+const Protocol = "tenterhook-2"
 
 const (
 	// helloWithin is how long a server may take to greet before it counts as hung.

@@ -79,7 +79,7 @@ func (m *Call) fields(c *codec) {
 	m.Expects.fields(c)
 	text(c, &m.Agent)
 	number(c, &m.Deadline)
-	c.list(&m.Env)
+	list(c, &m.Env, text)
 	number(c, &m.Unread)
 	c.rest(&m.Payload)
 }
@@ -87,23 +87,12 @@ func (m *Call) fields(c *codec) {
 func (m *Run) fields(c *codec) {
 	number(c, &m.ID)
 	c.flag(&m.SameStdin)
-	c.list(&m.Job.Argv)
-	text(c, &m.Job.Script)
-	c.list(&m.Job.Env)
-	text(c, &m.Job.Dir)
-	number(c, &m.Job.Timeout)
-	number(c, &m.Job.OutputLimit)
-	c.rest(&m.Job.Stdin)
+	jobFields(c, &m.Job)
 }
 
 func (m *Ran) fields(c *codec) {
 	number(c, &m.ID)
-	number(c, &m.Outcome.End)
-	number(c, &m.Outcome.ExitCode)
-	number(c, &m.Outcome.Duration)
-	text(c, &m.Outcome.Fault)
-	text(c, &m.Outcome.Stderr)
-	c.rest(&m.Outcome.Stdout)
+	outcomeFields(c, &m.Outcome)
 }
 
 func (m *Reply) fields(c *codec) {

@@ -29,7 +29,7 @@ func roundTrip(t *testing.T, message Message) {
 	}
 	got, err := conn.Receive()
 	if diff := cmp.Diff(message, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
-		t.Fatal(err, diff)
+		t.Fatalf("a %T was sent and received with the error %v, and these differences (-sent +received):\n%s", message, err, diff)
 	}
 }
 

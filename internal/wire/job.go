@@ -1,0 +1,55 @@
+package wire
+
+import "github.com/tenterhook/tenterhook/job"
+
+// Every field of a Job and of an Outcome crosses the socket, so that a hook runs
+// through the relay as it does without. TestEveryFieldCrossesTheSocket checks it.
+
+func jobFields(c *codec, j *job.Job) {
+	list(c, &j.Argv, text)
+	text(c, &j.Script)
+	list(c, &j.Env, text)
+	text(c, &j.Dir)
+	number(c, &j.Timeout)
+	number(c, &j.OutputLimit)
+	optional(c, &j.Sandbox, sandboxFields)
+	c.rest(&j.Stdin)
+}
+
+func sandboxFields(c *codec, s *job.Sandbox) {
+	text(c, &s.Module)
+	text(c, &s.SHA256)
+	number(c, &s.Memory)
+	list(c, &s.Mounts, mountFields)
+	list(c, &s.Origins, originFields)
+}
+
+func mountFields(c *codec, m *job.Mount) {
+	text(c, &m.Guest)
+	text(c, &m.Alias)
+	text(c, &m.Host)
+	c.flag(&m.Writable)
+	list(c, &m.Hidden, text)
+	list(c, &m.Guarded, text)
+	list(c, &m.GuardedNames, text)
+}
+
+func originFields(c *codec, o *job.Origin) {
+	text(c, &o.URL)
+	c.textMap(&o.Headers)
+}
+
+func outcomeFields(c *codec, o *job.Outcome) {
+	number(c, &o.End)
+	number(c, &o.ExitCode)
+	number(c, &o.Duration)
+	text(c, &o.Fault)
+	list(c, &o.Refusals, refusalFields)
+	text(c, &o.Stderr)
+	c.rest(&o.Stdout)
+}
+
+func refusalFields(c *codec, r *job.Refusal) {
+	text(c, &r.Access)
+	text(c, &r.Target)
+}
