@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/job"
@@ -43,9 +44,20 @@ func resolve(j job.Job) (command, error) {
 	return withInterpreter(cmd)
 }
 
+// errOutOfResources marks a failure to start that is not the program's fault.
+var errOutOfResources = errors.New("there are too few open files, processes or memory left to start it")
+
+func outOfResources(cause error) error {
+	return fmt.Errorf(`%w (%w); close some programs, or raise the agent's limits ("ulimit -n", "ulimit -u"), and try again`,
+		errOutOfResources, cause)
+}
+
 // explain turns a failure to start into its cause. The system reports a missing
 // folder, program and interpreter all alike.
 func (c command) explain(err error) error {
+	if slices.ContainsFunc(shortages, func(shortage error) bool { return errors.Is(err, shortage) }) {
+		return outOfResources(err)
+	}
 	if c.dir != "" {
 		info, statErr := os.Stat(c.dir + string(filepath.Separator) + ".")
 		if errors.Is(statErr, fs.ErrNotExist) {

@@ -5,6 +5,10 @@
 // too much output kills the tree. A normal exit leaves the rest of it alive,
 // because hooks start daemons on purpose.
 //
+// On Linux a tree is recognised by its soft limit on file locks (ulimit -x),
+// which the kernel does not enforce. The calling program carries that value too
+// for the instant in which a process starts, and is not changed in any other way.
+//
 // The relay links this package, so it imports little and has no init work.
 package nativehost
 
@@ -27,12 +31,8 @@ var _ job.Host = Host{}
 // sets no bound.
 func (Host) Run(ctx context.Context, j job.Job) job.Outcome {
 	began := time.Now()
-	limited := ctx
-	if j.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, j.Timeout)
-		defer cancel()
-	}
+	limited, stop := withTimeout(ctx, j.Timeout)
+	defer stop()
 	stdout, stderr := cappedBuffer{limit: j.OutputLimit}, cappedBuffer{limit: j.OutputLimit}
 	code, err := run(limited, j, bytes.NewReader(j.Stdin), &stdout, &stderr)
 
@@ -44,14 +44,42 @@ func (Host) Run(ctx context.Context, j job.Job) job.Outcome {
 		outcome.End = job.StderrOverflow
 	case err == nil:
 		outcome.End, outcome.ExitCode = job.Exited, code
+	case errors.Is(err, errOutOfResources):
+		outcome.End, outcome.Fault = job.Unavailable, err.Error()
+	case errors.Is(err, context.Canceled) && errors.Is(context.Cause(limited), errTimedOut):
+		outcome.End = job.TimedOut
 	case errors.Is(err, ctx.Err()):
 		outcome.End = job.Cancelled
-	case errors.Is(err, context.DeadlineExceeded):
-		outcome.End = job.TimedOut
 	default:
 		outcome.Fault = err.Error()
 	}
 	return outcome
+}
+
+var errTimedOut = errors.New("the timeout has passed")
+
+// withTimeout returns a context that ends with the cause errTimedOut, unless
+// timeout is zero. If its timer fires late, this program was stopped, and the
+// process may have been waiting for its input: it gets that time back.
+func withTimeout(ctx context.Context, timeout time.Duration) (_ context.Context, stop func()) {
+	if timeout <= 0 {
+		return ctx, func() {}
+	}
+	limited, cancel := context.WithCancelCause(ctx)
+	due := time.Now().Add(timeout)
+	timer := time.AfterFunc(timeout, func() {
+		if late := time.Since(due); late > time.Second {
+			select {
+			case <-time.After(min(late, timeout)):
+			case <-limited.Done():
+			}
+		}
+		cancel(errTimedOut)
+	})
+	return limited, func() {
+		timer.Stop()
+		cancel(nil)
+	}
 }
 
 // Serve runs a long-lived program on the caller's streams, with no timeout and
@@ -91,7 +119,7 @@ func run(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Writ
 	}
 	pipes, err := openPipes()
 	if err != nil {
-		return -1, cmd.explain(err)
+		return -1, outOfResources(err)
 	}
 	tree, err := start(ctx, cmd, pipes.child)
 	closeAll(pipes.child[:])
@@ -102,15 +130,21 @@ func run(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Writ
 	defer tree.release()
 
 	finish := pipes.connect(stdin, stdout, stderr, tree.kill)
-	killed := make(chan struct{})
+	killed := make(chan bool, 1)
 	spare := context.AfterFunc(ctx, func() {
-		tree.kill()
-		close(killed)
+		// We may learn of its exit and of ctx's end together, after being stopped.
+		running := !tree.hasExited()
+		if running {
+			tree.kill()
+		}
+		killed <- running
 	})
 	code, err := tree.wait()
-	if !spare() {
-		<-killed
-		code, err = -1, ctx.Err()
+	if spared := spare(); !spared {
+		// A process that chose its exit code just before the kill has answered.
+		if wasKilled := <-killed; wasKilled && err != nil {
+			err = ctx.Err()
+		}
 	}
 	finish()
 	return code, err

@@ -2,6 +2,7 @@ package nativehost
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -39,17 +40,41 @@ func (t *tree) processTable() []relative {
 	_, began, _ := readStat(t.pid)
 	entries, _ := os.ReadDir("/proc")
 	var table []relative
+	parents := map[int]int{}
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
 		if p, started, ok := readStat(pid); ok && started >= began {
-			p.onOurPipes = t.holdsPipe(pid)
 			table = append(table, p)
+			parents[pid] = p.parent
 		}
 	}
+	for i, p := range table {
+		// What the caller itself started in the same instant has the mark too.
+		table[i].strayed = t.holdsPipe(p.pid) || hasMark(p.pid, t.mark) && !descendsFromUs(p.pid, parents)
+	}
 	return table
+}
+
+func descendsFromUs(pid int, parents map[int]int) bool {
+	self := os.Getpid()
+	// The bound is for a table in which reused ids form a loop.
+	for range len(parents) {
+		pid = parents[pid]
+		if pid == self || pid == 0 {
+			break
+		}
+	}
+	return pid == self
+}
+
+// hasExited reports whether the tree's first process has ended, reaped or not.
+func (t *tree) hasExited() bool {
+	var info unix.Siginfo
+	err := unix.Waitid(unix.P_PID, t.pid, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
+	return errors.Is(err, unix.ECHILD) || info.Signo != 0
 }
 
 // holdsPipe recognises a descendant that has lost both its parent and its group.

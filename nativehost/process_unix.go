@@ -23,9 +23,14 @@ type tree struct {
 	pid int
 	// pipes holds the inodes of the process's stdout and stderr.
 	pipes [2]uint64
+	// mark is inherited by all that the process starts. It is zero if there is none.
+	mark uint64
 	// release lets what is left of the tree outlive the caller.
 	release func()
 }
+
+// shortages are the errors with which the system refuses to start any program.
+var shortages = []error{syscall.EMFILE, syscall.ENFILE, syscall.EAGAIN, syscall.ENOMEM}
 
 // withInterpreter refuses a script whose #! line cannot work. The kernel finds
 // the interpreter of any other.
@@ -51,7 +56,7 @@ func start(ctx context.Context, cmd command, stdio [3]*os.File) (*tree, error) {
 	t := new(tree)
 	// Not os.StartProcess, whose first call forks once more to probe the kernel.
 	err := launch(ctx, cmd, func(path string, argv []string) (err error) {
-		t.pid, err = syscall.ForkExec(path, argv, attr)
+		t.mark = withMark(func() { t.pid, err = syscall.ForkExec(path, argv, attr) })
 		return err
 	})
 	if err != nil {
@@ -112,8 +117,9 @@ func (t *tree) wait() (int, error) {
 // relative is one row of the system's process table.
 type relative struct {
 	pid, parent, group int
-	// onOurPipes marks a process whose stdout or stderr is the tree's.
-	onOurPipes bool
+	// strayed is set for a process that is known to come from the tree, whatever
+	// its parent and group are now.
+	strayed bool
 }
 
 // kill stops each member before killing any, so that none can fork or be
@@ -137,7 +143,7 @@ func (t *tree) kill() {
 // and reports whether it found any.
 func stopRelatives(members map[int]bool, table []relative) (found bool) {
 	for _, p := range table {
-		if !members[p.pid] && p.pid != os.Getpid() && (members[p.parent] || members[p.group] || p.onOurPipes) {
+		if !members[p.pid] && p.pid != os.Getpid() && (members[p.parent] || members[p.group] || p.strayed) {
 			_ = syscall.Kill(p.pid, syscall.SIGSTOP)
 			members[p.pid], found = true, true
 		}

@@ -2,6 +2,7 @@ package nativehost
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,11 @@ var (
 	ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
 	peekNamedPipe   = windows.NewLazySystemDLL("kernel32.dll").NewProc("PeekNamedPipe")
 )
+
+// shortages are the errors with which the system refuses to start any program.
+var shortages = []error{
+	windows.ERROR_TOO_MANY_OPEN_FILES, windows.ERROR_NOT_ENOUGH_MEMORY, windows.ERROR_NO_SYSTEM_RESOURCES, windows.ERROR_COMMITMENT_LIMIT,
+}
 
 type jobLimits = windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 
@@ -107,10 +113,26 @@ func (t *tree) wait() (int, error) {
 	if err != nil {
 		return -1, fmt.Errorf("lost track of the process: %w", err)
 	}
+	if state.ExitCode() == killedCode {
+		return -1, errors.New("the process was killed")
+	}
 	return state.ExitCode(), nil
 }
 
-func (t *tree) kill() { _ = windows.TerminateJobObject(t.job, 1) }
+// hasExited reports whether the tree's first process has ended.
+func (t *tree) hasExited() bool {
+	exited := true // It has no handle once it has been waited for.
+	_ = t.process.WithHandle(func(handle uintptr) {
+		state, _ := windows.WaitForSingleObject(windows.Handle(handle), 0)
+		exited = state == windows.WAIT_OBJECT_0
+	})
+	return exited
+}
+
+// killedCode tells a process that we killed from one that chose its exit code.
+const killedCode = 0x7e47e400
+
+func (t *tree) kill() { _ = windows.TerminateJobObject(t.job, killedCode) }
 
 // release lets what is left of the tree outlive the caller.
 func (t *tree) release() {

@@ -2,6 +2,7 @@ package nativehost
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -43,6 +44,7 @@ sh -c "$child" &
 setsid sh -c "$child" >/dev/null 2>&1 &
 (setsid sh -c "$child" &)
 (sh -c "$child" >/dev/null 2>&1 &)
+(env -i setsid sh -c "$child" <&- >&- 2>&- &)
 echo $$ >>pids; wait`
 
 func TestCancelLeavesNoDescendant(t *testing.T) {
@@ -51,7 +53,7 @@ func TestCancelLeavesNoDescendant(t *testing.T) {
 	defer cancel()
 	ended := make(chan job.Outcome, 1)
 	go func() { ended <- Host{}.Run(ctx, script(dir, stubbornTree)) }()
-	pids := awaitPIDs(t, dir, 5)
+	pids := awaitPIDs(t, dir, 6)
 	cancel()
 	if got := <-ended; got.End != job.Cancelled {
 		t.Errorf("got %+v", got)
@@ -68,7 +70,7 @@ func TestTimeoutLeavesNoDescendant(t *testing.T) {
 			t.Fatalf("got %+v", got)
 		}
 		text, _ := os.ReadFile(j.Dir + "/pids")
-		if pids := strings.Fields(string(text)); len(pids) == 5 {
+		if pids := strings.Fields(string(text)); len(pids) == 6 {
 			awaitDeath(t, pids)
 			return
 		}
@@ -84,6 +86,50 @@ func TestDaemonNeitherDelaysTheAnswerNorDies(t *testing.T) {
 	}
 	writeFile(t, dir+"/go", "", 0o600)
 	fixture.Eventually(t, "the daemon writes", func() bool { return isFile(dir + "/alive") })
+}
+
+func TestKillSparesWhatTheCallerStartedInTheSameInstant(t *testing.T) {
+	hook, bystander := exec.Command("sleep", "600"), exec.Command("sh", "-c", "sleep 600 & echo $! >pids; wait")
+	bystander.Dir = t.TempDir()
+	hook.SysProcAttr, bystander.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}, &syscall.SysProcAttr{Setpgid: true}
+	mark := withMark(func() {
+		if err := errors.Join(hook.Start(), bystander.Start()); err != nil {
+			t.Fatal(err)
+		}
+	})
+	defer func() {
+		_ = syscall.Kill(-bystander.Process.Pid, syscall.SIGKILL)
+		_, _, _ = hook.Process.Kill(), hook.Wait(), bystander.Wait()
+	}()
+	awaitPIDs(t, bystander.Dir, 1)
+	if !hasMark(bystander.Process.Pid, mark) || hasMark(os.Getpid(), mark) {
+		t.Fatal("the bystander should have the mark, and the caller should have lost it")
+	}
+	for _, p := range (&tree{pid: hook.Process.Pid, mark: mark}).processTable() {
+		if p.strayed {
+			t.Errorf("process %d, which the caller started, was taken for a stray of the hook's", p.pid)
+		}
+	}
+}
+
+func TestRunningOutOfDescriptorsIsNotTheProgramsFault(t *testing.T) {
+	var usual syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &usual); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &usual) }()
+	Host{}.Run(t.Context(), script("", "true")) // The runtime opens its poller at first use.
+	// Each step of starting is in turn the one that finds no descriptor left.
+	for allowed := uint64(3); allowed < usual.Cur; allowed++ {
+		_ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: allowed, Max: usual.Max})
+		got := Host{}.Run(t.Context(), script("", "true"))
+		if got.End == job.Exited && allowed > 3 {
+			return
+		}
+		if got.End != job.Unavailable || !strings.Contains(got.Fault, "ulimit -n") {
+			t.Fatalf("with %d descriptors the run ended as %+v; want Unavailable, with the way out", allowed, got)
+		}
+	}
 }
 
 func TestHookKeepsTheSession(t *testing.T) {
