@@ -219,7 +219,6 @@ func TestCapturedPayloadsMeetTheGuard(t *testing.T) {
 	}
 }
 
-// Field failure 2.
 func TestModuleIsCompiledOnceAndItsCacheHeals(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

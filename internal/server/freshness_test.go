@@ -88,8 +88,8 @@ func TestPolicyStopsProcessesAndSparesModules(t *testing.T) {
 	}
 }
 
-// Field failure 1. Each of the four waits for the other three, so they can
-// only finish if they run together.
+// Each of the four hooks waits for the other three, so they can only finish if
+// they run together.
 func TestOnlyMatchingHooksStartAndTheyStartTogether(t *testing.T) {
 	t.Parallel()
 	var hooks []string
@@ -110,7 +110,7 @@ func TestOnlyMatchingHooksStartAndTheyStartTogether(t *testing.T) {
 	}
 }
 
-// Field failure 6, at the largest cap and past what is read at all.
+// The payload is padded to the largest cap, and past what is read at all.
 func TestPaddingIsNoWayRoundAGuard(t *testing.T) {
 	t.Parallel()
 	g := newTally(newRig(t), "echo >> runs")
