@@ -30,16 +30,12 @@ func Stage(ctx context.Context, tree *Tree, scratch *Scratch) (*Staged, error) {
 		return nil, err
 	}
 	syncEach, syncAll := syncPlan(len(tree.files))
-	listing, err := tree.copyTo(ctx, staged.Dir(), frozenMode, func(file *os.File) error {
-		return errors.Join(syncEach(file), file.Close(), os.Chtimes(file.Name(), frozenAt, frozenAt))
-	})
+	listing, err := tree.copyTo(ctx, staged.Dir(), frozenMode, func(file *os.File) error { return finishFrozen(file, syncEach) })
 	if err != nil {
 		return nil, err
 	}
-	for _, folder := range tree.folders() {
-		if err := os.Chmod(filepath.Join(staged.Dir(), folder), 0o555); err != nil {
-			return nil, err
-		}
+	if err := freezeFolders(staged.Dir(), tree); err != nil {
+		return nil, err
 	}
 	encoded := listing.encode()
 	staged.Listing, staged.Digest = listing, digestOf(encoded)
@@ -52,6 +48,20 @@ func Stage(ctx context.Context, tree *Tree, scratch *Scratch) (*Staged, error) {
 		os.WriteFile(filepath.Join(staged.slot, fingerprintName), survey.fingerprint(staged.Digest), 0o600),
 		syncAll(staged.slot))
 	return staged, err
+}
+
+func finishFrozen(file *os.File, sync func(*os.File) error) error {
+	return errors.Join(sync(file), file.Close(), os.Chtimes(file.Name(), frozenAt, frozenAt))
+}
+
+// freezeFolders makes the folders of a tree's copy in dir read-only.
+func freezeFolders(dir string, tree *Tree) error {
+	for _, folder := range tree.folders() {
+		if err := os.Chmod(filepath.Join(dir, folder), 0o555); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Publish moves a staged package into the store. A sound copy that is there

@@ -22,15 +22,7 @@ func (s *Store) Verify(digest string) (Listing, error) {
 	if known && s.stillSound(digest) {
 		return listing, nil
 	}
-	// Watching starts before looking, so that no change falls in between.
-	look := s.watcher.Begin()
-	look.Add(s.packages(), notify.Names)
-	look.Add(s.slot(digest), notify.Names)
-	survey, err := surveyOf(s.Dir(digest), func(path string, folder bool) {
-		if folder || len(listing) <= watchEachFileUpTo {
-			look.Add(path, notify.Any)
-		}
-	})
+	survey, look, err := s.watchedSurvey(digest, s.Dir(digest))
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +33,21 @@ func (s *Store) Verify(digest string) (Listing, error) {
 	}
 	s.sound.Store(digest, look)
 	return listing, nil
+}
+
+// watchedSurvey surveys one of a package's copies. The look holds until that changes.
+func (s *Store) watchedSurvey(digest, dir string) (*survey, *notify.Look, error) {
+	listing, _ := s.Listing(digest)
+	// Watching starts before looking, so that no change falls in between.
+	look := s.watcher.Begin()
+	look.Add(s.packages(), notify.Names)
+	look.Add(s.slot(digest), notify.Names)
+	survey, err := surveyOf(dir, func(path string, folder bool) {
+		if folder || len(listing) <= watchEachFileUpTo {
+			look.Add(path, notify.Any)
+		}
+	})
+	return survey, look, err
 }
 
 func (s *Store) matchesSaved(digest string, survey *survey) bool {
