@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -69,10 +70,17 @@ func (d *delivery) processJob(t *task, options map[string]string, passed []strin
 	return work, err
 }
 
+// errNoRunDir marks a fault of ours, and gives the way out of it.
+var errNoRunDir = errors.New("check that the folder is writable and that its disk has room")
+
 // launch prepares a hook's or a server's process, and completes its places.
 func (e *Engine) launch(t *task, process manifest.Process, at manifest.Places, env []string) (work job.Job, _ manifest.Places, err error) {
 	plugin := t.version.Definition
-	at.Root, at.Data = t.copy.dir, e.dataDir(t.version)
+	at.Data = e.dataDir(t.version)
+	at.Root, err = e.store.RunDir(t.version.Digest, plugin)
+	if err != nil {
+		return work, at, fmt.Errorf("%w; %w", err, errNoRunDir)
+	}
 	// Python would otherwise write its caches into the package.
 	work.Env = setEnv(pluginEnv(env, plugin, at), "PYTHONDONTWRITEBYTECODE", "1")
 	if plugin.Format.Contract().ProjectDir {

@@ -177,7 +177,7 @@ func (e *Engine) describe(record *trustdb.Plugin, rules rules, fault error) *Plu
 		Enabled: record.Enabled, Suspended: rules.suspends(version),
 		Marketplace: origin.Marketplace, Workspace: origin.Workspace, OnlyAgent: origin.OnlyAgent, OnlyProject: origin.OnlyProject,
 		InstalledAt: record.InstalledAt, UpdatedAt: record.UpdatedAt,
-		DataDir: e.dataDir(version), Diagnostics: origin.Diagnostics, Settings: settingsOf(record, version),
+		DataDir: e.dataDir(version), Diagnostics: stillTrue(origin.Diagnostics), Settings: settingsOf(record, version),
 	}
 	if fault != nil {
 		plugin.Altered = altered(record.ID, fault).Error()

@@ -86,6 +86,9 @@ func (d *delivery) question(t *task, input []byte) verdict.Question {
 
 func (d *delivery) execute(ctx context.Context, t *task, payload []byte) job.Outcome {
 	work, err := d.jobFor(t)
+	if errors.Is(err, errNoRunDir) {
+		return job.Outcome{End: job.Unavailable, Fault: err.Error()}
+	}
 	if err != nil {
 		return job.Outcome{Fault: err.Error()}
 	}

@@ -1,11 +1,11 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/internal/paths"
@@ -93,27 +93,16 @@ func (v *Validation) addFault(err error) {
 	v.Diagnostics = append(manifest.Diagnostics{fault}, v.Diagnostics...)
 }
 
-// CodeWindowsLineEnds is the warning on a shell script that has them.
-const CodeWindowsLineEnds = "crlf-script"
-
-// checkLineEnds matters because a shell exits 2 on such a script, which is a block.
-func (v *Validation) checkLineEnds(dir, script string) {
-	start, _ := paths.ReadAtMost(dir, script, 4096)
-	first, _, _ := bytes.Cut(start, []byte("\n"))
-	isShell := filepath.Ext(script) == ".sh" || bytes.HasPrefix(first, []byte("#!")) && bytes.HasSuffix(first, []byte("sh\r"))
-	if isShell && bytes.HasSuffix(first, []byte("\r")) {
-		v.add(manifest.SeverityWarning, CodeWindowsLineEnds, script, script+" has Windows line ends, which a shell reads as part of each command; save it with LF")
-	}
+// stillTrue drops a stored warning that no longer holds: earlier versions could
+// not run a script with Windows line ends.
+func stillTrue(stored manifest.Diagnostics) manifest.Diagnostics {
+	return slices.DeleteFunc(slices.Clone(stored), func(d manifest.Diagnostic) bool { return d.Code == "crlf-script" })
 }
 
-// checkPrograms examines each module and script that a hook runs.
+// checkPrograms examines each module that a hook runs.
 func (v *Validation) checkPrograms(dir string) {
 	checked := map[string]bool{"": true}
 	for _, declared := range v.Definition.Hooks {
-		if !checked[declared.Source] {
-			checked[declared.Source] = true
-			v.checkLineEnds(dir, declared.Source)
-		}
 		if checked[declared.Module] {
 			continue
 		}

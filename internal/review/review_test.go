@@ -86,13 +86,13 @@ func TestWhatIsNotShownIsSaid(t *testing.T) {
 	}
 }
 
-func TestFilesSoughtInTheProjectAndBrokenScriptsAreNamed(t *testing.T) {
+func TestFilesSoughtInTheProjectAreNamed(t *testing.T) {
 	for command, want := range map[string]string{
 		`"sh", "hook.sh"`:                 "",
 		`"sh", "./hook.sh", "./rules.sh"`: "It names ./rules.sh,",
 		`"sh", "-c", "sh hook.sh"`:        "It names hook.sh,",
 		`"python3", "-m", "guard"`:        "It names the Python module guard,",
-		`"sh", "windows.sh"`:              "Windows line ends",
+		`"sh", "windows.sh"`:              "",
 	} {
 		plugin := prepared(t, fixture.Files{"hook.sh": "", "rules.sh": "", "windows.sh": "true\r\n",
 			"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"Stop\"\ncommand = ["+command+"]")})

@@ -58,7 +58,7 @@ func (r *Reviewer) processWarnings(process manifest.Process) []string {
 		warn("It may not start: " + missing)
 	}
 	for _, diagnostic := range r.plugin.Diagnostics {
-		if diagnostic.Code == engine.CodeMissingDependencies || diagnostic.Code == engine.CodeWindowsLineEnds && diagnostic.Path == process.Source {
+		if diagnostic.Code == engine.CodeMissingDependencies {
 			warn("It cannot start: " + diagnostic.Message)
 		}
 	}
@@ -127,7 +127,7 @@ func MissingPrograms(pkg *engine.Package, process manifest.Process, env []string
 // interpreterOf reads a #! line, looking through env and its options.
 func interpreterOf(script []byte) string {
 	first, _, _ := bytes.Cut(script[:min(len(script), maxScript)], []byte("\n"))
-	line, has := bytes.CutPrefix(first, []byte("#!"))
+	line, has := bytes.CutPrefix(bytes.TrimPrefix(first, []byte("\ufeff")), []byte("#!"))
 	for _, word := range strings.Fields(string(line)) {
 		if has && path.Base(word) != "env" && word[0] != '-' && !strings.Contains(word, "=") {
 			return word
