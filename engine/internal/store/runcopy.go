@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/tenterhook/tenterhook/engine/internal/notify"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -167,7 +168,7 @@ func (c *runCopy) removeStrays() error {
 		case entry.Type().IsRegular() && isFile:
 			return nil
 		}
-		return RemoveAll(path)
+		return paths.RemoveAll(path)
 	})
 	for _, folder := range folders {
 		if err == nil {

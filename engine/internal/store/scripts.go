@@ -4,16 +4,14 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io"
-	"os"
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -33,12 +31,7 @@ var (
 // repairedScripts returns, by path, the repaired content of each script that
 // Windows line ends or a byte-order mark would keep from working.
 func repairedScripts(dir string, listing Listing, plugin *manifest.Plugin) (map[string][]byte, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	search := scriptSearch{root: root, unmarked: map[string][]File{}, repaired: map[string][]byte{}, started: startedByPlugin(plugin)}
+	search := scriptSearch{dir: dir, unmarked: map[string][]File{}, repaired: map[string][]byte{}, started: startedByPlugin(plugin)}
 	for _, file := range listing {
 		if err := search.examine(file); err != nil {
 			return nil, err
@@ -58,7 +51,7 @@ func repairedScripts(dir string, listing Listing, plugin *manifest.Plugin) (map[
 }
 
 type scriptSearch struct {
-	root *os.Root
+	dir string
 	// unmarked holds, by base name, the files with neither a #! line nor a shell's
 	// extension. They are data, unless started names them.
 	unmarked map[string][]File
@@ -72,7 +65,7 @@ func (s *scriptSearch) examine(file File) error {
 	if slices.Contains(batchExtensions, extension) {
 		return nil
 	}
-	head, err := readUpTo(s.root, file.Path, headSize)
+	head, err := paths.ReadAtMost(s.dir, file.Path, headSize)
 	if err != nil {
 		return err
 	}
@@ -95,7 +88,7 @@ func (s *scriptSearch) examine(file File) error {
 // repair records a script's repaired content, if that differs. Other languages
 // than the shell read CRLF well, so there only the #! line is touched.
 func (s *scriptSearch) repair(file File, isShellScript bool) error {
-	original, err := readUpTo(s.root, file.Path, file.Size+1)
+	original, err := paths.ReadAtMost(s.dir, file.Path, file.Size+1)
 	if err != nil {
 		return err
 	}
@@ -133,13 +126,4 @@ func interpreterLine(line string) []string {
 func withoutMark(text []byte) []byte {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), text) // Bad UTF-16 is replaced, and is no error.
 	return decoded
-}
-
-func readUpTo(root *os.Root, name string, limit int64) ([]byte, error) {
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
 }
