@@ -50,6 +50,8 @@ type Tree struct {
 	points  []point
 	open    map[sys.File]struct{}
 	written int64
+	// filled holds the files whose whole content comes from this run.
+	filled map[fileID]bool
 }
 
 // point is a guest path at which a mount appears.

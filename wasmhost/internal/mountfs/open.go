@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/tetratelabs/wazero/experimental/sys"
+	wasys "github.com/tetratelabs/wazero/sys"
 
 	"github.com/tenterhook/tenterhook/job"
 )
@@ -66,6 +67,7 @@ func (v *view) openHandle(name string, flag sys.Oflag) (handle *os.File, isDir b
 			case p.info == nil:
 				v.tree.spend(creationCost)
 				handle, errno = p.create(flag)
+				v.tree.noteFilled(handle)
 				return errno
 			case flag&sys.O_CREAT != 0 && flag&sys.O_EXCL != 0:
 				return sys.EEXIST
@@ -77,10 +79,32 @@ func (v *view) openHandle(name string, flag sys.Oflag) (handle *os.File, isDir b
 				return sys.ENOTDIR
 			}
 			handle, errno = p.openExisting(flag)
+			if flag&sys.O_TRUNC != 0 {
+				v.tree.noteFilled(handle)
+			}
 			return errno
 		})
 	}
 	return handle, isDir, errno
+}
+
+type fileID struct{ device, inode uint64 }
+
+func idOf(info fs.FileInfo) fileID {
+	stat := wasys.NewStat_t(info)
+	return fileID{stat.Dev, stat.Ino}
+}
+
+// noteFilled records a file that was just created or emptied. A nil handle is one that did not open.
+func (t *Tree) noteFilled(handle *os.File) {
+	info, err := handle.Stat()
+	if err != nil {
+		return
+	}
+	if t.filled == nil {
+		t.filled = map[fileID]bool{}
+	}
+	t.filled[idOf(info)] = true
 }
 
 func hostFlags(flag sys.Oflag) int {

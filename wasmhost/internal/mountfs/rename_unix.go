@@ -2,7 +2,38 @@
 
 package mountfs
 
-import "golang.org/x/sys/unix"
+import (
+	"io/fs"
+	"syscall"
+
+	"github.com/tetratelabs/wazero/experimental/sys"
+	"golang.org/x/sys/unix"
+)
+
+// copyPermissions gives a file the mode, owner and group of the one that it is
+// about to replace. The set-id bits are left out, as a write would clear them.
+func copyPermissions(file *place, replaced fs.FileInfo) sys.Errno {
+	if !file.info.Mode().IsRegular() || hasOtherNames(file.info) {
+		return 0
+	}
+	handle, errno := file.openExisting(sys.O_RDONLY)
+	if errno != 0 {
+		return errno
+	}
+	defer handle.Close()
+	mode, owners := replaced.Mode().Perm(), replaced.Sys().(*syscall.Stat_t)
+	if err := handle.Chown(-1, int(owners.Gid)); err != nil {
+		mode &^= 0o070 &^ (mode << 3) // Another group gets no more than everyone does.
+	}
+	// Some file systems have no modes and refuse chmod. There the two modes are equal.
+	if mode != file.info.Mode().Perm() {
+		if err := handle.Chmod(mode); err != nil {
+			return sys.UnwrapOSError(err)
+		}
+	}
+	_ = handle.Chown(int(owners.Uid), -1) // Only root may give a file away.
+	return 0
+}
 
 // rename works between the two open folders. Root.Rename would walk both paths
 // again, following links, and will not replace an empty folder.

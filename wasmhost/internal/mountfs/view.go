@@ -116,6 +116,12 @@ func (v *view) Rename(from, to string) sys.Errno {
 			case target.mount != source.mount:
 				return sys.ENOTSUP
 			}
+			// WASI has no chmod, so a module that saves a file by replacing it could not keep its mode.
+			if v.tree.filled[idOf(source.info)] && target.info != nil && target.info.Mode().IsRegular() {
+				if errno := copyPermissions(source, target.info); errno != 0 {
+					return errno
+				}
+			}
 			return sys.UnwrapOSError(rename(source, target))
 		})
 	})
