@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -76,6 +77,10 @@ func (w *Window) askSetting(plugin string, setting engine.Setting) {
 	}
 	save := kit.NewButton("Save", func() {
 		chosen := value()
+		if setting.Sensitive {
+			// The field turns a pasted line end into a space, and shows only dots.
+			chosen = strings.TrimSpace(chosen)
+		}
 		w.change("It was not saved", "Saved", func() error { return errorOf(w.engine.Configure(plugin, setting.Kind, setting.ID, chosen)) })
 	}).Primary()
 	submits(field, save)

@@ -67,6 +67,9 @@ type Origin struct {
 	URL string
 	// Headers are added by the host, so the module never holds a credential.
 	Headers map[string]string
+	// Secrets are the credentials in Headers without their prefixes, since a
+	// server may send one back alone.
+	Secrets []string
 }
 
 // End says how a run ended. The zero value is a failure, so an Outcome that

@@ -51,6 +51,8 @@ type Session struct {
 	// Refuse is told of each URL that is denied.
 	Refuse   func(url string)
 	requests int
+	// spellings is filled by secretSpellings.
+	spellings []string
 }
 
 // Do answers a request in JSON with a response or an error in JSON.
@@ -94,7 +96,9 @@ func (s *Session) do(ctx context.Context, encoded []byte) (*response, error) {
 	}
 	headers := make(map[string]string, len(resp.Header))
 	for name, values := range resp.Header {
-		headers[name] = s.redact(strings.Join(values, ", "))
+		if !s.isInName(name) {
+			headers[name] = s.redact(strings.Join(values, ", "))
+		}
 	}
 	return &response{resp.StatusCode, headers, []byte(s.redact(string(body)))}, nil
 }
@@ -178,21 +182,4 @@ func originOf(u *url.URL) [3]string {
 		return r
 	}, u.Hostname())
 	return [3]string{u.Scheme, host, cmp.Or(u.Port(), port)}
-}
-
-// redact removes the origins' header values from what a server sent back. A
-// value's last word is the credential in "Bearer x". Words too short to be one
-// stay, or a version header of "1" would wreck every response.
-func (s *Session) redact(text string) string {
-	const shortestCredential = 8
-	for _, origin := range s.Origins {
-		for _, value := range origin.Headers {
-			for _, secret := range []string{value[strings.LastIndexByte(value, ' ')+1:], value} {
-				if len(secret) >= shortestCredential {
-					text = strings.ReplaceAll(text, secret, "[redacted]")
-				}
-			}
-		}
-	}
-	return text
 }
