@@ -174,7 +174,7 @@ func (r wasiRule) guard(stock api.GoModuleFunction) api.GoModuleFunc {
 
 func tick(ctx context.Context, _ api.Module, stack []uint64) {
 	in := instanceOf(ctx)
-	if uint32(stack[0]) != 0 || in.stack.overflowed() {
+	if uint32(stack[0]) != 0 || in.stack.size() > maxCallStack {
 		panic(errStackOverflow)
 	}
 	in.pace()

@@ -54,7 +54,7 @@ type instance struct {
 	stdin             []byte
 	tree              *mountfs.Tree
 	memory            *memory
-	stack             nativeStack
+	stack             callStack
 	outOfMemory       bool
 	http              *fetch.Session
 	response          []byte

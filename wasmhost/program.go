@@ -148,6 +148,9 @@ func compileCached(cache *codecache.Cache, key string, m *meter.Module, info Inf
 	if err != nil {
 		return nil, err
 	}
+	if !isMachineCode(p.compiled) {
+		return p, nil // The interpreter has nothing to save.
+	}
 	if _, err := compile(entry, m.Skeleton); err != nil {
 		return p, err
 	}
@@ -180,6 +183,10 @@ func loadCached(cache *codecache.Cache, key string) (*program, error) {
 	if err != nil || !entry.Unchanged() {
 		cache.Remove(key)
 		return nil, errors.New("the cached code is not for this runtime")
+	}
+	// The interpreter would run the skeleton itself. The entry stays, for processes that can use it.
+	if !isMachineCode(p.compiled) {
+		return nil, errors.New("this process cannot run machine code")
 	}
 	return p, nil
 }

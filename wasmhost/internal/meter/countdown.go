@@ -16,6 +16,8 @@ const (
 	// entrySurcharge brings the tick sooner as large functions call each other,
 	// since their frames may be large and the host checks the real stack there.
 	entrySurcharge = 8
+	// manyLocals is the most locals that a function may have and not be charged for them.
+	manyLocals = 256
 	// A frame is reckoned as this much, plus a word for each lasting local.
 	frameBytes = 64
 )
@@ -129,6 +131,10 @@ func (w *rewriter) reference(function int) int {
 
 // frame writes a function's body between the charges for entering and leaving it.
 func (w *rewriter) frame(out *buffer, f *function) {
+	// The interpreter clears every local, used or not, on entering a function.
+	if locals := len(f.writtenAt); locals > manyLocals {
+		w.charge(out, locals)
+	}
 	if !f.calls {
 		if outer := f.regions[0].instructions; outer > smallWork {
 			w.charge(out, outer)

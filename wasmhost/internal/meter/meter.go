@@ -11,8 +11,8 @@ import (
 	"fmt"
 )
 
-// Version changes whenever Rewrite's output does, so that code cached by an
-// older build is not run.
+// Version changes whenever machine code that an older build has cached must no
+// longer be run.
 const Version = "2"
 
 // The tick is imported under this name with the type (i32) -> (). Its argument
