@@ -136,7 +136,9 @@ func (b bound) origins() (origins []job.Origin) {
 		for _, secret := range b.version.Definition.Secrets {
 			stored, set := b.record.Setting(b.version.Origin.Owner, trustdb.Secret, secret.ID)
 			if set && stored.Origin == origin.URL && originIn(b.record, b.version, secret.Origin) == origin.URL {
-				origin.Headers[secret.Header] = secret.Prefix + stored.Value
+				value := strings.TrimSpace(stored.Value) // Earlier versions stored the blanks around it.
+				origin.Headers[secret.Header] = secret.Prefix + value
+				origin.Secrets = append(origin.Secrets, value)
 			}
 		}
 		origins = append(origins, origin)
