@@ -7,8 +7,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
 var typedEvents = []typedEvent{
@@ -101,13 +104,10 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestRealPayloadsDecode(t *testing.T) {
-	files, _ := filepath.Glob("../../shared/payloads/c*/*.json")
-	if len(files) == 0 {
-		t.Skip("no recorded payloads")
-	}
-	for _, file := range files {
-		text, _ := os.ReadFile(file)
-		payload, decoded := Value(text).Object(), false
+	// Gemini CLI's payloads reach a hook only in translation.
+	for _, captured := range slices.Concat(fixture.CapturedPayloads(t, "claude/*"), fixture.CapturedPayloads(t, "codex/*")) {
+		file := captured.Agent + "/" + captured.Name
+		payload, decoded := Value(captured.Payload).Object(), false
 		for _, e := range typedEvents {
 			if string(e.event()) != payload["hook_event_name"].Text() {
 				continue

@@ -200,20 +200,19 @@ func TestContract(t *testing.T) {
 
 func TestCapturedPayloadsMeetTheGuard(t *testing.T) {
 	t.Parallel()
-	paths := fixture.Must(filepath.Glob(filepath.Join(fixture.Shared(t, "payloads/claude"), "*.json")))(t)
 	r := newRig(t)
 	r.approved("guard", fixture.Files{"tenter.toml": fixture.Read(t, "../../samples/guard/tenter.toml"), "guard.wasm": fixture.WasmGuard(t)})
 	judged := 0
-	for _, path := range paths {
-		document := r.dispatch([]byte(fixture.Read(t, path)))
+	for _, captured := range fixture.CapturedPayloads(t, "claude/*") {
+		document := r.dispatch(captured.Payload)
 		if judged += len(document.Terminals); document.Decision.ShouldBlock || len(document.Notices) > 0 {
-			t.Errorf("%s: %+v", path, document)
+			t.Errorf("%s: %+v", captured.Name, document)
 		}
 	}
 	if judged != 3 {
 		t.Errorf("the guard judged %d payloads, and not those of Bash, Write and Edit", judged)
 	}
-	harmless := fixture.Read(t, fixture.Shared(t, "payloads/claude/PreToolUse-Bash.json"))
+	harmless := string(fixture.CapturedPayloads(t, "claude/PreToolUse-Bash")[0].Payload)
 	if document := r.dispatch([]byte(strings.Replace(harmless, "echo hello; touch allowed", "rm -rf ~", 1))); document.Terminals[0].Status != hook.RunBlocked {
 		t.Errorf("rm -rf ~ got %+v", document)
 	}

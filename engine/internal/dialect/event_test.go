@@ -55,12 +55,11 @@ func TestCapturedPayloads(t *testing.T) {
 		"gemini/Notification":                {"notification_type": "permission_prompt"},
 	}
 	renamed := map[string]string{"BeforeTool": "PreToolUse", "AfterTool": "PostToolUse", "BeforeAgent": "UserPromptSubmit", "AfterAgent": "Stop", "PreCompress": ""}
-	for _, file := range fixture.Must(filepath.Glob(filepath.Join(fixture.Shared(t, "payloads"), "*", "*.json")))(t) {
-		agent, name := filepath.Base(filepath.Dir(file)), strings.TrimSuffix(filepath.Base(file), ".json")
+	for _, captured := range fixture.CapturedPayloads(t, "*/*") {
+		agent, name, payload := captured.Agent, captured.Name, string(captured.Payload)
 		want := wants[agent+"/"+name]
 		delete(wants, agent+"/"+name)
 		t.Run(agent+"/"+name, func(t *testing.T) {
-			payload := fixture.Read(t, file)
 			event := parse(t, agent, payload)
 			common, _, _ := strings.Cut(name, "-")
 			if other, differs := renamed[common]; differs {
