@@ -78,6 +78,16 @@ func (d *Descriptor) Event(name string) hook.Event {
 	return spec.Event
 }
 
+// EventName returns the agent's name for an event.
+func (d *Descriptor) EventName(event hook.Event) string {
+	for name, common := range d.Dialect.Events {
+		if common == event {
+			return name
+		}
+	}
+	return string(event)
+}
+
 // Tool returns the agent's name for one of Claude Code's tools, and whether it
 // has a name of its own for it.
 func (d *Descriptor) Tool(common string) (string, bool) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
 )
@@ -16,7 +17,8 @@ func (e *Event) Answer(document hook.Document) []byte {
 	decision, message := document.Decision, messageIn(document)
 	answer := e.answer(decision, message)
 	// An answer that is too long is ignored whole, and a deny with it.
-	for room := e.agent.answerLimit; !e.agent.takes(answer); room = room * 3 / 4 {
+	limit := e.from.Dialect.AnswerLimit
+	for room := limit; !fits(answer, limit); room = room * 3 / 4 {
 		if room < shortestText && decision.UpdatedInput != nil {
 			decision.UpdatedInput, decision.ShouldBlock = nil, true
 			decision.BlockReason = "a hook changed this call, and the change is too long for this agent to take"
@@ -29,8 +31,9 @@ func (e *Event) Answer(document hook.Document) []byte {
 // shortestText is as far as a text is shortened to make room for a rewrite.
 const shortestText = 200
 
-func (d *dialect) takes(answer []byte) bool {
-	if d.answerLimit == 0 {
+// fits reports whether an answer is within a limit, where zero means none.
+func fits(answer []byte, limit int) bool {
+	if limit == 0 {
 		return true
 	}
 	size := len(answer)
@@ -39,7 +42,7 @@ func (d *dialect) takes(answer []byte) bool {
 			size += len(`\ud800\udc00`) - 4 // On its way out it may be escaped.
 		}
 	}
-	return size <= d.answerLimit
+	return size <= limit
 }
 
 func shortened(decision hook.Decision, room int) hook.Decision {
@@ -57,11 +60,11 @@ func (e *Event) answer(decision hook.Decision, message string) []byte {
 	switch e.Spec.Event {
 	case "":
 	case hook.PreToolUse:
-		answer, specific = e.agent.answerTool(decision)
+		answer, specific = answerTool(&e.from.Dialect, decision)
 	case hook.PermissionRequest:
 		specific = answerApproval(decision)
 	default:
-		answer = e.agent.answerOther(e.Spec, decision)
+		answer = answerOther(&e.from.Dialect, e.Spec, decision)
 	}
 
 	contexts := decision.AdditionalContexts
@@ -111,43 +114,56 @@ func stopping(decision hook.Decision) object {
 	return answer
 }
 
-func (d *dialect) answerTool(decision hook.Decision) (answer, specific object) {
-	reason, rewrite := refusal(decision), string(decision.UpdatedInput)
-	ask := decision.PermissionDecision == hook.PermissionAsk
-	if reason == "" && ask && (!d.asks || rewrite != "" && !d.asksOfRewrite) {
-		reason = "a hook wants the user to confirm this, which this agent cannot ask for"
-		if decision.PermissionReason != "" {
-			reason += ": " + string(decision.PermissionReason)
-		}
-	}
-	if decision.ShouldStop && d.stopsAnywhere {
+// answerTool returns the top level of a PreToolUse answer, and its hookSpecificOutput.
+func answerTool(d *agent.Dialect, decision hook.Decision) (answer, specific object) {
+	if decision.ShouldStop && d.StopsAnywhere {
 		answer = stopping(decision)
 	}
-	permit := func(permission hook.Permission, reason string) {
-		specific = specific.withText("permissionDecision", string(permission))
-		if reason != "" {
-			specific = specific.withText("permissionDecisionReason", reason)
+	if reason := cmp.Or(refusal(decision), refusalInPlaceOfAsk(d, decision)); reason != "" {
+		if d.FlatAnswers {
+			return answer.withText("decision", "deny").withText("reason", reason), nil
 		}
+		return answer, permission(hook.PermissionDeny, reason)
+	}
+
+	rewrite := string(decision.UpdatedInput)
+	switch {
+	case decision.PermissionDecision == hook.PermissionAsk:
+		specific = permission(hook.PermissionAsk, string(decision.PermissionReason))
+	case rewrite != "" && d.RewriteNeedsAllow:
+		specific = permission(hook.PermissionAllow, "")
+	case rewrite == "" && decision.PermissionDecision == hook.PermissionAllow && d.Allows:
+		// An allow was given to the input as it came, so it does not cover a rewrite.
+		specific = permission(hook.PermissionAllow, "")
 	}
 	switch {
-	case reason != "" && d.flatAnswers:
-		return answer.withText("decision", "deny").withText("reason", reason), nil
-	case reason != "":
-		permit(hook.PermissionDeny, reason)
-		return answer, specific
-	case ask:
-		permit(hook.PermissionAsk, string(decision.PermissionReason))
-	// An allow was given to the input as it came, so it does not cover a rewrite.
-	case rewrite != "" && d.rewriteNeedsAllow, rewrite == "" && decision.PermissionDecision == hook.PermissionAllow && d.allows:
-		permit(hook.PermissionAllow, "")
-	}
-	switch {
-	case rewrite != "" && d.flatAnswers:
+	case rewrite != "" && d.FlatAnswers:
 		specific = specific.with(inputKey, rewrite)
 	case rewrite != "":
 		specific = specific.with("updatedInput", rewrite)
 	}
 	return answer, specific
+}
+
+// refusalInPlaceOfAsk is the reason to refuse a call about which the agent cannot ask its user.
+func refusalInPlaceOfAsk(d *agent.Dialect, decision hook.Decision) string {
+	canAsk := d.Asks && (len(decision.UpdatedInput) == 0 || d.AsksAboutRewrite)
+	if decision.PermissionDecision != hook.PermissionAsk || canAsk {
+		return ""
+	}
+	reason := "a hook wants the user to confirm this, which this agent cannot ask for"
+	if decision.PermissionReason != "" {
+		reason += ": " + string(decision.PermissionReason)
+	}
+	return reason
+}
+
+func permission(decision hook.Permission, reason string) object {
+	specific := object{}.withText("permissionDecision", string(decision))
+	if reason != "" {
+		specific = specific.withText("permissionDecisionReason", reason)
+	}
+	return specific
 }
 
 func answerApproval(decision hook.Decision) object {
@@ -160,15 +176,15 @@ func answerApproval(decision hook.Decision) object {
 	return nil
 }
 
-func (d *dialect) answerOther(event hook.Spec, decision hook.Decision) object {
+func answerOther(d *agent.Dialect, event hook.Spec, decision hook.Decision) object {
 	reason := refusal(decision)
 	if reason == "" {
 		return nil
 	}
 	block := object{{"decision", `"block"`}, {"reason", quote(reason)}}
-	stops := d.stopsAnywhere || event.Stop == hook.Acts || event.Stop == hook.ActsWithFeedback
+	stops := d.StopsAnywhere || event.Stop == hook.Acts || event.Stop == hook.ActsWithFeedback
 	switch {
-	case event.Event == hook.PreCompact && d.blocksCompaction:
+	case event.Event == hook.PreCompact && d.BlocksCompaction:
 		return block
 	case decision.ShouldStop && stops:
 		return stopping(decision)

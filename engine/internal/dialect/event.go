@@ -1,3 +1,7 @@
+// Package dialect translates between agents. A hook sees an event in the
+// dialect that it was written for, and an agent is answered in its own.
+// Claude Code's names are the common ones, and package agent says how each
+// agent differs from them.
 package dialect
 
 import (
@@ -7,51 +11,71 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
 )
+
+// writtenFor is the agent whose dialect each format's hooks expect.
+var writtenFor = map[manifest.Format]agent.Name{
+	manifest.Tenter: agent.Claude,
+	manifest.Claude: agent.Claude,
+	manifest.Codex:  agent.Codex,
+	manifest.Muse:   agent.Muse,
+}
 
 // Event is one payload from one agent. It is not safe for concurrent use.
 type Event struct {
 	// Spec is the zero value for an event that is not delivered to hooks.
 	Spec hook.Spec
-	// Name is the event's name as it came.
+	// Name is the agent's name for the event.
 	Name string
 	// Subagent is empty for the main conversation.
 	Session, Subagent, Cwd string
-	// Tool is the tool's name as it came.
+	// Tool is the agent's name for the tool. It is empty if the payload does not
+	// tell which tool it is.
 	Tool string
-	// Malformed is whether the payload names its event but is not valid JSON.
+	// Malformed is whether the payload is not valid JSON, as when it was cut short.
+	// Its views then say which hooks could match, and are not fit to give to one.
 	Malformed bool
 
-	agent   *dialect
+	// from is nil if no agent was named.
+	from    *agent.Descriptor
 	payload []byte
 	fields  object
-	views   map[*dialect][]View
+	views   map[agent.Name][]View
 }
 
 // Parse reads a payload from the named agent. With no name, hooks get the
 // payload as it came.
-func Parse(agent string, payload []byte) (*Event, error) {
-	payload = bytes.TrimPrefix(payload, []byte("\uFEFF"))
-	event := &Event{agent: agents[agent], payload: payload, fields: parseObject(borrow(payload)), Malformed: !validJSON(payload)}
-	if agent != "" && event.agent == nil {
-		return nil, fmt.Errorf("there is no agent %q; the agents are claude, codex, gemini and muse", agent)
+func Parse(agentName string, payload []byte) (*Event, error) {
+	from, known := agent.Lookup(agent.Name(agentName))
+	if agentName != "" && !known {
+		return nil, fmt.Errorf("there is no agent %q; the agents are %s", agentName, agent.List("and"))
 	}
+	payload = bytes.TrimPrefix(payload, []byte("\uFEFF"))
+	event := &Event{from: from, payload: payload, fields: parseObject(borrow(payload)), Malformed: !validJSON(payload)}
+
 	// These outlive the event, so they must not keep its payload in memory.
 	keep := func(key string) string { return strings.Clone(event.fields.text(key)) }
 	event.Name, event.Session, event.Cwd, event.Tool = keep("hook_event_name"), keep("session_id"), keep("cwd"), keep(hook.ToolKey)
 	event.Subagent = cmp.Or(keep("agent_id"), keep("subagent_id"))
 
+	if from != nil && event.fields.raw("cursor_version") != "" {
+		return event, nil // Cursor loads Claude Code's settings, and gets an empty answer.
+	}
+	if from != nil && event.Malformed && event.fields != nil {
+		event.allowForLostKeys()
+	}
 	switch {
-	case agent != "" && event.fields.raw("cursor_version") != "":
-		// Cursor loads Claude Code's settings, and gets an empty answer.
 	case event.Name == "" && (event.Malformed || event.fields == nil):
 		return nil, errors.New("the payload is not a JSON object")
 	case event.Name == "":
 		return nil, errors.New("the payload has no hook_event_name")
+	case from == nil:
+		event.Spec, _ = hook.Lookup(event.Name)
 	default:
-		event.Spec, _ = hook.Lookup(string(EventOf(agent, event.Name)))
+		event.Spec, _ = hook.Lookup(string(from.Event(event.Name)))
 	}
 	return event, nil
 }
@@ -61,7 +85,10 @@ func (e *Event) Delivered() bool { return e.Spec.Event != "" }
 
 // CarriesContext reports whether context given now reaches the model.
 func (e *Event) CarriesContext() bool {
-	return e.Spec.Context && (e.agent != gemini || e.Spec.Event != hook.PreToolUse)
+	if e.from != nil && e.from.Dialect.DropsContextBeforeTool && e.Spec.Event == hook.PreToolUse {
+		return false
+	}
+	return e.Spec.Context
 }
 
 // WithInput returns the event as it would be with another tool input, given in
@@ -76,21 +103,21 @@ func (e *Event) WithInput(input []byte) *Event {
 // Views returns the event as hooks of one format see it. There is one view,
 // except that a patch has one for each file.
 func (e *Event) Views(format manifest.Format) []View {
-	to := spokenBy[format]
+	to := writtenFor[format]
+	if e.views == nil {
+		e.views = map[agent.Name][]View{}
+	}
 	if e.views[to] == nil {
-		if e.views == nil {
-			e.views = map[*dialect][]View{}
-		}
-		e.views[to] = e.translate(to)
+		e.views[to] = e.translate(&agent.Of(to).Dialect)
 	}
 	return e.views[to]
 }
 
 // Untranslated returns the event as it came, for a hook that was written for the
 // named agent's own settings. An event from another agent has no such view.
-func (e *Event) Untranslated(agent string) []View {
-	if e.agent == nil || e.agent.name != agent {
+func (e *Event) Untranslated(agentName string) []View {
+	if e.from == nil || e.from.Name != agent.Name(agentName) {
 		return nil
 	}
-	return []View{e.view(e.agent, e.fields, e.payload)}
+	return []View{e.view(&e.from.Dialect, e.fields, e.payload)}
 }

@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/agent"
 )
 
 // object is a JSON object in its own order, with values left as raw text, so
@@ -65,7 +67,7 @@ func (o object) withText(key, text string) object { return o.with(key, quote(tex
 
 // renamed lets a renamed key replace one that had the new name already, so
 // that an extra key cannot show a guard something other than what will be used.
-func (o object) renamed(names renames) object {
+func (o object) renamed(names agent.Renames) object {
 	changed := make(object, 0, len(o))
 	for _, m := range o {
 		if names[m.key] == "" {
@@ -81,7 +83,7 @@ func (o object) renamed(names renames) object {
 }
 
 // alsoAs copies values under second names that are still free.
-func (o object) alsoAs(names renames) object {
+func (o object) alsoAs(names agent.Renames) object {
 	for _, m := range o {
 		if name := names[m.key]; name != "" && o.raw(name) == "" {
 			o = o.with(name, m.raw)

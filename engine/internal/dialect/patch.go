@@ -84,12 +84,12 @@ func (f *patchedFile) call() call {
 	input, after := object{}.withText("file_path", f.path), strings.Join(f.after, "\n")
 	if f.header == updateHeader {
 		input = input.withText("old_string", strings.Join(f.before, "\n")).withText("new_string", after)
-		return call{tool: "Edit", input: input, oneWay: true}
+		return call{tool: editTool, input: input, oneWay: true}
 	}
 	if len(f.after) > 0 {
 		after += "\n"
 	}
-	return call{tool: "Write", input: input.withText("content", after), oneWay: true}
+	return call{tool: writeTool, input: input.withText("content", after), oneWay: true}
 }
 
 // patchFor spells a write or an edit as Codex would.
@@ -100,7 +100,7 @@ func patchFor(c call) string {
 			text.WriteString(sign + strings.TrimSuffix(line, "\n") + "\n")
 		}
 	}
-	if c.tool == "Write" {
+	if c.tool == writeTool {
 		text.WriteString(addHeader + " " + c.input.text("file_path") + "\n")
 		section("+", c.input.text("content"))
 	} else {
