@@ -15,20 +15,22 @@ import (
 // readClosed reads by Muse's schema, where one key out of place rejects the
 // whole output.
 func readClosed(q Question, outcome job.Outcome) (answer Answer) {
-	if outcome.ExitCode != 0 {
-		reason := withoutFinalNewline(outcome.Stderr)
-		if q.Format == manifest.Tenter && isGoCrash(reason) {
-			first, _, _ := strings.Cut(reason, "\n")
-			return Failed("hook crashed: %s", first)
-		}
-		if outcome.ExitCode != blockingExit || blank(reason) || !canBlock(q) {
-			return exitedWith(outcome.ExitCode)
-		}
-		answer.block(q.Event, reason)
+	stdout, stderr := trimmed(outcome.Stdout), withoutFinalNewline(outcome.Stderr)
+	crashed := outcome.ExitCode != 0 && q.Format == manifest.Tenter && isGoCrash(stderr)
+	if outcome.ExitCode == blockingExit && !crashed && !blank(stderr) && canBlock(q) {
+		answer.block(q.Event, stderr)
 		return answer
 	}
-	stdout := trimmed(outcome.Stdout)
-	if len(stdout) == 0 || stdout[0] != '{' && stdout[0] != '[' {
+	if objected, found := readNoisy(q, stdout, outcome.ExitCode != 0); found {
+		return objected
+	}
+	switch {
+	case crashed:
+		first, _, _ := strings.Cut(stderr, "\n")
+		return Failed("hook crashed: %s", first)
+	case outcome.ExitCode != 0:
+		return exitedWith(outcome.ExitCode)
+	case len(stdout) == 0 || stdout[0] != '{' && stdout[0] != '[':
 		if q.Event.TextIsContext {
 			answer.addContext(string(stdout))
 		}

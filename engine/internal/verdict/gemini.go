@@ -3,6 +3,7 @@ package verdict
 import (
 	"encoding/json"
 
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 )
 
@@ -17,9 +18,17 @@ func fromGemini(q Question, outcome job.Outcome) job.Outcome {
 	if output == nil || outcome.ExitCode == blockingExit && !output.has("decision") {
 		// Plain text is a message, and from exit 2 upward a refusal.
 		output = object{"systemMessage": encoded(string(said))}
+		var objected objection
+		if decidesPermission(q.Event) {
+			objected = objectionInNoise(q, said)
+		}
 		switch {
+		case objected.permission == hook.PermissionDeny:
+			output = object{"decision": encoded("deny"), "reason": encoded(objected.reason)}
 		case outcome.ExitCode >= blockingExit && len(said) > 0:
 			output = object{"decision": encoded("deny"), "reason": encoded(string(said))}
+		case objected.permission == hook.PermissionAsk:
+			output = object{"decision": encoded("ask"), "reason": encoded(objected.reason)}
 		case outcome.ExitCode != 0:
 			return job.Outcome{End: job.Exited, ExitCode: 1}
 		}

@@ -3,8 +3,6 @@ package verdict
 import (
 	"encoding/json"
 	"reflect"
-	"regexp"
-	"sync"
 
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
@@ -27,12 +25,11 @@ var (
 	codexRules  = openRules{}
 )
 
-// strayRefusal finds a refusal that is misspelt, misplaced or behind other text.
-var strayRefusal = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)"(permission_?)?decision"\s*:\s*"(deny|block)"`)
-})
-
-const noReason = "the hook refused and gave no reason"
+const (
+	noReason     = "the hook refused and gave no reason"
+	strayRefusal = "its output seems to refuse, in a form that its own agent would pass over; " +
+		"a refusal is one JSON object with `hookSpecificOutput.permissionDecision` set to `deny`"
+)
 
 func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 	stdout, stderr := trimmed(outcome.Stdout), withoutFinalNewline(outcome.Stderr)
@@ -44,6 +41,11 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 	exitBlocks := outcome.ExitCode == blockingExit && (r.silentExitBlocks || !blank(stderr))
 	refuses, reason := refusalIn(q, output)
 	refuses = (refuses || exitBlocks) && (canBlock(q) || q.Event.Event == hook.PreCompact)
+	if !refuses {
+		if objected, found := readNoisy(q, stdout, outcome.ExitCode != 0 && !r.outputOutranksExit); found {
+			return objected
+		}
+	}
 
 	switch {
 	case refuses:
@@ -51,8 +53,8 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 		return exitedWith(outcome.ExitCode)
 	case malformed != nil && !q.Event.TextIsContext:
 		return Failed("%v", malformed)
-	case q.Event.Event == hook.PreToolUse && len(stdout) > 0 && strayRefusal().Match(stdout):
-		return Failed("its output seems to refuse, in a form that its own agent would pass over; a refusal is one JSON object with `hookSpecificOutput.permissionDecision` set to `deny`")
+	case decidesPermission(q.Event) && hasStrayRefusal(stdout, output):
+		return Failed(strayRefusal)
 	case output == nil && q.Event.TextIsContext:
 		answer.addContext(string(stdout))
 	}
@@ -77,6 +79,12 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 		answer.Stop, answer.StopReason = true, output.text("stopReason")
 	}
 	return answer
+}
+
+// hasStrayRefusal reports whether output that is valid JSON has a refusal that is
+// misspelt or misplaced. An echo of the payload holds whatever the model wrote.
+func hasStrayRefusal(stdout []byte, output object) bool {
+	return len(stdout) > 0 && !output.has("hook_event_name") && refusalText().Match(stdout) && json.Valid(stdout)
 }
 
 // refusalIn finds a refusal in any of its spellings.

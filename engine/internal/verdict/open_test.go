@@ -41,7 +41,6 @@ func TestOpenRules(t *testing.T) {
 		{hook.PreToolUse, 2, "", "", "blocked deny " + noReason, "failed"},
 		{hook.PreToolUse, 1, "", "oops", "failed", ""},
 		{hook.PreToolUse, 0, `{"half`, "", "failed", ""},
-		{hook.PreToolUse, 0, "banner\n" + `{"decision": "block"}`, "", "failed", ""},
 		{hook.PreToolUse, 0, pre + `"permissionDecision":"DENY"}}`, "", "failed", ""},
 		{hook.PreToolUse, 0, pre + `"additionalContext":"\"decision\": \"block\""}}`, "", `completed "decision": "block"`, ""},
 		{hook.PreToolUse, 0, `[1]`, "", "completed", ""},
