@@ -142,6 +142,9 @@ func (d *delivery) reaches(version *trustdb.Version) bool {
 	if origin.OnlyAgent != "" && origin.OnlyAgent != string(d.request.Agent) {
 		return false
 	}
+	if d.event.Malformed && d.cwd() == "" {
+		return loadsIn(version.Definition, d.request.Env) // Its cwd was cut off, so it could be from any project.
+	}
 	// An agent that changes directory is still working on its project.
 	if project := origin.OnlyProject; project != "" && !paths.Within(project, paths.Real(d.projectDir())) && !paths.Within(project, paths.Real(d.cwd())) {
 		return false
