@@ -26,14 +26,16 @@ func TestTheStackIsSeenToGrow(t *testing.T) {
 		var largest int
 		runtime := wazero.NewRuntimeWithConfig(t.Context(), config)
 		measure := func(context.Context) { largest = max(largest, stack.size()) }
-		fixture.Must(runtime.NewHostModuleBuilder("test").NewFunctionBuilder().WithFunc(measure).Export("measure").Instantiate(t.Context()))(t)
-		instance := fixture.Must(runtime.InstantiateWithConfig(t.Context(), module.Bytes(), wazero.NewModuleConfig().WithStartFunctions()))(t)
+		host := runtime.NewHostModuleBuilder("test").NewFunctionBuilder().WithFunc(measure).Export("measure")
+		fixture.Must(host.Instantiate(t.Context()))(t)
+		unstarted := wazero.NewModuleConfig().WithStartFunctions()
+		instance := fixture.Must(runtime.InstantiateWithConfig(t.Context(), module.Bytes(), unstarted))(t)
 		start := instance.ExportedFunction(entryPoint)
 		stack = stackOf(start)
 		before := stack.size()
 		fixture.Must(start.Call(t.Context()))(t)
 		if atLeast := depth * 16; before >= atLeast || largest < atLeast {
-			t.Errorf("the %s's stack read as %d bytes before and %d during a deep recursion, want it to pass %d; has wazero renamed the field?",
+			t.Errorf("the %s's stack read as %d bytes, then %d in a recursion; want it to pass %d; has wazero renamed the field?",
 				name, before, largest, atLeast)
 		}
 		check(t, runtime.Close(t.Context()))

@@ -15,6 +15,7 @@ import (
 
 func TestAReplacedFileKeepsItsPermissions(t *testing.T) {
 	save := []string{"write | /w/new | fresh", "rename | /w/new | /w/target"}
+	inSteps := []string{"write | /w/sub/a | fresh", "rename | /w/sub/a | /w/b", "rename | /w/b | /w/target"}
 	for name, c := range map[string]struct {
 		commands     []string
 		before, want fs.FileMode
@@ -23,7 +24,7 @@ func TestAReplacedFileKeepsItsPermissions(t *testing.T) {
 		"a script":                   {save, 0o755, 0o755},
 		"a read-only file":           {save, 0o444, 0o444},
 		"a set-id program":           {save, 0o755 | fs.ModeSetuid, 0o755},
-		"from another folder":        {[]string{"write | /w/sub/a | fresh", "rename | /w/sub/a | /w/b", "rename | /w/b | /w/target"}, 0o750, 0o750},
+		"from another folder":        {inSteps, 0o750, 0o750},
 		"by a leftover, rewritten":   {[]string{"write | /w/sub/old | fresh", "rename | /w/sub/old | /w/target"}, 0o755, 0o755},
 		"by a key that merely moves": {[]string{"rename | /w/sub/old | /w/target"}, 0o644, 0o600},
 	} {

@@ -35,7 +35,8 @@ func TestAScriptSavedOnWindowsGuardsLikeACleanOne(t *testing.T) {
 	const (
 		mark   = "\ufeff"
 		python = "#!/usr/bin/env python3\nimport sys\nif 'rm -rf' in sys.stdin.read():\n    sys.stderr.write('not that')\n    sys.exit(2)\n"
-		node   = "#!/usr/bin/env node\nif (require('fs').readFileSync(0).includes('rm -rf')) { console.error('not that'); process.exit(2) }\n"
+		node   = "#!/usr/bin/env node\nif (require('fs').readFileSync(0).includes('rm -rf')) {\n" +
+			"console.error('not that'); process.exit(2) }\n"
 	)
 	for name, guard := range map[string]struct {
 		needs, command string

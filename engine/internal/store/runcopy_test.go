@@ -28,11 +28,14 @@ func TestOnlyScriptsAreRepaired(t *testing.T) {
 		"tool.py":         {"#!/usr/bin/env python3\r\na\r\n", "#!/usr/bin/env python3\na\r\n"},
 		"tool.js":         {mark + "#!/usr/bin/env node\na\n", "#!/usr/bin/env node\na\n"},
 
-		"hook":       {". \"$(dirname \"$0\")/lib/common\"\r\n", ". \"$(dirname \"$0\")/lib/common\"\n"},
-		"lib/common": {"F=\"$D/my.env\"\r\nsource \"$F\"\r\ngrep -f \"$D/words\"\r\n", "F=\"$D/my.env\"\nsource \"$F\"\ngrep -f \"$D/words\"\n"},
-		"my.env":     {mark + "A=1\r\n", "A=1\n"},
-		"inline":     {"a\r\n", "a\n"},
-		"direct":     {"a\r\n", "a\n"},
+		"hook": {". \"$(dirname \"$0\")/lib/common\"\r\n", ". \"$(dirname \"$0\")/lib/common\"\n"},
+		"lib/common": {
+			"F=\"$D/my.env\"\r\nsource \"$F\"\r\ngrep -f \"$D/words\"\r\n",
+			"F=\"$D/my.env\"\nsource \"$F\"\ngrep -f \"$D/words\"\n",
+		},
+		"my.env": {mark + "A=1\r\n", "A=1\n"},
+		"inline": {"a\r\n", "a\n"},
+		"direct": {"a\r\n", "a\n"},
 
 		"words":      {mark + "a\r\nb\r\n", untouched},
 		"module.py":  {mark + "a\r\n", untouched},

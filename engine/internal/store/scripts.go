@@ -38,8 +38,9 @@ func repairedScripts(dir string, listing Listing, plugin *manifest.Plugin) (map[
 		}
 	}
 	// Each file that turns out to be a shell script may start further ones.
-	for i := 0; i < len(search.started); i++ {
-		name := search.started[i]
+	for len(search.started) > 0 {
+		name := search.started[0]
+		search.started = search.started[1:]
 		for _, file := range search.unmarked[name] {
 			if err := search.repair(file, true); err != nil {
 				return nil, err
