@@ -12,12 +12,20 @@ import (
 var unconnected = []Files{
 	{ // Cursor
 		User: Folder{Default: ".cursor"}, HooksFile: "hooks.json", ProjectDir: ".cursor",
-		ManagedDirs: map[string]string{"linux": "/etc/cursor", "darwin": "/Library/Application Support/Cursor", "windows": `C:\ProgramData\Cursor`},
+		ManagedDirs: map[string]string{
+			"linux":   "/etc/cursor",
+			"darwin":  "/Library/Application Support/Cursor",
+			"windows": `C:\ProgramData\Cursor`,
+		},
 	},
 	{ // GitHub Copilot CLI
 		User: Folder{Variable: "COPILOT_HOME", Default: ".copilot"}, HooksFile: "settings.json",
 		OtherNames: []string{".copilot"}, OtherProjectPaths: []string{".github/hooks", ".github/copilot"},
-		ManagedDirs: map[string]string{"linux": "/etc/github-copilot", "darwin": "/etc/github-copilot", "windows": `C:\ProgramData\GitHub\Copilot`},
+		ManagedDirs: map[string]string{
+			"linux":   "/etc/github-copilot",
+			"darwin":  "/etc/github-copilot",
+			"windows": `C:\ProgramData\GitHub\Copilot`,
+		},
 	},
 }
 

@@ -18,7 +18,9 @@ func isGuarded(guarded []string, path string) bool {
 func TestEveryAgentsFilesAreGuarded(t *testing.T) {
 	root := t.TempDir()
 	env := map[string]string{"CODEX_HOME": "relative"}
-	for _, name := range strings.Fields("CLAUDE_CONFIG_DIR GEMINI_CLI_HOME GEMINI_CLI_SYSTEM_SETTINGS_PATH XDG_CONFIG_HOME XDG_DATA_HOME COPILOT_HOME") {
+	for _, name := range []string{
+		"CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "COPILOT_HOME",
+	} {
 		env[name] = filepath.Join(root, name)
 	}
 	workspace := filepath.Join(root, "project")

@@ -34,8 +34,10 @@ var muse = Descriptor{
 		ProjectFiles: []string{"hooks.json"},
 	},
 	Settings: Settings{
-		AsPlugin:           true,
-		Events:             commonEventsAnd("PostToolUseFailure", "PostToolBatch", "StopFailure", "Notification", "PreLLMCall", "PostLLMCall"),
+		AsPlugin: true,
+		Events: commonEventsAnd(
+			"PostToolUseFailure", "PostToolBatch", "StopFailure", "Notification", "PreLLMCall", "PostLLMCall",
+		),
 		TimeoutUnit:        time.Second,
 		ApproveStep:        "muse plugins approve " + EntryName,
 		AdoptedFormat:      manifest.Claude,

@@ -85,7 +85,9 @@ func TestACallThatIsCutShortAnywhereDoesNotPass(t *testing.T) {
 	for _, c := range m.callers() {
 		whole := c.paddedShellCall(0)
 		inToolName := whole[:bytes.Index(whole, []byte(`","tool_input"`))-1]
-		for _, cut := range [][]byte{whole[:1], cutBefore(whole, "Tool"), cutBefore(whole, `"tool_name"`), inToolName, cutBefore(whole, "rm -rf")} {
+		for _, cut := range [][]byte{
+			whole[:1], cutBefore(whole, "Tool"), cutBefore(whole, `"tool_name"`), inToolName, cutBefore(whole, "rm -rf"),
+		} {
 			c.expect("cut short to "+string(cut), c.send(cut), asked, "not valid JSON")
 		}
 		c.expect("another tool's call, cut short", c.send(cutBefore(c.toolCall("web_fetch", `{"url":"a"}`), "url")), passed, "")

@@ -34,7 +34,11 @@ func fromGemini(q Question, outcome job.Outcome) job.Outcome {
 		}
 	}
 	given := output.child("hookSpecificOutput")
-	specific := object{"hookEventName": encoded(q.Event.Event), "additionalContext": given["additionalContext"], "updatedInput": given["tool_input"]}
+	specific := object{
+		"hookEventName":     encoded(q.Event.Event),
+		"additionalContext": given["additionalContext"],
+		"updatedInput":      given["tool_input"],
+	}
 	if output.text("decision") == "ask" {
 		specific["permissionDecision"], specific["permissionDecisionReason"] = output["decision"], output["reason"]
 	}

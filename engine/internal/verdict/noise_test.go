@@ -16,7 +16,10 @@ import (
 var guardKinds = []struct {
 	format  manifest.Format
 	dialect string
-}{{manifest.Tenter, ""}, {manifest.Muse, ""}, {manifest.Claude, ""}, {manifest.Codex, ""}, {manifest.Claude, "gemini"}, {manifest.Claude, "muse"}}
+}{
+	{manifest.Tenter, ""}, {manifest.Muse, ""}, {manifest.Claude, ""}, {manifest.Codex, ""},
+	{manifest.Claude, "gemini"}, {manifest.Claude, "muse"},
+}
 
 // readAsEveryKind maps the name of each kind of guard to what its output comes to.
 func readAsEveryKind(event hook.Event, exit int, stdout string) map[string]Answer {
@@ -38,12 +41,14 @@ func expectOfEveryKind(t *testing.T, event hook.Event, exit int, stdout, want st
 }
 
 const (
-	toolAnswer   = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":%q,"permissionDecisionReason":"no"}}`
-	rewriting    = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"a":1},"tool_input":{"a":1}}}`
+	toolAnswer = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":%q,"permissionDecisionReason":"no"}}`
+	rewriting  = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow",` +
+		`"updatedInput":{"a":1},"tool_input":{"a":1}}}`
 	allowRequest = `{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}`
 	flatDeny     = `{"decision":"deny","reason":"no"}`
 	// echoedPayload has a refusal both in a string and as an object.
-	echoedPayload = `{"hook_event_name":"PreToolUse","tool_input":{"command":"echo '{\"decision\":\"block\"}'","body":{"decision":"block"}}}`
+	echoedPayload = `{"hook_event_name":"PreToolUse",` +
+		`"tool_input":{"command":"echo '{\"decision\":\"block\"}'","body":{"decision":"block"}}}`
 )
 
 // withNoise prints an answer in each of the ways that hooks spoil one.
@@ -140,7 +145,8 @@ func TestOtherHooksAreToldOfALostBlock(t *testing.T) {
 }
 
 func BenchmarkNoisyOutput(b *testing.B) {
-	for name, unit := range map[string]string{"text": "DEBUG x\n", "open objects": `{"a":[1,`, "small objects": `{"a":1} `, "lines": "{\"a\":  \n"} {
+	units := map[string]string{"text": "DEBUG x\n", "open objects": `{"a":[1,`, "small objects": `{"a":1} `, "lines": "{\"a\":  \n"}
+	for name, unit := range units {
 		for _, size := range []int{128 << 10, 1 << 20} {
 			stdout := strings.Repeat(unit, size/len(unit)) + "\n" + flatDeny
 			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
