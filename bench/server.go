@@ -15,9 +15,11 @@ import (
 
 // serverCases sends events straight to the socket, to get through many.
 func serverCases(l *lab) {
-	socket := home.Socket(l.served(l.modules(10, l.c)...))
+	dir := l.served(l.modules(10, l.c)...)
+	socket := home.Socket(dir)
 	process := fmt.Sprint("/proc/", l.servers[0].Process.Pid)
-	call := &wire.Call{Expects: wire.Hello{Protocol: wire.Protocol, Build: must(home.Build(l.tenter))}, Agent: "claude", Env: os.Environ(), Payload: event(1024)}
+	hello := wire.Hello{Protocol: wire.Protocol, Build: must(home.Build(l.tenter)), View: must(home.View(dir))}
+	call := &wire.Call{Expects: hello, Agent: "claude", Env: os.Environ(), Payload: event(1024)}
 	events, sent := 500**rounds, 0
 	fmt.Print("\n| Events, ten modules each | Resident memory, MB |\n|---|---|\n")
 	for _, upTo := range []int{100, events / 10, events / 2, events} {

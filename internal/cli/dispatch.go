@@ -14,14 +14,16 @@ import (
 	"github.com/tenterhook/tenterhook/internal/relay"
 	"github.com/tenterhook/tenterhook/internal/server"
 	"github.com/tenterhook/tenterhook/internal/wire"
-	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/nativehost"
 )
 
 func (a *app) dispatch() *cobra.Command {
 	var flags wire.Flags
-	var background, lost bool
+	var background, repeat bool
 	command := a.verb("dispatch", "Run the approved hooks for the event on stdin, and print the answer", func(ctx context.Context, e *engine.Engine, _ []string) error {
+		if repeat {
+			return server.Repeat(e, a.stdin, a.stdout)
+		}
 		if isTerminal(a.stdin) {
 			return usagef("dispatch reads an event's JSON from stdin")
 		}
@@ -30,9 +32,6 @@ func (a *app) dispatch() *cobra.Command {
 			return err
 		}
 		request := engine.Request{Processes: nativehost.Host{}, Background: engine.DeferBackground}
-		if lost {
-			request.Repeated, request.Processes = true, lostProcesses{}
-		}
 		if background {
 			request.Background = engine.OnlyBackground
 			defer e.Wait(ctx)
@@ -48,8 +47,8 @@ func (a *app) dispatch() *cobra.Command {
 	flags.Register(shared)
 	command.Flags().AddGoFlagSet(shared)
 	command.Flags().BoolVar(&background, "background", false, "run only the async hooks, and wait for them")
-	command.Flags().BoolVar(&lost, "lost", false, "start no hook, and answer as if each had failed")
-	command.Flags().Lookup("background").Hidden, command.Flags().Lookup("lost").Hidden = true, true
+	command.Flags().BoolVar(&repeat, "repeat", false, "stand in for a lost server, with the relay on stdin and stdout")
+	command.Flags().Lookup("background").Hidden, command.Flags().Lookup("repeat").Hidden = true, true
 	return command
 }
 
@@ -68,7 +67,7 @@ func (a *app) serve() *cobra.Command {
 			}
 			return a.print(object{"stopped": stopped}, row{said})
 		}
-		if options.Build, err = home.Build(home.Program(home.CLI)); err != nil {
+		if options.Build, err = home.OwnBuild(); err != nil {
 			return err
 		}
 		options.Ready = func(socket string) {
@@ -78,7 +77,7 @@ func (a *app) serve() *cobra.Command {
 		return errors.Join(os.Chdir("/"), server.Serve(ctx, e, options))
 	}, "serve", "serve --stop")
 	command.PreRun = func(*cobra.Command, []string) { a.resident = !stop }
-	command.Flags().BoolVar(&stop, "stop", false, "end the running server, once it has answered the events that it has")
+	command.Flags().BoolVar(&stop, "stop", false, "end the folder's servers, once they have answered the events that they have")
 	command.Flags().DurationVar(&options.Idle, "idle", 30*time.Minute, "exit after so long without an event")
 	return command
 }
@@ -93,11 +92,4 @@ func (a *app) mcp() *cobra.Command {
 			}
 			return err
 		}, "mcp run docs:search"))
-}
-
-// lostProcesses answers for the process hooks of an event whose server was lost.
-type lostProcesses struct{}
-
-func (lostProcesses) Run(context.Context, job.Job) job.Outcome {
-	return job.Outcome{End: job.Unavailable, Fault: `the server was lost while it ran this hook; try again, and if it happens again run "tenter serve --stop"`}
 }

@@ -5,14 +5,11 @@ package home
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strconv"
 
 	"github.com/adrg/xdg"
-	"github.com/cespare/xxhash/v2"
 )
 
 // Version is the release that the programs belong to.
@@ -68,23 +65,4 @@ func Samples() (string, error) {
 		}
 	}
 	return "", errors.New("there are no samples beside this program; they come with the release archive, and with \"make samples\" in a checkout")
-}
-
-// Socket is where the server for a Tenterhook folder listens. A socket's path
-// has room for about a hundred bytes, so a long folder's goes in /tmp.
-func Socket(home string) string {
-	if path := filepath.Join(home, "server.sock"); len(path) < 100 {
-		return path
-	}
-	return fmt.Sprintf("/tmp/tenterhook-%d/%016x.sock", os.Getuid(), xxhash.Sum64String(home))
-}
-
-// Build identifies a program's file as it is now. A server that started from
-// another tenter than the one beside the relay is out of date.
-func Build(program string) (string, error) {
-	info, err := os.Stat(program)
-	if err != nil {
-		return "", err
-	}
-	return strconv.FormatInt(info.Size(), 36) + "-" + strconv.FormatInt(info.ModTime().UnixNano(), 36), nil
 }

@@ -62,10 +62,14 @@ func complain(err error) int {
 	return 1
 }
 
+func cannotStart(err error) error {
+	return fmt.Errorf("cannot start tenter, which must be beside this program: %w; if that lasts, install Tenterhook again", err)
+}
+
 // withoutTenter lets an agent go on working once the programs have been removed.
 func (r relay) withoutTenter(err error) int {
 	if r.flags.Agent == "" || !errors.Is(err, os.ErrNotExist) {
-		return complain(fmt.Errorf("cannot start tenter, which must be beside this program: %w", err))
+		return complain(cannotStart(err))
 	}
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	fmt.Println(`{"systemMessage":"Tenterhook: the tenter program is missing, so no hook ran. Install Tenterhook again, or remove its entries from this agent's settings."}`)
@@ -81,7 +85,10 @@ func Finish(reply *wire.Reply, call *wire.Call, flags wire.Flags, dir string, st
 	_, err := stdout.Write(reply.Answer)
 	if reply.Deferred {
 		flags.AgentTimeout = 0 // The agent does not wait for these.
-		if failed := nativehost.Detach(home.Program(home.CLI), append(flags.Args(dir), "--background"), call.Env, call.Payload); failed != nil {
+		failed := startTenter(func(program string) error {
+			return nativehost.Detach(program, append(flags.Args(dir), "--background"), call.Env, call.Payload)
+		})
+		if failed != nil {
 			// The answer stands, so this must not become a failing exit code.
 			fmt.Fprintf(os.Stderr, "tenter: background hooks did not start: %v\n", failed)
 		}

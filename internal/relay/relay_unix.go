@@ -3,114 +3,133 @@
 package relay
 
 import (
-	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
-	"os/signal"
-	"runtime"
-	"sync"
 	"syscall"
 	"time"
 
 	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/internal/wire"
-	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/nativehost"
 )
 
 func (r relay) answer() int {
 	if os.Getenv("TENTER_NO_SERVER") == "1" {
-		return r.becomeDispatch()
+		return r.becomeDispatch(nil)
 	}
-	build, err := home.Build(home.Program(home.CLI))
+	view, err := home.View(r.home)
 	if err != nil {
-		return r.withoutTenter(err)
+		// What a missing folder means is for dispatch to say, even if its server lives on.
+		return r.becomeDispatch(nil)
 	}
-	server, err := wire.Dial(home.Socket(r.home))
+	server, err := wire.Dial(r.socketFor(view))
 	if err != nil {
 		r.startServer()
-		return r.becomeDispatch()
+		return r.becomeDispatch(nil)
 	}
 	call, err := r.flags.ReadCall(os.Stdin, r.began)
 	if err != nil {
 		return complain(err)
 	}
-	if call.Expects = (wire.Hello{Protocol: wire.Protocol, Build: build}); !server.Offer(call) {
+	// While tenter is being replaced it has no build, and the running server will do.
+	build, _ := home.Build(home.Program(home.CLI))
+	call.Expects = wire.Hello{Protocol: wire.Protocol, Build: build, View: view}
+	if !server.Offer(call) {
 		_ = server.Close()
 		r.startServer()
-		return r.dispatchAgain(call)
+		return r.becomeDispatch(call)
 	}
-	reply, err := await(server.Conn, call)
+
+	reply, err := r.awaitReply(server, call)
+	if err == nil {
+		err = Finish(reply, call, r.flags, r.home, os.Stdout)
+	}
 	if err != nil {
-		_ = server.Close()
-		return r.dispatchAgain(call, "--lost")
-	}
-	if err := Finish(reply, call, r.flags, r.home, os.Stdout); err != nil {
 		return complain(err)
 	}
 	return 0
 }
 
+func (r relay) socketFor(view string) string {
+	if own := home.ViewSocket(r.home, view); syscall.Access(own, syscall.F_OK) == nil {
+		return own
+	}
+	return home.Socket(r.home)
+}
+
 // startServer is for the next event; this one is answered whether it works or not.
 func (r relay) startServer() {
-	if _, err := os.Stat(r.home); err == nil {
-		_ = nativehost.Detach(home.Program(home.CLI), []string{"serve", "--home", r.home}, []string{}, nil)
-	}
-}
-
-// becomeDispatch replaces this process, with stdin still unread.
-func (r relay) becomeDispatch() int {
 	program := home.Program(home.CLI)
-	return r.withoutTenter(syscall.Exec(program, append([]string{program}, r.flags.Args(r.home)...), os.Environ()))
-}
-
-// dispatchAgain gives "tenter dispatch" a payload that has been read already.
-func (r relay) dispatchAgain(call *wire.Call, extra ...string) int {
-	argv := append(append([]string{home.Program(home.CLI)}, r.flags.Args(r.home)...), extra...)
-	outcome := nativehost.Host{}.Run(context.Background(), job.Job{Argv: argv, Env: call.Env, Stdin: call.Payload})
-	_, _ = os.Stdout.Write(outcome.Stdout)
-	_, _ = os.Stderr.Write(outcome.Stderr)
-	if outcome.End != job.Exited {
-		return complain(errors.New(outcome.Fault))
+	if _, err := home.Build(program); err == nil {
+		_ = nativehost.Detach(program, []string{"serve", "--home", r.home}, []string{}, nil)
 	}
-	return min(outcome.ExitCode, 1)
 }
 
-// await runs the process hooks that the server asks for, until it replies.
-func await(conn *wire.Conn, call *wire.Call) (*wire.Reply, error) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var hooks sync.WaitGroup
-	defer hooks.Wait()
-	defer cancel()
-	// Catching signals takes two more threads, so it waits for a process that is
-	// slow anyway. Until then Linux kills a hook's group with the relay.
-	catchSignals := sync.OnceFunc(func() {
-		if runtime.GOOS == "linux" {
-			time.Sleep(5 * time.Millisecond)
+// becomeDispatch replaces this process with "tenter dispatch". The call is nil
+// if stdin is still unread.
+func (r relay) becomeDispatch(call *wire.Call) int {
+	if call != nil {
+		if err := nativehost.ReplaceStdin(call.Payload, call.Unread); err != nil {
+			return complain(fmt.Errorf("cannot hand the event to tenter: %w", err))
 		}
-		interrupted := make(chan os.Signal, 1)
-		signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-		<-interrupted
-		cancel()
-		_ = conn.Send(&wire.Cancel{})
+	}
+	return r.withoutTenter(startTenter(func(program string) error {
+		flags := r.flags
+		if flags.AgentTimeout > 0 {
+			flags.AgentTimeout = max(flags.AgentTimeout-time.Since(r.began), time.Millisecond)
+		}
+		return syscall.Exec(program, append([]string{program}, flags.Args(r.home)...), os.Environ())
+	}))
+}
+
+// awaitReply gets the reply to a call that the server has taken. If the server
+// is lost, the hooks that are running go on, and a stand-in takes the event.
+func (r relay) awaitReply(server *wire.Client, call *wire.Call) (*wire.Reply, error) {
+	hooks := newProcesses(call)
+	defer hooks.end()
+	reply, err := hooks.runFor(server.Conn)
+	server.HangUp()
+	if err == nil {
+		return reply, nil
+	}
+	hooks.serverWasLost()
+	if reply, err = r.askStandIn(hooks, call); err != nil {
+		return nil, fmt.Errorf(`the server was lost, and so was its stand-in: %w; run "tenter serve --stop" and try again`, err)
+	}
+	return reply, nil
+}
+
+// askStandIn starts a tenter that serves this one call, over a pair of pipes.
+func (r relay) askStandIn(hooks *processes, call *wire.Call) (*wire.Reply, error) {
+	itsInput, toIt, inputErr := os.Pipe()
+	fromIt, itsOutput, outputErr := os.Pipe()
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return nil, err
+	}
+	var standIn *os.Process
+	err := startTenter(func(program string) (err error) {
+		// Its environment is as empty as a server's, so that it asks for the same jobs.
+		attributes := &os.ProcAttr{Env: []string{}, Files: []*os.File{itsInput, itsOutput, os.Stderr}}
+		standIn, err = os.StartProcess(program, []string{program, "dispatch", "--repeat", "--home", r.home}, attributes)
+		return err
 	})
-	for {
-		message, err := conn.Receive()
-		if err != nil {
-			return nil, err
-		}
-		switch message := message.(type) {
-		case *wire.Reply:
-			return message, nil
-		case *wire.Run:
-			if message.SameStdin {
-				message.Job.Stdin = call.Payload
-			}
-			go catchSignals()
-			hooks.Go(func() {
-				// If this is lost, the next Receive says so.
-				_ = conn.Send(&wire.Ran{ID: message.ID, Outcome: nativehost.Host{}.Run(ctx, message.Job)})
-			})
-		}
+	itsInput.Close()
+	itsOutput.Close()
+	if err != nil {
+		return nil, cannotStart(err)
 	}
+	defer func() {
+		toIt.Close()
+		_, _ = standIn.Wait()
+	}()
+	conn := wire.NewConn(struct {
+		io.Reader
+		io.Writer
+	}{fromIt, toIt})
+	if err := conn.Send(call); err != nil {
+		return nil, err
+	}
+	return hooks.runFor(conn)
 }

@@ -9,11 +9,14 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/internal/wire"
 )
 
@@ -25,28 +28,80 @@ type claim struct {
 	release  func()
 }
 
-// claimSocket listens at path, in place of any server that is dead, hung or of
-// another build. Servers that start together take turns, and the first wins.
-func claimSocket(path string, hello wire.Hello) (*claim, error) {
-	if err := privateFolder(filepath.Dir(path)); err != nil {
+// maxViewSockets bounds the servers beside a folder's first one. A sandbox that
+// is made anew for each event would otherwise leave a server at each.
+const maxViewSockets = 8
+
+// claimSocket listens for the callers of one view, in place of any server of
+// theirs that is dead, hung or of another build. Servers that start together
+// take turns, and the first wins.
+func claimSocket(folder string, hello wire.Hello) (*claim, error) {
+	first, own := home.Socket(folder), home.ViewSocket(folder, hello.View)
+	if err := privateFolder(filepath.Dir(first)); err != nil {
 		return nil, err
 	}
-	turn := flock.New(path + ".lock")
+	turn := flock.New(first + ".lock")
 	if err := turn.Lock(); err != nil {
 		return nil, err
 	}
 	defer turn.Close()
+
+	if _, err := vacate(own, hello); err != nil {
+		return nil, err
+	}
+	vacant, err := vacate(first, hello)
+	if err != nil {
+		return nil, err
+	}
+	if vacant {
+		return listenAt(first)
+	}
+	// This is in /tmp where the folder's path has room for the shorter name alone.
+	if err := privateFolder(filepath.Dir(own)); err != nil {
+		return nil, err
+	}
+	makeRoomForAView(folder)
+	return listenAt(own)
+}
+
+// vacate clears a socket's path for a new server. It leaves the server of
+// another view alone, and fails if one just like the new one is there.
+func vacate(path string, hello wire.Hello) (vacant bool, err error) {
 	if earlier, err := wire.Dial(path); err == nil {
 		defer earlier.Close()
-		if earlier.Greeting() == hello {
-			return nil, errors.New(`a server is running already; "tenter serve --stop" ends it`)
+		greeting := earlier.Greeting()
+		if greeting == hello {
+			return false, errors.New(`a server is running already; "tenter serve --stop" ends it`)
+		}
+		if greeting.Protocol == hello.Protocol && greeting.View != hello.View {
+			return false, nil
 		}
 		_ = askToStop(earlier) // If it will not, it exits when idle.
 	}
-
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return false, err
 	}
+	return true, nil
+}
+
+// makeRoomForAView stops the servers that started longest ago. A view that is
+// still in use starts another at its next event.
+func makeRoomForAView(folder string) {
+	sockets := home.ViewSockets(folder)
+	started := make(map[string]time.Time)
+	for _, path := range sockets {
+		if info, err := os.Stat(path); err == nil {
+			started[path] = info.ModTime()
+		}
+	}
+	slices.SortFunc(sockets, func(a, b string) int { return started[a].Compare(started[b]) })
+	for ; len(sockets) >= maxViewSockets; sockets = sockets[1:] {
+		_, _ = stopAt(sockets[0])
+		_ = os.Remove(sockets[0])
+	}
+}
+
+func listenAt(path string) (*claim, error) {
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
 	if err != nil {
 		return nil, err

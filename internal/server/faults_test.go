@@ -121,32 +121,34 @@ func TestVeryLongHome(t *testing.T) {
 	}
 }
 
-func TestKilledServer(t *testing.T) {
-	t.Parallel()
-	g := newTally(newRig(t), "test -e pid && { "+denies+"; }; "+waits)
-	victim := g.serveApart()
+// deniesWhenTold is a guard that notes its process id, and denies once there is a file "go".
+const deniesWhenTold = "echo $$ > pid.new; mv pid.new pid; until test -e go; do sleep 0.01; done; " + denies
+
+// losesServer sends one event, and signals the server while the guard runs.
+func (g tally) losesServer(victim *os.Process, signal syscall.Signal) {
+	g.Helper()
 	_, answer := g.startRelay(g.payload())
-	pid := g.awaitStart()
-	_ = victim.Kill()
-	if got := answer(); !strings.Contains(string(got.Decision.PermissionReason), "server was lost") || got.Terminals[0].Status != hook.RunFailed || g.runs() != 1 {
-		t.Errorf("after %d runs: %+v", g.runs(), got)
+	g.awaitStart()
+	_ = victim.Signal(signal)
+	fixture.Write(g, g.dir, fixture.Files{"go": ""})
+	if got := answer(); got.Decision.BlockReason != "no" || g.runs() != 1 {
+		g.Errorf("the server was %s: the guard ran %d times and the answer is %+v; want one run and its deny", signal, g.runs(), got)
 	}
-	g.awaitEnd(pid)
+}
+
+func TestKilledServerIsReplaced(t *testing.T) {
+	t.Parallel()
+	g := newTally(newRig(t), deniesWhenTold)
+	g.losesServer(g.serveApart(), syscall.SIGKILL)
 	g.deniesOnce() // Past the socket that it left behind.
 	g.awaitServer()
 }
 
-func TestHungServer(t *testing.T) {
+func TestHungServerIsReplaced(t *testing.T) {
 	t.Parallel()
-	g := newTally(newRig(t), "test -e pid && { "+denies+"; }; "+waits, `on_failure = "continue"`)
+	g := newTally(newRig(t), deniesWhenTold)
 	victim := g.serveApart()
-	_, answer := g.startRelay(g.payload())
-	pid := g.awaitStart()
-	_ = victim.Signal(syscall.SIGSTOP)
-	if got := answer(); got.Decision.PermissionDecision != hook.PermissionAsk || g.runs() != 1 {
-		t.Errorf("after %d runs: %+v", g.runs(), got)
-	}
-	g.awaitEnd(pid)
+	g.losesServer(victim, syscall.SIGSTOP)
 
 	g.deniesOnce()
 	g.awaitServer()
@@ -168,7 +170,8 @@ func TestServerThatWasPassedOverStartsNothing(t *testing.T) {
 		server := fixture.Must(wire.Dial(home.Socket(r.home)))(t)
 		// It stays open, so that the server is not stopped by its caller's going away.
 		t.Cleanup(func() { _ = server.Close() })
-		return server.Offer(&wire.Call{Expects: wire.Hello{Protocol: wire.Protocol, Build: build}, Payload: fixture.Payload("PreToolUse", nil)})
+		expects := wire.Hello{Protocol: wire.Protocol, Build: build, View: fixture.Must(home.View(r.home))(t)}
+		return server.Offer(&wire.Call{Expects: expects, Payload: fixture.Payload("PreToolUse", nil)})
 	}
 	victim := r.serveApart()
 	if offer("newer") {
@@ -193,6 +196,24 @@ func TestOlderServerIsReplaced(t *testing.T) {
 	_, exited := g.serve(server.Options{Build: "older", Idle: time.Hour})
 	g.deniesOnce()
 	<-exited
+	g.awaitServer()
+}
+
+func TestServerOfTheFirstReleaseIsAskedToStop(t *testing.T) {
+	t.Parallel()
+	g := newTally(newRig(t), denies)
+	listener := fixture.Must(net.Listen("unix", home.Socket(g.home)))(t)
+	defer listener.Close()
+	var event sync.WaitGroup
+	event.Go(g.deniesOnce)
+	defer event.Wait()
+	for stopped := false; !stopped; {
+		conn := fixture.Must(listener.Accept())(t)
+		_, _ = conn.Write([]byte("H\x00\x00\x00\x0f\x18tenterhook-1\x02b")) // Its greeting, which has no view.
+		message, _ := wire.NewConn(conn).Receive()
+		_, stopped = message.(*wire.Stop)
+		_ = conn.Close()
+	}
 	g.awaitServer()
 }
 

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/internal/wire"
@@ -18,8 +20,16 @@ import (
 // Serve answers events on the engine's socket until ctx ends, it is stopped, or
 // it has been idle for options.Idle. It then finishes the events that it has.
 func Serve(ctx context.Context, e *engine.Engine, options Options) error {
-	hello := wire.Hello{Protocol: wire.Protocol, Build: options.Build}
-	claim, err := claimSocket(home.Socket(e.Home()), hello)
+	if err := os.MkdirAll(e.Home(), 0o700); err != nil {
+		return err
+	}
+	view, err := home.View(e.Home())
+	if err != nil {
+		return err
+	}
+	liftSoftLimits()
+	hello := wire.Hello{Protocol: wire.Protocol, Build: options.Build, View: view}
+	claim, err := claimSocket(e.Home(), hello)
 	if err != nil {
 		return err
 	}
@@ -34,6 +44,18 @@ func Serve(ctx context.Context, e *engine.Engine, options Options) error {
 	s.callers.Go(s.accept)
 	s.callers.Wait()
 	return nil
+}
+
+// liftSoftLimits undoes what its starter's soft limits would do to other
+// callers. The hard ones cannot be undone, and are part of the view.
+func liftSoftLimits() {
+	for _, resource := range home.Limits {
+		var limit unix.Rlimit
+		if unix.Getrlimit(resource, &limit) == nil {
+			limit.Cur = limit.Max
+			_ = unix.Setrlimit(resource, &limit) // macOS refuses for open files, which Go has raised already.
+		}
+	}
 }
 
 type server struct {
@@ -64,7 +86,6 @@ func (s *server) accept() {
 }
 
 func (s *server) serve(socket *net.UnixConn) {
-	defer s.idle.Reset(s.idleAfter)
 	defer socket.Close()
 	conn := wire.NewConn(socket)
 	if !isSameUser(socket) || conn.Send(&s.hello) != nil {
@@ -76,11 +97,12 @@ func (s *server) serve(socket *net.UnixConn) {
 	case *wire.Stop:
 		s.claim.release()
 	case *wire.Call:
-		if first.Expects != s.hello {
+		if !s.hello.Meets(first.Expects) {
 			return
 		}
+		defer s.idle.Reset(s.idleAfter)
 		_ = socket.SetDeadline(time.Time{})
-		reply := newCaller(conn, first).serve(s.engine)
+		reply := serveCall(s.engine, conn, first, engine.Request{})
 		_ = socket.SetDeadline(time.Now().Add(wire.SilenceLimit))
 		_ = conn.Send(reply)
 	}
@@ -95,10 +117,18 @@ func isSameUser(socket *net.UnixConn) bool {
 	return raw.Control(func(fd uintptr) { foreign = wire.CheckPeer(int(fd)) }) == nil && foreign == nil
 }
 
-// Stop asks the server of a Tenterhook folder to exit, and reports whether
-// there was one. It returns once that server takes no more events.
-func Stop(dir string) (bool, error) {
-	server, err := wire.Dial(home.Socket(dir))
+// Stop asks every server of a Tenterhook folder to exit, and reports whether
+// there was one. It returns once they take no more events.
+func Stop(dir string) (found bool, err error) {
+	for _, path := range append(home.ViewSockets(dir), home.Socket(dir)) {
+		listening, failed := stopAt(path)
+		found, err = found || listening, errors.Join(err, failed)
+	}
+	return found, err
+}
+
+func stopAt(socket string) (listening bool, err error) {
+	server, err := wire.Dial(socket)
 	if err != nil {
 		return false, nil
 	}

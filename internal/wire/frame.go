@@ -3,7 +3,8 @@
 // The server sends Hello on accepting, and starts a Call only if that was
 // delivered and is the Hello that the Call expects. A relay that gets another,
 // or none, may therefore turn to "tenter dispatch". Otherwise the server sends
-// Run for each process hook, Ping while it works, and one Reply.
+// Run for each process hook, Ping while it works, and one Reply. The relay
+// answers every Run with a Ran, and it alone says how a process ended.
 // No message makes the server start a process or record a decision.
 package wire
 

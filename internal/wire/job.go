@@ -37,6 +37,7 @@ func mountFields(c *codec, m *job.Mount) {
 func originFields(c *codec, o *job.Origin) {
 	text(c, &o.URL)
 	c.textMap(&o.Headers)
+	list(c, &o.Secrets, text)
 }
 
 func outcomeFields(c *codec, o *job.Outcome) {

@@ -4,8 +4,17 @@ import (
 	"github.com/tenterhook/tenterhook/job"
 )
 
-// Hello opens every connection.
-type Hello struct{ Protocol, Build string }
+// Hello opens every connection. Its Build and View are those of package home.
+type Hello struct{ Protocol, Build, View string }
+
+// Meets reports whether this is the server that a call expects. A call that
+// names no build takes any.
+func (h Hello) Meets(expected Hello) bool {
+	if expected.Build == "" {
+		expected.Build = h.Build
+	}
+	return h == expected
+}
 
 // Call is one event, with what is known of its caller.
 type Call struct {
@@ -25,8 +34,14 @@ type Run struct {
 	ID int
 	// SameStdin spares sending the Call's payload back.
 	SameStdin bool
-	Job       job.Job
+	// Late is set when the event has ended already. Nothing is started, but a run
+	// that a lost server asked for still gives its outcome.
+	Late bool
+	Job  job.Job
 }
+
+// Kill asks the relay to end the Run with the same ID. A Ran still follows.
+type Kill struct{ ID int }
 
 // Ran answers the Run with the same ID.
 type Ran struct {
@@ -55,6 +70,7 @@ type (
 func (*Hello) kind() byte  { return 'H' }
 func (*Call) kind() byte   { return 'C' }
 func (*Run) kind() byte    { return 'J' }
+func (*Kill) kind() byte   { return 'K' }
 func (*Ran) kind() byte    { return 'O' }
 func (*Reply) kind() byte  { return 'R' }
 func (*Ping) kind() byte   { return 'P' }
@@ -62,7 +78,7 @@ func (*Cancel) kind() byte { return 'X' }
 func (*Stop) kind() byte   { return 'S' }
 
 func newMessage(kind byte) Message {
-	for _, message := range [...]Message{&Hello{}, &Call{}, &Run{}, &Ran{}, &Reply{}, &Ping{}, &Cancel{}, &Stop{}} {
+	for _, message := range [...]Message{&Hello{}, &Call{}, &Run{}, &Kill{}, &Ran{}, &Reply{}, &Ping{}, &Cancel{}, &Stop{}} {
 		if message.kind() == kind {
 			return message
 		}
@@ -73,6 +89,10 @@ func newMessage(kind byte) Message {
 func (m *Hello) fields(c *codec) {
 	text(c, &m.Protocol)
 	text(c, &m.Build)
+	// The first release's server names no view, and must be understood to be replaced.
+	if !c.reading || len(c.data) > 0 {
+		text(c, &m.View)
+	}
 }
 
 func (m *Call) fields(c *codec) {
@@ -87,8 +107,11 @@ func (m *Call) fields(c *codec) {
 func (m *Run) fields(c *codec) {
 	number(c, &m.ID)
 	c.flag(&m.SameStdin)
+	c.flag(&m.Late)
 	jobFields(c, &m.Job)
 }
+
+func (m *Kill) fields(c *codec) { number(c, &m.ID) }
 
 func (m *Ran) fields(c *codec) {
 	number(c, &m.ID)

@@ -52,6 +52,10 @@ func Dial(path string) (*Client, error) {
 // Close ends the connection, and so cancels its hooks.
 func (c *Client) Close() error { return unix.Close(int(c.socket)) }
 
+// HangUp ends the connection but keeps its descriptor, so that a Send that is
+// still to come fails, and cannot reach a file that has taken the number.
+func (c *Client) HangUp() { _ = unix.Shutdown(int(c.socket), unix.SHUT_RDWR) }
+
 // Greeting reads the server's Hello. It is empty if the server gave none in time.
 func (c *Client) Greeting() Hello {
 	first, _ := c.Receive()
@@ -66,7 +70,7 @@ func (c *Client) Greeting() Hello {
 // of the call's hooks has started or will.
 func (c *Client) Offer(call *Call) (taken bool) {
 	if runtime.GOOS != "linux" {
-		return c.Greeting() == call.Expects && c.Send(call) == nil
+		return c.Greeting().Meets(call.Expects) && c.Send(call) == nil
 	}
 	// Sending first saves a round trip. It is safe where shutting our end keeps a
 	// Hello that has just come, and makes a later one fail.
@@ -78,7 +82,7 @@ func (c *Client) Offer(call *Call) (taken bool) {
 		_ = unix.Shutdown(int(c.socket), unix.SHUT_RD)
 		hello = c.Greeting()
 	}
-	return hello == call.Expects
+	return hello.Meets(call.Expects)
 }
 
 func (s socket) waitAtMost(limit time.Duration) error {

@@ -14,11 +14,11 @@ import (
 
 var samples = []Message{
 	&Hello{Protocol: Protocol, Build: "b"},
-	&Call{Expects: Hello{"p", "b"}, Agent: "claude", Deadline: 5, Env: []string{"A=é", ""}, Unread: 9, Payload: []byte("{}")},
+	&Call{Expects: Hello{"p", "b", "v"}, Agent: "claude", Deadline: 5, Env: []string{"A=é", ""}, Unread: 9, Payload: []byte("{}")},
 	&Run{ID: 3, SameStdin: true, Job: job.Job{Argv: []string{"a", "b"}, Script: "s", Env: []string{"E=1"}, Dir: "/d", Stdin: []byte("in"), Timeout: time.Second, OutputLimit: 7}},
 	&Ran{ID: 3, Outcome: job.Outcome{End: job.Exited, ExitCode: -1, Stdout: []byte("o"), Stderr: []byte("e"), Fault: "f", Duration: time.Minute}},
 	&Reply{Fault: "f", Deferred: true, Answer: []byte("a")},
-	&Ping{}, &Cancel{}, &Stop{},
+	&Kill{ID: 3}, &Ping{}, &Cancel{}, &Stop{},
 }
 
 func roundTrip(t *testing.T, message Message) {

@@ -1,0 +1,112 @@
+package promises_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
+)
+
+// deniesWhenTold notes its process id, and denies once the project has a file "go".
+const deniesWhenTold = `echo $$ >>runs; until test -e go; do sleep 0.02; done; echo no >&2; exit 2`
+
+func TestGuardCountsThoughTheServerIsLostWhileItRuns(t *testing.T) {
+	t.Parallel()
+	for name, signal := range map[string]syscall.Signal{"killed": syscall.SIGKILL, "hung": syscall.SIGSTOP} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := newMachine(t)
+			m.approve(claudeGuard("g", "Bash", deniesWhenTold))
+			m.approve(fixture.Script("later", "echo $$ >>async", "async = true"))
+			server := m.serve()
+			waits := map[caller]func() answer{}
+			for _, agent := range agents {
+				c := m.relayOf(agent)
+				waits[c] = c.start(c.hookCommand(), c.shellCall("ls"))
+			}
+			m.awaitNoted("runs", len(agents))
+			_ = server.Signal(signal)
+			time.Sleep(200 * time.Millisecond) // So that a killed server is missed while the guard still runs.
+			fixture.Write(t, m.project, fixture.Files{"go": ""})
+			for c, wait := range waits {
+				c.expect("with the server "+name, wait(), denied, "no")
+			}
+			m.awaitNoted("async", len(agents))
+			if guards, others := len(m.noted("runs")), len(m.noted("async")); guards != len(agents) || others != len(agents) {
+				t.Errorf("%d events ran the guard %d times and the async hook %d times; want once each", len(agents), guards, others)
+			}
+		})
+	}
+}
+
+// A hook judges four files of a patch at a time, so the fifth has yet to start.
+func TestRunsThatALostServerHadNotAskedForAreMadeOnce(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.approve(claudeGuard("g", "Write",
+		`echo $$ >>runs; until test -e go; do sleep 0.02; done; grep -q 'file_path":"[^"]*file5' || exit 0; echo fifth >&2; exit 2`))
+	server, c := m.serve(), m.relayOf("codex")
+	var patch strings.Builder
+	for i := 1; i <= 5; i++ {
+		fmt.Fprintf(&patch, "*** Add File: file%d\n+text\n", i)
+	}
+	wait := c.start(c.hookCommand(), fixture.Payload("PreToolUse", fixture.Keys{
+		"cwd": m.project, "tool_name": "apply_patch", "tool_input": fixture.Keys{"command": "*** Begin Patch\n" + patch.String() + "*** End Patch"},
+	}))
+	m.awaitNoted("runs", 4)
+	_ = server.Kill()
+	fixture.Write(t, m.project, fixture.Files{"go": ""})
+	c.expect("with the server killed", wait(), denied, "fifth")
+	if runs := len(m.noted("runs")); runs != 5 {
+		t.Errorf("a patch of five files made %d runs; want five", runs)
+	}
+}
+
+func TestGuardThatRefusedWhileWeWereStoppedStillDenies(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.approve(fixture.Script("g", deniesWhenTold, `timeout = "3s"`, `on_failure = "continue"`))
+	stopped := []*os.Process{m.serve()}
+	waits := map[caller]func() answer{}
+	for i, c := range m.callers() {
+		command := c.hookCommand()
+		if c.agent == "codex" || c.agent == "muse" {
+			command.Args = append(command.Args, "--agent-timeout", "6s") // This passes too.
+		}
+		waits[c] = c.start(command, c.shellCall("ls"))
+		m.awaitNoted("runs", i+1)
+		_ = command.Process.Signal(syscall.SIGSTOP)
+		stopped = append(stopped, command.Process)
+	}
+	_ = stopped[0].Signal(syscall.SIGSTOP)
+	fixture.Write(t, m.project, fixture.Files{"go": ""})
+	time.Sleep(8 * time.Second) // Past the timeout and the limit on silence together.
+	for _, process := range stopped {
+		_ = process.Signal(syscall.SIGCONT)
+		time.Sleep(20 * time.Millisecond) // The server wakes first, with no outcome in yet.
+	}
+	for c, wait := range waits {
+		c.expect("after being stopped", wait(), denied, "no")
+	}
+}
+
+func TestUserIsAskedWhenWeLackTheDescriptorsToStartAGuard(t *testing.T) {
+	t.Parallel()
+	skipUnlessItRuns(t, "prlimit")
+	m := newMachine(t)
+	var hooks []string
+	for i := range 30 {
+		hooks = append(hooks, fmt.Sprintf("id = \"h%d\"\nevent = \"PreToolUse\"\ncommand = [\"sleep\", \"0.5\"]\non_failure = \"continue\"", i))
+	}
+	m.approve(fixture.Files{"tenter.toml": fixture.Manifest("many", hooks...)})
+	for _, c := range m.callers()[:2] {
+		// The relay's second event finds a server with its own limits.
+		for range 2 {
+			c.expect("with 50 descriptors for 30 guards", c.sendUnder("prlimit", "--nofile=50:50"), asked, "ulimit -n")
+		}
+	}
+}
