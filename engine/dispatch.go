@@ -40,6 +40,7 @@ func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) 
 	if event.Delivered() && request.Background != OnlyBackground {
 		d.settleSession(&result.Document)
 	}
+	request.Warning.addTo(&result.Document, event.Spec)
 	if request.Agent != "" {
 		result.Answer = event.Answer(result.Document)
 	}

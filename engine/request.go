@@ -40,6 +40,8 @@ type Request struct {
 	// that can change anything is not started again, and the user is asked in its
 	// place. Processes must see to it that no process runs twice.
 	Repeated bool
+	// Warning is added to whatever the hooks answer.
+	Warning Warning
 }
 
 // Background is what a request does with its async hooks.
