@@ -32,13 +32,15 @@ func main() {
 	folder := flag.String("home", "", "the `folder` that holds all state (default $TENTER_HOME, or your data folder)")
 	size := fyne.NewSize(1180, 760)
 	flag.Func("size", "the window's size, as `WIDTHxHEIGHT`", func(text string) error {
-		if _, err := fmt.Sscanf(text, "%fx%f", &size.Width, &size.Height); err != nil || !(min(size.Width, size.Height) > 0 && max(size.Width, size.Height) <= 8192) {
+		_, err := fmt.Sscanf(text, "%fx%f", &size.Width, &size.Height)
+		if err != nil || !(min(size.Width, size.Height) > 0 && max(size.Width, size.Height) <= 8192) {
 			return errors.New("write it as 1280x800, with neither side over 8192")
 		}
 		return nil
 	})
 	machine := connect.Local()
-	flag.StringVar(&machine.System, "managed-root", "", "look for agents' managed settings under this `folder`, to try the app apart from the system's")
+	flag.StringVar(&machine.System, "managed-root", "",
+		"look for agents' managed settings under this `folder`, to try the app apart from the system's")
 	flag.Parse()
 	if err := run(*folder, gui.Options{Env: os.Environ(), Machine: machine, Samples: home.Samples, Size: size}); err != nil {
 		fmt.Fprintln(os.Stderr, home.App+":", safetext.Block(err.Error()))
@@ -57,7 +59,11 @@ func run(folder string, options gui.Options) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.Open(engine.Options{Home: folder, Program: home.App, Protected: home.Programs(), OnChange: connect.Sync})
+	var window *gui.Window // Only the window makes changes, so it exists by the first one.
+	e, err := engine.Open(engine.Options{
+		Home: folder, Program: home.App, Protected: home.Programs(),
+		OnChange: func(*engine.Engine) error { return window.SyncAgents() },
+	})
 	if err != nil {
 		return err
 	}
@@ -70,8 +76,10 @@ func run(folder string, options gui.Options) error {
 	if _, err := toml.Decode(metadata, &about); err != nil {
 		return err
 	}
-	app.SetMetadata(fyne.AppMetadata{ID: about.Details.ID, Name: about.Details.Name, Version: about.Details.Version, Migrations: about.Migrations})
-	window, err := newWindow(e, options)
+	app.SetMetadata(fyne.AppMetadata{
+		ID: about.Details.ID, Name: about.Details.Name, Version: about.Details.Version, Migrations: about.Migrations,
+	})
+	window, err = newWindow(e, options)
 	if err == nil {
 		window.Run()
 	}

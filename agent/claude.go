@@ -41,8 +41,12 @@ var claude = Descriptor{
 			{Key: "disableAllHooks", Value: "true"},
 			{Key: "allowManagedHooksOnly", Value: "true", ManagedOnly: true},
 		},
-		AdoptedFormat: manifest.Claude,
+		NamesShell:              true,
+		PluginList:              EnabledPluginsSetting,
+		DisabledPluginKeepsName: true,
+		TakesArgs:               true,
+		AdoptedFormat:           manifest.Claude,
 	},
 	// It loads a plugin that lies among the user's skills.
-	Exports: Exports{Folder: "skills", LimitsTools: true, ForbidsTools: true, HidesSkills: true},
+	Exports: Exports{Layout: ClaudePlugin, Folder: "skills", LimitsTools: true, ForbidsTools: true, HidesSkills: true},
 }

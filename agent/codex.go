@@ -41,8 +41,10 @@ var codex = Descriptor{
 			{Key: "features.codex_hooks", Value: "false"},
 			{Key: "allow_managed_hooks_only", Value: "true", ManagedOnly: true},
 		},
-		ApproveStep:   "start codex, type /hooks, and trust each Tenterhook entry; Codex skips them until you do",
-		AdoptedFormat: manifest.Codex,
+		ApproveStep:     "start codex, type /hooks, and trust each Tenterhook entry; Codex skips them until you do",
+		ManagedSwitches: map[string]map[string]bool{"features": {"hooks": true}},
+		PluginList:      PluginsTable,
+		AdoptedFormat:   manifest.Codex,
 	},
-	Exports: Exports{Folder: "skills", HidesSkills: true},
+	Exports: Exports{Layout: CodexPlugin, Folder: "skills", HidesSkills: true, PlainRemoteServers: true},
 }

@@ -24,6 +24,8 @@ type Files struct {
 	ManagedDirs map[string]string
 	// ManagedFiles are patterns for the files there. Our entries go in the first.
 	ManagedFiles []string
+	// SuggestedManagedFile is for an agent that has no ManagedFiles, and reads one that a setting names.
+	SuggestedManagedFile string
 
 	// OtherNames are further files and folders that it obeys, in a project or a home folder.
 	OtherNames []string

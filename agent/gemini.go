@@ -7,8 +7,8 @@ import (
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
-// GeminiDisabledKey is the setting that lists single hooks for Gemini CLI to skip.
-const GeminiDisabledKey = "hooksConfig.disabled"
+// geminiDisabledKey is the setting that lists single hooks for Gemini CLI to skip.
+const geminiDisabledKey = "hooksConfig.disabled"
 
 var gemini = Descriptor{
 	Name:    Gemini,
@@ -65,10 +65,18 @@ var gemini = Descriptor{
 		RunsDuplicatesOnce: true,
 		OffSwitches: []OffSwitch{
 			{Key: "hooksConfig.enabled", Value: "false"},
-			{Key: GeminiDisabledKey + `.#(=="` + EntryName + `")`, Value: EntryName},
+			{Key: geminiDisabledKey + `.#(=="` + EntryName + `")`, Value: EntryName},
 		},
+		ManagedSwitches: map[string]map[string]bool{"hooksConfig": {"enabled": true}},
+		ManagedNote: `Gemini CLI still lets a user or a project list "` + EntryName + `" in ` + geminiDisabledKey +
+			`; "tenter doctor" finds that`,
+		PluginList:         ExtensionsFolder,
+		DisabledHooksKey:   geminiDisabledKey,
+		DefaultTimeout:     time.Minute,
+		MatchesPartOfName:  true,
+		AdoptedPrelude:     `export GEMINI_PROJECT_DIR="$CLAUDE_PROJECT_DIR" GEMINI_CWD="$PWD" GEMINI_SESSION_ID="$MUSE_SESSION_ID"; `,
 		AdoptedFormat:      manifest.Claude,
 		AdoptedKeepDialect: true,
 	},
-	Exports: Exports{Folder: "extensions", LimitsTools: true},
+	Exports: Exports{Layout: GeminiExtension, Folder: "extensions", LimitsTools: true},
 }

@@ -32,6 +32,8 @@ var muse = Descriptor{
 		HooksFile:    "settings.json",
 		ProjectDir:   ".muse",
 		ProjectFiles: []string{"hooks.json"},
+
+		SuggestedManagedFile: "/etc/tenterhook/muse-hooks.json",
 	},
 	Settings: Settings{
 		AsPlugin: true,
@@ -40,7 +42,10 @@ var muse = Descriptor{
 		),
 		TimeoutUnit:        time.Second,
 		ApproveStep:        "muse plugins approve " + EntryName,
+		ManagedNote:        "Muse Code reads this file only where its setting managed_hooks_path names it",
+		PluginList:         InstalledFile,
 		AdoptedFormat:      manifest.Claude,
 		AdoptedKeepDialect: true,
 	},
+	Exports: Exports{Layout: LooseSkills},
 }

@@ -34,11 +34,55 @@ type Settings struct {
 	// ApproveStep is what the user must do in the agent after connecting, if anything.
 	ApproveStep string
 
+	// NamesShell is whether an entry must say that its command is for PowerShell.
+	NamesShell bool
+	// ManagedSwitches are the settings that go beside managed entries, to keep hooks switched on.
+	ManagedSwitches map[string]map[string]bool
+	// ManagedNote is what an administrator must know of managed entries, if anything.
+	ManagedNote string
+
+	// PluginList is where it lists the plugins that it loads by itself.
+	PluginList PluginList
+	// DisabledPluginKeepsName is whether a plugin that is listed as off still keeps another of its name from loading.
+	DisabledPluginKeepsName bool
+	// DisabledHooksKey, if set, is the setting that lists single hooks for it to skip.
+	DisabledHooksKey string
+	// TakesArgs is whether a hook can have a list of arguments beside its command.
+	TakesArgs bool
+	// DefaultTimeout is that of a hook which sets none. It is zero where AdoptedFormat has the same timeouts.
+	DefaultTimeout time.Duration
+	// MatchesPartOfName is whether even a bare matcher is an expression, which a part of a tool's name meets.
+	MatchesPartOfName bool
+
+	// AdoptedPrelude is shell text that gives an adopted hook the variables that the agent would.
+	AdoptedPrelude string
 	// AdoptedFormat is the format in which hooks adopted from its settings are packaged.
 	AdoptedFormat manifest.Format
 	// AdoptedKeepDialect is whether those hooks speak this agent's dialect, not that format's.
 	AdoptedKeepDialect bool
 }
+
+// PluginList is a way in which an agent lists its own plugins.
+type PluginList string
+
+// The ways in which agents list their plugins.
+const (
+	EnabledPluginsSetting PluginList = "enabledPlugins in its settings"
+	PluginsTable          PluginList = "a table of its config file"
+	ExtensionsFolder      PluginList = "a folder of extensions"
+	InstalledFile         PluginList = "installed.json in its data folder"
+)
+
+// Layout is a way of arranging a plugin's parts for an agent.
+type Layout string
+
+// The layouts that agents load.
+const (
+	ClaudePlugin    Layout = "Claude Code plugin"
+	CodexPlugin     Layout = "Codex plugin"
+	GeminiExtension Layout = "Gemini CLI extension"
+	LooseSkills     Layout = "loose skills"
+)
 
 // OffSwitch is a setting that keeps hooks from running.
 type OffSwitch struct {
@@ -50,6 +94,7 @@ type OffSwitch struct {
 
 // Exports is how an agent takes a plugin's skills, commands and subagents.
 type Exports struct {
+	Layout Layout
 	// Folder, inside [Files.User], is where it looks for a plugin's parts.
 	Folder string
 	// LimitsTools is whether a subagent's definition can list the tools that it may use.
@@ -58,6 +103,8 @@ type Exports struct {
 	ForbidsTools bool
 	// HidesSkills is whether a skill can be for the user alone to invoke.
 	HidesSkills bool
+	// PlainRemoteServers is whether a remote MCP server can neither use SSE nor have variables in its address or headers.
+	PlainRemoteServers bool
 }
 
 // Delivers reports whether the agent's entries cover an event.

@@ -44,8 +44,9 @@ type Options struct {
 	// scratch engine shares.
 	Parent string
 	// OnChange, when set, is called after this engine has changed what is
-	// installed, enabled or approved.
-	OnChange func(*Engine)
+	// installed, enabled or approved. The method that made the change returns
+	// its error, and the change stands.
+	OnChange func(*Engine) error
 	// OnAgent, when set, is called in the background after an agent's first
 	// event, and then at most once a minute while its events keep coming.
 	OnAgent func(*Engine)
@@ -171,7 +172,7 @@ func (e *Engine) change(write func(*trustdb.Writer) error) error {
 	// The change stands either way, and the next one collects what this one missed.
 	_ = e.collect()
 	if e.options.OnChange != nil {
-		e.options.OnChange(e)
+		return e.options.OnChange(e)
 	}
 	return nil
 }

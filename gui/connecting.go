@@ -130,3 +130,14 @@ func (w *Window) describeOwn(own connect.Own) string {
 	}
 	return w.shorten(safetext.Line(words))
 }
+
+// SyncAgents brings the connected agents up to date, and shows what that did to
+// the user's own files. It is for [engine.Options.OnChange], on any goroutine.
+func (w *Window) SyncAgents() error {
+	var told []string
+	err := connect.SyncAndTell(w.engine, func(text string) { told = append(told, sentence(text)) })
+	if len(told) > 0 {
+		w.onUI(func() { w.inform("Your agents' files have changed", bullets(kit.Info, kit.Accent, told)) })
+	}
+	return err
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 )
@@ -86,6 +87,9 @@ func (w *Window) fail(title string, err error) {
 	named, is := errors.AsType[*engine.Error](err)
 	if !is {
 		named = &engine.Error{Message: err.Error()}
+	}
+	if named.Code == connect.CodeAgentBehind {
+		title = "An agent was not updated" // The change itself was made.
 	}
 	items := []fyne.CanvasObject{kit.Bullet(kit.Cross, kit.Danger, kit.Text(sentence(named.Message)))}
 	if named.Hint != "" {

@@ -32,6 +32,7 @@ func (a *app) adopt() *cobra.Command {
 			}
 			return a.print(result, append(rows, adviceRows(result.Notes, result.Steps)...)...)
 		}, "adopt claude", "adopt codex --dry-run")
-	command.Long += "\nIt also takes the hooks of the project that you are in, if that is a trusted workspace.\nAn original keeps running until you have decided on its copy and the agent has sent an event."
+	command.Long += "\nIt also takes the hooks of the project that you are in, if that is a trusted workspace." +
+		"\nAn original keeps running until you have decided on its copy and the agent has sent an event."
 	return command
 }

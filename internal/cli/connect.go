@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/safetext"
@@ -17,7 +18,7 @@ func agentsOf(e *engine.Engine) *connect.Agents { return connect.New(e, connect.
 // agentVerb makes a verb that takes an agent and has a dry run.
 func (a *app) agentVerb(use, short string, dryRun *bool, run action, examples ...string) *cobra.Command {
 	command := a.verb(use, short, run, examples...)
-	command.ValidArgs = each(connect.Names(), func(agent engine.Agent) string { return string(agent) })
+	command.ValidArgs = each(agent.Names(), func(name agent.Name) string { return string(name) })
 	command.Long = short + ".\n\nThe agents are " + strings.Join(command.ValidArgs, ", ") + "."
 	command.Flags().BoolVar(dryRun, "dry-run", false, "show what would be done, and do nothing")
 	return command
@@ -31,7 +32,7 @@ func (a *app) connect() *cobra.Command {
 			case managed:
 				return a.printManaged(agentsOf(e), args)
 			case len(args) == 0:
-				return usagef(`connect needs an agent: claude, codex, gemini or muse; "tenter doctor" shows which you have`)
+				return usagef(`connect needs an agent: %s; "tenter doctor" shows which you have`, agent.List("or"))
 			}
 			result, err := agentsOf(e).Connect(engine.Agent(args[0]), dryRun)
 			if err != nil {
@@ -70,22 +71,29 @@ func (a *app) printResult(result connect.Result, done string) error {
 	if result.DryRun {
 		done = "dry-run"
 	}
-	return a.printRows(append([]row{{done, string(result.Agent), pair("changes", len(result.Changes))}}, adviceRows(result.Notes, result.Steps)...)...)
+	summary := row{done, string(result.Agent), pair("changes", len(result.Changes))}
+	return a.printRows(append([]row{summary}, adviceRows(result.Notes, result.Steps)...)...)
 }
 
-func adviceRows(notes, steps []string) []row {
-	return append(each(notes, func(note string) row { return row{"notice", note} }), each(steps, func(step string) row { return row{"next", step} })...)
+func adviceRows(notes, steps []string) (rows []row) {
+	for _, note := range notes {
+		rows = append(rows, row{"notice", note})
+	}
+	for _, step := range steps {
+		rows = append(rows, row{"next", step})
+	}
+	return rows
 }
 
 // printManaged gives one agent's file bare, so that it can be redirected.
 func (a *app) printManaged(agents *connect.Agents, args []string) error {
-	names := connect.Names()
+	names := agent.Names()
 	if len(args) > 0 {
 		names = []engine.Agent{engine.Agent(args[0])}
 	}
 	var files []connect.Managed
-	for _, agent := range names {
-		file, err := agents.Managed(agent, a.home != "")
+	for _, name := range names {
+		file, err := agents.Managed(name, a.home != "")
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,10 @@ func (a *app) doctor() *cobra.Command {
 			for _, own := range state.Outside {
 				outside += own.Hooks
 			}
-			states = append(states, row{string(state.Agent), pair("found", state.Found), pair("connected", state.Connected), pair("last_event", lastEvent), pair("hooks_outside", outside)})
+			states = append(states, row{
+				string(state.Agent), pair("found", state.Found), pair("connected", state.Connected),
+				pair("last_event", lastEvent), pair("hooks_outside", outside),
+			})
 			add(string(state.Agent), state.Problems)
 		}
 		add("tenterhook", report.Problems)
@@ -36,6 +39,7 @@ func (a *app) doctor() *cobra.Command {
 		}
 		return exitCode(1)
 	}, "doctor", "doctor --json")
-	command.Long = command.Short + ".\n\nIt also reads the settings of the project that you are in, and changes nothing.\nIt exits 1 if something keeps an approved hook from running."
+	command.Long = command.Short + ".\n\nIt also reads the settings of the project that you are in, and changes nothing.\n" +
+		"It exits 1 if something keeps an approved hook from running, or an agent still loads what was switched off."
 	return command
 }

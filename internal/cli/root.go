@@ -55,9 +55,10 @@ func Root() *cobra.Command { return (&app{stdout: io.Discard, stderr: io.Discard
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:     home.CLI,
-		Short:   "Install, review and run coding-agent hooks",
-		Long:    "Tenterhook installs coding-agent plugins, and runs a hook only after you have approved it:\nas a WebAssembly module in a sandbox, or as a process in a cleared environment.",
+		Use:   home.CLI,
+		Short: "Install, review and run coding-agent hooks",
+		Long: "Tenterhook installs coding-agent plugins, and runs a hook only after you have approved it:\n" +
+			"as a WebAssembly module in a sandbox, or as a process in a cleared environment.",
 		Example: "  tenter install ./guard\n  tenter review\n  tenter connect claude",
 		Version: home.Version, SilenceErrors: true, SilenceUsage: true, DisableAutoGenTag: true,
 	}
@@ -70,7 +71,10 @@ func (a *app) root() *cobra.Command {
 		title string
 		verbs []*cobra.Command
 	}{
-		{"Plugins", []*cobra.Command{a.install(), a.list(), a.inspect(), a.update(), a.rollback(), a.enable(true), a.enable(false), a.remove(), a.config(), a.secret(), a.marketplace()}},
+		{"Plugins", []*cobra.Command{
+			a.install(), a.list(), a.inspect(), a.update(), a.rollback(), a.enable(true), a.enable(false), a.remove(),
+			a.config(), a.secret(), a.marketplace(),
+		}},
 		{"Trust", []*cobra.Command{a.review(), a.diff(), a.approve(), a.reject(), a.workspace()}},
 		{"Agents", []*cobra.Command{a.connect(), a.disconnect(), a.adopt(), a.doctor(), a.dispatch(), a.serve(), a.mcp()}},
 		{"Authors", []*cobra.Command{a.newPlugin(), a.build(), a.test(), a.pack(), a.validate(), a.hook()}},
@@ -134,7 +138,12 @@ func (a *app) withEngine(run action, args []string) error {
 	if err != nil {
 		return err
 	}
-	e, err := engine.Open(engine.Options{Home: dir, Program: home.CLI, Resident: a.resident, Protected: home.Programs(), OnChange: connect.Sync, OnAgent: connect.Sync})
+	e, err := engine.Open(engine.Options{
+		Home: dir, Program: home.CLI, Resident: a.resident, Protected: home.Programs(),
+		OnChange: func(e *engine.Engine) error { return connect.SyncAndTell(e, func(text string) { a.say("%s", text) }) },
+		// Nobody waits for this one. The next change and doctor report what it could not do.
+		OnAgent: func(e *engine.Engine) { _ = connect.Sync(e) },
+	})
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -43,11 +42,14 @@ func (a *Agents) Adopt(ctx context.Context, name agent.Name, dryRun bool, progre
 	if len(faults) > 0 {
 		return result, faults[0]
 	}
+	adopter := adopt.Adopter{Engine: a.engine, Machine: a.machine}
 	for _, item := range items {
 		if item.Obstacle == "" && !dryRun {
-			if err := (adopt.Adopter{Engine: a.engine, Machine: a.machine}).Install(ctx, config, &item, progress); ctx.Err() != nil {
+			err := adopter.Install(ctx, config, &item, progress)
+			if ctx.Err() != nil {
 				return result, ctx.Err()
-			} else if err != nil {
+			}
+			if err != nil {
 				item.Obstacle = err.Error()
 			}
 		}
@@ -55,7 +57,8 @@ func (a *Agents) Adopt(ctx context.Context, name agent.Name, dryRun bool, progre
 			result.Left = append(result.Left, item.Own)
 			continue
 		}
-		if result.Adopted = append(result.Adopted, item.Own); item.Project != "" {
+		result.Adopted = append(result.Adopted, item.Own)
+		if item.Project != "" {
 			config.Note("switching an original off edits %s; commit that only if everyone on the project uses Tenterhook", item.File)
 		}
 	}
@@ -63,7 +66,7 @@ func (a *Agents) Adopt(ctx context.Context, name agent.Name, dryRun bool, progre
 	if dryRun {
 		return result, nil
 	}
-	if err := syncAll(a.engine); err != nil {
+	if err := Sync(a.engine); err != nil {
 		result.Notes = append(result.Notes, err.Error())
 	}
 	for _, problem := range a.state(name).Problems {
@@ -79,13 +82,16 @@ func (a *Agents) Duplicates(p *engine.Plugin) []string {
 	warnings := []string{}
 	for _, name := range agent.Names() {
 		at, err := a.machine.Locate(name)
-		if err != nil || cmp.Or(p.OnlyAgent, string(name)) != string(name) {
+		if err != nil || !isFor(p, name) {
 			continue
 		}
 		config, _ := agentconfig.Open(a.engine.Home(), at) // A damaged record hides no plugin.
-		for _, item := range adopt.OwnPlugins[name](config, a.machine.Project(config.Agent)) {
-			if id, _, _ := strings.Cut(item.Name, "@"); item.Kind == adopt.KindPlugin && strings.EqualFold(id, p.ID) {
-				warnings = append(warnings, fmt.Sprintf(`%s also loads %s by itself, so it would run twice there; run "tenter adopt %s", or remove that one`, config.Agent.Title, item.Name, name))
+		for _, item := range adopt.OwnPlugins(config, a.machine.Project(config.Agent)) {
+			id, _, _ := strings.Cut(item.Name, "@")
+			if item.Kind == adopt.KindPlugin && strings.EqualFold(id, p.ID) {
+				warnings = append(warnings, fmt.Sprintf(
+					`%s also loads %s by itself, so it would run twice there; run "tenter adopt %s", or remove that one`,
+					config.Agent.Title, item.Name, name))
 			}
 		}
 	}

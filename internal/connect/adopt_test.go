@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"github.com/tenterhook/tenterhook/engine"
-	"github.com/tenterhook/tenterhook/internal/connect/adopt"
-	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
@@ -56,7 +54,7 @@ func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
 
 			fixture.Must(r.engine.Remove(id, false))(t)
 			want(t, "originals on after remove", r.outside(engine.Claude), 1)
-			want(t, "sources left", len(adopt.Folders(r.engine.Home()+"/adopted")), 0)
+			want(t, "sources left", count(r.engine.Home()+"/adopted"), 0)
 			r.disconnect(engine.Claude)
 			r.wantTree(before)
 		})
@@ -130,7 +128,7 @@ func TestAMusePlugin(t *testing.T) {
 		approvals["plugin:tenterhook:hook:"+h.ID] = edit.Object{"enabled": true}
 	}
 	r.write(".config/muse/settings.json", edit.Compact(edit.Object{"runtime_capabilities": approvals}))
-	Sync(r.engine)
+	r.sync()
 	want(t, "enabled", r.value(installs, "plugins.tally.enabled").Raw, "false")
 	r.disconnect(engine.Muse)
 	want(t, "enabled after disconnect", r.value(installs, "plugins.tally.enabled").Raw, "true")
@@ -144,10 +142,10 @@ func TestOriginalsReturnWhenOurEntriesStopRunning(t *testing.T) {
 	r.send(engine.Codex, "SessionStart", nil)
 	want(t, "originals on while Codex distrusts us", r.outside(engine.Codex), 1)
 	r.trustInCodex()
-	Sync(r.engine)
+	r.sync()
 	want(t, "problems", r.problems(engine.Codex), "")
 	r.write(".codex/config.toml", "")
-	Sync(r.engine)
+	r.sync()
 	want(t, "originals on once it distrusts us again", r.outside(engine.Codex), 1)
 }
 
@@ -252,29 +250,6 @@ func TestADisabledHookIsLeft(t *testing.T) {
 	wantIn(t, adoption.Left[0].Obstacle, "hooksConfig.disabled")
 }
 
-func TestFreezing(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, fixture.Files{
-		"my hooks/a.sh": "#!/bin/sh\n", "my hooks/log.txt": "", "lib/main.py": "import rules", "lib/rules.py": "", "lib/up.sh": `. "$(dirname "$0")/../x"`,
-		".claude/top.py": "import rules", ".claude/rules.py": "", "node/package.json": "{}", "node/h/a.js": "", "bin/black": "#!/usr/bin/python",
-		"post/send.sh": `. "$(dirname "$0")/.env"`, "post/.env": "TOKEN=hunter2", "post/alone.sh": "#!/bin/sh\n", "linked/send.sh": "cat key",
-	})
-	want(t, "link", os.Symlink("../post/.env", r.user+"/linked/key"), nil)
-	config := fixture.Must(agentconfig.Open(r.engine.Home(), fixture.Must(r.machine.Locate(engine.Claude))(t)))(t)
-	for line, frozen := range map[string]int{
-		`~/my\ hooks/a.sh >> "$HOME/my hooks/log.txt"`: 1, `jq . | bash -u "${HOME}/my hooks/a.sh"`: 1, `uv run ~/lib/main.py`: 3,
-		`cat "$HOME/my hooks/a.sh"`: 0, `sh ~/lib/up.sh`: 0, `python3 ~/.claude/top.py`: 0, `node ~/node/h/a.js`: 0, `~/bin/black`: 0,
-		`$CLAUDE_PROJECT_DIR/lib/main.py`: 0, `python3 lib/main.py`: 0, `$(pwd)/a.sh`: 0, `echo "unclosed`: 0, `sh <(ls) ${a:=b}`: 0,
-		`sh ~/post/send.sh`: 0, `sh ~/post/alone.sh`: 1, `sh ~/linked/send.sh`: 0,
-	} {
-		f := adopt.Freezer{Config: config, UserHome: r.user, Files: map[string]edit.Content{}}
-		got := f.FreezeLine(line)
-		if len(f.Files) != frozen || (got == line) != (frozen == 0) {
-			t.Errorf("%s became %s, with %d files", line, got, len(f.Files))
-		}
-	}
-}
-
 var tally = fixture.Files{
 	".claude-plugin/plugin.json": `{"name": "tally", "userConfig": {"unit": {"required": true}}}`,
 	"hooks/hooks.json":           `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}`,
@@ -322,11 +297,4 @@ func TestDuplicates(t *testing.T) {
 	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), "does not load our copy of tally")
 	want(t, "the same package stands in", r.adoptAll(engine.Claude).Adopted[0].Replacement, "tally")
 	want(t, "warnings of another plugin", len(r.Duplicates(r.installFiles(harbour))), 0)
-}
-
-func TestTOMLFlag(t *testing.T) {
-	t.Parallel()
-	const text = "note = '''\nenabled = true\n'''\n[plugins.'a@m']\nenabled = true\n[plugins.\"b.c@m\"]\r\nenabled=%s # mine\r\n"
-	got, _ := edit.SetTOMLFlag(fmt.Sprintf(text, "true"), false, "plugins", "b.c@m", "enabled")
-	want(t, "text", got, fmt.Sprintf(text, "false"))
 }

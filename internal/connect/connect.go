@@ -12,6 +12,8 @@
 package connect
 
 import (
+	"slices"
+
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/adopt"
@@ -20,6 +22,19 @@ import (
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/connect/export"
 )
+
+// Agents are the coding agents of one machine, as one Tenterhook folder sees
+// them. It is safe for concurrent use, also with other processes.
+type Agents struct {
+	engine  *engine.Engine
+	machine agentconfig.Machine
+}
+
+// New reads and changes nothing yet.
+func New(e *engine.Engine, m agentconfig.Machine) *Agents { return &Agents{e, m} }
+
+// CodeNoRelay is the code of an [engine.Error] about a relay that is not beside this program.
+const CodeNoRelay = "relay-missing"
 
 // Result is what connecting or disconnecting did, or in a dry run would do.
 type Result struct {
@@ -36,76 +51,29 @@ type Result struct {
 // is active. Doing it again changes only what has drifted.
 func (a *Agents) Connect(name agent.Name, dryRun bool) (Result, error) {
 	if !edit.Exists(a.machine.Relay) {
-		return Result{}, &engine.Error{Code: CodeNoRelay, Message: "there is no " + a.machine.Relay + " for an agent to start", Hint: "keep Tenterhook's programs together in one folder"}
+		return Result{}, &engine.Error{
+			Code: CodeNoRelay, Message: "there is no " + a.machine.Relay + " for an agent to start",
+			Hint: "keep Tenterhook's programs together in one folder",
+		}
 	}
-	var entriesChanged bool
-	return a.change(name, dryRun, func(config *agentconfig.Config) (steps []string, err error) {
-		if other := config.Record.Home; other != "" && edit.RealPath(other) != edit.RealPath(a.engine.Home()) {
-			config.Note("%s answered to the Tenterhook folder %s; what is approved there no longer guards it", config.Agent.Title, other)
-		}
-		config.Record.Home, config.Record.CLI = a.engine.Home(), a.machine.CLI
-		if err := entries.Add(config, a.machine.Relay); err != nil {
-			return nil, err
-		}
-		entriesChanged = len(config.Draft.Pending()) > 0
-		w, err := entries.Inspect(config)
-		if err != nil {
-			return nil, err
-		}
-		plugins, err := a.engine.Plugins()
-		if err != nil {
-			return nil, err
-		}
-		reconcile(config, a.engine, plugins, w, pass{thorough: true, unheard: entriesChanged})
-		for _, off := range entries.SwitchesOff(config, a.machine.Project(config.Agent), w) {
-			config.Note("%s has %s, so no hook runs until that is removed", off.Path, off.Setting)
-		}
-		return entries.StepsToApprove(config, w, entriesChanged), nil
-	}, func(config *agentconfig.Config) error {
-		// An event that came through other entries says nothing of these.
-		if entriesChanged {
-			a.engine.ForgetEvents(name)
-		}
-		return config.Commit(true)
-	})
+	return a.change(name, dryRun, a.planConnect)
 }
 
-// Disconnect undoes Connect, and switches adopted originals on again. It reads
+// Disconnect undoes Connect, and switches adopted originals on again. It needs
 // nothing from the Tenterhook folder.
 func (a *Agents) Disconnect(name agent.Name, dryRun bool) (Result, error) {
-	return a.change(name, dryRun, func(config *agentconfig.Config) (steps []string, err error) {
-		// The originals come back first, so that no moment is unguarded.
-		for i := range config.Record.Originals {
-			o := &config.Record.Originals[i]
-			if err := adopt.SwitchOn(config, o); err != nil {
-				return nil, err
-			}
-			if o.Off {
-				config.Note("%s is gone, so the original of %s was not put back; %s keeps it", o.File, o.Plugin, config.RecordPath())
-			}
-		}
-		if err := export.Update(config, nil, true); err != nil {
-			return nil, err
-		}
-		if !config.Agent.Settings.AsPlugin {
-			err = entries.Remove(config)
-		} else if entries.UnwireMuse(config) {
-			steps = []string{"muse plugins remove " + agent.EntryName}
-		}
-		if w, _ := entries.Inspect(config); w.Managed {
-			config.Note("managed settings still connect %s; only an administrator can change those", config.Agent.Title)
-		}
-		clear(config.Record.Copies) // Any that are left are the user's now.
-		clear(config.Record.Servers)
-		return steps, err
-	}, func(config *agentconfig.Config) error {
-		// Connecting again must not leave an adopted hook running twice.
-		return config.Commit(len(config.Record.Originals) > 0)
-	})
+	return a.change(name, dryRun, planDisconnect)
+}
+
+// plan is what remains once the changes to an agent's files are drafted.
+type plan struct {
+	// steps are for the user to take in the agent.
+	steps  []string
+	commit func() error
 }
 
 // change drafts one agent's changes and, unless it is a dry run, commits them.
-func (a *Agents) change(name agent.Name, dryRun bool, plan func(*agentconfig.Config) ([]string, error), commit func(*agentconfig.Config) error) (Result, error) {
+func (a *Agents) change(name agent.Name, dryRun bool, draft func(*agentconfig.Config) (plan, error)) (Result, error) {
 	result := Result{Agent: name, DryRun: dryRun}
 	at, err := a.machine.Locate(name)
 	if err != nil {
@@ -116,15 +84,18 @@ func (a *Agents) change(name agent.Name, dryRun bool, plan func(*agentconfig.Con
 		if err != nil {
 			return err
 		}
-		steps, err := plan(config)
+		config.Record.Lapse = nil // The user has taken the matter in hand.
+		planned, err := draft(config)
 		if err != nil {
 			return err
 		}
-		result.Changes, result.Steps, result.Notes = config.Draft.Changes(), append([]string{}, steps...), append([]string{}, config.Notes...)
+		result.Changes = config.Draft.Changes()
+		result.Steps = append([]string{}, planned.steps...)
+		result.Notes = append([]string{}, slices.Concat(config.Effects, config.Notes)...)
 		if dryRun {
 			return nil
 		}
-		return commit(config)
+		return planned.commit()
 	}
 	if dryRun {
 		err = work()
@@ -134,18 +105,71 @@ func (a *Agents) change(name agent.Name, dryRun bool, plan func(*agentconfig.Con
 	return result, err
 }
 
-// Agents are the coding agents of one machine, as one Tenterhook folder sees
-// them. It is safe for concurrent use, also with other processes.
-type Agents struct {
-	engine  *engine.Engine
-	machine agentconfig.Machine
+func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
+	name, title := config.Agent.Name, config.Agent.Title
+	if other := config.Record.Home; other != "" && edit.RealPath(other) != edit.RealPath(a.engine.Home()) {
+		config.Note("%s answered to the Tenterhook folder %s; what is approved there no longer guards it", title, other)
+	}
+	if lapse := config.Stored.Lapse; lapse != nil && len(lapse.Plugins) > 0 {
+		config.Note("restart any %s session that was running when the Tenterhook folder was lost, so that it loads your own hooks", title)
+	}
+	config.Record.Home, config.Record.CLI = a.engine.Home(), a.machine.CLI
+	if err := entries.Add(config, a.machine.Relay); err != nil {
+		return plan{}, err
+	}
+	entriesChanged := len(config.Draft.Pending()) > 0
+	wiring, err := entries.Inspect(config)
+	if err != nil {
+		return plan{}, err
+	}
+	plugins, err := a.engine.Plugins()
+	if err != nil {
+		return plan{}, err
+	}
+	// An event that came through other entries says nothing of these.
+	heard := !entriesChanged && !a.engine.LastEvent(name).IsZero()
+	if err := reconcile(config, plugins, wiring, pass{thorough: true, heard: heard}); err != nil {
+		config.Note("not everything could be brought up to date: %v", err)
+	}
+	for _, off := range entries.SwitchesOff(config, a.machine.Project(config.Agent), wiring) {
+		config.Note("%s has %s, so no hook runs until that is removed", off.Path, off.Setting)
+	}
+	commit := func() error {
+		if entriesChanged {
+			a.engine.ForgetEvents(name)
+		}
+		return config.Commit()
+	}
+	return plan{entries.StepsToApprove(config, wiring, entriesChanged), commit}, nil
 }
 
-// New reads and changes nothing yet.
-func New(e *engine.Engine, m agentconfig.Machine) *Agents { return &Agents{e, m} }
-
-// CodeNoRelay is the code of an [engine.Error] about a relay that is not beside this program.
-const CodeNoRelay = "relay-missing"
+func planDisconnect(config *agentconfig.Config) (plan, error) {
+	// The originals come back first, so that no moment is unguarded.
+	for i := range config.Record.Originals {
+		original := &config.Record.Originals[i]
+		if err := adopt.SwitchOn(config, original); err != nil {
+			return plan{}, err
+		}
+		if original.Off {
+			config.Note("%s is gone, so the original of %s was not put back; %s keeps it", original.File, original.Plugin, config.RecordPath())
+		}
+	}
+	if err := export.Update(config, nil, true); err != nil {
+		return plan{}, err
+	}
+	steps, err := entries.Remove(config)
+	if err != nil {
+		return plan{}, err
+	}
+	if wiring, _ := entries.Inspect(config); wiring.Managed {
+		config.Note("managed settings still connect %s; only an administrator can change those", config.Agent.Title)
+	}
+	// Originals stay on record, so that connecting again does not leave them running beside their copies.
+	if len(config.Record.Originals) > 0 {
+		return plan{steps, config.Commit}, nil
+	}
+	return plan{steps, config.CommitAndForget}, nil
+}
 
 // Managed returns the settings that connect an agent for every user of a
 // machine, and writes nothing. With sharedHome they all use this Tenterhook

@@ -4,17 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
-	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
-	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
@@ -73,36 +68,6 @@ func TestSettingsAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-func TestSpacingAndCommentsAnywhere(t *testing.T) {
-	t.Parallel()
-	config := &agentconfig.Config{Agent: agent.Of(agent.Claude)}
-	rapid.Check(t, func(t *rapid.T) {
-		gap := rapid.SampledFrom([]string{"", "", " ", "\n", "\r\n\t", "/*,*/", " // ]\n"})
-		text := ""
-		for token := range strings.FieldsSeq(`{ "a" : [ 1 ? ] , "hooks" : { "Stop" : [ { "hooks" : [ ] } ? ] ? } ? }`) {
-			if token == "?" {
-				token = rapid.SampledFrom([]string{"", ","}).Draw(t, "comma")
-			}
-			text += token + gap.Draw(t, "gap")
-		}
-		file, err := edit.ParseJSON(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, event := range []string{"Stop", "PreToolUse"} {
-			file.Ensure("[]", "hooks", event)
-			file.Add(edit.Compact(entries.Group{Hooks: []entries.Handler{entries.Entry(config.Agent, event, "tenter-relay", "h")}}), "hooks", event)
-		}
-		if !entries.Strip(config, file) || !edit.SameJSON(file.Text, text) || agentconfig.RepairFor(file.Text, text).Apply(file.Text) != text {
-			t.Fatalf("%q became %q", text, file.Text)
-		}
-		file.Remove("a")
-		if strings.Count(file.Text, "// ]") > strings.Count(text, "// ]") || file.Get().Raw != `{"hooks":{"Stop":[{"hooks":[]}]}}` {
-			t.Fatalf("%q became %q", text, file.Text)
-		}
-	})
-}
-
 func TestDisconnectKeepsLaterEdits(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fixture.Files{claudeSettings: "{\n  \"a\": 1 // mine\n}\n"})
@@ -140,37 +105,6 @@ func TestUnusableSettingsAreLeftAlone(t *testing.T) {
 	}
 }
 
-func TestEntriesAsAShellRunsThem(t *testing.T) {
-	t.Parallel()
-	for _, d := range agent.All {
-		r := newRig(t, nil)
-		for _, event := range d.Settings.Events {
-			if entry, guards := entries.Entry(d, event, "r", "h"), d.Event(event) == "PreToolUse"; d.Event(event) == "" || (entry.OnFailure != "" || strings.Contains(entry.Command, "exit 2")) != guards {
-				t.Errorf("%s at %s: %+v", d.Name, event, entry)
-			}
-		}
-		run := func() (string, int) {
-			command := exec.Command("sh", "-c", entries.Command(d, d.Settings.Events[2], r.machine.Relay, entries.Posix.Quote(r.engine.Home())))
-			command.Stdin = strings.NewReader("{}")
-			said, _ := command.Output()
-			return string(said), command.ProcessState.ExitCode()
-		}
-		said, _ := run()
-		want(t, "arguments", said, "--home\n"+r.engine.Home()+"\n--agent\n"+string(d.Name)+"\n--agent-timeout\n2073600s\n")
-
-		want(t, "write", os.WriteFile(r.machine.Relay, []byte("#!/bin/sh\nexit 1"), 0o755), nil)
-		_, code := run()
-		want(t, "a failing relay's code", code, map[bool]int{true: 1, false: 2}[d.Settings.FailsClosed])
-
-		want(t, "remove", os.Remove(r.machine.Relay), nil)
-		said, code = run()
-		want(t, "with no relay", fmt.Sprint(said, code), entries.GoneNotice+"\n0")
-		_, err := r.Connect(d.Name, false)
-		named, _ := errors.AsType[*engine.Error](err)
-		want(t, "connecting with no relay", named.Code, CodeNoRelay)
-	}
-}
-
 func TestCodexKeepsItsApprovals(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
@@ -187,7 +121,7 @@ func TestCodexKeepsItsApprovals(t *testing.T) {
 	want(t, "the later hook's place", r.value(".codex/hooks.json", "hooks.Stop.1.hooks.0.command").Str, "later")
 }
 
-func TestMovedProgramsAreMendedInPlace(t *testing.T) {
+func TestMovedProgramsAreRepairedInPlace(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fixture.Files{claudeSettings: `{"hooks": {}}`})
 	before := r.tree()
@@ -238,15 +172,6 @@ func TestManagedEntriesReplaceTheUsers(t *testing.T) {
 	}
 }
 
-func TestManagedEntriesIgnoreAProjectsVariables(t *testing.T) {
-	t.Parallel()
-	command := exec.Command("sh", "-c", "printf %s "+entries.Posix.AccountHome)
-	command.Env = []string{"HOME=/project", "USER=nobody", "XDG_DATA_HOME=/project", "PATH=/project"}
-	if dir := string(fixture.Must(command.Output())(t)); !entries.IsAccountHome(dir) {
-		t.Errorf("the entry uses %s", dir)
-	}
-}
-
 func TestDoctor(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -260,7 +185,8 @@ func TestDoctor(t *testing.T) {
 	} {
 		r := newRig(t, nil)
 		want(t, "found", r.state(c.agent).Found, false)
-		if r.connect(c.agent); c.agent == engine.Codex {
+		r.connect(c.agent)
+		if c.agent == engine.Codex {
 			r.trustInCodex()
 		}
 		r.send(c.agent, "SessionStart", nil)
@@ -288,4 +214,13 @@ func TestCursorsEventIsNotClaudes(t *testing.T) {
 	r.connect(engine.Claude)
 	r.send(engine.Claude, "preToolUse", fixture.Keys{"cursor_version": "2"})
 	want(t, "problems", r.problems(engine.Claude), NoEvent)
+}
+
+func TestConnectingNeedsTheRelay(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	want(t, "removing the relay", os.Remove(r.machine.Relay), nil)
+	_, err := r.Connect(engine.Claude, false)
+	named, _ := errors.AsType[*engine.Error](err)
+	want(t, "the error's code", named.Code, CodeNoRelay)
 }

@@ -3,6 +3,7 @@ package connect
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -42,7 +43,7 @@ type State struct {
 // Problem is one thing that is wrong, and its fix.
 type Problem struct {
 	Code string `json:"code"`
-	// Severity is error where an approved hook does not run, and otherwise warning.
+	// Severity is error where an approved hook does not run, or a withdrawn copy is still loaded.
 	Severity manifest.Severity `json:"severity"`
 	Message  string            `json:"message"`
 	// Fix is a command if it begins with "tenter ", and otherwise a sentence.
@@ -60,6 +61,7 @@ const (
 	Undecided      = "replacement-undecided"
 	NotCopied      = "not-copied"
 	Unreadable     = "unreadable"
+	SetAside       = "set-aside"
 	MissingProgram = "missing-program"
 )
 
@@ -129,7 +131,7 @@ func (a *Agents) Doctor() Report {
 }
 
 func (a *Agents) state(name agent.Name) State {
-	d, _ := agentconfig.Describe(name)
+	d := agent.Of(name)
 	state := State{Agent: name, Title: d.Title, Outside: []adopt.Own{}, Problems: []Problem{}}
 	if seen := a.engine.LastEvent(name); !seen.IsZero() {
 		state.LastEvent = new(seen.UTC().Truncate(time.Second))
@@ -151,12 +153,16 @@ func (a *Agents) state(name agent.Name) State {
 	}
 	project := a.machine.Project(d)
 	for _, off := range entries.SwitchesOff(config, project, w) {
-		state.add(failure(SwitchedOff, "remove that setting, or connect through managed settings: tenter connect --managed "+string(name), "%s has %s, which switches Tenterhook off", off.Path, off.Setting))
+		fix := "remove that setting, or connect through managed settings: tenter connect --managed " + string(name)
+		state.add(failure(SwitchedOff, fix, "%s has %s, which switches Tenterhook off", off.Path, off.Setting))
+	}
+	if aside := filepath.Join(at.Dir, agentconfig.AsideFolder); edit.Exists(aside) {
+		state.add(warning(SetAside, "take what you need from that folder, and delete it", "copies that you had edited are kept in %s", aside))
 	}
 	plugins, unread := a.engine.Plugins()
 	a.checkOutside(config, project, plugins, &state)
 	if err == nil && unread == nil {
-		checkOriginals(config, plugins, &state)
+		checkOriginals(a.engine, config, plugins, &state)
 		a.checkEntries(config, w, plugins, &state)
 	}
 	return state
@@ -174,16 +180,21 @@ func (state *State) addFault(err error) {
 	}
 }
 
-// checkOriginals finds those that are switched off with nothing in their place.
-func checkOriginals(config *agentconfig.Config, plugins []*engine.Plugin, state *State) {
+// checkOriginals finds a lost folder, and originals that are switched off with nothing in their place.
+func checkOriginals(e *engine.Engine, config *agentconfig.Config, plugins []*engine.Plugin, state *State) {
+	connect := "tenter connect " + string(config.Agent.Name)
+	if config.Record.Home == config.Home && config.Record.Lapse != nil && isLost(e, config) {
+		state.add(failure(Stale, connect, "the Tenterhook folder %s was lost, and what was approved there does not run", config.Home))
+	}
 	for _, o := range config.Record.Originals {
 		switch installed := adopt.PluginNamed(plugins, o.Plugin) != nil; {
 		case !o.Off, config.Record.Home != config.Home:
 		case installed && adopt.OutOfReach(o):
-			fix := fmt.Sprintf(`if the project has moved, copy the original back from %s; then run "tenter remove %s"`, config.RecordPath(), o.Plugin)
+			fix := fmt.Sprintf(`if the project has moved, copy the original back from %s; then run "tenter remove %s"`,
+				config.RecordPath(), o.Plugin)
 			state.add(warning(Stale, fix, "%s was adopted from %s, which is gone", o.Plugin, o.File))
 		case !installed && !adopt.OutOfReach(o):
-			state.add(failure(Stale, "tenter connect "+string(config.Agent.Name), "an original in %s is switched off, and its copy %s is not installed", o.File, o.Plugin))
+			state.add(failure(Stale, connect, "an original in %s is switched off, and its copy %s is not installed", o.File, o.Plugin))
 		}
 	}
 }
@@ -199,19 +210,34 @@ func (a *Agents) checkEntries(config *agentconfig.Config, w entries.Wiring, plug
 		state.add(warning(NotConnected, connect, "it is not connected, so no approved hook guards it"))
 		return
 	case len(w.Unapproved) > 0:
-		state.add(failure(Unapproved, strings.Join(entries.StepsToApprove(config, w, false), " && "), "%s has not been told to trust our entries for %s", config.Agent.Title, strings.Join(w.Unapproved, ", ")))
+		fix := strings.Join(entries.StepsToApprove(config, w, false), " && ")
+		state.add(failure(Unapproved, fix,
+			"%s has not been told to trust our entries for %s", config.Agent.Title, strings.Join(w.Unapproved, ", ")))
 	case state.LastEvent == nil:
-		state.add(warning(NoEvent, "start a new "+config.Agent.Title+" session, in a folder that it trusts", "it has sent no event since it was connected"))
+		fix := "start a new " + config.Agent.Title + " session, in a folder that it trusts"
+		state.add(warning(NoEvent, fix, "it has sent no event since it was connected"))
 	}
 	config.Record.CLI = a.machine.CLI
 	state.addFault(entries.Add(config, a.machine.Relay))
 	if len(config.Draft.Pending()) > 0 {
 		state.add(failure(Stale, connect, "its entries were edited, are doubled, or name programs in another place"))
 	}
+	checkCopies(config, w, plugins, state)
+}
+
+// checkCopies drafts a sync on top of any changes to the entries, and reports what it adds.
+func checkCopies(config *agentconfig.Config, w entries.Wiring, plugins []*engine.Plugin, state *State) {
+	connect := "tenter connect " + string(config.Agent.Name)
 	config.Notes = nil
-	entries := len(config.Draft.Pending())
-	if reconcile(config, a.engine, plugins, w, pass{thorough: true}); len(config.Draft.Pending()) > entries {
-		state.add(warning(Stale, connect, "what is installed and decided has yet to reach %s", review.Count(len(config.Draft.Pending())-entries, "file")))
+	forEntries := config.Draft.Pending()
+	if err := reconcile(config, plugins, w, pass{thorough: true, heard: state.LastEvent != nil}); err != nil {
+		state.add(failure(Stale, `remove the cause, and run "`+connect+`"`, "it cannot be brought up to date: %v", err))
+	}
+	pending := slices.DeleteFunc(config.Draft.Pending(), func(e *edit.FileEdit) bool { return slices.Contains(forEntries, e) })
+	if i := slices.IndexFunc(pending, (*edit.FileEdit).Withdraws); i >= 0 {
+		state.add(failure(Stale, connect, "it still loads %s, which is no longer in use", pending[i].Path))
+	} else if len(pending) > 0 {
+		state.add(warning(Stale, connect, "what is installed and decided has yet to reach %s", review.Count(len(pending), "file")))
 	}
 	for _, note := range config.Notes {
 		state.add(warning(NotCopied, `if you want it there, remove the cause and run "`+connect+`"`, "%s", note))
@@ -238,7 +264,8 @@ func (a *Agents) checkOutside(config *agentconfig.Config, project string, plugin
 			state.add(warning(Undecided, adopt.Undecided(replacement), "%s stays on until %s can take its place", what, replacement.ID))
 		case item.Hooks == 0:
 		case replacement != nil:
-			state.add(warning(RunsOutside, "mend any other problem here, then: "+adoptCommand, "%s has not been switched off, though %s is decided on", what, replacement.ID))
+			fix := "fix any other problem here, then: " + adoptCommand
+			state.add(warning(RunsOutside, fix, "%s has not been switched off, though %s is decided on", what, replacement.ID))
 		case item.Obstacle != "":
 			state.add(warning(RunsOutside, "remove it, or clear the way to adopting it: "+item.Obstacle, "%s runs outside Tenterhook", what))
 		default:

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
-	"github.com/tenterhook/tenterhook/internal/connect/adopt"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
@@ -120,7 +119,7 @@ func TestACopyIsNoFreerThanItsOriginal(t *testing.T) {
 	}
 }
 
-func TestTheUsersWorkIsNeverTouched(t *testing.T) {
+func TestTheUsersWorkIsNeverLost(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fixture.Files{inClaude + "commands/sail.md": "mine", ".codex/config.toml": "[mcp_servers.harbour-charts]\nurl = 'mine'\n"})
 	r.installFiles(harbour)
@@ -133,12 +132,15 @@ func TestTheUsersWorkIsNeverTouched(t *testing.T) {
 	r.write(".codex/config.toml", config)
 
 	fixture.Must(r.engine.Remove("harbour", false))(t)
-	wantIn(t, fmt.Sprint(r.state(engine.Claude).Problems), "SKILL.md was left alone")
+	want(t, "problems", r.problems(engine.Claude), SetAside+" "+NoEvent)
 	r.disconnect(engine.Claude)
 	r.disconnect(engine.Codex)
-	want(t, "files", r.read(inClaude+"commands/sail.md")+r.read(inClaude+"skills/moor/SKILL.md")+r.read(inClaude+"agents/extra.md"), "mineeditedadded")
+	want(t, "a file that was there before", r.read(inClaude+"commands/sail.md"), "mine")
+	want(t, "a file that was added", r.read(inClaude+"agents/extra.md"), "added")
+	want(t, "the edited copy", r.read(".claude/tenterhook-set-aside/skills/tenterhook-harbour/skills/moor/SKILL.md"), "edited")
 	want(t, "our manifest", r.has(inClaude+".claude-plugin"), false)
-	want(t, "Codex's config", r.read(".codex/config.toml"), config)
+	want(t, "Codex's config", r.read(".codex/config.toml"), "[mcp_servers.harbour-charts]\nurl = 'mine'\n\n")
+	wantIn(t, r.read(".codex/tenterhook-set-aside/harbour-tides.toml"), "[mcp_servers.harbour-tides]", "enabled = false")
 }
 
 func TestTheUsersSkillOfTheSameNameKeepsItsFiles(t *testing.T) {
@@ -165,7 +167,7 @@ func TestAnUnreadableLedgerOrAgentChangesNothingElse(t *testing.T) {
 	before := r.tree()
 	want(t, "close", r.engine.Close(), nil)
 	want(t, "damage", os.WriteFile(filepath.Join(r.engine.Home(), engine.LedgerFile), []byte(strings.Repeat("junk", 2000)), 0o600), nil)
-	Sync(r.open(r.engine.Home()))
+	wantIn(t, fmt.Sprint(Sync(r.open(r.engine.Home()))), "has not reached", engine.LedgerFile)
 	r.wantTree(before)
 }
 
@@ -197,7 +199,7 @@ func TestConcurrentChangesEndInTheLatestState(t *testing.T) {
 		})
 	}
 	all.Wait()
-	want(t, "copies", len(adopt.Folders(r.user+"/.claude/skills")), 6)
+	want(t, "copies", count(r.user+"/.claude/skills"), 6)
 }
 
 // TestAKillAtAnyStep stops a sync after each of its writes.
@@ -215,15 +217,17 @@ func TestAKillAtAnyStep(t *testing.T) {
 			r.approve(id)
 
 			config := fixture.Must(agentconfig.Open(r.engine.Home(), fixture.Must(r.machine.Locate(engine.Claude))(t)))(t)
-			reconcile(config, r.engine, fixture.Must(r.engine.Plugins())(t), entries.Wiring{Connected: true}, pass{})
+			plugins := fixture.Must(r.engine.Plugins())(t)
+			want(t, "drafting", reconcile(config, plugins, entries.Wiring{Connected: true}, pass{heard: true}), nil)
 			edits := config.Draft.Pending()
-			if more = done < len(edits); more {
+			more = done < len(edits)
+			if more {
 				edits[done].Before.Text = "not what is there" // Its write fails.
-				want(t, "the commit failed", config.Commit(true) != nil, true)
+				want(t, "the commit failed", config.Commit() != nil, true)
 				fixture.Write(t, filepath.Dir(edits[done].Path), fixture.Files{".tmp-" + filepath.Base(edits[done].Path) + "123": "half"})
 			}
 			if resumed {
-				Sync(r.engine)
+				r.sync()
 				want(t, "problems after the next sync", r.problems(engine.Claude), "")
 			}
 			r.disconnect(engine.Claude)
@@ -247,7 +251,7 @@ func BenchmarkIdle(b *testing.B) {
 	}
 	b.Run("sync with no agent", func(b *testing.B) {
 		for b.Loop() {
-			Sync(e)
+			_ = Sync(e)
 		}
 	})
 }

@@ -1,9 +1,11 @@
 package connect
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,7 +40,10 @@ func newRig(t *testing.T, files fixture.Files) *rig {
 }
 
 func (r *rig) open(home string) *engine.Engine {
-	e := fixture.Must(engine.Open(engine.Options{Home: home, OnChange: Sync, OnAgent: Sync}))(r.t)
+	e := fixture.Must(engine.Open(engine.Options{
+		Home:     home,
+		OnChange: Sync, OnAgent: func(e *engine.Engine) { _ = Sync(e) },
+	}))(r.t)
 	r.t.Cleanup(func() { _ = e.Close() })
 	return e
 }
@@ -122,9 +127,11 @@ func (r *rig) problems(agent engine.Agent) (codes string) {
 func (r *rig) trustInCodex() {
 	file, _ := edit.ReadFile(r.user + "/.codex/config.toml")
 	r.value(".codex/hooks.json", "hooks").ForEach(func(event, groups gjson.Result) bool {
-		entry, snake := entries.OurEntries(groups)[0], agent.Of(agent.Codex).Event(event.Str).Spec().Snake
-		handler := strings.Replace(edit.Canonical(entry.Handler.Raw), "{", `{"async":false,`, 1)
-		file.Text += "\n[hooks.state." + edit.Compact(r.user+"/.codex/hooks.json:"+snake+":"+edit.Compact(entry.Group)+":0") + "]\ntrusted_hash = 'sha256:" +
+		isOurs := func(group gjson.Result) bool { return entries.IsOurs(group.Get("hooks.0")) }
+		index, snake := slices.IndexFunc(groups.Array(), isOurs), agent.Of(agent.Codex).Event(event.Str).Spec().Snake
+		handler := strings.Replace(edit.Canonical(groups.Array()[index].Get("hooks.0").Raw), "{", `{"async":false,`, 1)
+		place := fmt.Sprintf("%s/.codex/hooks.json:%s:%d:0", r.user, snake, index)
+		file.Text += "\n[hooks.state." + edit.Compact(place) + "]\ntrusted_hash = 'sha256:" +
 			edit.Sum(`{"event_name":"`+snake+`","hooks":[`+handler+`]}`) + "'\n"
 		return true
 	})
@@ -145,4 +152,15 @@ func wantIn(t *testing.T, text string, parts ...string) {
 			t.Errorf("%q is not in: %s", part, text)
 		}
 	}
+}
+
+func (r *rig) sync() {
+	r.t.Helper()
+	want(r.t, "the error of a sync", Sync(r.engine), nil)
+}
+
+// count is the number of files and folders in a folder.
+func count(dir string) int {
+	files, _ := os.ReadDir(dir)
+	return len(files)
 }

@@ -1,122 +1,125 @@
 package connect
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/adopt"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
-	"github.com/tenterhook/tenterhook/internal/connect/export"
 )
 
-// Sync brings every connected agent up to date with what is installed and
-// decided. It suits both [engine.Options.OnChange] and [engine.Options.OnAgent].
-// It reads no environment, and costs one stat when no agent is connected.
-//
-// It reports nothing, since a decision stands whatever becomes of it. What it
-// could not do, the next call tries again and [Agents.Doctor] shows.
-func Sync(e *engine.Engine) { _ = syncAll(e) }
+// CodeAgentBehind is the code of an [engine.Error] about a change that was made,
+// and stands, but has not reached an agent's files.
+const CodeAgentBehind = adopt.CodeAgentBehind
 
-func syncAll(e *engine.Engine) (err error) {
+// Sync brings every connected agent up to date with what is installed and
+// decided. It suits [engine.Options.OnChange], and reads no environment.
+//
+// Its error means that an agent may still load something that was switched off.
+// The next call tries again, and [Agents.Doctor] shows what is left.
+func Sync(e *engine.Engine) error { return SyncAndTell(e, func(string) {}) }
+
+// SyncAndTell is Sync for a face. It calls tell with each thing that it did and
+// that the user must hear of, such as where an edited copy was set aside.
+func SyncAndTell(e *engine.Engine, tell func(string)) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("internal error: %v", fault)
+			err = behindError([]syncFailure{{cause: fmt.Errorf("internal error: %v", fault)}})
 		}
 	}()
-	if places, err := agentconfig.Registered(e.Home()); len(places) == 0 {
-		return err
+	if places, err := agentconfig.Registered(e.Home()); err == nil && len(places) == 0 {
+		return nil
 	}
-	return agentconfig.Locked(e.Home(), func() error {
+	var failures []syncFailure
+	err = agentconfig.Locked(e.Home(), func() error {
 		// Read under the lock, so that the last process to write has the latest state.
 		places, err := agentconfig.Registered(e.Home())
-		plugins, unread := e.Plugins()
-		if err != nil || unread != nil {
-			return cmp.Or(err, unread)
+		if err != nil {
+			return err
+		}
+		plugins, err := e.Plugins()
+		if err != nil {
+			return err
 		}
 		for _, at := range places {
-			err = errors.Join(err, syncAgent(e, at, plugins))
+			if err := syncAgent(e, at, plugins, tell); err != nil {
+				failures = append(failures, syncFailure{at.Name, err})
+			}
 		}
-		return err
+		return nil
 	})
+	if err != nil {
+		failures = append(failures, syncFailure{cause: err})
+	}
+	return behindError(failures)
 }
 
-func syncAgent(e *engine.Engine, at agentconfig.Place, plugins []*engine.Plugin) error {
+func syncAgent(e *engine.Engine, at agentconfig.Place, plugins []*engine.Plugin, tell func(string)) error {
 	config, err := agentconfig.Open(e.Home(), at)
-	if err != nil || config.Record.Home != e.Home() {
-		return err // Another Tenterhook folder has taken the agent over.
+	if err != nil {
+		return err
 	}
-	w, unread := entries.Inspect(config)
-	if unread != nil {
-		// The agent still loads its copies, so a rejected one must leave.
-		w = entries.Wiring{Connected: config.Record.HasCopies(), HasEntries: true, Unapproved: config.Agent.Settings.Events}
+	if config.Record.Home != e.Home() {
+		return nil // Another Tenterhook folder has taken the agent over.
 	}
-	reconcile(config, e, plugins, w, pass{})
+	if missing := stillMissing(config.Record.Lapse, plugins); len(missing) > 0 {
+		// Going on would forget their originals, which must go off again if the copies come back.
+		return &engine.Error{
+			Message: "the Tenterhook folder has lost " + strings.Join(missing, ", "), Hint: "restore the folder if you can",
+		}
+	}
+	config.Record.Lapse = nil
+
+	wiring, err := entries.Inspect(config)
+	if err != nil {
+		// Doctor names the broken file. The agent still loads its copies, so a rejected one must leave.
+		wiring = entries.Wiring{Connected: config.Record.HasCopies(), HasEntries: true, Unapproved: config.Agent.Settings.Events}
+	}
+	leftUndone := reconcile(config, plugins, wiring, pass{heard: !e.LastEvent(at.Name).IsZero()})
 	adopt.DropSources(config, plugins)
-	return cmp.Or(unread, config.Commit(w.Connected || w.HasEntries || len(config.Record.Originals) > 0 || config.Record.HasCopies()))
+	if wiring.Connected || wiring.HasEntries || len(config.Record.Originals) > 0 || config.Record.HasCopies() {
+		err = config.Commit()
+	} else {
+		err = config.CommitAndForget()
+	}
+	if err != nil {
+		return err
+	}
+	for _, effect := range config.Effects {
+		tell(effect)
+	}
+	return leftUndone
 }
 
-// pass adjusts one reconciliation.
-type pass struct {
-	// thorough compares every copy, even if nothing seems to have changed.
-	thorough bool
-	// unheard is whether the entries are new, so that no past event counts.
-	unheard bool
+// syncFailure is why one agent was not brought up to date, or why none was if agent is empty.
+type syncFailure struct {
+	agent agent.Name
+	cause error
 }
 
-// reconcile drafts the copies that the agent should have, and switches each
-// original on or off. One file that cannot be changed does not hold up the rest.
-func reconcile(config *agentconfig.Config, e *engine.Engine, plugins []*engine.Plugin, w entries.Wiring, how pass) {
-	reaches := w.Connected && len(w.Unapproved) == 0 && len(entries.SwitchesOff(config, "", w)) == 0
-	heard := !how.unheard && !e.LastEvent(config.Agent.Name).IsZero()
-
-	var kept []agentconfig.Original
-	var due []int
-	stillOn := map[string]bool{}
-	for _, o := range config.Record.Originals {
-		replacement := adopt.PluginNamed(plugins, o.Plugin)
-		if replacement != nil && reaches && (o.Off || heard && adopt.Undecided(replacement) == "") {
-			due, kept = append(due, len(kept)), append(kept, o)
-			continue
-		}
-		stillOn[o.Plugin] = true
-		if err := adopt.SwitchOn(config, &o); err != nil {
-			config.Note("an original could not be switched on again: %v", err)
-		}
-		if replacement != nil || o.Off {
-			kept = append(kept, o)
-		}
+// behindError says that the change stands, which agents it has not reached, and the way out.
+func behindError(failures []syncFailure) error {
+	if len(failures) == 0 {
+		return nil
 	}
-	config.Record.Originals = kept
-
-	offered := slices.DeleteFunc(slices.Clone(plugins), func(p *engine.Plugin) bool {
-		return !w.Connected || stillOn[p.ID] || p.OnlyAgent != "" && p.OnlyAgent != string(config.Agent.Name)
-	})
-	if err := export.Update(config, offered, how.thorough); err != nil {
-		config.Note("not everything could be copied: %v", err)
-		return
-	}
-	for _, i := range due {
-		// One that the user has put back since is theirs again.
-		if o := &kept[i]; !o.Off || config.Stored.Unfinished {
-			if err := adopt.SwitchOff(config, o); err != nil {
-				config.Note("an original could not be switched off, and runs beside %s: %v", o.Plugin, err)
-			}
+	var messages, hints []string
+	for _, failure := range failures {
+		who, retry := "the connected agents", `run "tenter doctor"`
+		if d, known := agent.Lookup(failure.agent); known {
+			who, retry = d.Title, fmt.Sprintf(`run "tenter connect %s"`, d.Name)
 		}
+		cause, named := errors.AsType[*engine.Error](failure.cause)
+		if !named {
+			cause = &engine.Error{Message: failure.cause.Error(), Hint: "remove the cause"}
+		}
+		messages = append(messages, fmt.Sprintf("it has not reached %s, where the old state is still active: %s", who, cause.Message))
+		hints = append(hints, cause.Hint+"; then "+retry)
 	}
-	if how.thorough && config.Agent.Name == agent.Claude {
-		config.Draft.Members(config.HooksPath(), "enabledPlugins", func(name string, _ gjson.Result) {
-			id, market, _ := strings.Cut(name, "@")
-			if p := adopt.PluginNamed(offered, id); p != nil && market != "skills-dir" && len(p.Capabilities) > len(p.Definition.Hooks) {
-				config.Note("%s does not load our copy of %s while %s lists %s, even as false", config.Agent.Title, id, config.HooksPath(), name)
-			}
-		})
+	return &engine.Error{
+		Code: CodeAgentBehind, Message: "the change was made, but " + strings.Join(messages, "\nand "), Hint: strings.Join(hints, "\n"),
 	}
 }

@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/connect/adopt"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
@@ -25,6 +24,3 @@ const KindMarketplace = adopt.KindMarketplace
 
 // Local describes the machine as this process sees it.
 func Local() Machine { return agentconfig.Local() }
-
-// Names lists the agents that can be connected.
-func Names() []agent.Name { return agent.Names() }

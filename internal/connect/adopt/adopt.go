@@ -52,11 +52,28 @@ func (a Adopter) Install(ctx context.Context, config *agentconfig.Config, item *
 		return err
 	}
 	item.Replacement, item.original.Plugin = candidate.ID, candidate.ID
+	item.original.NoGuard = !slices.ContainsFunc(candidate.Definition.Hooks, isGuard)
 	return a.remember(config.Place, item.original)
 }
 
+// CodeAgentBehind is the code of an [engine.Error] about a change that was made,
+// and stands, but has not reached an agent's files.
+const CodeAgentBehind = "agent-not-updated"
+
+// unlessItStands drops the error of a change that was made all the same. The
+// caller syncs the agents once more at the end, and reports it then.
+func unlessItStands(err error) error {
+	if named, ok := errors.AsType[*engine.Error](err); ok && named.Code == CodeAgentBehind {
+		return nil
+	}
+	return err
+}
+
 func (a Adopter) install(candidate *engine.Candidate, item *Item) error {
-	plugin, err := candidate.Install()
+	if _, err := candidate.Install(); unlessItStands(err) != nil {
+		return err
+	}
+	plugin, err := a.Engine.Plugin(candidate.ID)
 	if err != nil {
 		return err
 	}
@@ -78,7 +95,8 @@ func standsInFor(candidate *engine.Candidate, item *Item, name agent.Name) error
 	case item.Replacement != have.ID && have.Digest != candidate.Digest && !sameMarket:
 		return fmt.Errorf("another plugin named %s is installed, from %s; remove one of the two", have.ID, have.Source)
 	case cmp.Or(have.OnlyAgent, string(name)) != string(name), have.OnlyProject != "" && have.OnlyProject != item.Project:
-		return fmt.Errorf(`%s was adopted for another agent or project; install it for all with "tenter install --scope user", and adopt again`, have.ID)
+		return fmt.Errorf(`%s was adopted for another agent or project; `+
+			`install it for all with "tenter install --scope user", and adopt again`, have.ID)
 	}
 	return nil
 }
@@ -91,35 +109,42 @@ func (a Adopter) remember(at agentconfig.Place, o agentconfig.Original) error {
 			return err
 		}
 		if config.Record.Home != "" && config.Record.Home != a.Engine.Home() {
-			return fmt.Errorf(`%s answers to the Tenterhook folder %s; run "tenter connect %s" first`, config.Agent.Title, config.Record.Home, config.Agent.Name)
+			return fmt.Errorf(`%s answers to the Tenterhook folder %s; run "tenter connect %s" first`,
+				config.Agent.Title, config.Record.Home, config.Agent.Name)
 		}
 		config.Record.Home, config.Record.CLI = a.Engine.Home(), cmp.Or(config.Record.CLI, a.Machine.CLI)
 		config.Record.Originals = append(slices.DeleteFunc(config.Record.Originals, o.Same), o)
-		return config.Commit(true)
+		return config.Commit()
 	})
 }
 
 func (a Adopter) adoptMarketplace(ctx context.Context, item *Item, progress engine.Progress) error {
-	item.Replacement = strings.ToLower(item.Name)
+	name := strings.ToLower(item.Name)
 	markets, err := a.Engine.Marketplaces()
-	if err == nil && !slices.ContainsFunc(markets, func(m engine.Marketplace) bool { return m.Name == item.Replacement }) {
-		_, err = a.Engine.AddMarketplace(ctx, item.Replacement, item.source, progress)
-	}
 	if err != nil {
-		item.Replacement = ""
+		return err
 	}
-	return err
+	if !slices.ContainsFunc(markets, func(m engine.Marketplace) bool { return m.Name == name }) {
+		if _, err := a.Engine.AddMarketplace(ctx, name, item.source, progress); unlessItStands(err) != nil {
+			return err
+		}
+	}
+	item.Replacement = name
+	return nil
 }
 
 // preparePlugin freezes what the agent runs now. If its marketplace has just the
 // same, that becomes the source, so that updates keep coming.
-func (a Adopter) preparePlugin(ctx context.Context, config *agentconfig.Config, item *Item, options engine.InstallOptions) (*engine.Candidate, error) {
+func (a Adopter) preparePlugin(
+	ctx context.Context, config *agentconfig.Config, item *Item, options engine.InstallOptions,
+) (*engine.Candidate, error) {
 	options.Format, options.Replace = item.definition.Format, true
 	cached, err := a.Engine.Prepare(ctx, item.source, options)
 	if err != nil {
 		return nil, err
 	}
-	if options.Expect = cached.Digest; item.market != "" {
+	if item.market != "" {
+		options.Expect = cached.Digest
 		name, _, _ := strings.Cut(item.Name, "@")
 		if listed, err := a.Engine.Prepare(ctx, name+"@"+strings.ToLower(item.market), options); err == nil {
 			cached.Discard()
@@ -128,20 +153,24 @@ func (a Adopter) preparePlugin(ctx context.Context, config *agentconfig.Config, 
 	}
 	if item.needsMarket || cached.ID != item.definition.ID {
 		cached.Discard()
-		return nil, fmt.Errorf("part of it is declared in its marketplace, which has another version; update it in %s, and adopt again", config.Agent.Title)
+		return nil, fmt.Errorf("part of it is declared in its marketplace, which has another version; update it in %s, and adopt again",
+			config.Agent.Title)
 	}
 	return cached, nil
 }
 
 // prepareHooks packages one group. Each has a plugin of its own, so that
 // adopting another never puts an approved one back under review.
-func (a Adopter) prepareHooks(ctx context.Context, config *agentconfig.Config, item *Item, options engine.InstallOptions) (*engine.Candidate, error) {
+func (a Adopter) prepareHooks(
+	ctx context.Context, config *agentconfig.Config, item *Item, options engine.InstallOptions,
+) (*engine.Candidate, error) {
 	o := item.original
 	_, program, _ := strings.Cut(item.Name, " ")
 	stem := agentconfig.Slug(strings.TrimSuffix(program, filepath.Ext(program)))
-	id := agentconfig.Slug(fmt.Sprint(config.Agent.Name, " ", stem[:min(len(stem), 40)], " ", edit.Sum(o.File + o.Event + edit.Canonical(o.Group))[:6]))
+	fingerprint := edit.Sum(o.File + o.Event + edit.Canonical(o.Group))[:6]
+	id := agentconfig.Slug(fmt.Sprintf("%s %.40s %s", config.Agent.Name, stem, fingerprint))
 	dir := sourceOf(config, id)
-	f := Freezer{Config: config, UserHome: a.Machine.UserHome(), project: item.Project, Files: map[string]edit.Content{}}
+	f := freezer{config: config, userHome: a.Machine.UserHome(), project: item.Project, files: map[string]edit.Content{}}
 	if err := f.write(dir, id, o); err != nil {
 		return nil, err
 	}

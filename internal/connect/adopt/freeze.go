@@ -7,28 +7,28 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/author"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
-	"github.com/tenterhook/tenterhook/internal/connect/export"
 )
 
-// Freezer makes a package of one group of hooks and the scripts that they run.
+// freezer makes a package of one group of hooks and the scripts that they run.
 // A script that might not work from another place is left where it is, and
 // review says that approval does not cover it.
-type Freezer struct {
-	Config            *agentconfig.Config
-	UserHome, project string
-	Files             map[string]edit.Content
+type freezer struct {
+	config            *agentconfig.Config
+	userHome, project string
+	files             map[string]edit.Content
 }
 
 const (
@@ -36,48 +36,48 @@ const (
 	// A script's folder is frozen with it only within these bounds.
 	maxFrozenFiles = 500
 	maxFrozenBytes = 16 << 20
-	geminiTimeout  = time.Minute
 )
 
 var (
 	scriptExtensions = strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .rb .pl .php .ps1")
 	// locatesItself finds a script that asks where it is, and climbs one that reaches above its folder.
-	locatesItself = export.Pattern(`\$0|\$\{0|BASH_SOURCE|__file__|__FILE__|__dir__|__dirname|import\.meta|PSScriptRoot|FindBin`)
-	climbs        = export.Pattern(`(?:require|import|from)\W{1,4}\.\./|from \.\.`)
+	locatesItself = pattern(`\$0|\$\{0|BASH_SOURCE|__file__|__FILE__|__dir__|__dirname|import\.meta|PSScriptRoot|FindBin`)
+	climbs        = pattern(`(?:require|import|from)\W{1,4}\.\./|from \.\.`)
 	// wanders finds one that may go up from there, or write.
-	wanders = export.Pattern(`\.\.[/"']|/\.\.|parents\[|parent\.parent|dirname.*dirname|>>|[aA]ppend|, *["'][wa]b?["']|mkdir|writeFile|write_text`)
+	wanders = pattern(`\.\.[/"']|/\.\.|parents\[|parent\.parent|dirname.*dirname|>>|[aA]ppend|, *["'][wa]b?["']|mkdir|writeFile|write_text`)
 )
 
-func (f *Freezer) write(dir, id string, o agentconfig.Original) error {
-	config, group := f.Config, gjson.Parse(edit.Canonical(o.Group))
+func (f *freezer) write(dir, id string, o agentconfig.Original) error {
+	config, group := f.config, gjson.Parse(edit.Canonical(o.Group))
 	event, matcher := config.Agent.Event(o.Event), group.Get("matcher").Str
+	settings := config.Agent.Settings
 	var handlers []edit.Object
 	for _, declared := range edit.ListIn(group.Get("hooks")) {
 		handler, _ := declared.Value().(edit.Object)
-		if args := declared.Get("args"); args.IsArray() && config.Agent.Name == agent.Claude {
+		if args := declared.Get("args"); args.IsArray() && settings.TakesArgs {
 			f.freezeArgv(handler, append([]gjson.Result{declared.Get("command")}, args.Array()...))
 		} else {
-			delete(handler, "args") // Only Claude Code reads them.
-			handler["command"] = f.FreezeLine(fill(o, declared.Get("command").Str))
+			delete(handler, "args") // The agent did not read them.
+			handler["command"] = f.freezeLine(fill(o, declared.Get("command").Str))
 		}
 		if config.Agent.Settings.AdoptedKeepDialect {
 			handler["tenterDialect"] = config.Agent.Name
 		}
-		if config.Agent.Name == agent.Gemini {
-			handler["timeout"] = cmp.Or(declared.Get("timeout").Float()/1000, geminiTimeout.Seconds())
-			handler["command"] = `export GEMINI_PROJECT_DIR="$CLAUDE_PROJECT_DIR" GEMINI_CWD="$PWD" GEMINI_SESSION_ID="$MUSE_SESSION_ID"; ` + handler["command"].(string)
+		if settings.DefaultTimeout != 0 {
+			seconds := declared.Get("timeout").Float() / float64(time.Second/settings.TimeoutUnit)
+			handler["timeout"] = cmp.Or(seconds, settings.DefaultTimeout.Seconds())
 		}
+		handler["command"] = settings.AdoptedPrelude + handler["command"].(string)
 		handlers = append(handlers, handler)
 	}
-	// Gemini CLI reads even a bare name as an expression, which a part of a name meets.
-	if config.Agent.Name == agent.Gemini && event.Spec().MatchKey == hook.ToolKey && matcher != "" && matcher != "*" {
+	if settings.MatchesPartOfName && event.Spec().MatchKey == hook.ToolKey && matcher != "" && matcher != "*" {
 		matcher = "(?:" + matcher + ")"
 	}
-	f.Files["hooks/hooks.json"] = edit.TextFile(edit.Indented(edit.Object{"hooks": edit.Object{string(event): []edit.Object{{"matcher": matcher, "hooks": handlers}}}}))
-	f.Files["."+string(config.Agent.Settings.AdoptedFormat)+"-plugin/plugin.json"] = edit.TextFile(edit.Indented(edit.Object{"name": id, "description": "Adopted from " + o.File}))
+	f.files["hooks/hooks.json"] = edit.TextFile(edit.Indented(edit.Object{"hooks": edit.Object{string(event): []edit.Object{{"matcher": matcher, "hooks": handlers}}}}))
+	f.files["."+string(config.Agent.Settings.AdoptedFormat)+"-plugin/plugin.json"] = edit.TextFile(edit.Indented(edit.Object{"name": id, "description": "Adopted from " + o.File}))
 
 	err := os.RemoveAll(dir)
-	for name, file := range f.Files {
+	for name, file := range f.files {
 		err = cmp.Or(err, edit.WriteFile(filepath.Join(dir, name), file.Text, file.Mode))
 	}
 	return err
@@ -91,7 +91,7 @@ func fill(o agentconfig.Original, command string) string {
 	return strings.NewReplacer("${extensionPath}", filepath.ToSlash(o.Extension), "${/}", "/", "${pathSeparator}", "/", "${workspacePath}", "${GEMINI_PROJECT_DIR}").Replace(command)
 }
 
-func (f *Freezer) freezeArgv(handler edit.Object, words []gjson.Result) {
+func (f *freezer) freezeArgv(handler edit.Object, words []gjson.Result) {
 	argv, paths := make([]string, len(words)), make([]string, len(words))
 	for i, word := range words {
 		if argv[i], paths[i] = word.Str, word.Str; f.project != "" {
@@ -104,20 +104,24 @@ func (f *Freezer) freezeArgv(handler edit.Object, words []gjson.Result) {
 	handler["command"], handler["args"] = argv[0], argv[1:]
 }
 
-func (f *Freezer) FreezeLine(line string) string {
-	known := map[string]string{"HOME": f.UserHome, "CLAUDE_PROJECT_DIR": f.project, "GEMINI_PROJECT_DIR": f.project}
+func (f *freezer) freezeLine(line string) string {
+	known := map[string]string{"HOME": f.userHome, "CLAUDE_PROJECT_DIR": f.project, "GEMINI_PROJECT_DIR": f.project}
 	cwd := f.project
-	var splices []edit.Cut
+	type splice struct {
+		From, To int
+		Text     string
+	}
+	var splices []splice
 	calls(line, known, func(call *syntax.CallExpr, words []string) {
 		if words[0] == "cd" || words[0] == "pushd" {
 			cwd = ""
 		}
 		if i, frozen := f.freezeScriptIn(words, cwd); frozen != "" {
 			quoted := strings.NewReplacer(`"`, `\"`, `$`, `\$`, "`", "\\`", `\`, `\\`).Replace(frozen)
-			splices = append(splices, edit.Cut{From: int(call.Args[i].Pos().Offset()), To: int(call.Args[i].End().Offset()), Text: `"` + rootPlaceholder + "/" + quoted + `"`})
+			splices = append(splices, splice{From: int(call.Args[i].Pos().Offset()), To: int(call.Args[i].End().Offset()), Text: `"` + rootPlaceholder + "/" + quoted + `"`})
 		}
 	})
-	slices.SortFunc(splices, func(a, b edit.Cut) int { return b.From - a.From })
+	slices.SortFunc(splices, func(a, b splice) int { return b.From - a.From })
 	for _, s := range splices {
 		line = line[:s.From] + s.Text + line[s.To:]
 	}
@@ -126,7 +130,7 @@ func (f *Freezer) FreezeLine(line string) string {
 
 // freezeScriptIn copies a command's script, and returns its place among the
 // words and its path in the package, which is empty if there is none to freeze.
-func (f *Freezer) freezeScriptIn(words []string, cwd string) (int, string) {
+func (f *freezer) freezeScriptIn(words []string, cwd string) (int, string) {
 	i := scriptIndex(words)
 	script := words[i]
 	if !filepath.IsAbs(script) {
@@ -155,7 +159,7 @@ func (f *Freezer) freezeScriptIn(words []string, cwd string) (int, string) {
 	}
 	folder := "scripts/" + edit.Sum(dir)[:6]
 	for name, file := range files {
-		f.Files[path.Join(folder, name)] = file
+		f.files[path.Join(folder, name)] = file
 	}
 	return i, path.Join(folder, filepath.Base(script))
 }
@@ -193,8 +197,8 @@ var errNotOwnFolder = errors.New("the folder is not the script's own")
 
 // readFolder reads a folder that holds only hooks' files. One that holds
 // settings, credentials or a project is never copied.
-func (f *Freezer) readFolder(dir string) (map[string]edit.Content, error) {
-	for _, wider := range []string{f.UserHome, f.project, f.Config.Dir, filepath.Join(f.project, f.Config.Agent.Files.ProjectDir), f.Config.Home} {
+func (f *freezer) readFolder(dir string) (map[string]edit.Content, error) {
+	for _, wider := range []string{f.userHome, f.project, f.config.Dir, filepath.Join(f.project, f.config.Agent.Files.ProjectDir), f.config.Home} {
 		if strings.HasPrefix(edit.RealPath(wider)+string(filepath.Separator), dir+string(filepath.Separator)) {
 			return nil, errNotOwnFolder
 		}
@@ -221,4 +225,8 @@ func (f *Freezer) readFolder(dir string) (map[string]edit.Content, error) {
 		return err
 	})
 	return files, err
+}
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
@@ -62,14 +61,15 @@ type Item struct {
 func Inventory(config *agentconfig.Config, e *engine.Engine, project string) (all []Item, faults []error) {
 	for _, layer := range config.Layers(project) {
 		groups, err := groupsIn(config, layer)
-		if all = append(all, groups...); err != nil {
+		all = append(all, groups...)
+		if err != nil {
 			faults = append(faults, err)
 		}
 	}
 	if config.Agent.Settings.RunsDuplicatesOnce {
-		leaveTwins(config, all)
+		leaveDuplicates(config, all)
 	}
-	all = append(all, OwnPlugins[config.Agent.Name](config, project)...)
+	all = append(all, OwnPlugins(config, project)...)
 	trusted, _ := e.InTrustedWorkspace(project)
 	for i := range all {
 		item := &all[i]
@@ -80,7 +80,8 @@ func Inventory(config *agentconfig.Config, e *engine.Engine, project string) (al
 			item.Obstacle = cmp.Or(item.Obstacle, `its project is not trusted; if you trust it, run "tenter workspace trust" there`)
 		}
 		for _, o := range config.Record.Originals {
-			if o.Index = item.original.Index; o.Same(item.original) {
+			o.Index = item.original.Index // Groups before it may have come or gone.
+			if o.Same(item.original) {
 				item.Replacement = o.Plugin
 			}
 		}
@@ -93,7 +94,7 @@ func groupsIn(config *agentconfig.Config, l agentconfig.Layer) (groups []Item, e
 	disabled := disabledHooks(config, l.Project)
 	for _, event := range slices.Sorted(maps.Keys(hooks)) {
 		for i, group := range edit.ListIn(hooks[event]) {
-			handlers := slices.DeleteFunc(edit.ListIn(group.Get("hooks")), func(h gjson.Result) bool { return entries.IsOurs(h.Get("command").Str) })
+			handlers := slices.DeleteFunc(edit.ListIn(group.Get("hooks")), entries.IsOurs)
 			if len(handlers) > 0 {
 				groups = append(groups, Item{
 					Own: Own{
@@ -108,9 +109,9 @@ func groupsIn(config *agentconfig.Config, l agentconfig.Layer) (groups []Item, e
 	return groups, err
 }
 
-// leaveTwins keeps back groups that give one call the same command, since each
+// leaveDuplicates keeps back groups that give one call the same command, since each
 // would become a plugin and both would run. Equal groups of one file share a plugin.
-func leaveTwins(config *agentconfig.Config, groups []Item) {
+func leaveDuplicates(config *agentconfig.Config, groups []Item) {
 	type command struct{ event, line, args string }
 	having := map[command][]*Item{}
 	for i := range groups {
@@ -120,7 +121,8 @@ func leaveTwins(config *agentconfig.Config, groups []Item) {
 			for _, other := range having[key] {
 				shared := other.File == o.File && edit.SameJSON(other.original.Group, o.Group)
 				if key.line != "" && !shared && overlap(other.original.Group, o.Group) {
-					why := "another group has the same command, which " + config.Agent.Title + " runs once and two copies would run twice; keep it in one"
+					why := "another group has the same command, which " + config.Agent.Title +
+						" runs once and two copies would run twice; keep it in one"
 					groups[i].Obstacle, other.Obstacle = cmp.Or(groups[i].Obstacle, why), cmp.Or(other.Obstacle, why)
 				}
 			}
@@ -138,11 +140,15 @@ func overlap(a, b string) bool {
 	})
 }
 
-// disabledHooks lists the hooks that Gemini CLI skips, each by its name or else its command.
+// disabledHooks lists the hooks that the agent is told to skip, each by its name or else its command.
 func disabledHooks(config *agentconfig.Config, project string) (names []string) {
+	key := config.Agent.Settings.DisabledHooksKey
+	if key == "" {
+		return nil
+	}
 	for _, layer := range config.Layers(project) {
 		values, _ := config.Draft.Values(layer.Path)
-		for _, name := range edit.ListIn(values.Get(agent.GeminiDisabledKey)) {
+		for _, name := range edit.ListIn(values.Get(key)) {
 			names = append(names, name.Str)
 		}
 	}
@@ -163,11 +169,12 @@ func obstacleTo(config *agentconfig.Config, l agentconfig.Layer, event string, g
 	for _, handler := range edit.ListIn(group.Get("hooks")) {
 		switch text := handler.Raw; {
 		case handler.Get("type").Str != "command":
-			return "only " + config.Agent.Title + " can run a hook of type " + handler.Get("type").Str + "; give any command beside it a group of its own"
+			return "only " + config.Agent.Title + " can run a hook of type " + handler.Get("type").Str +
+				"; give any command beside it a group of its own"
 		case strings.Contains(text, home.Relay) || strings.Contains(text, home.CLI+" dispatch"):
 			return "its group calls Tenterhook itself"
 		case slices.Contains(disabled, cmp.Or(handler.Get("name").Str, handler.Get("command").Str)):
-			return "it is listed in " + agent.GeminiDisabledKey + ", and a copy would run"
+			return "it is listed in " + config.Agent.Settings.DisabledHooksKey + ", and a copy would run"
 		case handler.Get("env").Exists() || handler.Get("onFailure").IsObject():
 			return "it has an env or a fallback of its own, which a plugin's hook cannot"
 		}
@@ -184,8 +191,10 @@ func examine(config *agentconfig.Config, item *Item) {
 	options := manifest.LoadOptions{FolderName: strings.Split(item.Name, "@")[0]}
 	var found manifest.Diagnostics
 	// A package may have a manifest for each of several agents.
-	for _, options.Format = range []manifest.Format{manifest.Format(config.Agent.Name), manifest.Claude, ""} {
-		if item.definition, found = manifest.Load(item.source, options); item.definition != nil {
+	for _, format := range []manifest.Format{manifest.Format(config.Agent.Name), manifest.Claude, ""} {
+		options.Format = format
+		item.definition, found = manifest.Load(item.source, options)
+		if item.definition != nil {
 			break
 		}
 	}
@@ -193,7 +202,8 @@ func examine(config *agentconfig.Config, item *Item) {
 		item.Obstacle = fault.Message
 	}
 	if item.definition != nil {
-		item.Hooks, item.Obstacle = len(item.definition.Hooks), cmp.Or(item.Obstacle, lostFrom(config, item.definition, item.Project))
+		item.Hooks = len(item.definition.Hooks)
+		item.Obstacle = cmp.Or(item.Obstacle, lostFrom(config, item.definition, item.Project))
 	}
 }
 
@@ -205,7 +215,7 @@ func lostFrom(config *agentconfig.Config, plugin *manifest.Plugin, project strin
 		why := c.Invalid
 		switch {
 		case c.Hook == nil:
-			why = cmp.Or(why, c.Inactive, export.WhyLeftOut(config, plugin, c, project))
+			why = cmp.Or(why, c.Inactive, export.WhyLeftOut(config.Agent, plugin, c, project))
 		case !config.Agent.Delivers(c.Hook.Event):
 			why = cmp.Or(why, "Tenterhook does not get the event "+string(c.Hook.Event))
 		}

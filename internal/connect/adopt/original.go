@@ -10,8 +10,10 @@ import (
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -22,7 +24,7 @@ func OutOfReach(o agentconfig.Original) bool { return !edit.Exists(filepath.Dir(
 // keeps the places of the others, which Codex's approvals depend on.
 func emptied(o agentconfig.Original) (string, error) {
 	group, err := edit.ParseJSON(o.Group)
-	if err != nil || group.At("hooks") == nil {
+	if err != nil || !group.Has("hooks") {
 		return "", errors.New("the record of an original of " + o.Plugin + " is damaged")
 	}
 	group.Replace("[]", "hooks")
@@ -40,6 +42,7 @@ func indexOf(o agentconfig.Original, file *edit.JSON, text string) int {
 	return slices.IndexFunc(groups, matches)
 }
 
+// SwitchOff drafts the emptying of an original's group, or the disabling of its plugin.
 func SwitchOff(config *agentconfig.Config, o *agentconfig.Original) error {
 	if o.Flag != nil {
 		changed, err := setFlag(config, *o, false)
@@ -50,36 +53,51 @@ func SwitchOff(config *agentconfig.Config, o *agentconfig.Original) error {
 	if err != nil {
 		return err
 	}
-	// One that is not found has been edited, and is no longer what was reviewed.
-	if i := indexOf(*o, file, o.Group); i >= 0 {
-		o.Index, o.Group = i, file.Raw("hooks", o.Event, i)
-		emptied, err := emptied(*o)
-		if err != nil {
-			return err
-		}
-		o.Off = true
-		file.Replace(emptied, "hooks", o.Event, i)
-		config.Rewrite(o.File, was, file.String())
+	index := indexOf(*o, file, o.Group)
+	if index < 0 {
+		return nil // It has been edited, and is no longer what was reviewed.
 	}
+	o.Index, o.Group = index, file.Raw("hooks", o.Event, index)
+	placeholder, err := emptied(*o)
+	if err != nil {
+		return err
+	}
+	file.Replace(placeholder, "hooks", o.Event, index)
+	config.Rewrite(o.File, was, file.String())
+	o.Off = true
 	return nil
 }
 
+// SwitchOn drafts the return of an original that is off. One that is [OutOfReach]
+// stays off and on record, which may hold the only copy of it.
 func SwitchOn(config *agentconfig.Config, o *agentconfig.Original) (err error) {
-	switch {
-	case !o.Off:
-	case OutOfReach(*o):
-		return nil // It stays on record, which may hold the only copy of it.
-	case o.Flag != nil:
+	if !o.Off || OutOfReach(*o) {
+		return nil
+	}
+	if o.Flag != nil {
 		_, err = setFlag(config, *o, true)
-	default:
+	} else {
 		err = restoreGroup(config, *o)
 	}
-	o.Off = o.Off && err != nil
+	if err == nil {
+		o.Off = false
+	}
 	return err
 }
 
+// MayGuard reports whether an original has a guard, or is not known to have none.
+func MayGuard(d *agent.Descriptor, o agentconfig.Original) bool {
+	return !o.NoGuard && (o.Flag != nil || isGuardEvent(d.Event(o.Event)))
+}
+
+func isGuard(h manifest.Hook) bool { return isGuardEvent(h.Event) && !h.Async }
+
+func isGuardEvent(event hook.Event) bool {
+	return event == hook.PreToolUse || event == hook.PermissionRequest
+}
+
 func restoreGroup(config *agentconfig.Config, o agentconfig.Original) error {
-	emptied, err := emptied(o)
+	placeholder, err := emptied(o)
 	if err != nil {
 		return err
 	}
@@ -87,7 +105,7 @@ func restoreGroup(config *agentconfig.Config, o agentconfig.Original) error {
 	if err != nil {
 		return err
 	}
-	switch gap := indexOf(o, file, emptied); {
+	switch gap := indexOf(o, file, placeholder); {
 	case gap != o.Index && indexOf(o, file, o.Group) >= 0:
 		return nil // It is back already.
 	case gap >= 0:
@@ -106,36 +124,51 @@ func restoreGroup(config *agentconfig.Config, o agentconfig.Original) error {
 // setFlag changes a plugin's flag only if the opposite value is there.
 func setFlag(config *agentconfig.Config, o agentconfig.Original, to bool) (changed bool, err error) {
 	if edit.IsTOML(o.File) {
-		was, err := config.Draft.ReadSettings(o.File)
-		if _, invalid := config.Draft.Values(o.File); invalid != nil {
-			return false, invalid
-		}
-		text, changed := edit.SetTOMLFlag(was.Text, to, o.Flag...)
-		if changed {
-			config.Rewrite(o.File, was, text)
-		}
-		return changed, err
+		return setTOMLFlag(config, o, to)
 	}
 	file, was, err := config.Draft.ReadJSON(o.File)
-	if err == nil && config.Agent.Name == agent.Claude {
-		if changed = swapKey(file, o.Flag[0], o.Flag[len(o.Flag)-1], to); changed {
-			config.Rewrite(o.File, was, file.String())
-		}
-		return changed, nil
-	}
-	path := make([]any, len(o.Flag))
-	for i, key := range o.Flag {
-		path[i] = key
-	}
-	if err != nil || file.Get(path...).Raw != fmt.Sprint(!to) {
+	if err != nil {
 		return false, err
 	}
-	file.Replace(fmt.Sprint(to), path...)
-	config.Rewrite(o.File, was, file.String())
-	return true, nil
+	if config.Agent.Settings.DisabledPluginKeepsName {
+		changed = swapKey(file, o.Flag[0], o.Flag[len(o.Flag)-1], to)
+	} else {
+		changed = flip(file, o.Flag, to)
+	}
+	if changed {
+		config.Rewrite(o.File, was, file.String())
+	}
+	return changed, nil
 }
 
-// swapKey switches a plugin of Claude Code's by renaming its key. One that is
+func setTOMLFlag(config *agentconfig.Config, o agentconfig.Original, to bool) (changed bool, err error) {
+	if _, err := config.Draft.Values(o.File); err != nil {
+		return false, err
+	}
+	was, err := config.Draft.ReadSettings(o.File)
+	if err != nil {
+		return false, err
+	}
+	text, changed := edit.SetTOMLFlag(was.Text, to, o.Flag...)
+	if changed {
+		config.Rewrite(o.File, was, text)
+	}
+	return changed, nil
+}
+
+func flip(file *edit.JSON, keys []string, to bool) (changed bool) {
+	path := make([]any, len(keys))
+	for i, key := range keys {
+		path[i] = key
+	}
+	if file.Get(path...).Raw != fmt.Sprint(!to) {
+		return false
+	}
+	file.Replace(fmt.Sprint(to), path...)
+	return true
+}
+
+// swapKey switches a plugin by renaming its key. One that is
 // listed as false would still hold its name, and keep our copy from loading.
 func swapKey(file *edit.JSON, table, name string, on bool) bool {
 	from, to := name, agent.EntryName+"-adopted-"+name
@@ -145,7 +178,7 @@ func swapKey(file *edit.JSON, table, name string, on bool) bool {
 	if file.Get(table, from).Raw != fmt.Sprint(!on) {
 		return false
 	}
-	if file.At(table, to) != nil {
+	if file.Has(table, to) {
 		file.Remove(table, from) // The user has switched it since, and that stands.
 		return true
 	}
@@ -154,6 +187,7 @@ func swapKey(file *edit.JSON, table, name string, on bool) bool {
 	return true
 }
 
+// PluginNamed finds a plugin by its id, or returns nil.
 func PluginNamed(plugins []*engine.Plugin, id string) *engine.Plugin {
 	if i := slices.IndexFunc(plugins, func(p *engine.Plugin) bool { return p.ID == id }); i >= 0 {
 		return plugins[i]

@@ -2,98 +2,110 @@ package agentconfig
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 )
 
-// Commit carries the draft out. Keep is whether the record is still needed.
-func (config *Config) Commit(keep bool) error {
-	path, edits := config.RecordPath(), config.Draft.Pending()
-	save := func(r record) error { return edit.WriteFile(edit.RealPath(path), edit.Indented(r), 0o600) }
-	config.sweep()
-	if keep {
-		if err := config.register(true); err != nil {
+// Commit carries the draft out, and stores the record.
+func (config *Config) Commit() error {
+	removeTemporaryFiles(config)
+	if config.Record.Lapse == nil { // During a lapse there may be no Tenterhook folder, and none is made.
+		if err := register(config); err != nil {
 			return err
 		}
-		config.noteMissingFolders(edit.RealPath(path))
 	}
+	noteMissingFolders(&config.Record, edit.RealPath(config.RecordPath()))
+	if err := applyDraft(config); err != nil {
+		return err
+	}
+	config.Record.Unfinished = false
+	unchanged := len(config.Draft.Pending()) == 0 && edit.Compact(config.Record) == edit.Compact(config.Stored)
+	if !unchanged || !edit.Exists(config.RecordPath()) {
+		if err := saveRecord(config.RecordPath(), config.Record); err != nil {
+			return err
+		}
+	}
+	if config.Record.Lapse == nil {
+		removeLapseLock(config)
+	}
+	return updateReceipt(config)
+}
+
+// CommitAndForget carries the draft out, and deletes the record, which has nothing left to undo.
+func (config *Config) CommitAndForget() error {
+	removeTemporaryFiles(config)
+	if err := applyDraft(config); err != nil {
+		return err
+	}
+	if err := edit.Remove(config.RecordPath()); err != nil {
+		return err
+	}
+	removeLapseLock(config)
+	pruneFolders(&config.Record) // The agent's own folder may be empty now.
+	return unregister(config)
+}
+
+// applyDraft stores what it is about to do, so that a kill at any step can be undone, and then does it.
+func applyDraft(config *Config) error {
+	edits := config.Draft.Pending()
 	for _, e := range edits {
 		if e.After.Exists {
-			config.noteMissingFolders(e.Path)
-		}
-	}
-	if len(edits) > 0 {
-		if err := save(intent(config.Stored, config.Record)); err != nil {
-			return err
+			noteMissingFolders(&config.Record, e.Path)
 		}
 	}
 	var failed error
+	if len(edits) > 0 {
+		failed = saveRecord(config.RecordPath(), intent(config.Stored, config.Record))
+	}
 	for _, e := range edits {
 		// After a failure nothing more is switched, but a withdrawn copy still leaves.
-		if failed == nil || e.IsCopy && !e.After.Exists {
+		if failed == nil || e.Withdraws() {
 			failed = cmp.Or(failed, e.Write())
 		}
 	}
-	if failed != nil {
-		return failed
+	if failed == nil {
+		pruneFolders(&config.Record)
 	}
-	config.pruneFolders()
-	if !keep {
-		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		config.pruneFolders() // The agent's own folder may be empty now.
-		return config.register(false)
-	}
-	if config.Record.Unfinished = false; len(edits) == 0 && edit.Compact(config.Record) == edit.Compact(config.Stored) && edit.Exists(path) {
-		return nil
-	}
-	return save(config.Record)
+	return failed
 }
 
-// sweep removes the temporary files of writes that a kill cut short.
-func (config *Config) sweep() {
-	paths := []string{config.RecordPath()}
-	if config.Stored.Unfinished {
-		paths = slices.AppendSeq(append(paths, config.HooksPath()), maps.Keys(config.Stored.Copies))
-		for _, o := range config.Stored.Originals {
-			paths = append(paths, o.File)
-		}
-		if config.Agent.Files.ConfigFile != "" {
-			paths = append(paths, config.ConfigPath())
-		}
+// removeTemporaryFiles clears up after writes that a kill cut short.
+func removeTemporaryFiles(config *Config) {
+	edit.RemoveTemporaryFiles(config.RecordPath())
+	if !config.Stored.Unfinished {
+		return
 	}
-	for _, path := range paths {
-		dir, name := filepath.Split(edit.RealPath(path))
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if serial, ours := strings.CutPrefix(entry.Name(), ".tmp-"+name); ours && serial != "" && strings.Trim(serial, "0123456789") == "" {
-				_ = os.Remove(dir + entry.Name())
-			}
-		}
+	edit.RemoveTemporaryFiles(config.HooksPath())
+	if config.Agent.Files.ConfigFile != "" {
+		edit.RemoveTemporaryFiles(config.ConfigPath())
+	}
+	for path := range config.Stored.Copies {
+		edit.RemoveTemporaryFiles(path)
+	}
+	for _, original := range config.Stored.Originals {
+		edit.RemoveTemporaryFiles(original.File)
 	}
 }
 
-func (config *Config) noteMissingFolders(path string) {
-	for dir := filepath.Dir(path); !edit.Exists(dir) && dir != filepath.Dir(dir) && !slices.Contains(config.Record.Created, dir); dir = filepath.Dir(dir) {
-		config.Record.Created = append(config.Record.Created, dir)
+// noteMissingFolders records the folders that writing a file will create.
+func noteMissingFolders(record *Record, file string) {
+	for dir := filepath.Dir(file); !edit.Exists(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if !slices.Contains(record.Created, dir) {
+			record.Created = append(record.Created, dir)
+		}
 	}
 }
 
 // pruneFolders removes the empty folders that we made, the deepest first.
-func (config *Config) pruneFolders() {
-	slices.Sort(config.Record.Created)
-	for _, path := range slices.Backward(config.Record.Created) {
+func pruneFolders(record *Record) {
+	slices.Sort(record.Created)
+	for _, path := range slices.Backward(record.Created) {
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			_ = os.Remove(path) // It fails on a folder that holds anything.
 		}
 	}
-	config.Record.Created = slices.DeleteFunc(config.Record.Created, func(path string) bool { return !edit.Exists(path) })
+	record.Created = slices.DeleteFunc(record.Created, func(path string) bool { return !edit.Exists(path) })
 }

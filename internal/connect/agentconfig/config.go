@@ -5,10 +5,7 @@ package agentconfig
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -18,29 +15,6 @@ import (
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 )
 
-// CopyTo writes or deletes a file of ours, and never one that the user wrote or edited.
-func (config *Config) CopyTo(path string, want edit.Content) {
-	if !strings.HasPrefix(path, config.Dir+string(filepath.Separator)) {
-		delete(config.Record.Copies, path) // The record came with a folder that was moved or copied.
-		return
-	}
-	now, err := config.Draft.Read(path)
-	info, missing := os.Lstat(path)
-	isLink := missing == nil && info.Mode()&fs.ModeSymlink != 0
-	ours := slices.Contains(config.Record.Copies[path], edit.Sum(now.Text)) || want.Exists && now.Text == want.Text
-	if err != nil || isLink || now.Exists && !ours {
-		config.Note("%s was left alone, since you wrote or edited it; delete it to let Tenterhook manage it", path)
-		return
-	}
-	if runtime.GOOS == "windows" && now.Exists && want.Exists {
-		want.Mode = now.Mode
-	}
-	config.Draft.Put(path, now, want, true)
-	if config.Record.Copies[path] = []string{edit.Sum(want.Text)}; !want.Exists {
-		delete(config.Record.Copies, path)
-	}
-}
-
 // Config is one agent's folder, and a draft of changes to it.
 type Config struct {
 	Agent *agent.Descriptor
@@ -48,49 +22,66 @@ type Config struct {
 	// Home is the Tenterhook folder on whose behalf it was opened.
 	Home  string
 	Draft edit.Draft
-	// Stored is the record as it was read, and record as it will be.
-	Stored, Record record
+	// Stored is the record as it was read, and Record is the record as it will be.
+	Stored, Record Record
 	// Notes say what was left undone, and why.
 	Notes []string
+	// Effects say what the draft does that the user did not ask for, and must be told.
+	Effects []string
 }
 
-func Open(home string, at Place) (config *Config, err error) {
-	config = &Config{Place: at, Home: home}
-	if config.Agent, err = Describe(at.Name); err != nil {
+// Open reads the record in an agent's folder. If that is damaged, it returns the
+// error beside a Config with an empty record, which is good for reading only.
+func Open(home string, at Place) (*Config, error) {
+	d, err := Describe(at.Name)
+	if err != nil {
 		return nil, err
 	}
-	err = load(config.RecordPath(), &config.Stored)
+	config := &Config{Agent: d, Place: at, Home: home}
+	if edit.Exists(config.RecordPath()) {
+		config.Stored, err = loadRecord(config.RecordPath())
+	} else {
+		config.Stored = recordFromReceipt(home, at)
+	}
 	config.Record = config.Stored.clone()
 	return config, err
 }
 
+// Note adds to Notes, unless they say so already.
 func (config *Config) Note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(config.Notes, note) {
+	note := fmt.Sprintf(format, args...)
+	if !slices.Contains(config.Notes, note) {
 		config.Notes = append(config.Notes, note)
 	}
 }
 
+// HooksPath is the file that holds the user's hooks.
 func (config *Config) HooksPath() string {
 	return filepath.Join(config.Dir, config.Agent.Files.HooksFile)
 }
 
+// ConfigPath is the TOML file of other settings, for an agent that has one.
 func (config *Config) ConfigPath() string {
 	return filepath.Join(config.Dir, config.Agent.Files.ConfigFile)
 }
 
+// RecordPath is the file that holds the record.
 func (config *Config) RecordPath() string { return filepath.Join(config.Dir, RecordFile) }
 
 // Rewrite gives a settings file new text, and deletes one that we made once
 // nothing is left in it.
 func (config *Config) Rewrite(path string, was edit.Content, text string) {
-	resolved, next := edit.RealPath(path), edit.Content{Text: text, Mode: cmp.Or(was.Mode, 0o600), Exists: true}
-	ours := slices.Contains(config.Record.Created, resolved)
-	if left := strings.Join(strings.Fields(text), ""); (ours || !was.Exists) && (left == "" || left == "{}") {
-		next = edit.Content{}
-	} else if !was.Exists && !ours {
+	resolved := edit.RealPath(path)
+	madeEarlier := slices.Contains(config.Record.Created, resolved)
+	unspaced := strings.Join(strings.Fields(text), "")
+	if (madeEarlier || !was.Exists) && (unspaced == "" || unspaced == "{}") {
+		config.Draft.Put(path, was, edit.Content{})
+		return
+	}
+	if !was.Exists && !madeEarlier {
 		config.Record.Created = append(config.Record.Created, resolved)
 	}
-	config.Draft.Put(path, was, next, false)
+	config.Draft.Put(path, was, edit.Content{Text: text, Mode: cmp.Or(was.Mode, 0o600), Exists: true})
 }
 
 // Layer is one settings file that the agent reads.
@@ -101,21 +92,24 @@ type Layer struct {
 	Managed bool
 }
 
+// Layers lists the user's settings files, then a project's if one is given, then the managed ones.
 func (config *Config) Layers(project string) []Layer {
+	files := config.Agent.Files
 	layers := []Layer{{Path: config.HooksPath()}}
-	if config.Agent.Files.ConfigFile != "" {
+	if files.ConfigFile != "" {
 		layers = append(layers, Layer{Path: config.ConfigPath()})
 	}
-	for _, name := range config.Agent.Files.ProjectFiles {
-		if project != "" {
-			layers = append(layers, Layer{Path: filepath.Join(project, config.Agent.Files.ProjectDir, name), Project: project})
+	if project != "" {
+		for _, name := range files.ProjectFiles {
+			layers = append(layers, Layer{Path: filepath.Join(project, files.ProjectDir, name), Project: project})
 		}
 	}
-	for _, pattern := range config.Agent.Files.ManagedFiles {
-		paths, _ := filepath.Glob(ManagedPath(config.Agent, config.System, pattern))
-		for _, path := range paths {
-			if next := (Layer{Path: path, Managed: true}); !slices.Contains(layers, next) {
-				layers = append(layers, next)
+	for _, pattern := range files.ManagedFiles {
+		matches, _ := filepath.Glob(ManagedPath(config.Agent, config.System, pattern))
+		for _, path := range matches {
+			layer := Layer{Path: path, Managed: true}
+			if !slices.Contains(layers, layer) {
+				layers = append(layers, layer)
 			}
 		}
 	}
@@ -126,7 +120,7 @@ func (config *Config) Layers(project string) []Layer {
 func (config *Config) HooksIn(path string) (map[string]gjson.Result, error) {
 	values, err := config.Draft.Values(path)
 	hooks := map[string]gjson.Result{}
-	// ForEach lets the last of repeated keys win.
+	// ForEach lets the last of repeated keys win, as the agents do.
 	values.ForEach(func(key, events gjson.Result) bool {
 		if key.Str == "hooks" {
 			clear(hooks)

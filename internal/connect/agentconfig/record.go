@@ -3,8 +3,10 @@ package agentconfig
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
@@ -23,19 +25,24 @@ type Original struct {
 	Extension string `json:"extension,omitempty"`
 	// Flag is the path of the boolean.
 	Flag []string `json:"flag,omitempty"`
-	Off  bool     `json:"off,omitempty"`
+	// NoGuard is set for an original that is known to have no guard.
+	NoGuard bool `json:"no_guard,omitempty"`
+	// Off is whether we have switched it off.
+	Off bool `json:"off,omitempty"`
 }
 
+// Same reports whether two records are of one original, whatever its state.
 func (o Original) Same(other Original) bool {
-	return o.File == other.File && o.Event == other.Event && o.Index == other.Index && slices.Equal(o.Flag, other.Flag) && edit.Canonical(o.Group) == edit.Canonical(other.Group)
+	samePlace := o.File == other.File && o.Event == other.Event && o.Index == other.Index && slices.Equal(o.Flag, other.Flag)
+	return samePlace && edit.SameJSON(o.Group, other.Group)
 }
 
 // RecordFile lies in the agent's own folder. So the originals that it holds
 // outlive the Tenterhook folder, and disconnecting needs nothing from there.
 const RecordFile = "tenterhook.json"
 
-// record is what we have done in one agent's folder, and so how to undo it.
-type record struct {
+// Record is what we have done in one agent's folder, and so how to undo it.
+type Record struct {
 	// Home is the Tenterhook folder that the agent answers to, and CLI the
 	// program that starts its servers.
 	Home string `json:"home"`
@@ -51,7 +58,8 @@ type record struct {
 	Exported  string     `json:"exported,omitempty"`
 	Originals []Original `json:"originals,omitempty"`
 	// Unfinished is set while files are being changed, and stays so after a kill.
-	Unfinished bool `json:"unfinished,omitempty"`
+	Unfinished bool   `json:"unfinished,omitempty"`
+	Lapse      *Lapse `json:"lapse,omitempty"`
 }
 
 // Repair turns the text that removing our entries leaves into the text that there
@@ -63,6 +71,7 @@ type Repair struct {
 	Text   []byte `json:"text"`
 }
 
+// RepairFor finds the repair that turns left into was. It is nil if they are equal.
 func RepairFor(left, was string) *Repair {
 	if left == was {
 		return nil
@@ -77,18 +86,21 @@ func RepairFor(left, was string) *Repair {
 	return &Repair{edit.Sum(left), from, len(left) - tail, []byte(was[from : len(was)-tail])}
 }
 
-func (m *Repair) Apply(text string) string {
-	if m == nil || m.SHA256 != edit.Sum(text) || m.From < 0 || m.From > m.To || m.To > len(text) {
+// Apply repairs the text that the repair was made for, and leaves any other as it is.
+func (r *Repair) Apply(text string) string {
+	if r == nil || r.SHA256 != edit.Sum(text) || r.From < 0 || r.From > r.To || r.To > len(text) {
 		return text
 	}
-	return text[:m.From] + string(m.Text) + text[m.To:]
+	return text[:r.From] + string(r.Text) + text[r.To:]
 }
 
-func (r record) HasCopies() bool { return len(r.Copies)+len(r.Servers) > 0 }
+// HasCopies reports whether the agent has any file or server table of ours.
+func (r Record) HasCopies() bool { return len(r.Copies)+len(r.Servers) > 0 }
 
-func (r record) clone() record {
+func (r Record) clone() Record {
 	r.Created, r.Originals = slices.Clone(r.Created), slices.Clone(r.Originals)
 	r.Copies, r.Servers = merged(r.Copies), merged(r.Servers)
+	r.Lapse = r.Lapse.clone()
 	return r
 }
 
@@ -104,7 +116,7 @@ func merged(all ...map[string][]string) map[string][]string {
 
 // intent is what to store before any file changes: true of the files as they
 // are, as they will be, and at every step between.
-func intent(old, next record) record {
+func intent(old, next Record) Record {
 	both := next.clone()
 	both.Unfinished, both.Repair = true, cmp.Or(next.Repair, old.Repair)
 	both.Copies, both.Servers = merged(old.Copies, next.Copies), merged(old.Servers, next.Servers)
@@ -118,16 +130,36 @@ func intent(old, next record) record {
 	return both
 }
 
-func load(path string, into any) error {
+// loadJSON leaves into as it is if the file is missing.
+func loadJSON(path string, into any) error {
 	file, err := edit.ReadFile(path)
 	if err != nil || !file.Exists {
 		return err
 	}
-	if err := json.Unmarshal([]byte(file.Text), into); err != nil {
-		return &engine.Error{
-			Code: edit.CodeSettings, Message: fmt.Sprintf("%s is damaged: %v", path, err),
-			Hint: "copy any originals that it holds back into the agent's settings, then delete it",
-		}
+	if err := json.Unmarshal([]byte(strings.TrimPrefix(file.Text, "\uFEFF")), into); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	return nil
+}
+
+func loadRecord(path string) (Record, error) {
+	var record Record
+	err := loadJSON(path, &record)
+	if err == nil && record.Home == "" {
+		err = fmt.Errorf("%s is damaged: it names no Tenterhook folder", path)
+	}
+	if err == nil {
+		return record, nil
+	}
+	if _, named := errors.AsType[*engine.Error](err); named {
+		return Record{}, err
+	}
+	return Record{}, &engine.Error{
+		Code: edit.CodeSettings, Message: err.Error(),
+		Hint: "copy any originals that it holds back into the agent's settings, and delete it",
+	}
+}
+
+func saveRecord(path string, record Record) error {
+	return edit.WriteFile(edit.RealPath(path), edit.Indented(record), 0o600)
 }

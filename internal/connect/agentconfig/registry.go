@@ -1,61 +1,113 @@
 package agentconfig
 
 import (
-	"context"
-	"fmt"
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
+	"slices"
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 )
 
-// CodeBusy is the code of an [engine.Error] about a lock that another program holds.
-const CodeBusy = "agent-settings-busy"
+// The Tenterhook folder keeps two things about the agents that answer to it.
+const (
+	// placesFile lists their folders.
+	placesFile = "agents.json"
+	// receiptsFolder has a [receipt] for each.
+	receiptsFolder = "agents"
+)
 
-// placesFile, in the Tenterhook folder, lists the agents' folders that have a record.
-const placesFile = "agents.json"
-
-func Registered(home string) (places map[string]Place, err error) {
-	places = map[string]Place{}
-	return places, load(filepath.Join(home, placesFile), &places)
+// receipt repeats which copies an agent was given, so that they can be withdrawn
+// even if its record is deleted. That it exists also shows, for the cost of one
+// stat, that the Tenterhook folder is still the one that the agent was connected to.
+type receipt struct {
+	Place   Place               `json:"place"`
+	CLI     string              `json:"cli"`
+	Copies  map[string][]string `json:"copies,omitempty"`
+	Servers map[string][]string `json:"servers,omitempty"`
 }
 
-func (config *Config) register(wanted bool) error {
-	was, err := Registered(config.Home)
-	if err != nil || was == nil {
-		was = map[string]Place{} // Connecting each agent again rebuilds it.
-	}
-	places, path := maps.Clone(was), filepath.Join(config.Home, placesFile)
-	if places[config.Dir] = config.Place; !wanted {
-		delete(places, config.Dir)
-	}
-	switch {
-	case maps.Equal(places, was):
+func receiptPath(home string, at Place) string {
+	return filepath.Join(home, receiptsFolder, string(at.Name)+"-"+edit.Sum(at.Dir)[:12]+".json")
+}
+
+// HasReceipt reports whether the Tenterhook folder was in order when it last
+// changed the agent's files. A folder from before receipts has none until then.
+func HasReceipt(home string, at Place) bool { return edit.Exists(receiptPath(home, at)) }
+
+func updateReceipt(config *Config) error {
+	path, record := receiptPath(config.Home, config.Place), config.Record
+	if record.Lapse != nil {
+		_ = os.Remove(path) // One that cannot be reached does not count either.
 		return nil
-	case len(places) == 0:
-		return os.Remove(path)
 	}
-	return edit.WriteFile(path, edit.Indented(places), 0o600)
+	text := edit.Indented(receipt{Place: config.Place, CLI: record.CLI, Copies: record.Copies, Servers: record.Servers})
+	if stored, _ := edit.ReadFile(path); stored.Text == text {
+		return nil
+	}
+	return edit.WriteFile(path, text, 0o600)
 }
 
-const lockWait = 30 * time.Second
+// recordFromReceipt stands in for a record that is missing. It is empty if there is no receipt either.
+func recordFromReceipt(home string, at Place) Record {
+	var kept receipt
+	if err := loadJSON(receiptPath(home, at), &kept); err != nil || kept.Place.Dir != at.Dir {
+		return Record{}
+	}
+	return Record{Home: home, CLI: kept.CLI, Copies: kept.Copies, Servers: kept.Servers}
+}
 
-// Locked runs work while no other process or goroutine changes an agent's files.
-func Locked(home string, work func() error) error {
-	if err := os.MkdirAll(home, 0o700); err != nil {
+// Registered lists the agents' folders that have a record of this Tenterhook folder.
+func Registered(home string) ([]Place, error) {
+	places, err := loadPlaces(home)
+	return slices.SortedFunc(maps.Values(places), func(a, b Place) int { return cmp.Compare(a.Dir, b.Dir) }), err
+}
+
+// loadPlaces maps each agent's folder to its place. The receipts make up for a list that is missing or damaged.
+func loadPlaces(home string) (map[string]Place, error) {
+	var places map[string]Place
+	damage := loadJSON(filepath.Join(home, placesFile), &places)
+	if damage == nil && len(places) > 0 {
+		return places, nil
+	}
+	places = map[string]Place{}
+	files, _ := os.ReadDir(filepath.Join(home, receiptsFolder))
+	for _, file := range files {
+		var kept receipt
+		if err := loadJSON(filepath.Join(home, receiptsFolder, file.Name()), &kept); err == nil && kept.Place.Dir != "" {
+			places[kept.Place.Dir] = kept.Place
+		}
+	}
+	if damage != nil && len(places) == 0 {
+		return places, &engine.Error{Code: edit.CodeSettings, Message: damage.Error(), Hint: `run "tenter connect" for each agent again`}
+	}
+	return places, nil
+}
+
+func register(config *Config) error {
+	places, _ := loadPlaces(config.Home) // A damaged list is rebuilt, one agent at a time.
+	places[config.Dir] = config.Place
+	return savePlaces(config.Home, places)
+}
+
+func unregister(config *Config) error {
+	places, _ := loadPlaces(config.Home)
+	delete(places, config.Dir)
+	if err := edit.Remove(receiptPath(config.Home, config.Place)); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-	defer cancel()
-	lock := flock.New(filepath.Join(home, "agents.lock"))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return &engine.Error{Code: CodeBusy, Message: fmt.Sprintf("cannot lock %s: %v", lock.Path(), err), Hint: "wait for the other tenter to finish"}
+	return savePlaces(config.Home, places)
+}
+
+func savePlaces(home string, places map[string]Place) error {
+	path, text := filepath.Join(home, placesFile), edit.Indented(places)
+	if len(places) == 0 {
+		return edit.Remove(path)
 	}
-	defer lock.Close()
-	return work()
+	if stored, _ := edit.ReadFile(path); stored.Text == text {
+		return nil
+	}
+	return edit.WriteFile(path, text, 0o600)
 }

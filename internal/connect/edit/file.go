@@ -22,6 +22,7 @@ type Content struct {
 	Exists bool
 }
 
+// ReadFile reads a regular file. A missing one is no error.
 func ReadFile(path string) (Content, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -39,6 +40,7 @@ func ReadFile(path string) (Content, error) {
 	return Content{string(text), info.Mode().Perm(), true}, nil
 }
 
+// WriteFile replaces a file in one step, and keeps its owner. It makes any missing folders.
 func WriteFile(path, text string, mode fs.FileMode) error {
 	was, absent := os.Stat(path)
 	err := os.MkdirAll(filepath.Dir(path), 0o700)
@@ -60,15 +62,65 @@ func WriteFile(path, text string, mode fs.FileMode) error {
 	return nil
 }
 
+// TextFile is a file that anyone may read.
 func TextFile(text string) Content { return Content{text, 0o644, true} }
 
 // CodeSettings is the code of an [engine.Error] about a file that cannot be read or written.
 const CodeSettings = "agent-settings-unusable"
 
+// Unusable is the error for a file that cannot be read, parsed or changed.
 func Unusable(path string, why any) error {
-	return &engine.Error{Code: CodeSettings, Message: fmt.Sprintf("cannot use %s: %v", path, why), Hint: "it was left as it is; mend it and try again"}
+	return &engine.Error{
+		Code: CodeSettings, Message: fmt.Sprintf("cannot use %s: %v", path, why), Hint: "it was left as it is; repair it and try again",
+	}
 }
 
+// Remove deletes a file, if it is there.
+func Remove(path string) error {
+	err := os.Remove(path)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return stuck(path, err)
+}
+
+func move(from, to string) error {
+	err := os.MkdirAll(filepath.Dir(to), 0o700)
+	if err == nil {
+		err = os.Rename(from, to)
+	}
+	if err != nil {
+		return stuck(from, err)
+	}
+	return nil
+}
+
+func stuck(path string, cause error) error {
+	return &engine.Error{
+		Code: CodeSettings, Message: fmt.Sprintf("cannot take %s away: %v", path, cause),
+		Hint: "make the folder writable, or move the file away yourself",
+	}
+}
+
+// RemoveTemporaryFiles deletes what killed calls of [WriteFile] left beside a file.
+func RemoveTemporaryFiles(path string) {
+	dir, name := filepath.Split(RealPath(path))
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		serial, ours := strings.CutPrefix(file.Name(), ".tmp-"+name)
+		if ours && serial != "" && strings.Trim(serial, "0123456789") == "" {
+			_ = os.Remove(dir + file.Name())
+		}
+	}
+}
+
+// IsLink reports whether the path itself is a symbolic link.
+func IsLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// Exists reports whether something can be reached at a path.
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
@@ -99,4 +151,5 @@ func RealPath(path string) string {
 	return path
 }
 
+// Sum is the SHA-256 of a text, in hexadecimal.
 func Sum(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }

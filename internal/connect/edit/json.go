@@ -13,7 +13,7 @@ import (
 // JSON is a settings file that is edited by splicing its text, so that all
 // else stays as it was. A path into it is made of keys and indexes.
 type JSON struct {
-	bom, Text string
+	bom, text string
 	root      hujson.Value
 }
 
@@ -26,16 +26,17 @@ const (
 // Blanks are the characters that JSON and YAML take for space.
 const Blanks = " \t\r\n"
 
+// ParseJSON reads an object, which may have comments and trailing commas. A blank file is an empty one.
 func ParseJSON(content string) (*JSON, error) {
-	f := &JSON{Text: strings.TrimPrefix(content, byteOrderMark)}
-	f.bom = content[:len(content)-len(f.Text)]
+	f := &JSON{text: strings.TrimPrefix(content, byteOrderMark)}
+	f.bom = content[:len(content)-len(f.text)]
 	switch {
 	case strings.Contains(content, "\x00"):
 		return nil, errors.New("it is not UTF-8 text")
 	case strings.Count(content, "[")+strings.Count(content, "{") > maxBrackets:
 		return nil, errors.New("it has too many values to be a settings file")
-	case strings.Trim(f.Text, Blanks) == "":
-		f.Text = "{}\n"
+	case strings.Trim(f.text, Blanks) == "":
+		f.text = "{}\n"
 	}
 	if err := f.parse(); err != nil {
 		return nil, errors.New("it is not valid JSON: " + strings.TrimPrefix(err.Error(), "hujson: "))
@@ -48,20 +49,20 @@ func ParseJSON(content string) (*JSON, error) {
 
 func (f *JSON) parse() (err error) {
 	// The parser wants a last comment to end its line.
-	f.root, err = hujson.Parse([]byte(f.Text + "\n"))
+	f.root, err = hujson.Parse([]byte(f.text + "\n"))
 	return err
 }
 
-func (f *JSON) String() string { return f.bom + f.Text }
+func (f *JSON) String() string { return f.bom + f.text }
 
 // item is an element of an array, or a member of an object.
 type item struct {
-	Key   string
-	Start int
-	Value *hujson.Value
+	key   string
+	start int
+	value *hujson.Value
 }
 
-func ItemsOf(value *hujson.Value) (items []item) {
+func itemsOf(value *hujson.Value) (items []item) {
 	if value == nil {
 		return nil
 	}
@@ -78,28 +79,28 @@ func ItemsOf(value *hujson.Value) (items []item) {
 	return items
 }
 
-// Find takes the last of repeated keys, as the agents do. It returns -1 for none.
-func Find(items []item, step any) int {
+// find takes the last of repeated keys, as the agents do. It returns -1 for none.
+func find(items []item, step any) int {
 	if index, ok := step.(int); ok && index < len(items) {
 		return index
 	}
 	for i, item := range slices.Backward(items) {
-		if item.Key == step {
+		if item.key == step {
 			return i
 		}
 	}
 	return -1
 }
 
-func (f *JSON) At(path ...any) *hujson.Value {
+func (f *JSON) at(path ...any) *hujson.Value {
 	value := &f.root
 	for _, step := range path {
-		items := ItemsOf(value)
-		i := Find(items, step)
+		items := itemsOf(value)
+		i := find(items, step)
 		if i < 0 {
 			return nil
 		}
-		value = items[i].Value
+		value = items[i].value
 	}
 	return value
 }
@@ -114,108 +115,112 @@ func plain(value *hujson.Value) gjson.Result {
 	return gjson.ParseBytes(bare.Pack())
 }
 
-func (f *JSON) Get(path ...any) gjson.Result { return plain(f.At(path...)) }
+// Get reads the value at a path, without its comments and spacing.
+func (f *JSON) Get(path ...any) gjson.Result { return plain(f.at(path...)) }
 
+// Raw is the text of the value at a path, which must exist.
 func (f *JSON) Raw(path ...any) string {
-	value := f.At(path...)
-	return f.Text[value.StartOffset:value.EndOffset]
+	value := f.at(path...)
+	return f.text[value.StartOffset:value.EndOffset]
 }
 
-type Cut struct {
-	From, To int
-	Text     string
+type splice struct {
+	from, to int
+	text     string
 }
 
-// Splice takes splices in the order of the text.
-func (f *JSON) Splice(splices ...Cut) {
+// apply takes splices in the order of the text.
+func (f *JSON) apply(splices ...splice) {
 	for _, s := range slices.Backward(splices) {
-		f.Text = f.Text[:s.From] + s.Text + f.Text[s.To:]
+		f.text = f.text[:s.from] + s.text + f.text[s.to:]
 	}
 	if err := f.parse(); err != nil {
 		panic("an edit broke a settings file, which was not written: " + err.Error())
 	}
 }
 
+// Replace puts other text in place of the value at a path, which must exist.
 func (f *JSON) Replace(raw string, path ...any) {
-	value := f.At(path...)
-	f.Splice(Cut{value.StartOffset, value.EndOffset, raw})
+	value := f.at(path...)
+	f.apply(splice{value.StartOffset, value.EndOffset, raw})
 }
 
 // Ensure puts an empty object or array at a path where there is nothing, and
 // reports whether that kind of value is there now.
 func (f *JSON) Ensure(empty string, path ...any) bool {
 	last := len(path) - 1
-	switch value := f.At(path...); {
+	switch value := f.at(path...); {
 	case value == nil:
 		f.Add(Compact(path[last])+": "+empty, path[:last]...)
 	case value.Value.Kind() == 'n':
 		f.Replace(empty, path...)
 	}
-	return f.At(path...).Value.Kind() == hujson.Kind(empty[0])
+	return f.at(path...).Value.Kind() == hujson.Kind(empty[0])
 }
 
 // indentAt is the indentation of the line that holds an offset.
 func (f *JSON) indentAt(offset int) string {
-	line := f.Text[strings.LastIndexByte(f.Text[:offset], '\n')+1 : offset]
+	line := f.text[strings.LastIndexByte(f.text[:offset], '\n')+1 : offset]
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
 // Add appends an element, or a member with its key, in the layout of its neighbours.
 func (f *JSON) Add(raw string, path ...any) {
-	container := f.At(path...)
-	items, closing := ItemsOf(container), container.EndOffset-1
-	end := len(strings.TrimRight(f.Text[:closing], Blanks))
-	newline, step := lineEnd(f.Text), "  "
-	if top := ItemsOf(&f.root); len(top) > 0 {
-		step = cmp.Or(f.indentAt(top[0].Start), step)
+	container := f.at(path...)
+	items, closing := itemsOf(container), container.EndOffset-1
+	end := len(strings.TrimRight(f.text[:closing], Blanks))
+	newline, step := lineEnd(f.text), "  "
+	if top := itemsOf(&f.root); len(top) > 0 {
+		step = cmp.Or(f.indentAt(top[0].start), step)
 	}
-	outer, closesOnOwnLine := f.indentAt(container.StartOffset), strings.Contains(f.Text[end:closing], "\n")
+	outer, closesOnOwnLine := f.indentAt(container.StartOffset), strings.Contains(f.text[end:closing], "\n")
 	if len(items) == 0 {
-		if raw = newline + outer + step + raw; !closesOnOwnLine {
+		raw = newline + outer + step + raw
+		if !closesOnOwnLine {
 			raw += newline + outer
 		}
-		f.Splice(Cut{end, end, raw})
+		f.apply(splice{end, end, raw})
 		return
 	}
 	last, gap := items[len(items)-1], " "
 	if closesOnOwnLine {
-		gap = newline + f.indentAt(last.Start)
+		gap = newline + f.indentAt(last.start)
 	}
-	if hasTrailingComma := last.Value.AfterExtra != nil; hasTrailingComma {
-		f.Splice(Cut{end, end, gap + raw + ","})
+	if hasTrailingComma := last.value.AfterExtra != nil; hasTrailingComma {
+		f.apply(splice{end, end, gap + raw + ","})
 	} else {
-		f.Splice(Cut{last.Value.EndOffset, last.Value.EndOffset, ","}, Cut{end, end, gap + raw})
+		f.apply(splice{last.value.EndOffset, last.value.EndOffset, ","}, splice{end, end, gap + raw})
 	}
 }
 
 // Remove takes an item out with its comma and its line, and leaves comments.
 func (f *JSON) Remove(path ...any) {
-	items := ItemsOf(f.At(path[:len(path)-1]...))
-	i := Find(items, path[len(path)-1])
-	commaAfter := func(value *hujson.Value) Cut {
+	items := itemsOf(f.at(path[:len(path)-1]...))
+	i := find(items, path[len(path)-1])
+	commaAfter := func(value *hujson.Value) splice {
 		at := value.EndOffset + len(value.AfterExtra)
-		return Cut{at, at + 1, ""}
+		return splice{at, at + 1, ""}
 	}
-	gone, ownComma := items[i], i < len(items)-1 || items[i].Value.AfterExtra != nil
-	cut := Cut{len(strings.TrimRight(f.Text[:gone.Start], Blanks)), gone.Value.EndOffset, ""}
+	gone, ownComma := items[i], i < len(items)-1 || items[i].value.AfterExtra != nil
+	cut := splice{len(strings.TrimRight(f.text[:gone.start], Blanks)), gone.value.EndOffset, ""}
 	// What follows on its line must not join the line above, which may end in a comment.
-	rest := strings.TrimLeft(f.Text[cut.To:], ", \t\r")
-	if strings.Contains(f.Text[cut.From:gone.Start], "\n") && !strings.HasPrefix(rest, "\n") {
-		cut.From = gone.Start
+	rest := strings.TrimLeft(f.text[cut.to:], ", \t\r")
+	if strings.Contains(f.text[cut.from:gone.start], "\n") && !strings.HasPrefix(rest, "\n") {
+		cut.from = gone.start
 	}
 	switch {
 	case ownComma:
-		f.Splice(cut, commaAfter(gone.Value))
+		f.apply(cut, commaAfter(gone.value))
 	case i > 0:
-		f.Splice(commaAfter(items[i-1].Value), cut)
+		f.apply(commaAfter(items[i-1].value), cut)
 	default:
-		f.Splice(cut)
+		f.apply(cut)
 	}
 }
 
 // RemoveIfEmpty drops an object or array that holds not even a comment.
 func (f *JSON) RemoveIfEmpty(path ...any) {
-	if f.At(path...) != nil && strings.Trim(f.Raw(path...), "[]{}"+Blanks) == "" && len(ItemsOf(f.At(path...))) == 0 {
+	if f.at(path...) != nil && strings.Trim(f.Raw(path...), "[]{}"+Blanks) == "" && len(itemsOf(f.at(path...))) == 0 {
 		f.Remove(path...)
 	}
 }
@@ -230,8 +235,22 @@ func lineEnd(text string) string {
 // RenameKey gives the member at a path another key, in the same place.
 func (f *JSON) RenameKey(key string, path ...any) {
 	last := len(path) - 1
-	items := ItemsOf(f.At(path[:last]...))
-	start := items[Find(items, path[last])].Start
-	end := start + len(gjson.Parse(f.Text[start:]).Raw)
-	f.Splice(Cut{start, end, Compact(key)})
+	items := itemsOf(f.at(path[:last]...))
+	start := items[find(items, path[last])].start
+	end := start + len(gjson.Parse(f.text[start:]).Raw)
+	f.apply(splice{start, end, Compact(key)})
+}
+
+// Has reports whether there is a value at a path.
+func (f *JSON) Has(path ...any) bool { return f.at(path...) != nil }
+
+// Len counts the elements or members of the value at a path.
+func (f *JSON) Len(path ...any) int { return len(itemsOf(f.at(path...))) }
+
+// Keys lists the keys of the object at a path, in order.
+func (f *JSON) Keys(path ...any) (keys []string) {
+	for _, member := range itemsOf(f.at(path...)) {
+		keys = append(keys, member.key)
+	}
+	return keys
 }

@@ -21,6 +21,7 @@ func decodeTOML(text string) (Object, error) {
 	return decoded, nil
 }
 
+// EncodeTOML encodes plain data, with no indentation.
 func EncodeTOML(value any) string {
 	var text strings.Builder
 	encoder := toml.NewEncoder(&text)
@@ -41,47 +42,81 @@ func differsOnlyIn(before, after string, key ...string) (was, is any, ok bool) {
 // extract removes a key, and any table that this leaves empty.
 func extract(table Object, key []string) any {
 	value := table[key[0]]
-	if inner, nested := value.(Object); len(key) > 1 {
-		if !nested {
-			return nil
-		}
-		if value = extract(inner, key[1:]); len(inner) > 0 {
-			return value
-		}
+	if len(key) == 1 {
+		delete(table, key[0])
+		return value
 	}
-	delete(table, key[0])
+	inner, nested := value.(Object)
+	if !nested {
+		return nil
+	}
+	value = extract(inner, key[1:])
+	if len(inner) == 0 {
+		delete(table, key[0])
+	}
 	return value
 }
 
-const ServersKey = "mcp_servers"
+// withLineEndsOf gives a table the line ends of a file.
+func withLineEndsOf(text, table string) string { return strings.ReplaceAll(table, "\n", lineEnd(text)) }
 
-func ServerTable(name string, server Object) string {
-	return strings.TrimPrefix(EncodeTOML(Object{ServersKey: Object{name: server}}), "["+ServersKey+"]")
-}
+// HasTable reports whether a file holds a table's text, whatever its line ends.
+func HasTable(text, table string) bool { return strings.Contains(text, withLineEndsOf(text, table)) }
 
-// AsIn gives a table the line ends of a file.
-func AsIn(text, table string) string { return strings.ReplaceAll(table, "\n", lineEnd(text)) }
-
-// AddServer appends a table, unless the name is taken.
-func AddServer(text, name, table string) (string, bool) {
-	added := text + AsIn(text, table)
-	was, _, ok := differsOnlyIn(text, added, ServersKey, name)
+// AddTable appends the text of the table with a key, unless that key is taken.
+func AddTable(text, table string, key ...string) (string, bool) {
+	added := text + withLineEndsOf(text, table)
+	was, _, ok := differsOnlyIn(text, added, key...)
 	return added, ok && was == nil
 }
 
-// RemoveServer removes a table, unless someone has changed it or added to it.
-func RemoveServer(text, name, table string) (string, bool) {
-	before, after, found := strings.Cut(text, AsIn(text, table))
+// RemoveTable undoes AddTable, unless someone has changed the table or added to it.
+func RemoveTable(text, table string, key ...string) (string, bool) {
+	before, after, found := strings.Cut(text, withLineEndsOf(text, table))
 	if !found {
 		return text, false
 	}
 	// The table's own last line end may be all that parts its neighbours.
 	for _, candidate := range []string{before + after, before + lineEnd(text) + after} {
-		if _, is, ok := differsOnlyIn(text, candidate, ServersKey, name); ok && is == nil {
+		if _, is, ok := differsOnlyIn(text, candidate, key...); ok && is == nil {
 			return candidate, true
 		}
 	}
 	return text, false
+}
+
+// CutTable takes out a table and those inside it, whatever they hold, and returns
+// their text too. It fails for a table that is not written under its own headers.
+func CutTable(text string, key ...string) (rest, cut string, ok bool) {
+	var kept, taken, trailing strings.Builder
+	inside := false
+	for line := range strings.Lines(text) {
+		trimmed := strings.Trim(line, Blanks+byteOrderMark)
+		if trimmed == "" || trimmed[0] == '#' {
+			trailing.WriteString(line) // After the table's last key, these belong to what follows.
+			continue
+		}
+		wasInside := inside
+		if trimmed[0] == '[' {
+			if header, err := decodeTOML(trimmed); err == nil {
+				inside = extract(header, key) != nil
+			}
+		}
+		if wasInside && inside {
+			taken.WriteString(trailing.String())
+		} else {
+			kept.WriteString(trailing.String())
+		}
+		trailing.Reset()
+		if inside {
+			taken.WriteString(line)
+		} else {
+			kept.WriteString(line)
+		}
+	}
+	rest = kept.String() + trailing.String()
+	_, is, ok := differsOnlyIn(text, rest, key...)
+	return rest, taken.String(), ok && is == nil
 }
 
 // SetTOMLFlag turns a boolean that is in the file to its opposite.

@@ -8,11 +8,13 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// Object is a JSON object or a TOML table.
 type Object = map[string]any
 
 // Compact encodes JSON on one line, with keys in order and &, < and > as they are.
 func Compact(value any) string { return strings.TrimSuffix(encode(value, ""), "\n") }
 
+// Indented is Compact for a file that people read.
 func Indented(value any) string { return encode(value, "  ") }
 
 func encode(value any, indent string) string {
@@ -34,6 +36,7 @@ func Canonical(text string) string {
 	return Compact(file.Get().Value())
 }
 
+// SameJSON reports whether two texts are the same JSON object.
 func SameJSON(a, b string) bool { return Canonical(a) == Canonical(b) }
 
 // Members visits an object of a file in order. A file that cannot be read has none.

@@ -20,38 +20,38 @@ type Managed struct {
 // ManagedFile holds the entries for every user of a machine. If sharedHome is
 // empty, each user has their account's default Tenterhook folder.
 func ManagedFile(d *agent.Descriptor, machine agentconfig.Machine, sharedHome string) Managed {
-	name := d.Name
-	homeWord := shellOf(d).AccountHome
+	quotedHome := shellOf(d).accountHome
 	if sharedHome != "" {
-		homeWord = shellOf(d).Quote(sharedHome)
+		quotedHome = shellOf(d).quote(sharedHome)
 	}
-	hooks := map[string][]Group{}
+	hooks := map[string][]group{}
 	for _, event := range d.Settings.Events {
-		hooks[event] = []Group{{[]Handler{Entry(d, event, machine.Relay, homeWord)}}}
+		hooks[event] = []group{{[]handler{entryFor(d, event, machine.Relay, quotedHome)}}}
 	}
 	settings := edit.Object{"hooks": hooks}
-	managed := Managed{Agent: name, Notes: []string{"keep " + filepath.Dir(machine.Relay) + " where users cannot write"}}
+	for key, switches := range d.Settings.ManagedSwitches {
+		settings[key] = switches
+	}
+
+	managed := Managed{Agent: d.Name, Notes: []string{"keep " + filepath.Dir(machine.Relay) + " where users cannot write"}}
+	if d.Settings.ManagedNote != "" {
+		managed.Notes = append(managed.Notes, d.Settings.ManagedNote)
+	}
 	if len(d.Files.ManagedFiles) > 0 {
 		managed.Path = agentconfig.ManagedPath(d, machine.System, d.Files.ManagedFiles[0])
+	} else {
+		managed.Path = filepath.Join(machine.System, d.Files.SuggestedManagedFile)
 	}
-	switch name {
-	case agent.Codex:
-		settings["features"] = edit.Object{"hooks": true}
-	case agent.Gemini:
-		settings["hooksConfig"] = edit.Object{"enabled": true}
-		managed.Notes = append(managed.Notes, `Gemini CLI still lets a user or a project list "`+agent.EntryName+`" in hooksConfig.disabled; "tenter doctor" finds that`)
-	case agent.Muse:
-		managed.Path = filepath.Join(machine.System, "/etc/tenterhook/muse-hooks.json")
-		managed.Notes = append(managed.Notes, "Muse Code reads this file only where its setting managed_hooks_path names it")
-	}
-	if managed.Content = edit.Indented(settings); edit.IsTOML(managed.Path) {
+	if edit.IsTOML(managed.Path) {
 		managed.Content = edit.EncodeTOML(settings)
+	} else {
+		managed.Content = edit.Indented(settings)
 	}
 	return managed
 }
 
-// IsAccountHome reports whether a folder is the one that [shell.accountHome] finds.
-func IsAccountHome(dir string) bool {
+// isAccountHome reports whether a folder is the one that [shell.accountHome] finds.
+func isAccountHome(dir string) bool {
 	account, err := user.Current()
-	return err == nil && edit.RealPath(dir) == edit.RealPath(filepath.Join(account.HomeDir, dataFolder, agent.EntryName))
+	return err == nil && edit.RealPath(dir) == edit.RealPath(filepath.Join(account.HomeDir, dataFolder(), agent.EntryName))
 }

@@ -3,7 +3,6 @@ package entries
 import (
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -21,6 +20,7 @@ func musePlugin(config *agentconfig.Config) string {
 	return filepath.Join(config.Dir, agent.EntryName+"-plugin")
 }
 
+// MuseInstalls is the file in which Muse Code lists its plugins.
 func MuseInstalls(config *agentconfig.Config) string {
 	return filepath.Join(config.Data, "plugins", "installed.json")
 }
@@ -30,15 +30,18 @@ func launcher(config *agentconfig.Config, event string) (id, file string) {
 	return id, "hooks/" + id + ".sh"
 }
 
-// wireMuse writes one launcher for each event, since Muse lets no two hooks share a file.
-func wireMuse(config *agentconfig.Config, relay string) {
+// addLaunchers writes one launcher for each event, since Muse lets no two hooks share a file.
+func addLaunchers(config *agentconfig.Config, relay string) {
 	var hooks []edit.Object
 	for _, event := range config.Agent.Settings.Events {
 		id, file := launcher(config, event)
-		hooks = append(hooks, edit.Object{"id": id, "event": event, "command": []string{"sh", file}, "timeoutMs": timeout(config.Agent, event) / time.Millisecond})
-		config.CopyTo(filepath.Join(musePlugin(config), file), edit.Content{Text: "#!/bin/sh\n" + Command(config.Agent, event, relay, homeWord(config)) + "\n", Mode: 0o755, Exists: true})
+		hooks = append(hooks, edit.Object{
+			"id": id, "event": event, "command": []string{"sh", file}, "timeoutMs": timeout(config.Agent, event).Milliseconds(),
+		})
+		script := "#!/bin/sh\n" + commandFor(config.Agent, event, relay, quotedHome(config)) + "\n"
+		agentconfig.PutCopy(config, filepath.Join(musePlugin(config), file), edit.Content{Text: script, Mode: 0o755, Exists: true})
 	}
-	config.CopyTo(filepath.Join(musePlugin(config), museManifest), edit.TextFile(edit.Indented(edit.Object{
+	agentconfig.PutCopy(config, filepath.Join(musePlugin(config), museManifest), edit.TextFile(edit.Indented(edit.Object{
 		"schemaVersion": 1, "name": agent.EntryName, "displayName": "Tenterhook", "version": home.Version,
 		"description":  "Runs the hooks that you have approved in Tenterhook",
 		"compat":       edit.Object{"manifestDir": filepath.Dir(museManifest), "source": "native"},
@@ -46,27 +49,29 @@ func wireMuse(config *agentconfig.Config, relay string) {
 	})))
 }
 
+// IsLauncher reports whether a file of ours belongs to the entries, and is no copy of a plugin's part.
 func IsLauncher(config *agentconfig.Config, path string) bool {
 	return strings.HasPrefix(path, musePlugin(config)+string(filepath.Separator))
 }
 
-// UnwireMuse reports whether Muse may still have a copy of the plugin.
-func UnwireMuse(config *agentconfig.Config) (installed bool) {
+// removeLaunchers reports whether Muse may still have a copy of the plugin.
+func removeLaunchers(config *agentconfig.Config) (installed bool) {
 	for path := range config.Record.Copies {
 		if IsLauncher(config, path) {
 			installed = true
-			config.CopyTo(path, edit.Content{})
+			agentconfig.PutCopy(config, path, edit.Content{})
 		}
 	}
 	installs, _ := config.Draft.Values(MuseInstalls(config))
 	return installed || installs.Get("plugins."+agent.EntryName).Exists()
 }
 
-func museWiring(config *agentconfig.Config) (w Wiring, err error) {
+func inspectLaunchers(config *agentconfig.Config) (w Wiring, err error) {
 	w.Connected = true
 	settings, _ := config.Draft.Values(config.HooksPath()) // Doctor reports a file that cannot be read.
 	installs, _ := config.Draft.Values(MuseInstalls(config))
-	approvals, enabled := settings.Get("runtime_capabilities").Map(), installs.Get("plugins."+agent.EntryName+".enabled").Type != gjson.False
+	approvals := settings.Get("runtime_capabilities").Map()
+	enabled := installs.Get("plugins."+agent.EntryName+".enabled").Type != gjson.False
 	for _, event := range config.Agent.Settings.Events {
 		id, file := launcher(config, event)
 		launcher, err := config.Draft.Read(filepath.Join(musePlugin(config), file))

@@ -1,8 +1,6 @@
 package entries
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,14 +12,14 @@ import (
 
 // ourEntry is one of our entries, where an agent will find it.
 type ourEntry struct {
-	Group, index int
-	Handler      gjson.Result
+	group, index int
+	handler      gjson.Result
 }
 
-func OurEntries(groups gjson.Result) (entries []ourEntry) {
+func ourEntries(groups gjson.Result) (entries []ourEntry) {
 	for i, group := range edit.ListIn(groups) {
 		for j, handler := range edit.ListIn(group.Get("hooks")) {
-			if IsOurs(handler.Get("command").Str) {
+			if IsOurs(handler) {
 				entries = append(entries, ourEntry{i, j, handler})
 			}
 		}
@@ -31,85 +29,76 @@ func OurEntries(groups gjson.Result) (entries []ourEntry) {
 
 // Wiring is how far an agent's events reach this Tenterhook folder.
 type Wiring struct {
-	// Connected is whether every event has an entry, and managed whether those
-	// are an administrator's.
-	Connected, Managed bool
+	// Connected is whether every event has an entry.
+	Connected bool
+	// Managed is whether those entries are an administrator's.
+	Managed bool
 	// HasEntries is whether the user's settings hold any entry of ours at all.
 	HasEntries bool
 	// Unapproved lists the events whose entries the agent itself has yet to trust.
 	Unapproved []string
 }
 
-// homeWord is this Tenterhook folder, as an entry spells it.
-func homeWord(config *agentconfig.Config) string { return shellOf(config.Agent).Quote(config.Home) }
+// quotedHome is this Tenterhook folder, as an entry spells it.
+func quotedHome(config *agentconfig.Config) string { return shellOf(config.Agent).quote(config.Home) }
 
 func reachesUs(config *agentconfig.Config, command string) bool {
-	return strings.Contains(command, "--home "+homeWord(config)+" ")
+	return strings.Contains(command, "--home "+quotedHome(config)+" ")
 }
 
-func Inspect(config *agentconfig.Config) (w Wiring, err error) {
+// Inspect reads the agent's entries, as the draft would leave them.
+func Inspect(config *agentconfig.Config) (Wiring, error) {
 	if config.Agent.Settings.AsPlugin {
-		return museWiring(config)
+		return inspectLaunchers(config)
 	}
-	for _, layer := range config.Layers("") {
-		if !layer.Managed && layer.Path != config.HooksPath() {
-			continue
-		}
-		hooks, err := config.HooksIn(layer.Path)
-		if err != nil && !layer.Managed {
-			return w, err
-		}
-		covered := 0
-		for _, event := range config.Agent.Settings.Events {
-			entries := OurEntries(hooks[event])
-			w.HasEntries = w.HasEntries || len(entries) > 0 && !layer.Managed
-			if slices.ContainsFunc(entries, func(e ourEntry) bool {
-				command := e.Handler.Get("command").Str
-				return reachesUs(config, command) || layer.Managed && strings.Contains(command, shellOf(config.Agent).AccountHome) && IsAccountHome(config.Home)
-			}) {
-				covered++
-			}
-		}
-		if covered == len(config.Agent.Settings.Events) {
-			w.Connected, w.Managed = true, w.Managed || layer.Managed
-		}
-	}
-	if w.Connected && !w.Managed && config.Agent.Settings.ApprovesByPosition {
-		w.Unapproved, err = unapprovedInCodex(config)
-	}
-	return w, err
-}
-
-// unapprovedInCodex reads Codex's own approvals, which only Codex may write.
-func unapprovedInCodex(config *agentconfig.Config) (events []string, err error) {
-	settings, err := config.Draft.Values(config.ConfigPath())
+	own, err := config.HooksIn(config.HooksPath())
 	if err != nil {
-		return config.Agent.Settings.Events, nil // Codex cannot start either, and doctor names the file.
+		return Wiring{}, err
 	}
-	hooks, err := config.HooksIn(config.HooksPath())
-	approvals := settings.Get("hooks.state").Map()
-	for _, event := range config.Agent.Settings.Events {
-		entry, snake := OurEntries(hooks[event])[0], config.Agent.Event(event).Spec().Snake
-		definition, _ := entry.Handler.Value().(edit.Object)
-		definition["async"] = entry.Handler.Get("async").Bool()
-		hash := "sha256:" + edit.Sum(edit.Compact(edit.Object{"event_name": snake, "hooks": []edit.Object{definition}}))
-		if !slices.ContainsFunc([]string{config.Dir, edit.RealPath(config.Dir)}, func(dir string) bool {
-			approval := approvals[fmt.Sprintf("%s:%s:%d:%d", filepath.Join(dir, config.Agent.Files.HooksFile), snake, entry.Group, entry.index)]
-			return approval.Get("trusted_hash").Str == hash && approval.Get("enabled").Type != gjson.False
-		}) {
-			events = append(events, event)
-		}
+	events := config.Agent.Settings.Events
+	w := Wiring{
+		Managed:    isManaged(config),
+		HasEntries: slices.ContainsFunc(events, func(event string) bool { return len(ourEntries(own[event])) > 0 }),
 	}
-	return events, err
+	w.Connected = w.Managed || coversAll(events, own, func(command string) bool { return reachesUs(config, command) })
+	if w.Connected && !w.Managed && config.Agent.Settings.ApprovesByPosition {
+		w.Unapproved = unapprovedEvents(config, own)
+	}
+	return w, nil
 }
 
-// switchedOff is a setting that keeps our entries from running.
-type switchedOff struct {
+// isManaged reports whether one of an administrator's files sends every event to this Tenterhook folder.
+func isManaged(config *agentconfig.Config) bool {
+	reaches := func(command string) bool {
+		return reachesUs(config, command) || strings.Contains(command, shellOf(config.Agent).accountHome) && isAccountHome(config.Home)
+	}
+	return slices.ContainsFunc(config.Layers(""), func(layer agentconfig.Layer) bool {
+		if !layer.Managed {
+			return false
+		}
+		hooks, _ := config.HooksIn(layer.Path) // Doctor reports a file that cannot be read.
+		return coversAll(config.Agent.Settings.Events, hooks, reaches)
+	})
+}
+
+// coversAll reports whether each event has an entry of ours whose command reaches us.
+func coversAll(events []string, hooks map[string]gjson.Result, reaches func(command string) bool) bool {
+	for _, event := range events {
+		if !slices.ContainsFunc(ourEntries(hooks[event]), func(e ourEntry) bool { return reaches(e.handler.Get("command").Str) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// SwitchedOff is a setting that keeps our entries from running.
+type SwitchedOff struct {
 	agentconfig.Layer
 	Setting string
 }
 
-func SwitchesOff(config *agentconfig.Config, project string, w Wiring) (found []switchedOff) {
+// SwitchesOff finds the settings of the user, a project or an administrator that silence our entries.
+func SwitchesOff(config *agentconfig.Config, project string, w Wiring) (found []SwitchedOff) {
 	for _, layer := range config.Layers(project) {
 		values, _ := config.Draft.Values(layer.Path) // Doctor reports a file that cannot be read.
 		for _, off := range config.Agent.Settings.OffSwitches {
@@ -123,7 +112,7 @@ func SwitchesOff(config *agentconfig.Config, project string, w Wiring) (found []
 			if inList {
 				setting = off.Value + " in " + key
 			}
-			found = append(found, switchedOff{layer, setting})
+			found = append(found, SwitchedOff{layer, setting})
 		}
 	}
 	return found

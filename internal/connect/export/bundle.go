@@ -34,14 +34,15 @@ type bundle struct {
 }
 
 func newBundle(config *agentconfig.Config, p *engine.Plugin, parts []engine.Capability) (*bundle, error) {
-	form := forms[config.Agent.Name]
+	layout := layouts[config.Agent.Exports.Layout]
 	b := &bundle{
-		config: config, plugin: p, root: path.Join(form.folder, agent.EntryName+"-"+agentconfig.Slug(p.ID)),
+		config: config, plugin: p, root: path.Join(config.Agent.Exports.Folder, agent.EntryName+"-"+agentconfig.Slug(p.ID)),
 		places: manifest.Places{Root: p.Dir, Data: p.DataDir, Options: map[string]string{}},
 		files:  map[string]edit.Content{}, servers: edit.Object{}, tables: map[string]string{},
 	}
 	for _, setting := range p.Settings {
-		if b.places.Options[setting.ID] = setting.Value; setting.Sensitive {
+		b.places.Options[setting.ID] = setting.Value
+		if setting.Sensitive {
 			b.places.Options[setting.ID] = "[sensitive]"
 		}
 	}
@@ -51,10 +52,10 @@ func newBundle(config *agentconfig.Config, p *engine.Plugin, parts []engine.Capa
 			noteLeftOut(config, c, why)
 			continue
 		}
-		form.parts[c.Kind](b, c)
+		layout.parts[c.Kind](b, c)
 	}
-	if form.finish != nil {
-		form.finish(b)
+	if layout.finish != nil {
+		layout.finish(b)
 	}
 	if b.err != nil {
 		return nil, fmt.Errorf("%s: %w", p.ID, b.err)
@@ -93,13 +94,13 @@ func (b *bundle) text(c engine.Capability) string {
 // split parts the text into its front matter and the rest.
 func (b *bundle) split(c engine.Capability) (header, body string) {
 	text := b.text(c)
-	if first, rest, _ := strings.Cut(strings.TrimLeft(text, edit.Blanks), "\n"); strings.TrimSpace(first) == "---" {
-		if header, after, closed := strings.Cut("\n"+rest, "\n---"); closed {
-			_, body, _ = strings.Cut(after, "\n")
-			return header, body
-		}
+	firstLine, rest, _ := strings.Cut(strings.TrimLeft(text, edit.Blanks), "\n")
+	header, after, closed := strings.Cut("\n"+rest, "\n---")
+	if strings.TrimSpace(firstLine) != "---" || !closed {
+		return "", text
 	}
-	return "", text
+	_, body, _ = strings.Cut(after, "\n")
+	return header, body
 }
 
 func (b *bundle) body(c engine.Capability) string {
@@ -109,8 +110,8 @@ func (b *bundle) body(c engine.Capability) string {
 
 // These find the front matter that holds a part back, which a copy must not lose.
 var (
-	userOnly     = Pattern(`(?mi)^["']?disable-model-invocation["']?\s*:\s*["']?(?:true|yes|on)\b`)
-	forbidsTools = Pattern(`(?mi)^["']?disallowed-?tools["']?\s*:`)
+	userOnly     = pattern(`(?mi)^["']?disable-model-invocation["']?\s*:\s*["']?(?:true|yes|on)\b`)
+	forbidsTools = pattern(`(?mi)^["']?disallowed-?tools["']?\s*:`)
 )
 
 func (b *bundle) declares(c engine.Capability, key func() *regexp.Regexp) bool {
@@ -120,10 +121,10 @@ func (b *bundle) declares(c engine.Capability, key func() *regexp.Regexp) bool {
 
 // loosens says which limit of a part the agent would not keep, if any.
 func (b *bundle) loosens(c engine.Capability) string {
-	switch form := forms[b.config.Agent.Name]; {
-	case c.Kind == manifest.KindSkill && !form.hidesSkills && b.declares(c, userOnly):
+	switch exports := b.config.Agent.Exports; {
+	case c.Kind == manifest.KindSkill && !exports.HidesSkills && b.declares(c, userOnly):
 		return "it cannot keep a skill from the model, and this one is for you to invoke"
-	case c.Kind == manifest.KindAgent && !form.forbidsTools && b.declares(c, forbidsTools):
+	case c.Kind == manifest.KindAgent && !exports.ForbidsTools && b.declares(c, forbidsTools):
 		return "it cannot forbid an agent some tools"
 	}
 	return ""
@@ -147,6 +148,8 @@ const skillFile = "SKILL.md"
 // loadedFolders would make an agent read a copy as a plugin of its own.
 var loadedFolders = []string{".claude-plugin", ".codex-plugin", ".muse-plugin", "node_modules"}
 
+func isLoadedFolder(name string) bool { return slices.Contains(loadedFolders, name) }
+
 // addSkill copies a skill with the files beside it, but no other skill: that
 // one may be waiting for review.
 func (b *bundle) addSkill(c engine.Capability, text edit.Content, dir string) {
@@ -162,7 +165,7 @@ func (b *bundle) addSkill(c engine.Capability, text edit.Content, dir string) {
 	prefix := strings.TrimSuffix(c.File, skillFile)
 	for _, file := range b.listed {
 		inside, beside := strings.CutPrefix(file.Path, prefix)
-		loaded := slices.ContainsFunc(strings.Split(inside, "/"), func(name string) bool { return slices.Contains(loadedFolders, name) })
+		loaded := slices.ContainsFunc(strings.Split(inside, "/"), isLoadedFolder)
 		if !beside || loaded || strings.EqualFold(path.Base(inside), skillFile) {
 			continue
 		}
@@ -181,19 +184,31 @@ func (b *bundle) addSkill(c engine.Capability, text edit.Content, dir string) {
 // which checks its approval each time.
 func (b *bundle) server(c engine.Capability, urlKey, headersKey string) edit.Object {
 	if c.MCPServer.URL == "" {
-		return edit.Object{"command": b.config.Record.CLI, "args": []string{"mcp", "run", c.StableID(), "--home", b.config.Home}}
+		return edit.Object{"command": b.config.Record.CLI, "args": b.serverArgs(c)}
 	}
 	server, headers := edit.Object{urlKey: b.expand(c.MCPServer.URL)}, edit.Object{}
 	for name, value := range c.MCPServer.Headers {
-		headers[name], server[headersKey] = b.expand(value), headers
+		headers[name] = b.expand(value)
+	}
+	if len(headers) > 0 {
+		server[headersKey] = headers
 	}
 	return server
 }
 
-func (b *bundle) manifest(name string) edit.Object {
-	return edit.Object{"name": name, "version": b.plugin.Definition.Version, "description": cmp.Or(b.plugin.Definition.Description, b.plugin.ID)}
+func (b *bundle) serverArgs(c engine.Capability) []string {
+	return []string{"mcp", "run", c.StableID(), "--home", b.config.Home}
 }
 
-func Pattern(expression string) func() *regexp.Regexp {
+func (b *bundle) manifest(name string) edit.Object {
+	definition := b.plugin.Definition
+	return edit.Object{"name": name, "version": definition.Version, "description": cmp.Or(definition.Description, b.plugin.ID)}
+}
+
+func jsonFile(value edit.Object) edit.Content { return edit.TextFile(edit.Indented(value)) }
+
+func tomlFile(value edit.Object) edit.Content { return edit.TextFile(edit.EncodeTOML(value)) }
+
+func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

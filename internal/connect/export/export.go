@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
@@ -19,125 +20,104 @@ import (
 )
 
 // Update drafts a copy of each active part of the plugins, and the removal of
-// every other copy of ours.
+// every other copy of ours. Unless thorough, it does nothing while those parts
+// are the same as last time.
 func Update(config *agentconfig.Config, plugins []*engine.Plugin, thorough bool) error {
-	parts := map[*engine.Plugin][]engine.Capability{}
-	identity := fmt.Sprintln(home.Version, config.Record.CLI)
+	offers := offersOf(config, plugins)
+	identity := identify(config, offers)
+	if identity == config.Record.Exported && !thorough && !config.Stored.Unfinished {
+		return nil
+	}
+	files, servers, bundleErr := render(config, offers)
+	for _, path := range slices.Sorted(maps.Keys(config.Record.Copies)) {
+		if !files[path].Exists && !entries.IsLauncher(config, path) {
+			agentconfig.PutCopy(config, path, edit.Content{})
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		agentconfig.PutCopy(config, path, files[path])
+	}
+	serversErr := updateServers(config, servers)
+	if err := cmp.Or(serversErr, bundleErr); err != nil {
+		config.Record.Exported = "" // The next call tries again.
+		return err
+	}
+	config.Record.Exported = identity
+	return nil
+}
+
+// offer is a plugin and those of its active parts that the agent has a place for.
+type offer struct {
+	plugin *engine.Plugin
+	parts  []engine.Capability
+}
+
+func offersOf(config *agentconfig.Config, plugins []*engine.Plugin) (offers []offer) {
 	for _, p := range plugins {
+		var parts []engine.Capability
 		for _, c := range p.Capabilities {
 			if c.Hook != nil || !c.Active {
 				continue
 			}
-			if why := WhyLeftOut(config, p.Definition, c.Capability, p.OnlyProject); why != "" {
+			if why := WhyLeftOut(config.Agent, p.Definition, c.Capability, p.OnlyProject); why != "" {
 				noteLeftOut(config, c, why)
 				continue
 			}
-			parts[p] = append(parts[p], c)
-			identity += fmt.Sprintln(c.Hash, p.DataDir, p.Settings, passedTo(c))
+			parts = append(parts, c)
+		}
+		if len(parts) > 0 {
+			offers = append(offers, offer{p, parts})
 		}
 	}
-	if identity = edit.Sum(identity); identity == config.Record.Exported && !thorough && !config.Stored.Unfinished {
-		return nil
-	}
-	config.Record.Exported = ""
+	return offers
+}
 
-	files, servers := map[string]edit.Content{}, map[string]string{}
-	var failed error
-	for _, p := range plugins {
-		if len(parts[p]) == 0 {
-			continue
+// identify sums up all that the copies are made from.
+func identify(config *agentconfig.Config, offers []offer) string {
+	var inputs strings.Builder
+	fmt.Fprintln(&inputs, home.Version, config.Record.CLI)
+	for _, offer := range offers {
+		for _, c := range offer.parts {
+			fmt.Fprintln(&inputs, c.Hash, offer.plugin.DataDir, offer.plugin.Settings, passedTo(c))
 		}
-		b, err := newBundle(config, p, parts[p])
-		if err != nil {
+	}
+	return edit.Sum(inputs.String())
+}
+
+// render makes every plugin's files, by path, and server tables, by name. A
+// plugin that cannot be read is left out, and the first such error is returned.
+func render(config *agentconfig.Config, offers []offer) (files map[string]edit.Content, servers map[string]string, failed error) {
+	files, servers = map[string]edit.Content{}, map[string]string{}
+	isTaken := func(path string) bool { return files[path].Exists }
+	for _, offer := range offers {
+		b, err := newBundle(config, offer.plugin, offer.parts)
+		switch {
+		case err != nil:
 			failed = cmp.Or(failed, err)
-			continue
-		}
-		for path := range b.files {
-			if _, taken := files[path]; taken {
-				config.Note("%s is not in %s: its name there is too like another plugin's", p.ID, config.Agent.Title)
-				b = &bundle{}
-				break
-			}
-		}
-		maps.Copy(files, b.files)
-		maps.Copy(servers, b.tables)
-	}
-	for _, path := range slices.Sorted(maps.Keys(config.Record.Copies)) {
-		if !files[path].Exists && !entries.IsLauncher(config, path) {
-			config.CopyTo(path, edit.Content{})
+		case slices.ContainsFunc(slices.Collect(maps.Keys(b.files)), isTaken):
+			config.Note("%s is not in %s: its name there is too like another plugin's", offer.plugin.ID, config.Agent.Title)
+		default:
+			maps.Copy(files, b.files)
+			maps.Copy(servers, b.tables)
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(files)) {
-		config.CopyTo(path, files[path])
-	}
-	if failed = cmp.Or(failed, exportServers(config, servers)); failed == nil {
-		config.Record.Exported = identity
-	}
-	return failed
+	return files, servers, failed
 }
 
 func noteLeftOut(config *agentconfig.Config, c engine.Capability, why string) {
 	config.Note("the %s %s is not in %s: %s", review.Kind(c.Kind), c.Name(), config.Agent.Title, why)
 }
 
-// exportServers keeps our tables in a TOML config file.
-func exportServers(config *agentconfig.Config, want map[string]string) error {
-	if len(want)+len(config.Record.Servers) == 0 {
-		return nil
-	}
-	path := config.ConfigPath()
-	values, err := config.Draft.Values(path)
-	if err != nil {
-		return err
-	}
-	was, err := config.Draft.ReadSettings(path)
-	if err != nil {
-		return err
-	}
-	text, present := was.Text, values.Get(edit.ServersKey).Map()
-	for _, name := range slices.Sorted(maps.Keys(config.Record.Servers)) {
-		if table := want[name]; table != "" && strings.Contains(text, edit.AsIn(text, table)) {
-			config.Record.Servers[name] = []string{table}
-			delete(want, name)
-			continue
-		}
-		gone := !present[name].Exists()
-		for _, table := range config.Record.Servers[name] {
-			if !gone {
-				text, gone = edit.RemoveServer(text, name, table)
-			}
-		}
-		if gone {
-			delete(config.Record.Servers, name)
-		} else {
-			config.Note("the server %s in %s was left alone, since you edited it", name, path)
-			delete(want, name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(want)) {
-		if added, ok := edit.AddServer(text, name, want[name]); ok {
-			text, config.Record.Servers[name] = added, []string{want[name]}
-		} else {
-			config.Note("the server %s is not in %s: %s has one of that name, or lists its servers inline", name, config.Agent.Title, path)
-		}
-	}
-	if text != was.Text {
-		config.Rewrite(path, was, text)
-	}
-	return nil
-}
-
 // WhyLeftOut says why the agent has no place for a part that is not a hook, if so.
-func WhyLeftOut(config *agentconfig.Config, plugin *manifest.Plugin, c manifest.Capability, onlyProject string) string {
-	form := forms[config.Agent.Name]
+func WhyLeftOut(d *agent.Descriptor, plugin *manifest.Plugin, c manifest.Capability, onlyProject string) string {
 	switch {
-	case form.parts[c.Kind] == nil:
+	case layouts[d.Exports.Layout].parts[c.Kind] == nil:
 		return "it has no place for one"
 	case onlyProject != "":
 		return "a copy would reach every project"
 	case len(plugin.WhenEnv) > 0:
 		return "its plugin loads only under a condition, which a copy cannot keep"
-	case c.Agent != nil && len(c.Agent.Tools) > 0 && !form.limitsTools:
+	case c.Agent != nil && len(c.Agent.Tools) > 0 && !d.Exports.LimitsTools:
 		return "it cannot limit an agent to a list of tools"
 	case c.MCPServer == nil || c.MCPServer.URL == "":
 		return ""
@@ -148,7 +128,8 @@ func WhyLeftOut(config *agentconfig.Config, plugin *manifest.Plugin, c manifest.
 			return "a copy would hold the sensitive option " + option.ID
 		}
 	}
-	if config.Agent.Files.ConfigFile != "" && (c.MCPServer.Transport == "sse" || strings.Contains(plugin.Expand(address, manifest.Places{}), "${")) {
+	hasVariables := strings.Contains(plugin.Expand(address, manifest.Places{}), "${")
+	if d.Exports.PlainRemoteServers && (c.MCPServer.Transport == "sse" || hasVariables) {
 		return "it takes neither SSE servers nor variables in an address or header"
 	}
 	return ""

@@ -1,0 +1,64 @@
+package entries
+
+import (
+	"runtime"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/agent"
+)
+
+// shell is the language of an entry's command.
+type shell struct {
+	quote func(string) string
+	// plain and closed take the relay, its flags and goneNotice. Closed turns any
+	// failure into a refusal, for an agent that has no setting for that.
+	plain, closed string
+	// accountHome is the default Tenterhook folder of whoever runs the entry,
+	// found without the variables that a project can set.
+	accountHome string
+}
+
+var posix = shell{
+	quote: QuotePOSIX,
+	// This also works in fish, which Codex uses if it is the user's shell.
+	plain: `test -x %[1]s && exec %[1]s %[2]s; cat >/dev/null; echo '%[3]s'`,
+	closed: `if test -x %[1]s; then %[1]s %[2]s || { echo '` + failedNotice + `' >&2; exit 2; }; ` +
+		`else cat >/dev/null; echo '%[3]s'; fi`,
+	accountHome: `"/$(eval echo "~$(/usr/bin/id -un)")/` + dataFolder() + `/tenterhook"`,
+}
+
+var powerShell = shell{
+	quote: quotePowerShell,
+	plain: `if (Test-Path -LiteralPath %[1]s) { & %[1]s %[2]s; exit $LASTEXITCODE }; '%[3]s'; exit 0`,
+	closed: `if (Test-Path -LiteralPath %[1]s) { & %[1]s %[2]s; if ($LASTEXITCODE -eq 0) { exit 0 }; ` +
+		`[Console]::Error.WriteLine('` + failedNotice + `'); exit 2 }; '%[3]s'; exit 0`,
+	accountHome: `(Join-Path ([Environment]::GetFolderPath('LocalApplicationData')) tenterhook)`,
+}
+
+func shellOf(d *agent.Descriptor) *shell {
+	if runtime.GOOS == "windows" && !d.Settings.AsPlugin {
+		return &powerShell
+	}
+	return &posix
+}
+
+// QuotePOSIX makes one word of a text for sh. It also breaks up $NAME, which
+// Gemini CLI replaces in its settings even between quotes.
+func QuotePOSIX(text string) string {
+	return "'" + strings.NewReplacer("'", `'\''`, "$", "$''").Replace(text) + "'"
+}
+
+func quotePowerShell(text string) string {
+	return "'" + strings.NewReplacer("'", "''", "’", "’’", "‘", "‘‘").Replace(text) + "'"
+}
+
+// dataFolder is the platform's, within a user's home.
+func dataFolder() string {
+	switch runtime.GOOS {
+	case "darwin":
+		return "Library/Application Support"
+	case "windows":
+		return "AppData/Local"
+	}
+	return ".local/share"
+}

@@ -1,0 +1,36 @@
+package export
+
+import (
+	"path"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// layout is how an agent takes a plugin's parts. None takes a hook: those reach
+// the agent through its entries alone.
+type layout struct {
+	// parts has a function for each kind of part that the agent has a place for.
+	parts map[manifest.Kind]addPart
+	// finish, if set, adds what the agent needs beside the parts.
+	finish func(*bundle)
+}
+
+type addPart = func(*bundle, engine.Capability)
+
+var layouts = map[agent.Layout]layout{
+	agent.ClaudePlugin:    claudeLayout,
+	agent.CodexPlugin:     codexLayout,
+	agent.GeminiExtension: geminiLayout,
+	agent.LooseSkills:     looseSkillsLayout,
+}
+
+// looseSkillsLayout gives each skill a folder among the user's own, and has no place for anything else.
+var looseSkillsLayout = layout{parts: map[manifest.Kind]addPart{manifest.KindSkill: addLooseSkill}}
+
+func addLooseSkill(b *bundle, c engine.Capability) {
+	name := agentconfig.Slug(c.Name())
+	b.addSkill(c, b.retitled(c, name), path.Join("skills", name))
+}

@@ -1,0 +1,100 @@
+package connect
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/adopt"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
+	"github.com/tenterhook/tenterhook/internal/connect/export"
+)
+
+// pass adjusts one reconciliation.
+type pass struct {
+	// thorough compares every copy, even if nothing seems to have changed.
+	thorough bool
+	// heard is whether an event has come through the agent's present entries.
+	heard bool
+}
+
+// reconcile drafts the copies that the agent should have, and switches each
+// original on or off. One file that cannot be changed does not hold up the rest:
+// the draft is good for committing even if there is an error.
+func reconcile(config *agentconfig.Config, plugins []*engine.Plugin, wiring entries.Wiring, how pass) error {
+	entriesRun := wiring.Connected && len(wiring.Unapproved) == 0 && len(entries.SwitchesOff(config, "", wiring)) == 0
+	isReplaced := func(original agentconfig.Original) bool {
+		replacement := adopt.PluginNamed(plugins, original.Plugin)
+		return replacement != nil && entriesRun && (original.Off || how.heard && adopt.Undecided(replacement) == "")
+	}
+
+	// Originals return first and go last, so that no moment is unguarded.
+	running, restoreErr := restoreOriginals(config, plugins, isReplaced)
+	var offered []*engine.Plugin
+	for _, p := range plugins {
+		if wiring.Connected && !running[p.ID] && isFor(p, config.Agent.Name) {
+			offered = append(offered, p)
+		}
+	}
+	if err := export.Update(config, offered, how.thorough); err != nil {
+		return cmp.Or(restoreErr, err)
+	}
+	if how.thorough {
+		adopt.NoteShadowed(config, offered)
+	}
+	return cmp.Or(restoreErr, switchOffOriginals(config, isReplaced))
+}
+
+// isFor reports whether a plugin is for every agent, or was adopted from this one.
+func isFor(p *engine.Plugin, name agent.Name) bool {
+	return p.OnlyAgent == "" || p.OnlyAgent == string(name)
+}
+
+// restoreOriginals switches on those that are not replaced, and returns the ids
+// of their copies. It forgets an original that is on and has no copy any more.
+func restoreOriginals(
+	config *agentconfig.Config, plugins []*engine.Plugin, isReplaced func(agentconfig.Original) bool,
+) (running map[string]bool, failed error) {
+	running = map[string]bool{}
+	var kept []agentconfig.Original
+	for _, original := range config.Record.Originals {
+		if isReplaced(original) {
+			kept = append(kept, original)
+			continue
+		}
+		running[original.Plugin] = true
+		wasOff, hasCopy := original.Off, adopt.PluginNamed(plugins, original.Plugin) != nil
+		err := adopt.SwitchOn(config, &original)
+		switch {
+		case err != nil && hasCopy:
+			config.Note("an original could not be switched on again: %v", err)
+		case err != nil:
+			failed = cmp.Or(failed, fmt.Errorf("the original of %s could not be switched on again: %w", original.Plugin, err))
+		case wasOff && !original.Off && !hasCopy:
+			config.Effects = append(config.Effects, fmt.Sprintf(
+				"the original of %s is on again in %s; restart any %s session that is running, so that it loads it",
+				original.Plugin, original.File, config.Agent.Title))
+		}
+		if hasCopy || original.Off {
+			kept = append(kept, original)
+		}
+	}
+	config.Record.Originals = kept
+	return running, failed
+}
+
+func switchOffOriginals(config *agentconfig.Config, isReplaced func(agentconfig.Original) bool) (failed error) {
+	for i := range config.Record.Originals {
+		original := &config.Record.Originals[i]
+		// One that is noted as off, and that the user has put back since, is theirs again.
+		if !isReplaced(*original) || original.Off && !config.Stored.Unfinished {
+			continue
+		}
+		if err := adopt.SwitchOff(config, original); err != nil {
+			failed = cmp.Or(failed, fmt.Errorf("the original of %s could not be switched off: %w", original.Plugin, err))
+		}
+	}
+	return failed
+}
