@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/internal/wire"
 )
@@ -27,6 +28,7 @@ func Answer(ctx context.Context, e *engine.Engine, call *wire.Call, request engi
 		defer cancel()
 	}
 	request.Payload, request.Unread, request.Agent, request.Env = call.Payload, call.Unread, engine.Agent(call.Agent), call.Env
+	request.Warning = connect.CheckFolder(e, request.Agent, call.Env, call.Payload)
 	result, err := e.Dispatch(ctx, request)
 	if err == nil && call.Agent == "" {
 		result.Answer, err = json.MarshalIndent(result, "", "  ")
