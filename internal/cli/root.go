@@ -104,8 +104,8 @@ func (a *app) verb(use, short string, run action, examples ...string) *cobra.Com
 			}
 			return nil
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
-			err := a.withEngine(run, args)
+		RunE: func(command *cobra.Command, args []string) error {
+			err := a.withEngine(a.behindTripwire(command, run), args)
 			if _, mistaken := errors.AsType[usageError](err); err == nil || mistaken {
 				return err
 			}
