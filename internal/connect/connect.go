@@ -12,6 +12,7 @@
 package connect
 
 import (
+	"os"
 	"slices"
 
 	"github.com/tenterhook/tenterhook/agent"
@@ -99,9 +100,12 @@ func (a *Agents) change(name agent.Name, dryRun bool, draft func(*agentconfig.Co
 	}
 	if dryRun {
 		err = work()
-	} else {
-		err = agentconfig.Locked(a.engine.Home(), work)
+		return result, err
 	}
+	if err := os.MkdirAll(a.engine.Home(), 0o700); err != nil {
+		return result, err
+	}
+	err = agentconfig.Locked(a.engine.Home(), work)
 	return result, err
 }
 

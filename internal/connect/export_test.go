@@ -255,3 +255,14 @@ func BenchmarkIdle(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkCheckingAHealthyFolder(b *testing.B) {
+	e := fixture.Must(engine.Open(engine.Options{Home: fixture.Home(b)}))(b)
+	defer e.Close()
+	machine := Machine{Env: []string{"HOME=" + b.TempDir()}, Relay: os.Args[0]}
+	fixture.Must(e.Install(b.Context(), fixture.Folder(b, harbour), engine.InstallOptions{}))(b)
+	fixture.Must(New(e, machine).Connect(engine.Claude, false))(b)
+	for b.Loop() {
+		CheckFolder(e, engine.Claude, machine.Env, nil)
+	}
+}

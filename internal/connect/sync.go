@@ -37,11 +37,12 @@ func SyncAndTell(e *engine.Engine, tell func(string)) (err error) {
 	var failures []syncFailure
 	err = agentconfig.Locked(e.Home(), func() error {
 		// Read under the lock, so that the last process to write has the latest state.
-		places, err := agentconfig.Registered(e.Home())
+		// The places come last, so that a folder which vanishes meanwhile has none.
+		plugins, err := e.Plugins()
 		if err != nil {
 			return err
 		}
-		plugins, err := e.Plugins()
+		places, err := agentconfig.Registered(e.Home())
 		if err != nil {
 			return err
 		}

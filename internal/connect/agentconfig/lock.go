@@ -25,10 +25,8 @@ const (
 )
 
 // Locked runs work while no other process or goroutine changes an agent's files.
+// The Tenterhook folder must exist.
 func Locked(home string, work func() error) error {
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return err
-	}
 	return withLock(filepath.Join(home, "agents.lock"), lockWait, work)
 }
 

@@ -43,11 +43,7 @@ func updateReceipt(config *Config) error {
 		_ = os.Remove(path) // One that cannot be reached does not count either.
 		return nil
 	}
-	text := edit.Indented(receipt{Place: config.Place, CLI: record.CLI, Copies: record.Copies, Servers: record.Servers})
-	if stored, _ := edit.ReadFile(path); stored.Text == text {
-		return nil
-	}
-	return edit.WriteFile(path, text, 0o600)
+	return saveInHome(config.Home, path, receipt{Place: config.Place, CLI: record.CLI, Copies: record.Copies, Servers: record.Servers})
 }
 
 // recordFromReceipt stands in for a record that is missing. It is empty if there is no receipt either.
@@ -102,12 +98,22 @@ func unregister(config *Config) error {
 }
 
 func savePlaces(home string, places map[string]Place) error {
-	path, text := filepath.Join(home, placesFile), edit.Indented(places)
+	path := filepath.Join(home, placesFile)
 	if len(places) == 0 {
 		return edit.Remove(path)
 	}
+	return saveInHome(home, path, places)
+}
+
+// saveInHome writes a file of the Tenterhook folder if it differs. It does not
+// make that folder anew, which would hide its loss.
+func saveInHome(home, path string, value any) error {
+	text := edit.Indented(value)
 	if stored, _ := edit.ReadFile(path); stored.Text == text {
 		return nil
+	}
+	if _, err := os.Stat(home); err != nil {
+		return edit.Unusable(home, err)
 	}
 	return edit.WriteFile(path, text, 0o600)
 }
