@@ -1,0 +1,111 @@
+//go:build unix
+
+package promises_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/internal/home"
+)
+
+// releasedMachine was written by release 0.1.0 and is never made again. There, in
+// releasedRoot, all four agents were connected, and hooks and a plugin adopted.
+// It also holds the agents' settings from before, and what that release printed.
+const (
+	releasedMachine = "testdata/connected-0.1.0"
+	releasedRoot    = "/opt/machine"
+)
+
+func TestAMachineThatTheFirstReleaseConnectedWorksAsItDid(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.restoreReleased()
+
+	var printed strings.Builder
+	for _, id := range []string{"claude-watch-1532f1", "docs", "gemini-watch-325247", "tally"} {
+		plugin := m.tenterJSON("inspect", id)
+		fmt.Fprintln(&printed, id, plugin.Get("record.package_sha256"))
+		for _, c := range plugin.Get("runtime_capabilities").Array() {
+			fmt.Fprintln(&printed, c.Get("candidate.stable_id"), c.Get("status"), c.Get("candidate.definition_hash"))
+		}
+	}
+	head := m.tenterJSON("audit").Get("entries.@reverse.0")
+	fmt.Fprintln(&printed, "audit", head.Get("seq"), head.Get("chain"))
+	if want := fixture.Read(t, releasedMachine+"/printed.txt"); printed.String() != want {
+		t.Errorf("the statuses, hashes and audit head are\n%swant\n%s", &printed, want)
+	}
+
+	for _, c := range slices.Concat(m.callersOf("claude"), m.callersOf("gemini")) {
+		c.expect("the adopted guard", c.runShell("rm -rf ~"), denied, "not on my watch")
+		if got := c.runShell("ls"); got.raw != "{}\n" {
+			t.Errorf("%s: a harmless call was answered %s; want {}", c, got.raw)
+		}
+	}
+
+	// Codex and Muse Code had not been told to trust the entries, and Muse Code has no place for some parts.
+	report, _ := m.command(home.CLI, "doctor", "--json").Output()
+	const wantProblems = `[[],["not-approved-in-agent"],[],["not-approved-in-agent","not-copied","not-copied"]]`
+	if got := gjson.GetBytes(report, "agents.#.problems.#.code").Raw; got != wantProblems {
+		t.Errorf("doctor found %s, want %s:\n%s", got, wantProblems, report)
+	}
+
+	for _, agent := range agents {
+		m.tenter("disconnect", agent)
+	}
+	for path, want := range filesIn(t, releasedMachine+"/before") {
+		if got := fixture.Read(t, m.inHome(path)); got != want {
+			t.Errorf("after disconnecting, %s is %q; want %q", path, got, want)
+		}
+	}
+	for path := range filesIn(t, m.userHome) {
+		if strings.Contains(path, "tenterhook-") || strings.Contains(path, "docs-cite") {
+			t.Errorf("after disconnecting, %s is still there", path)
+		}
+	}
+}
+
+// restoreReleased puts the released machine's files in place, with this machine's paths.
+func (m *machine) restoreReleased() {
+	m.env = append(m.env, "CLAUDE_CONFIG_DIR="+m.inHome("claude"), "CODEX_HOME="+m.inHome("codex"), "XDG_CONFIG_HOME="+m.inHome("config"))
+	m.folder = filepath.Join(filepath.Dir(m.folder), "folder") // A name that needs no quoting.
+	moves := []string{
+		releasedRoot + "/user", m.userHome,
+		releasedRoot + "/folder", m.folder,
+		releasedRoot + "/bin", filepath.Dir(fixture.Program(m, home.CLI)),
+	}
+	move := strings.NewReplacer(moves...).Replace
+	user, folder := filesIn(m.T, releasedMachine+"/user"), filesIn(m.T, releasedMachine+"/folder")
+	// The records know each copy by its hash, which changes with a path in it.
+	for _, text := range user {
+		moves = append(moves, fmt.Sprintf("%x", sha256.Sum256([]byte(text))), fmt.Sprintf("%x", sha256.Sum256([]byte(move(text)))))
+	}
+	moveAndRehash := strings.NewReplacer(moves...)
+	for path, text := range user {
+		user[path] = moveAndRehash.Replace(text)
+	}
+	folder["agents.json"] = move(folder["agents.json"])
+	fixture.Write(m, m.userHome, user)
+	fixture.Write(m, m.folder, folder)
+}
+
+// filesIn reads every file under a folder.
+func filesIn(t *testing.T, dir string) fixture.Files {
+	files := fixture.Files{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			files[path] = fixture.Read(t, filepath.Join(dir, path))
+		}
+		return err
+	})
+	return fixture.Must(files, err)(t)
+}
