@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"strconv"
 	"syscall"
 
 	"github.com/cespare/xxhash/v2"
@@ -21,17 +22,16 @@ func Build(program string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var buffer [8 << 10]byte
-	head := readHead(program, buffer[:])
+	head := readHead(program)
 	switch {
 	case runtime.GOOS != "windows" && info.Mode()&0o111 == 0:
 		return "", fmt.Errorf("%s is not executable", program)
 	case info.Size() < max(1, loadedSize(head)):
 		return "", fmt.Errorf("%s is incomplete", program)
 	case bytes.Contains(head, []byte(elfBuildID)) || bytes.Contains(head, []byte(otherBuildID)):
-		return fmt.Sprintf("%x-%x", info.Size(), xxhash.Sum64(head)), nil
+		return strconv.FormatInt(info.Size(), 36) + "-" + strconv.FormatUint(xxhash.Sum64(head), 36), nil
 	}
-	return fmt.Sprintf("%x@%x", info.Size(), info.ModTime().UnixNano()), nil
+	return strconv.FormatInt(info.Size(), 36) + "@" + strconv.FormatInt(info.ModTime().UnixNano(), 36), nil
 }
 
 // What precedes the build id: the type and name of an ELF note, or else a text.
@@ -50,12 +50,13 @@ func OwnBuild() (string, error) {
 
 // readHead returns as much as it can read of a file's start. It avoids os.Open,
 // which would set up the runtime's poller in every relay.
-func readHead(path string, buffer []byte) []byte {
+func readHead(path string) []byte {
 	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
 	defer syscall.Close(fd)
+	buffer := make([]byte, 4<<10+256) // The build id lies just before or after the first 4 KiB.
 	n, _ := syscall.Read(fd, buffer)
 	return buffer[:max(n, 0)]
 }

@@ -13,8 +13,8 @@ const (
 	// maxSocketPath is about the room that a socket's address has.
 	maxSocketPath = 100
 	socketSuffix  = ".sock"
-	// viewLength is the length of what View returns.
-	viewLength = 16
+	// maxViewLength bounds what View returns.
+	maxViewLength = 13
 )
 
 // Socket is where the first server for a Tenterhook folder listens. A long
@@ -43,7 +43,7 @@ func ViewSockets(folder string) (paths []string) {
 }
 
 func viewSocketPrefix(folder string) string {
-	if prefix := filepath.Join(folder, "server-"); len(prefix)+viewLength+len(socketSuffix) < maxSocketPath {
+	if prefix := filepath.Join(folder, "server-"); len(prefix)+maxViewLength+len(socketSuffix) < maxSocketPath {
 		return prefix
 	}
 	return inTmp(folder) + "-"

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
+	"strconv"
 
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sys/unix"
@@ -37,7 +38,7 @@ func View(folder string) (string, error) {
 		_ = unix.Getrlimit(resource, &limit)
 		facts = appendNumbers(facts, limit.Max)
 	}
-	return fmt.Sprintf("%0*x", viewLength, xxhash.Sum64(facts)), nil
+	return strconv.FormatUint(xxhash.Sum64(facts), 36), nil
 }
 
 func appendNumbers(facts []byte, numbers ...uint64) []byte {

@@ -3,7 +3,6 @@ package promises_test
 import (
 	"fmt"
 	"os"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -43,27 +42,58 @@ func TestGuardCountsThoughTheServerIsLostWhileItRuns(t *testing.T) {
 	}
 }
 
-// A hook judges four files of a patch at a time, so the fifth has yet to start.
-func TestRunsThatALostServerHadNotAskedForAreMadeOnce(t *testing.T) {
-	t.Parallel()
+// loseServerInAPatch sends a patch whose fifth file a guard denies. A hook judges
+// four files at a time, so that run has yet to start when the server gets the signal.
+func loseServerInAPatch(t *testing.T, signal syscall.Signal, flags ...string) (caller, answer) {
 	m := newMachine(t)
 	m.approve(claudeGuard("g", "Write",
 		`echo $$ >>runs; until test -e go; do sleep 0.02; done; grep -q 'file_path":"[^"]*file5' || exit 0; echo fifth >&2; exit 2`))
 	server, c := m.serve(), m.relayOf("codex")
-	var patch strings.Builder
+	patch := "*** Begin Patch\n"
 	for i := 1; i <= 5; i++ {
-		fmt.Fprintf(&patch, "*** Add File: file%d\n+text\n", i)
+		patch += fmt.Sprintf("*** Add File: file%d\n+text\n", i)
 	}
-	wait := c.start(c.hookCommand(), fixture.Payload("PreToolUse", fixture.Keys{
-		"cwd": m.project, "tool_name": "apply_patch", "tool_input": fixture.Keys{"command": "*** Begin Patch\n" + patch.String() + "*** End Patch"},
+	command := c.hookCommand()
+	command.Args = append(command.Args, flags...)
+	wait := c.start(command, fixture.Payload("PreToolUse", fixture.Keys{
+		"cwd": m.project, "tool_name": "apply_patch", "tool_input": fixture.Keys{"command": patch + "*** End Patch"},
 	}))
 	m.awaitNoted("runs", 4)
-	_ = server.Kill()
+	_ = server.Signal(signal)
 	fixture.Write(t, m.project, fixture.Files{"go": ""})
-	c.expect("with the server killed", wait(), denied, "fifth")
-	if runs := len(m.noted("runs")); runs != 5 {
+	return c, wait()
+}
+
+func TestRunsThatALostServerHadNotAskedForAreMadeOnce(t *testing.T) {
+	t.Parallel()
+	c, got := loseServerInAPatch(t, syscall.SIGKILL)
+	c.expect("with the server killed", got, denied, "fifth")
+	if runs := len(c.noted("runs")); runs != 5 {
 		t.Errorf("a patch of five files made %d runs; want five", runs)
 	}
+}
+
+func TestUserIsAskedWhenAHungServerUsedUpAGuardsTime(t *testing.T) {
+	t.Parallel()
+	c, got := loseServerInAPatch(t, syscall.SIGSTOP, "--agent-timeout", "5s")
+	c.expect("with the server hung past the agent's limit", got, asked, "tenter serve --stop")
+}
+
+func TestGuardGetsBackTheTimeThatWeWereStopped(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.approve(fixture.Script("g", deniesWhenTold, `timeout = "2s"`, `on_failure = "continue"`))
+	c := m.callers()[0]
+	command := c.hookCommand()
+	wait := c.start(command, c.shellCall("ls"))
+	m.awaitNoted("runs", 1)
+	time.Sleep(100 * time.Millisecond) // It has begun to wait for the guard.
+	_ = command.Process.Signal(syscall.SIGSTOP)
+	time.Sleep(4 * time.Second)
+	_ = command.Process.Signal(syscall.SIGCONT)
+	time.Sleep(200 * time.Millisecond)
+	fixture.Write(t, m.project, fixture.Files{"go": ""})
+	c.expect("with a guard that answers just after we wake", wait(), denied, "no")
 }
 
 func TestGuardThatRefusedWhileWeWereStoppedStillDenies(t *testing.T) {

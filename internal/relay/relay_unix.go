@@ -90,10 +90,10 @@ func (r relay) awaitReply(server *wire.Client, call *wire.Call) (*wire.Reply, er
 	hooks := newProcesses(call)
 	defer hooks.end()
 	reply, err := hooks.runFor(server.Conn)
-	server.HangUp()
 	if err == nil {
 		return reply, nil
 	}
+	server.HangUp()
 	hooks.serverWasLost()
 	if reply, err = r.askStandIn(hooks, call); err != nil {
 		return nil, fmt.Errorf(`the server was lost, and so was its stand-in: %w; run "tenter serve --stop" and try again`, err)
