@@ -68,7 +68,8 @@ func (c command) explain(err error) error {
 		}
 	}
 	if line, script := strings.CutPrefix(firstLine(c.path), "#!"); script && errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s needs the interpreter %s, which does not exist; install it, or correct the #! line", c.path, strings.TrimSpace(line))
+		return fmt.Errorf("%s needs the interpreter %s, which does not exist; install it, or correct the #! line",
+			c.path, strings.TrimSpace(line))
 	}
 	return fmt.Errorf("cannot start %s: %w", c.path, err)
 }

@@ -80,7 +80,8 @@ func TestTimeoutLeavesNoDescendant(t *testing.T) {
 
 func TestDaemonNeitherDelaysTheAnswerNorDies(t *testing.T) {
 	dir := t.TempDir()
-	got := Host{}.Run(t.Context(), script(dir, `(until [ -e go ] || [ ! -d "$PWD" ]; do sleep 0.02; done; echo late; touch alive) & head -c 200000 /dev/zero`))
+	const daemon = `(until [ -e go ] || [ ! -d "$PWD" ]; do sleep 0.02; done; echo late; touch alive)`
+	got := Host{}.Run(t.Context(), script(dir, daemon+" & head -c 200000 /dev/zero"))
 	if got.End != job.Exited || len(got.Stdout) != 200000 {
 		t.Errorf("end %d with %d bytes", got.End, len(got.Stdout))
 	}

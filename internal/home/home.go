@@ -64,5 +64,6 @@ func Samples() (string, error) {
 			return dir, nil
 		}
 	}
-	return "", errors.New("there are no samples beside this program; they come with the release archive, and with \"make samples\" in a checkout")
+	return "", errors.New("there are no samples beside this program; " +
+		"they come with the release archive, and with \"make samples\" in a checkout")
 }

@@ -130,7 +130,10 @@ func TestUserIsAskedWhenWeLackTheDescriptorsToStartAGuard(t *testing.T) {
 	m := newMachine(t)
 	var hooks []string
 	for i := range 30 {
-		hooks = append(hooks, fmt.Sprintf("id = \"h%d\"\nevent = \"PreToolUse\"\ncommand = [\"sleep\", \"0.5\"]\non_failure = \"continue\"", i))
+		hooks = append(hooks, fmt.Sprintf(`id = "h%d"
+			event = "PreToolUse"
+			command = ["sleep", "0.5"]
+			on_failure = "continue"`, i))
 	}
 	m.approve(fixture.Files{"tenter.toml": fixture.Manifest("many", hooks...)})
 	for _, c := range m.callers()[:2] {

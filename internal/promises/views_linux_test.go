@@ -85,7 +85,8 @@ func TestEachViewKeepsAServerOfItsOwn(t *testing.T) {
 			m.approve(claudeGuard("g", "Bash", namesItsParent))
 			c := m.relayOf("claude")
 			// A namespace lasts only while a program is in it, so this one is a whole session.
-			session := c.under(append(wrapper, "sh", "-c", `while read -r event; do printf '%s\n' "$(printf %s "$event" | "$@")"; done`, "sh")...)
+			const answersEachLine = `while read -r event; do printf '%s\n' "$(printf %s "$event" | "$@")"; done`
+			session := c.under(append(wrapper, "sh", "-c", answersEachLine, "sh")...)
 			sendInSession := converse(t, session, c.shellCall("ls"))
 
 			fixture.Eventually(t, "the first session is served", func() bool { return sendInSession().tookTheFastPath() })

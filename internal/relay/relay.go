@@ -34,7 +34,8 @@ func Main(args []string) (code int) {
 	r.flags.Register(set)
 	err := set.Parse(args)
 	if errors.Is(err, flag.ErrHelp) {
-		fmt.Println("Answers one event, as \"tenter dispatch\" does, through the resident server.\n\nExample:\n  tenter-relay --agent claude < event.json\n\nFlags:")
+		fmt.Println("Answers one event, as \"tenter dispatch\" does, through the resident server.\n\n" +
+			"Example:\n  tenter-relay --agent claude < event.json\n\nFlags:")
 		set.SetOutput(os.Stdout)
 		set.PrintDefaults()
 		return 0
@@ -72,7 +73,8 @@ func (r relay) withoutTenter(err error) int {
 		return complain(cannotStart(err))
 	}
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	fmt.Println(`{"systemMessage":"Tenterhook: the tenter program is missing, so no hook ran. Install Tenterhook again, or remove its entries from this agent's settings."}`)
+	fmt.Println(`{"systemMessage":"Tenterhook: the tenter program is missing, so no hook ran. ` +
+		`Install Tenterhook again, or remove its entries from this agent's settings."}`)
 	return 0
 }
 

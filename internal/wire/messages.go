@@ -9,11 +9,11 @@ type Hello struct{ Protocol, Build, View string }
 
 // Meets reports whether this is the server that a call expects. A call that
 // names no build takes any.
-func (h Hello) Meets(expected Hello) bool {
+func (m Hello) Meets(expected Hello) bool {
 	if expected.Build == "" {
-		expected.Build = h.Build
+		expected.Build = m.Build
 	}
-	return h == expected
+	return m == expected
 }
 
 // Call is one event, with what is known of its caller.
