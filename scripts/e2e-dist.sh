@@ -53,7 +53,11 @@ journey() {
 	check removed
 }
 
-upgrade_archive() { as_user "$release/install.sh"; }
+# A line at its end makes tenter another build: a mere copy would keep its server.
+upgrade_archive() {
+	echo newer | as_user tee -a "$release/bin/tenter" >/dev/null
+	as_user "$release/install.sh"
+}
 remove_archive() {
 	as_user "$release/install.sh" --remove
 	left=$(as_user find .local -type f ! -path '.local/share/tenterhook/*')
@@ -63,7 +67,7 @@ remove_archive() {
 upgrade_deb() {
 	dpkg-deb --raw-extract "$deb" "$scratch/newer"
 	sed -i '/^Version:/s/$/+1/' "$scratch/newer/DEBIAN/control"
-	touch "$scratch"/newer/usr/bin/*
+	echo newer >>"$scratch/newer/usr/bin/tenter"
 	dpkg-deb --root-owner-group -Znone --build "$scratch/newer" >/dev/null
 	as_root dpkg -i "$scratch/newer.deb" >/dev/null
 }
