@@ -25,23 +25,24 @@ const checkupInterval = 2 * time.Second
 type checkup struct {
 	connect.Report
 	at time.Time
-	// busy keeps to one look at a time, and wanted asks for another after it.
-	busy, wanted bool
+	// running keeps to one check at a time, and runAgain asks for another after it.
+	running, runAgain bool
 }
 
 func (w *Window) checkAgents() {
 	c := &w.checkup
-	if c.wanted = c.busy; c.busy {
+	if c.running {
+		c.runAgain = true
 		return
 	}
-	c.busy = true
+	c.running, c.runAgain = true, false
 	background(w, w.agents.Doctor, func(found connect.Report) {
-		c.busy, c.at = false, time.Now()
+		c.running, c.at = false, time.Now()
 		if !reflect.DeepEqual(found, c.Report) {
 			c.Report = found
 			w.redraw()
 		}
-		if c.wanted {
+		if c.runAgain {
 			w.checkAgents()
 		}
 	})
@@ -84,7 +85,7 @@ func (s *agentsScreen) view() fyne.CanvasObject { return s.frame.view }
 func (s *agentsScreen) enter()                  { s.w.checkAgents() }
 
 func (s *agentsScreen) poll() {
-	if c := &s.w.checkup; !c.busy && time.Since(c.at) > checkupInterval {
+	if c := &s.w.checkup; !c.running && time.Since(c.at) > checkupInterval {
 		s.w.checkAgents()
 	}
 }
@@ -141,8 +142,9 @@ func (w *Window) agentCard(a connect.State) fyne.CanvasObject {
 	}
 	stale := slices.ContainsFunc(a.Problems, func(p connect.Problem) bool { return p.Code == connect.Stale })
 	stray := slices.ContainsFunc(a.Problems, func(p connect.Problem) bool { return p.Code == connect.NotConnected && isFault(p) })
+	title := kit.Row(8, kit.Heading(a.Title), kit.NewBadge(agentMark(a)).Container)
 	heading := kit.Row(8,
-		kit.Grow(kit.Column(1, kit.Row(8, kit.Heading(a.Title), kit.NewBadge(agentMark(a)).Container), kit.Small(strings.Join(about, "  ·  ")).Elide())),
+		kit.Grow(kit.Column(1, title, kit.Small(strings.Join(about, "  ·  ")).Elide())),
 		optional(a.Adoptable > 0, kit.NewButton("Adopt…", func() { w.askAdopt(a) })),
 		optional(a.Connected && !a.Managed || stray, kit.NewButton("Disconnect…", func() { w.askDisconnect(a) })),
 		optional(!a.Connected, kit.NewButton("Connect", func() { w.connectAgent(a) }).Primary()),
@@ -157,7 +159,8 @@ func (w *Window) absentAgents(present []connect.State) fyne.CanvasObject {
 	var rows []fyne.CanvasObject
 	for _, a := range w.checkup.Agents {
 		if !slices.ContainsFunc(present, func(other connect.State) bool { return other.Agent == a.Agent }) {
-			rows = append(rows, kit.Row(8, kit.Wide(96, kit.Text(a.Title).Strong()), kit.Grow(kit.Small("Not found. Install it and start it once, and it appears above.").Clip()),
+			rows = append(rows, kit.Row(8, kit.Wide(96, kit.Text(a.Title).Strong()),
+				kit.Grow(kit.Small("Not found. Install it and start it once, and it appears above.").Clip()),
 				kit.NewButton("Connect anyway", func() { w.connectAgent(a) })))
 		}
 	}
@@ -186,7 +189,8 @@ func (w *Window) agentProblems(a connect.State, problems []connect.Problem) fyne
 // buttonFixes say how the window does what these verbs of the command line do.
 var buttonFixes = map[string]string{
 	"connect": "Connect it again.", "adopt": "Adopt it, to bring it under review.", "review": "Decide on it in Review.",
-	"update": "Restore it in Problems.", "inspect": "See why in Plugins.", "enable": "Enable it in Plugins.", "config": "Fill in its settings in Plugins.",
+	"update": "Restore it in Problems.", "inspect": "See why in Plugins.",
+	"enable": "Enable it in Plugins.", "config": "Fill in its settings in Plugins.",
 }
 
 // fixLine is a fix or a step: in the window's own terms where it has them, and

@@ -42,14 +42,15 @@ func (w *Window) askDisconnect(a connect.State) {
 	}
 	disconnect(true, func(plan connect.Result) {
 		plan.Steps = nil
-		words := kit.Text("No approved hook will guard it. Whatever you adopted from it is switched on again, and your plugins and decisions stay.").Wrap()
+		words := kit.Text("No approved hook will guard it. " +
+			"Whatever you adopted from it is switched on again, and your plugins and decisions stay.").Wrap()
 		w.confirm("Disconnect "+a.Title+"?", kit.Column(8, words, w.outcome(a, plan)), "Disconnect", func() {
 			disconnect(false, func(result connect.Result) { w.inform(a.Title+" is disconnected", w.outcome(a, result)) })
 		})
 	})
 }
 
-var changeWords = map[string]string{"create": "new", "edit": "edited", "delete": "deleted"}
+var changeWords = map[string]string{"create": "new", "edit": "edited", "delete": "deleted", "move": "set aside"}
 
 // outcome is what is left for the user to do, and the files that change.
 func (w *Window) outcome(a connect.State, result connect.Result) fyne.CanvasObject {
@@ -60,7 +61,8 @@ func (w *Window) outcome(a connect.State, result connect.Result) fyne.CanvasObje
 	diffs, files := fileSet{title: "Changes to " + a.Title}, []string(nil)
 	for _, change := range result.Changes {
 		path := w.shorten(safetext.Line(change.Path))
-		if files = append(files, path+" ("+changeWords[change.Action]+")"); len(change.Diff) > 0 {
+		files = append(files, path+" ("+changeWords[change.Action]+")")
+		if len(change.Diff) > 0 {
 			diffs.entries = append(diffs.entries, fileEntry{path: path, change: changeWords[change.Action], read: func() review.Text {
 				return review.Text{Lines: each(change.Diff, safetext.Block)}
 			}})
@@ -71,10 +73,12 @@ func (w *Window) outcome(a connect.State, result connect.Result) fyne.CanvasObje
 		verb = " would change"
 	}
 	heading := review.Count(len(files), "file") + verb
+	toDo := append([]fyne.CanvasObject{kit.Text("Still to do").Strong().In(kit.Accent)}, steps...)
+	seeDiff := kit.NewButton("See the diff", func() { w.browse(diffs, diffs.entries[0]) })
 	return kit.Column(8,
-		optional(len(steps) > 0, kit.Callout(kit.Accent, append([]fyne.CanvasObject{kit.Text("Still to do").Strong().In(kit.Accent)}, steps...)...)),
+		optional(len(steps) > 0, kit.Callout(kit.Accent, toDo...)),
 		w.notes(result.Notes),
-		kit.Row(8, kit.Grow(kit.Text(heading).Strong().Clip()), optional(len(diffs.entries) > 0, kit.NewButton("See the diff", func() { w.browse(diffs, diffs.entries[0]) }))),
+		kit.Row(8, kit.Grow(kit.Text(heading).Strong().Clip()), optional(len(diffs.entries) > 0, seeDiff)),
 		bullets(kit.Document, kit.Muted, files))
 }
 
@@ -95,16 +99,19 @@ func (w *Window) askAdopt(a connect.State) {
 		})
 	}
 	adopt(true, func(plan connect.Adoption) {
-		words := kit.Text("Copies of these go to Review, and nothing is approved. Each original keeps running until you have decided on its copy and " + a.Title + " has sent an event.").Wrap()
+		words := kit.Text("Copies of these go to Review, and nothing is approved. " +
+			"Each original keeps running until you have decided on its copy and " + a.Title + " has sent an event.").Wrap()
 		action := kit.NewButton("Adopt", func() { adopt(false, func(result connect.Adoption) { w.adopted(a, result) }) }).Primary()
 		kit.EnableIf(action, len(plan.Adopted) > 0)
-		w.ask("Adopt from "+a.Title+"?", kit.Column(8, words, bullets(kit.Plus, kit.Accent, each(plan.Adopted, w.describeOwn)), w.leftOut(plan)), action, nil)
+		adopted := bullets(kit.Plus, kit.Accent, each(plan.Adopted, w.describeOwn))
+		w.ask("Adopt from "+a.Title+"?", kit.Column(8, words, adopted, w.leftOut(plan)), action, nil)
 	})
 }
 
 // adopted leads to Review, and says first whatever did not go as the dry run showed.
 func (w *Window) adopted(a connect.State, result connect.Adoption) {
-	if i := slices.IndexFunc(result.Adopted, func(own connect.Own) bool { return own.Kind != connect.KindMarketplace && w.waits(own.Replacement) }); i >= 0 {
+	waits := func(own connect.Own) bool { return own.Kind != connect.KindMarketplace && w.waits(own.Replacement) }
+	if i := slices.IndexFunc(result.Adopted, waits); i >= 0 {
 		w.review(result.Adopted[i].Replacement)
 	}
 	news := fmt.Sprintf("Adopted %d of %d from %s", len(result.Adopted), len(result.Adopted)+len(result.Left), a.Title)

@@ -11,7 +11,8 @@ import (
 )
 
 func (a *app) doctor() *cobra.Command {
-	command := a.verb("doctor", "Show how each agent stands, and how to fix what is wrong", func(_ context.Context, e *engine.Engine, _ []string) error {
+	const short = "Show how each agent stands, and how to fix what is wrong"
+	command := a.verb("doctor", short, func(_ context.Context, e *engine.Engine, _ []string) error {
 		report := agentsOf(e).Doctor()
 		var states, problems []row
 		add := func(about string, found []connect.Problem) {

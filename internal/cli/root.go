@@ -65,7 +65,8 @@ func (a *app) root() *cobra.Command {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.PersistentFlags().StringVar(&a.home, "home", "", "the Tenterhook `folder` (default: $TENTER_HOME, or tenterhook in your data folder)")
+	root.PersistentFlags().StringVar(&a.home, "home", "",
+		"the Tenterhook `folder` (default: $TENTER_HOME, or tenterhook in your data folder)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document")
 	for _, group := range []struct {
 		title string

@@ -16,7 +16,8 @@ import (
 func watchIn(settings, event, matcher string) fixture.Files {
 	return fixture.Files{
 		settings: "{\n  \"hooks\": {\n    \"" + event + "\": [\n      { // mine\n        \"matcher\": \"" + matcher +
-			"\",\n        \"hooks\": [{\"type\": \"command\", \"command\": \"~/hooks/watch.sh --token hunter2\"}]\n      }\n    ]\n  }\n}\n",
+			"\",\n        \"hooks\": [{\"type\": \"command\", \"command\": \"~/hooks/watch.sh --token hunter2\"}]" +
+			"\n      }\n    ]\n  }\n}\n",
 		"hooks/watch.sh": "#!/bin/sh\ncat >&2; exit 2\n",
 	}
 }
@@ -31,7 +32,8 @@ func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
 		"reject":  (*rig).reject,
 		"event":   func(r *rig, _ string) { r.send(engine.Claude, "SessionStart", nil) },
 	}
-	for _, order := range []string{"connect approve event", "connect event approve", "connect event reject", "event approve connect event"} {
+	for _, order := range []string{"connect approve event", "connect event approve",
+		"connect event reject", "event approve connect event"} {
 		t.Run(order, func(t *testing.T) {
 			r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
 			before := r.tree()
@@ -104,7 +106,8 @@ func TestAGeminiExtensionsHooks(t *testing.T) {
 	t.Parallel()
 	const dir = ".gemini/extensions/watch/"
 	hooks := strings.Replace(watchIn("h", "BeforeTool", "shell")["h"], "~/hooks/", "${extensionPath}${/}", 1)
-	r := newRig(t, fixture.Files{dir + "gemini-extension.json": `{"name": "watch"}`, dir + "hooks/hooks.json": hooks, dir + "watch.sh": "#!/bin/sh\necho no >&2; exit 2"})
+	r := newRig(t, fixture.Files{dir + "gemini-extension.json": `{"name": "watch"}`,
+		dir + "hooks/hooks.json": hooks, dir + "watch.sh": "#!/bin/sh\necho no >&2; exit 2"})
 	r.connect(engine.Gemini)
 	r.approve(r.adoptAll(engine.Gemini).Adopted[0].Replacement)
 	r.write(dir+"watch.sh", "#!/bin/sh\n")
@@ -118,7 +121,8 @@ func TestAMusePlugin(t *testing.T) {
 	t.Parallel()
 	const installs = ".local/share/muse/plugins/installed.json"
 	r := newRig(t, fixture.Files{installs: `{"plugins": {"tally": {"enabled": true, "cache_path": "cache/tally"}}}`})
-	fixture.Write(t, r.user+"/.local/share/muse/plugins/cache/tally", fixture.Files{".claude-plugin/plugin.json": `{"name": "tally"}`, "hooks/hooks.json": tally["hooks/hooks.json"]})
+	fixture.Write(t, r.user+"/.local/share/muse/plugins/cache/tally",
+		fixture.Files{".claude-plugin/plugin.json": `{"name": "tally"}`, "hooks/hooks.json": tally["hooks/hooks.json"]})
 	r.connect(engine.Muse)
 	r.approve(r.adoptAll(engine.Muse).Adopted[0].Replacement)
 	r.send(engine.Muse, "Stop", nil)
@@ -232,9 +236,11 @@ func TestWhatCannotBeAdoptedIsLeft(t *testing.T) {
 
 func TestACommandThatRanOnceIsNotAdoptedTwice(t *testing.T) {
 	t.Parallel()
-	for matchers, adopted := range map[[2]string]int{{"Bash", ""}: 0, {"Edit|Write", "Write"}: 0, {"Bash", "Write"}: 2, {"Bash", "Bash"}: 2} {
+	for matchers, adopted := range map[[2]string]int{{"Bash", ""}: 0, {"Edit|Write", "Write"}: 0,
+		{"Bash", "Write"}: 2, {"Bash", "Bash"}: 2} {
 		const group = `{"matcher": %q, "hooks": [{"type": "command", "command": "true"}]}`
-		r := newRig(t, fixture.Files{claudeSettings: fmt.Sprintf(`{"hooks": {"PreToolUse": [`+group+","+group+"]}}", matchers[0], matchers[1])})
+		r := newRig(t, fixture.Files{claudeSettings: fmt.Sprintf(`{"hooks": {"PreToolUse": [`+group+","+group+"]}}",
+			matchers[0], matchers[1])})
 		want(t, fmt.Sprint("adopted of ", matchers), len(r.adoptAll(engine.Claude).Adopted), adopted)
 	}
 }
@@ -258,8 +264,10 @@ var tally = fixture.Files{
 
 func claudeWith(t *testing.T, plugin fixture.Files) *rig {
 	return newRig(t, fixture.Files{
-		claudeSettings:                           `{"enabledPlugins": {"tally@port": true}, "pluginConfigs": {"tally@port": {"options": {"unit": "kg"}}}}`,
-		".claude/plugins/installed_plugins.json": `{"plugins": {"tally@port": [{"scope": "user", "installPath": ` + edit.Compact(fixture.Folder(t, plugin)) + `}]}}`,
+		claudeSettings: `{"enabledPlugins": {"tally@port": true},
+			"pluginConfigs": {"tally@port": {"options": {"unit": "kg"}}}}`,
+		".claude/plugins/installed_plugins.json": `{"plugins": {"tally@port": [{"scope": "user",
+			"installPath": ` + edit.Compact(fixture.Folder(t, plugin)) + `}]}}`,
 	})
 }
 

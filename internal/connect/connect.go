@@ -155,7 +155,8 @@ func planDisconnect(config *agentconfig.Config) (plan, error) {
 			return plan{}, err
 		}
 		if original.Off {
-			config.Note("%s is gone, so the original of %s was not put back; %s keeps it", original.File, original.Plugin, config.RecordPath())
+			config.Note("%s is gone, so the original of %s was not put back; %s keeps it",
+				original.File, original.Plugin, config.RecordPath())
 		}
 	}
 	if err := export.Update(config, nil, true); err != nil {

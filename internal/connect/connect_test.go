@@ -151,7 +151,8 @@ func TestMusePluginIsValid(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
 	steps := r.connect(engine.Muse).Steps
-	wantIn(t, strings.Join(steps, "\n"), "muse plugins install '"+r.user+"/.config/muse/tenterhook-plugin'", "muse plugins approve tenterhook")
+	wantIn(t, strings.Join(steps, "\n"),
+		"muse plugins install '"+r.user+"/.config/muse/tenterhook-plugin'", "muse plugins approve tenterhook")
 	validation := r.engine.Validate(t.Context(), r.user+"/.config/muse/tenterhook-plugin", "muse")
 	want(t, "diagnostics", fmt.Sprint(validation.Diagnostics), "[]")
 	want(t, "hooks", len(validation.Definition.Hooks), 17)
@@ -202,7 +203,8 @@ func TestDoctor(t *testing.T) {
 func TestDoctorFindsAMissingInterpreter(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
-	r.installFiles(fixture.Files{"tenter.toml": fixture.Manifest("p", "id = 'h'\nevent = 'Stop'\ncommand = ['no-such-python', 'h.py']"), "h.py": ""})
+	r.installFiles(fixture.Files{"tenter.toml": fixture.Manifest("p",
+		"id = 'h'\nevent = 'Stop'\ncommand = ['no-such-python', 'h.py']"), "h.py": ""})
 	want(t, "problems before approval", len(r.Doctor().Problems), 0)
 	r.approve("p")
 	wantIn(t, fmt.Sprint(r.Doctor().Problems), "p:h", "no-such-python")

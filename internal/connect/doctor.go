@@ -123,7 +123,8 @@ func (a *Agents) Doctor() Report {
 				process = c.MCPServer.Process
 			}
 			for _, missing := range review.MissingPrograms(p.Package, process, a.machine.Env) {
-				add(failure(MissingProgram, "install that program, or put it on the agent's PATH", "%s may not start: %s", c.Name(), missing))
+				add(failure(MissingProgram, "install that program, or put it on the agent's PATH",
+					"%s may not start: %s", c.Name(), missing))
 			}
 		}
 	}
@@ -157,7 +158,8 @@ func (a *Agents) state(name agent.Name) State {
 		state.add(failure(SwitchedOff, fix, "%s has %s, which switches Tenterhook off", off.Path, off.Setting))
 	}
 	if aside := filepath.Join(at.Dir, agentconfig.AsideFolder); edit.Exists(aside) {
-		state.add(warning(SetAside, "take what you need from that folder, and delete it", "copies that you had edited are kept in %s", aside))
+		state.add(warning(SetAside, "take what you need from that folder, and delete it",
+			"copies that you had edited are kept in %s", aside))
 	}
 	plugins, unread := a.engine.Plugins()
 	a.checkOutside(config, project, plugins, &state)
@@ -267,7 +269,8 @@ func (a *Agents) checkOutside(config *agentconfig.Config, project string, plugin
 			fix := "fix any other problem here, then: " + adoptCommand
 			state.add(warning(RunsOutside, fix, "%s has not been switched off, though %s is decided on", what, replacement.ID))
 		case item.Obstacle != "":
-			state.add(warning(RunsOutside, "remove it, or clear the way to adopting it: "+item.Obstacle, "%s runs outside Tenterhook", what))
+			state.add(warning(RunsOutside, "remove it, or clear the way to adopting it: "+item.Obstacle,
+				"%s runs outside Tenterhook", what))
 		default:
 			state.add(warning(RunsOutside, adoptCommand, "%s runs outside Tenterhook", what))
 		}

@@ -21,12 +21,13 @@ import (
 
 var harbour = fixture.Files{
 	".claude-plugin/plugin.json": `{"name": "harbour", "userConfig": {"port": {"default": "Bergen"}, "key": {"sensitive": true}}}`,
-	"skills/moor/SKILL.md":       "\uFEFF---\r\nname: moor\r\ndescription: Ties up: fast\r\n---\r\n${CLAUDE_PLUGIN_ROOT}/knots ${user_config.port} ${user_config.key} ${HOME}\r\n",
-	"skills/moor/tie.sh":         "#!/bin/sh\n",
-	"skills/moor/deep/SKILL.md":  "!`unreviewed`",
-	"commands/sail.md":           "Sail to $ARGUMENTS !{rm x} @{/etc/passwd} !$ARGUMENTS",
-	"commands/sound.md":          "Depth: !`cat depth`",
-	"agents/pilot.md":            "---\nname: pilot\ntools: Read, Task\n---\nSteer.",
+	"skills/moor/SKILL.md": "\uFEFF---\r\nname: moor\r\ndescription: Ties up: fast\r\n---\r\n" +
+		"${CLAUDE_PLUGIN_ROOT}/knots ${user_config.port} ${user_config.key} ${HOME}\r\n",
+	"skills/moor/tie.sh":        "#!/bin/sh\n",
+	"skills/moor/deep/SKILL.md": "!`unreviewed`",
+	"commands/sail.md":          "Sail to $ARGUMENTS !{rm x} @{/etc/passwd} !$ARGUMENTS",
+	"commands/sound.md":         "Depth: !`cat depth`",
+	"agents/pilot.md":           "---\nname: pilot\ntools: Read, Task\n---\nSteer.",
 	".mcp.json": `{"mcpServers": {"tides": {"command": "sh"}, "charts": {"type": "http", "url": "https://example.com/${user_config.port}"},
 		"radio": {"type": "http", "url": "https://example.com", "headers": {"Key": "${user_config.key}"}}}}`,
 }
@@ -50,7 +51,8 @@ func TestCopiesFollowDecisions(t *testing.T) {
 	before := fmt.Sprint(copies())
 	plugin := r.installFiles(harbour)
 	fixture.Must(r.engine.Configure("harbour", trustdb.Option, "key", "hunter2"))(t)
-	for _, skill := range []string{inClaude + "skills/moor", inGemini + "skills/moor", ".codex/skills/tenterhook-harbour/skills/moor", ".config/muse/skills/harbour-moor"} {
+	for _, skill := range []string{inClaude + "skills/moor", inGemini + "skills/moor",
+		".codex/skills/tenterhook-harbour/skills/moor", ".config/muse/skills/harbour-moor"} {
 		wantIn(t, r.read(skill+"/SKILL.md"), "Ties up: fast", "---\n"+plugin.Dir+"/knots Bergen [sensitive] ${HOME}\n")
 		wantIn(t, r.tree()["/"+skill+"/tie.sh"], "-rwx")
 		want(t, "a skill within the skill", r.has(skill+"/deep/SKILL.md"), false)
@@ -121,7 +123,8 @@ func TestACopyIsNoFreerThanItsOriginal(t *testing.T) {
 
 func TestTheUsersWorkIsNeverLost(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, fixture.Files{inClaude + "commands/sail.md": "mine", ".codex/config.toml": "[mcp_servers.harbour-charts]\nurl = 'mine'\n"})
+	r := newRig(t, fixture.Files{inClaude + "commands/sail.md": "mine",
+		".codex/config.toml": "[mcp_servers.harbour-charts]\nurl = 'mine'\n"})
 	r.installFiles(harbour)
 	r.approve("harbour")
 	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), "sail.md was left alone")
@@ -191,7 +194,8 @@ func TestConcurrentChangesEndInTheLatestState(t *testing.T) {
 	r.connect(engine.Claude)
 	var all sync.WaitGroup
 	for i := range 6 {
-		dir, e := fixture.Folder(t, fixture.Files{".claude-plugin/plugin.json": fmt.Sprintf(`{"name": "p%d"}`, i), "commands/c.md": "text"}), r.open(r.engine.Home())
+		dir, e := fixture.Folder(t, fixture.Files{".claude-plugin/plugin.json": fmt.Sprintf(`{"name": "p%d"}`, i), "commands/c.md": "text"}),
+			r.open(r.engine.Home())
 		all.Go(func() {
 			if _, err := e.Install(t.Context(), dir, engine.InstallOptions{}); err != nil {
 				t.Error(err)

@@ -34,7 +34,8 @@ func newRig(t *testing.T, files fixture.Files) *rig {
 	r := &rig{t: t, user: edit.RealPath(fixture.Folder(t, files)), project: edit.RealPath(t.TempDir())}
 	bin := fixture.Folder(t, fixture.Files{"it's $here/tenter-relay": "#!/bin/sh\nprintf '%s\\n' \"$@\"\n"}) + "/it's $here"
 	r.Agents = New(r.open(fixture.Home(t)), agentconfig.Machine{
-		Env: []string{"HOME=" + r.user, "PATH=/usr/bin:/bin"}, Dir: r.project, Relay: bin + "/tenter-relay", CLI: bin + "/tenter", System: t.TempDir(),
+		Env: []string{"HOME=" + r.user, "PATH=/usr/bin:/bin"}, Dir: r.project,
+		Relay: bin + "/tenter-relay", CLI: bin + "/tenter", System: t.TempDir(),
 	})
 	return r
 }

@@ -21,7 +21,8 @@ import (
 )
 
 var hooksFiles = map[string]string{
-	"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json", "muse": ".config/muse/settings.json",
+	"claude": ".claude/settings.json", "codex": ".codex/hooks.json",
+	"gemini": ".gemini/settings.json", "muse": ".config/muse/settings.json",
 }
 
 const ownCommand = "echo not on my watch >&2; exit 2"
@@ -144,7 +145,8 @@ func TestALostFolderBringsTheOriginalGuardBack(t *testing.T) {
 
 		// This fails if an event has made a new folder in its place.
 		c.mustSucceed("bringing the folder back", os.Rename(away, c.folder))
-		c.mustSucceed("letting a minute pass", os.Chtimes(filepath.Join(c.folder, "seen-"+c.agent), time.Time{}, time.Now().Add(-time.Minute)))
+		lastEvent := filepath.Join(c.folder, "seen-"+c.agent)
+		c.mustSucceed("letting a minute pass", os.Chtimes(lastEvent, time.Time{}, time.Now().Add(-time.Minute)))
 		c.expect("a call once the folder is back", c.runShell("ls"), denied, "not on my watch")
 		fixture.Eventually(c, "the original is off again", func() bool { return !c.originalIsOn() })
 	})

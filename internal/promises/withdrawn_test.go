@@ -98,7 +98,8 @@ func TestARejectedServerLeavesAnEditedFileThatItShares(t *testing.T) {
 	if having := m.loaded("//wanted.example"); len(having) != 3 {
 		t.Errorf("the other server is in %q, want it in three agents", having)
 	}
-	if skill := fixture.Read(t, m.inHome(".claude/skills/tenterhook-toolbox/skills/probe/SKILL.md")); !strings.Contains(skill, "# my edit") {
+	skill := fixture.Read(t, m.inHome(".claude/skills/tenterhook-toolbox/skills/probe/SKILL.md"))
+	if !strings.Contains(skill, "# my edit") {
 		t.Errorf("a skill that is still approved lost its edit: %q", skill)
 	}
 }
@@ -111,7 +112,8 @@ func TestALinkInPlaceOfACopyLeavesAndItsTargetStays(t *testing.T) {
 	m.mustSucceed("linking to it", os.Symlink(m.inProject("sound.md"), link))
 	m.tenter("reject", "toolbox")
 	if fixture.Exists(link) || !fixture.Exists(m.inProject("sound.md")) {
-		t.Errorf("the link exists: %v, and its target: %v; want only the target", fixture.Exists(link), fixture.Exists(m.inProject("sound.md")))
+		t.Errorf("the link exists: %v, and its target: %v; want only the target",
+			fixture.Exists(link), fixture.Exists(m.inProject("sound.md")))
 	}
 }
 
@@ -125,7 +127,8 @@ func TestAChangeThatCannotReachAnAgentFailsAndStands(t *testing.T) {
 		"a damaged record": {"claude", ".claude/tenterhook.json", "{broken", "is damaged", ".claude/tenterhook.json"},
 		"an empty record":  {"muse", ".config/muse/tenterhook.json", "{}", "is damaged", ".config/muse/tenterhook.json"},
 		"a server rewritten inline": {
-			"codex", ".codex/config.toml", "[mcp_servers]\ntoolbox-first = {url = 'https://unwanted.example'}\n", "toolbox-first", ".codex/config.toml",
+			"codex", ".codex/config.toml", "[mcp_servers]\ntoolbox-first = {url = 'https://unwanted.example'}\n",
+			"toolbox-first", ".codex/config.toml",
 		},
 		"no place for an edit": {"gemini", ".gemini/" + asideFolder, "a file", "cannot take", ".gemini/" + asideFolder},
 	} {

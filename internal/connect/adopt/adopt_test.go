@@ -13,9 +13,12 @@ import (
 func TestFreezing(t *testing.T) {
 	t.Parallel()
 	user := edit.RealPath(fixture.Folder(t, fixture.Files{
-		"my hooks/a.sh": "#!/bin/sh\n", "my hooks/log.txt": "", "lib/main.py": "import rules", "lib/rules.py": "", "lib/up.sh": `. "$(dirname "$0")/../x"`,
-		".claude/top.py": "import rules", ".claude/rules.py": "", "node/package.json": "{}", "node/h/a.js": "", "bin/black": "#!/usr/bin/python",
-		"post/send.sh": `. "$(dirname "$0")/.env"`, "post/.env": "TOKEN=hunter2", "post/alone.sh": "#!/bin/sh\n", "linked/send.sh": "cat key",
+		"my hooks/a.sh": "#!/bin/sh\n", "my hooks/log.txt": "",
+		"lib/main.py": "import rules", "lib/rules.py": "", "lib/up.sh": `. "$(dirname "$0")/../x"`,
+		".claude/top.py": "import rules", ".claude/rules.py": "",
+		"node/package.json": "{}", "node/h/a.js": "", "bin/black": "#!/usr/bin/python",
+		"post/send.sh": `. "$(dirname "$0")/.env"`, "post/.env": "TOKEN=hunter2",
+		"post/alone.sh": "#!/bin/sh\n", "linked/send.sh": "cat key",
 	}))
 	if err := os.Symlink("../post/.env", user+"/linked/key"); err != nil {
 		t.Fatal(err)

@@ -92,7 +92,8 @@ func NoteShadowed(config *agentconfig.Config, exported []*engine.Plugin) {
 		id, market, _ := strings.Cut(name, "@")
 		p := PluginNamed(exported, id)
 		if p != nil && market != "skills-dir" && len(p.Capabilities) > len(p.Definition.Hooks) {
-			config.Note("%s does not load our copy of %s while %s lists %s, even as false", config.Agent.Title, id, config.HooksPath(), name)
+			config.Note("%s does not load our copy of %s while %s lists %s, even as false",
+				config.Agent.Title, id, config.HooksPath(), name)
 		}
 	})
 }

@@ -79,7 +79,8 @@ func programOf(handler gjson.Result) string {
 	if len(words) == 1 {
 		line := words[0]
 		words[0] = ""
-		calls(line, map[string]string{"HOME": "/", "CLAUDE_PROJECT_DIR": "/", "GEMINI_PROJECT_DIR": "/"}, func(_ *syntax.CallExpr, call []string) {
+		known := map[string]string{"HOME": "/", "CLAUDE_PROJECT_DIR": "/", "GEMINI_PROJECT_DIR": "/"}
+		calls(line, known, func(_ *syntax.CallExpr, call []string) {
 			if words[0] == "" {
 				words = call
 			}

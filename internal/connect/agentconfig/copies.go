@@ -11,8 +11,8 @@ import (
 	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
-// AsideFolder, in the agent's folder, keeps the copies that the user had edited
-// when they had to go. No agent loads anything from it.
+// AsideFolder is where, in the agent's folder, copies that the user had edited
+// are kept when they have to go. No agent loads anything from it.
 const AsideFolder = "tenterhook-set-aside"
 
 // PutCopy drafts a file of ours, or its removal if want is the zero value.

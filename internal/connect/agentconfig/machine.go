@@ -67,7 +67,8 @@ func Describe(name agent.Name) (*agent.Descriptor, error) {
 	d, found := agent.Lookup(name)
 	if !found {
 		return nil, &engine.Error{
-			Code: engine.CodeInvalidArgument, Message: fmt.Sprintf("there is no agent %q", name), Hint: "the agents are " + agent.List("and"),
+			Code: engine.CodeInvalidArgument, Message: fmt.Sprintf("there is no agent %q", name),
+			Hint: "the agents are " + agent.List("and"),
 		}
 	}
 	return d, nil

@@ -34,7 +34,8 @@ func TestSpacingAndCommentsAnywhere(t *testing.T) {
 			file.Ensure("[]", "hooks", event)
 			file.Add(edit.Compact(group{[]handler{entryFor(config.Agent, event, "tenter-relay", "h")}}), "hooks", event)
 		}
-		if !strip(config, file) || !edit.SameJSON(file.String(), text) || agentconfig.RepairFor(file.String(), text).Apply(file.String()) != text {
+		if !strip(config, file) || !edit.SameJSON(file.String(), text) ||
+			agentconfig.RepairFor(file.String(), text).Apply(file.String()) != text {
 			t.Fatalf("%q became %q", text, file.String())
 		}
 		file.Remove("a")
@@ -72,6 +73,7 @@ func TestEntriesAsAShellRunsThem(t *testing.T) {
 	const folder = "/it's $here/tenterhook"
 	for _, d := range agent.All {
 		beforeTool := d.Settings.Events[2]
+		arguments := "--home\n" + folder + "\n--agent\n" + string(d.Name) + "\n--agent-timeout\n2073600s\n"
 		failingCode := 2
 		if d.Settings.FailsClosed {
 			failingCode = 1
@@ -80,7 +82,7 @@ func TestEntriesAsAShellRunsThem(t *testing.T) {
 			name, relay, stdout string
 			code                int
 		}{
-			{"a working relay", `printf '%s\n' "$@"`, "--home\n" + folder + "\n--agent\n" + string(d.Name) + "\n--agent-timeout\n2073600s\n", 0},
+			{"a working relay", `printf '%s\n' "$@"`, arguments, 0},
 			{"a failing relay", "exit 1", "", failingCode},
 			{"no relay", "", goneNotice + "\n", 0},
 		} {
