@@ -93,7 +93,7 @@ func TestEachFaultOfAnAgentHasItsFix(t *testing.T) {
 	u.launch().ctrl(fyne.Key7)
 	u.sees("Claude Code: ~/.claude/settings.json has disableAllHooks")
 	u.click(seeAgents, "Show")
-	u.sees("In every agent", "no-such-python", "Install that program", "Switched off", "disableAllHooks", "Remove that setting", `bad\u202ename`, "Gemini CLI", "Needs a fix", "mend it")
+	u.sees("In every agent", "no-such-python", "Install that program", "Switched off", "disableAllHooks", "Remove that setting", `bad\u202ename`, "Gemini CLI", "Needs a fix", "repair it")
 	u.click("Gemini CLI", "Connect")
 	if u.sees("Gemini CLI was not connected"); u.settings(".gemini/settings.json") != "{broken" {
 		t.Fatal("a broken file was overwritten")
