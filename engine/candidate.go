@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -24,6 +25,8 @@ type Candidate struct {
 	version trustdb.Version
 	// replaces is the version that was current when it was prepared, or nil.
 	replaces *trustdb.Version
+	// outdatesMarketplace is whether its marketplace's saved catalogue has an older package.
+	outdatesMarketplace bool
 }
 
 // Changed reports whether installing would put another package in place.
@@ -35,10 +38,9 @@ func (c *Candidate) Discard() { c.scratch.Remove() }
 // Install makes the candidate current. It approves nothing.
 func (c *Candidate) Install() (*Plugin, error) { return c.install(nil) }
 
-// InstallAndApprove switches to the candidate and approves it in one step, so
-// that no event finds its guards waiting for review.
+// InstallAndApprove switches to the candidate and approves it in one step.
 func (c *Candidate) InstallAndApprove(ctx context.Context, options DecideOptions) (*Plugin, error) {
-	ruling, err := c.engine.prepareRuling(ctx, c.Plugin, trustdb.Selector{Plugin: c.ID}, true, options)
+	ruling, err := c.engine.prepareApproval(ctx, c.Plugin, trustdb.Selector{Plugin: c.ID}, options)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +48,7 @@ func (c *Candidate) InstallAndApprove(ctx context.Context, options DecideOptions
 }
 
 func (c *Candidate) install(ruling *ruling) (*Plugin, error) {
-	err := c.engine.change(func(w *trustdb.Writer) error {
+	err := c.engine.change(watchingGuards(c.ID, func(w *trustdb.Writer) error {
 		was, err := w.Plugin(c.ID)
 		if err != nil {
 			return err
@@ -57,11 +59,16 @@ func (c *Candidate) install(ruling *ruling) (*Plugin, error) {
 		if err := c.engine.store.Publish(c.staged); err != nil {
 			return err
 		}
+		if c.outdatesMarketplace {
+			if err := w.MarkOutdated(c.Marketplace); err != nil {
+				return err
+			}
+		}
 		if err := w.Install(was, c.version); err != nil || ruling == nil {
 			return err
 		}
 		return ruling.write(w)
-	})
+	}))
 	if err != nil {
 		return nil, err
 	}
@@ -91,8 +98,10 @@ func (c *Candidate) checkAliases(r *trustdb.Reader) error {
 			return err
 		}
 		for _, other := range others {
-			if other.ID != c.ID && slices.ContainsFunc(other.Current.Definition.Hooks, func(h manifest.Hook) bool { return h.CompatibilityName == declared.CompatibilityName }) {
-				return fail(CodeInvalidPackage, "the compatibilityName `%s` belongs to plugin `%s`", declared.CompatibilityName, other.ID).hint("remove that plugin first")
+			hasName := func(h manifest.Hook) bool { return h.CompatibilityName == declared.CompatibilityName }
+			if other.ID != c.ID && slices.ContainsFunc(other.Current.Definition.Hooks, hasName) {
+				return fail(CodeInvalidPackage, "the compatibilityName `%s` belongs to plugin `%s`", declared.CompatibilityName, other.ID).
+					hint("remove that plugin first")
 			}
 		}
 	}
@@ -100,6 +109,6 @@ func (c *Candidate) checkAliases(r *trustdb.Reader) error {
 }
 
 func installedFromElsewhere(was *trustdb.Version) error {
-	return fail(CodeInvalidPackage, "plugin `%s` is already installed from %s", was.Definition.ID, specOf(was.Origin)).
+	return fail(CodeInvalidPackage, "plugin `%s` is already installed from %s", was.Definition.ID, source.SpecOf(was.Origin)).
 		hint(`remove it first, or install with "--scope user" to replace it`)
 }

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine/internal/dialect"
-	"github.com/tenterhook/tenterhook/engine/internal/verdict"
+	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
+	"github.com/tenterhook/tenterhook/engine/internal/session"
 	"github.com/tenterhook/tenterhook/hook"
-	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // Dispatch runs the approved hooks that match an event, all at once, and merges
@@ -19,141 +19,136 @@ import (
 // an unreadable ledger included, is part of the Result and never reads as consent.
 func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) {
 	began := time.Now()
-	event, err := dialect.Parse(string(request.Agent), request.Payload)
+	event, err := parseEvent(request)
 	if err != nil {
-		return Result{}, coded(CodeInvalidPayload, err)
+		return Result{}, err
 	}
-	if event.Malformed && request.Unread == 0 {
-		if request.Agent == "" {
-			return Result{}, fail(CodeInvalidPayload, "the payload is not valid JSON")
-		}
+	if !event.Delivered() {
+		return undelivered(event, request), nil
 	}
-	d := &delivery{engine: e, request: request, event: event}
-	if event.Delivered() {
-		d.deliver(ctx)
-		e.stamp(request.Agent)
-	}
-	result := d.result()
-	if !event.Delivered() && request.Agent == "" {
-		result.Notices = append(result.Notices, "no hook can run at the event "+event.Name+"; if it is Gemini CLI's, pass --agent gemini")
-	}
-	if event.Delivered() && request.Background != OnlyBackground {
-		d.settleSession(&result.Document)
+	d := e.newDelivery(request, event)
+	defer d.held.release()
+	runs := d.judge(ctx)
+	result := resultOf(event, runs)
+	result.Deferred = d.deferred
+	if request.Background != OnlyBackground {
+		result.Document = d.settleSession(result.Document)
 	}
 	request.Warning.addTo(&result.Document, event.Spec)
 	if request.Agent != "" {
 		result.Answer = event.Answer(result.Document)
 	}
-	d.remember(d.runs, result.Terminals, began)
+	d.remember(runs, result.Terminals, began)
 	return result, nil
 }
 
-// delivery is one event on its way through the engine.
-type delivery struct {
-	engine  *Engine
-	request Request
-	event   *dialect.Event
-	// dir, when set, stands in for the payload's cwd.
-	dir string
-
-	session  trustdb.Session
-	notices  []notice
-	runs     []run
-	deferred bool
-}
-
-// run is one hook given one view of the event.
-type run struct {
-	verdict.Run
-	// hook is nil where the engine itself answered.
-	hook *bound
-	view dialect.View
-}
-
-func (d *delivery) deliver(ctx context.Context) {
-	plan, err := d.plan()
+func parseEvent(request Request) (evaluate.Event, error) {
+	event, err := dialect.Parse(string(request.Agent), request.Payload)
 	if err != nil {
-		d.refuse("tenterhook:ledger", err.Error())
-		return
+		return evaluate.Event{}, coded(CodeInvalidPayload, err)
 	}
-	defer plan.release()
-
-	var waited []*task
-	for _, task := range plan.tasks {
-		switch {
-		case !task.Hook.Async:
-			if d.request.Background != OnlyBackground {
-				waited = append(waited, task)
-			}
-		case d.request.Background == DeferBackground:
-			d.deferred = true
-		default:
-			d.startInBackground(task)
-		}
+	// An agent gets an answer whatever it sends, since it would read an error as consent.
+	if event.Malformed && request.Unread == 0 && request.Agent == "" {
+		return evaluate.Event{}, fail(CodeInvalidPayload, "the payload is not valid JSON")
 	}
-	d.runs = append(d.runs, d.runTogether(ctx, waited)...)
-	d.judgeRewrite(ctx, waited)
+	return evaluate.Event{Event: event, Unread: request.Unread}, nil
 }
 
-// refuse answers in the engine's own name: a block before a tool call, and a
-// notice at any other event.
-func (d *delivery) refuse(name, why string) {
-	d.runs = append(d.runs, run{Run: verdict.Run{Name: name, OnFailure: blockTools(d.event.Spec, manifest.FailContinue), Answer: verdict.Failed("%s", why), Engine: true}})
+// undelivered is the result of an event at which no hook can run.
+func undelivered(event evaluate.Event, request Request) Result {
+	result := resultOf(event, nil)
+	if request.Agent == "" {
+		result.Notices = append(result.Notices, "no hook can run at the event "+event.Name+"; if it is Gemini CLI's, pass --agent gemini")
+	} else {
+		result.Answer = event.Answer(result.Document)
+	}
+	return result
 }
 
-// blockTools is for faults so grave that no tool may run, whatever was chosen.
-func blockTools(event hook.Spec, otherwise manifest.OnFailure) manifest.OnFailure {
-	if event.Event == hook.PreToolUse {
-		return manifest.FailBlock
+func resultOf(event evaluate.Event, runs []evaluate.Run) Result {
+	result := Result{Document: evaluate.Merge(event, runs), Event: event.Spec.Event, Details: make([]RunDetail, len(runs))}
+	for i, run := range runs {
+		result.Details[i] = RunDetail{Duration: run.Outcome.Duration, Refusals: slices.Clip(run.Outcome.Refusals)}
 	}
-	return otherwise
+	return result
 }
 
-// judgeRewrite translates the winning rewrite for the agent, and shows it to the
-// other modules, so that a rewrite is no way round a guard.
-func (d *delivery) judgeRewrite(ctx context.Context, tasks []*task) {
-	runs := d.verdicts()
-	i := verdict.WinningRewrite(runs)
-	if i < 0 || verdict.Merge(d.event.Spec, runs).Decision.UpdatedInput == nil {
-		return
-	}
-	winner := &d.runs[i]
-	input, err := winner.view.Restore(winner.Rewrite)
+// judge runs the event's hooks, and gives a rewrite its second look.
+func (d *delivery) judge(ctx context.Context) []evaluate.Run {
+	planned, err := d.plan(d.event)
 	if err != nil {
-		winner.Answer, winner.OnFailure = verdict.Failed("%v", err), manifest.FailBlock
-		return
+		return []evaluate.Run{evaluate.Refusal(d.event, ledgerName, err.Error())}
 	}
-	winner.Rewrite = input
-
-	rewritten := d.event.WithInput(input)
-	var judges []*task
-	for _, first := range tasks {
-		if first.Hook.Runtime() == manifest.RuntimeModule && first.key() != winner.hook.key() {
-			again := *first
-			again.views = viewsFor(&first.bound, rewritten)
-			judges = append(judges, &again)
-		}
+	d.index, d.notices = planned.index, planned.notices
+	d.startInBackground(planned.background)
+	if d.request.Background == OnlyBackground {
+		return nil
 	}
-	for _, second := range d.runTogether(ctx, judges) {
-		if second.Block || !second.Status.Judged() {
-			second.Context, second.Message = "", ""
-			d.runs = append(d.runs, second)
-		}
-	}
-}
-
-func (d *delivery) verdicts() []verdict.Run {
-	runs := make([]verdict.Run, len(d.runs))
-	for i, run := range d.runs {
-		runs[i] = run.Run
+	runs := append(planned.refusals, evaluate.Evaluate(ctx, d.event, planned.waitedFor)...)
+	d.noticeHandicaps(runs)
+	if rewrite, unseen := evaluate.TakeRewrite(d.event, runs); unseen {
+		runs = append(runs, d.lookAgain(ctx, rewrite)...)
 	}
 	return runs
 }
 
-func (d *delivery) result() Result {
-	result := Result{Document: verdict.Merge(d.event.Spec, d.verdicts()), Deferred: d.deferred, Details: make([]RunDetail, len(d.runs))}
-	for i, run := range d.runs {
-		result.Details[i] = RunDetail{Duration: run.Outcome.Duration, Refusals: slices.Clip(run.Outcome.Refusals)}
+// lookAgain plans a rewritten call afresh, so that a rewrite is no way round a
+// guard. The new input may concern guards that the first did not.
+func (d *delivery) lookAgain(ctx context.Context, rewrite evaluate.Rewrite) []evaluate.Run {
+	planned, err := d.plan(rewrite.Event)
+	if err != nil {
+		return []evaluate.Run{evaluate.Refusal(d.event, ledgerName, err.Error())}
 	}
-	return result
+	d.notices = append(d.notices, planned.notices...)
+	others := slices.DeleteFunc(planned.waitedFor, func(h evaluate.Hook) bool { return h.Name == rewrite.By })
+	return evaluate.Objections(evaluate.Evaluate(ctx, rewrite.Event, others))
+}
+
+// noticeHandicaps tells the user of a fault of ours that a hook's answer has outlived.
+func (d *delivery) noticeHandicaps(runs []evaluate.Run) {
+	for _, run := range runs {
+		if run.Handicap != nil && run.Status.Judged() {
+			d.notices = append(d.notices, session.Notice{Text: "hook " + run.Name + " ran, although " + run.Handicap.Error()})
+		}
+	}
+}
+
+// startInBackground runs hooks that never join the decision.
+func (d *delivery) startInBackground(hooks []backgroundHook) {
+	if d.request.Background == DeferBackground {
+		d.deferred = len(hooks) > 0
+		return
+	}
+	e := d.engine
+	for _, h := range hooks {
+		release := e.store.Hold(h.copy.Version.Digest)
+		e.background.Go(func() {
+			defer release()
+			began := time.Now()
+			runs := evaluate.Evaluate(e.lifetime, d.event, []evaluate.Hook{h.Hook})
+			for _, run := range runs {
+				e.sessions.Leave(d.event.Session, session.Feedback{Plugin: h.copy.Record.ID, Hash: h.copy.Hash, Text: run.Feedback()})
+			}
+			d.remember(runs, nil, began)
+		})
+	}
+}
+
+// settleSession adds to the document what the session has yet to be told.
+func (d *delivery) settleSession(document hook.Document) hook.Document {
+	if d.index == nil {
+		return document // The ledger could not be read, and the document says so.
+	}
+	descriptor, _ := agent.Lookup(d.request.Agent)
+	switchOffs, _ := d.index.switchOffs() // The session is told at a later event, if not now.
+	settled := d.engine.sessions.Settle(session.Turn{
+		Event: d.event.Event, Agent: descriptor, Document: document, Notices: d.notices, SwitchOffs: switchOffs,
+	})
+	for _, feedback := range settled.Feedback {
+		// A hook that was rejected meanwhile must not have the last word.
+		if d.index.stillRuns(feedback.Plugin, feedback.Hash) {
+			settled.Document.Decision.AdditionalContexts = append(settled.Document.Decision.AdditionalContexts, feedback.Text)
+		}
+	}
+	return settled.Document
 }

@@ -22,7 +22,14 @@ func rewriteTo(command string) string {
 	return `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"command":"` + command + `"}}}`
 }
 
-// Field failure 5.
+// choosing approves with a choice for on_failure, or with none.
+func choosing(choice manifest.OnFailure) engine.DecideOptions {
+	if choice == "" {
+		return engine.DecideOptions{Revoke: []string{"on-failure"}}
+	}
+	return engine.DecideOptions{Terms: trustdb.Terms{OnFailure: choice}}
+}
+
 func TestBrokenGuardIsNeverConsent(t *testing.T) {
 	t.Parallel()
 	for script, fault := range map[string]string{"kill -9 $$": "kill", "sleep 60": "timed out after 500ms", `printf '{"decision":'`: "malformed_output"} {
@@ -30,7 +37,7 @@ func TestBrokenGuardIsNeverConsent(t *testing.T) {
 		timeout := map[bool]string{true: `timeout = "500ms"`}[script == "sleep 60"]
 		d.approved(fixture.Script("g", script, timeout))
 		for choice, want := range map[manifest.OnFailure]hook.Permission{"": hook.PermissionDeny, manifest.FailAsk: hook.PermissionAsk, manifest.FailContinue: ""} {
-			fixture.Must(d.Approve(t.Context(), "g", engine.DecideOptions{Terms: trustdb.Terms{OnFailure: choice}}))(t)
+			fixture.Must(d.Approve(t.Context(), "g", choosing(choice)))(t)
 			got := d.preTool(nil)
 			said := strings.ToLower(fmt.Sprint(got.Decision.BlockReason, got.Decision.PermissionReason, got.Notices))
 			if got.Decision.PermissionDecision != want || !strings.Contains(said, "g:hook") || !strings.Contains(said, fault) || got.Terminals[0].Status.Judged() {
@@ -67,7 +74,7 @@ func TestFailureNeverBlocksAStopAndCancelsAnAllow(t *testing.T) {
 	}
 }
 
-// Field failure 6, at Muse's cap.
+// Muse's cap is the smallest, and so the quickest to reach.
 func TestPayloadOverTheCapIsSkippedAndAsks(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
@@ -78,7 +85,7 @@ func TestPayloadOverTheCapIsSkippedAndAsks(t *testing.T) {
 		t.Errorf("at the cap: %+v", got.Document)
 	}
 	for choice, want := range map[manifest.OnFailure]hook.Permission{"": hook.PermissionAsk, manifest.FailBlock: hook.PermissionDeny, manifest.FailContinue: ""} {
-		fixture.Must(d.Approve(t.Context(), "m", engine.DecideOptions{Terms: trustdb.Terms{OnFailure: choice}}))(t)
+		fixture.Must(d.Approve(t.Context(), "m", choosing(choice)))(t)
 		got := d.preTool(fixture.Keys{"pad": strings.Repeat("x", room+1)})
 		if run := got.Terminals[0]; got.Decision.PermissionDecision != want || run.Status != hook.RunSkipped || run.Stderr != "" ||
 			!strings.Contains(string(run.Error), "262145 bytes and this hook's limit is 262144") {
@@ -87,7 +94,6 @@ func TestPayloadOverTheCapIsSkippedAndAsks(t *testing.T) {
 	}
 }
 
-// Field failure 20.
 func TestLastRewriteWinsWhicheverIsSlower(t *testing.T) {
 	t.Parallel()
 	for _, slow := range []string{"a", "b"} {
@@ -123,7 +129,6 @@ func TestRewriteNeedsPermissionAndIsJudgedAgain(t *testing.T) {
 	}
 }
 
-// Field failure 21.
 func TestEachFormatReadsItsOwnAnswers(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
@@ -219,7 +224,6 @@ func TestStopIsBlockedAtMostEightTimesInARow(t *testing.T) {
 	}
 }
 
-// Field failure 23.
 func TestHistoryTellsHooksApart(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

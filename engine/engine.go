@@ -19,10 +19,11 @@ import (
 	"sync/atomic"
 
 	"github.com/tenterhook/tenterhook/engine/internal/history"
+	"github.com/tenterhook/tenterhook/engine/internal/launch"
 	"github.com/tenterhook/tenterhook/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/engine/internal/policy"
+	"github.com/tenterhook/tenterhook/engine/internal/session"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
-	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/trustdb"
 	"github.com/tenterhook/tenterhook/wasmhost"
 )
@@ -47,9 +48,6 @@ type Options struct {
 	// installed, enabled or approved. The method that made the change returns
 	// its error, and the change stands.
 	OnChange func(*Engine) error
-	// OnAgent, when set, is called in the background after an agent's first
-	// event, and then at most once a minute while its events keep coming.
-	OnAgent func(*Engine)
 }
 
 // LedgerFile is the name of the ledger in the Tenterhook folder.
@@ -58,18 +56,17 @@ const LedgerFile = "ledger.db"
 // Engine is one Tenterhook folder. It is safe for concurrent use, also with
 // other engines and processes on the same folder.
 type Engine struct {
-	options Options
-	ledger  *trustdb.Ledger
-	store   *store.Store
-	modules *wasmhost.Host
-	history *history.Log
-	policy  *policy.Files
-	checked atomic.Pointer[checkedIndex]
+	options  Options
+	ledger   *trustdb.Ledger
+	store    *store.Store
+	modules  *wasmhost.Host
+	history  *history.Log
+	policy   *policy.Files
+	launcher *launch.Launcher
+	sessions *session.Store
+	checked  atomic.Pointer[checkedIndex]
 	// ledgerWatcher is nil unless the engine is resident.
 	ledgerWatcher *notify.Watcher
-	// realHome is Home without links. It is first needed once the folder exists.
-	realHome func() string
-
 	// lifetime ends at Close, and with it the hooks that background counts.
 	lifetime   context.Context
 	end        context.CancelFunc
@@ -90,21 +87,24 @@ func Open(options Options) (*Engine, error) {
 		options.Program = filepath.Base(os.Args[0])
 	}
 	cacheHome, policies := home, []string{policy.SystemFile(), filepath.Join(home, policy.FileName)}
+	var hidden []string
 	if options.Parent != "" {
+		hidden = []string{options.Parent}
 		cacheHome, policies = options.Parent, append(policies, filepath.Join(options.Parent, policy.FileName))
 	}
 	e := &Engine{
-		options: options,
-		ledger:  trustdb.Open(filepath.Join(home, LedgerFile)),
-		store:   store.New(home, options.Resident),
-		modules: wasmhost.New(wasmhost.Options{CacheDir: filepath.Join(cacheHome, "cache"), Resident: options.Resident}),
-		history: history.Open(filepath.Join(home, "history.db")),
-		policy:  policy.Watch(policies...),
+		options:  options,
+		ledger:   trustdb.Open(filepath.Join(home, LedgerFile)),
+		store:    store.New(home, options.Resident),
+		modules:  wasmhost.New(wasmhost.Options{CacheDir: filepath.Join(cacheHome, "cache"), Resident: options.Resident}),
+		history:  history.Open(filepath.Join(home, "history.db")),
+		policy:   policy.Watch(policies...),
+		sessions: session.Open(filepath.Join(home, "sessions")),
 	}
 	if options.Resident {
 		e.ledgerWatcher = notify.New()
 	}
-	e.realHome = sync.OnceValue(func() string { return paths.Real(home) })
+	e.launcher = launch.New(home, e.store, hidden, options.Protected)
 	e.lifetime, e.end = context.WithCancel(context.Background())
 	return e, nil
 }
@@ -141,7 +141,7 @@ func (e *Engine) Revision() (string, error) {
 }
 
 func (e *Engine) read(read func(*trustdb.Reader) error) error {
-	return coded(CodeStoreRead, e.ledger.Read(read))
+	return coded(codeStoreRead, e.ledger.Read(read))
 }
 
 // ask reads one thing from the ledger.
@@ -161,14 +161,19 @@ func (e *Engine) write(write func(*trustdb.Writer) error) error {
 	if account, err := user.Current(); err == nil {
 		actor.User = account.Username
 	}
-	return coded(CodeStoreWrite, e.ledger.Write(actor, write))
+	return coded(codeStoreWrite, e.ledger.Write(actor, write))
 }
 
-// change writes to the ledger, collects what that made unused, and announces it.
+// change writes to the ledger, and announces it.
 func (e *Engine) change(write func(*trustdb.Writer) error) error {
 	if err := e.write(write); err != nil {
 		return err
 	}
+	return e.announce()
+}
+
+// announce collects what a change has made unused, and calls OnChange.
+func (e *Engine) announce() error {
 	// The change stands either way, and the next one collects what this one missed.
 	_ = e.collect()
 	if e.options.OnChange != nil {
@@ -181,7 +186,7 @@ func (e *Engine) change(write func(*trustdb.Writer) error) error {
 // could then neither read nor repair.
 func (e *Engine) checkOwner() error {
 	if info, err := os.Stat(e.options.Home); err == nil && !store.IsOurs(info) {
-		return fail(CodeStoreWrite, "%s belongs to another user", e.options.Home).hint("run this as that user")
+		return fail(codeStoreWrite, "%s belongs to another user", e.options.Home).hint("run this as that user")
 	}
 	return nil
 }

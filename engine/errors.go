@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // Error is a failure that the engine can name.
 type Error struct {
-	// Code is one of the constants here, or the code of a package's first error.
+	// Code is names the kind of failure. For an invalid package it is that of the first error.
 	Code    string
 	Message string
 	// Hint is the way out, where the message does not give it.
@@ -31,29 +32,33 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.cause }
 
-// The codes of an Error.
+// The codes that a caller is likely to act on or to give itself.
 const (
-	CodeUnknownPlugin      = "unknown-plugin"
-	CodeUnknownMarketplace = "unknown-marketplace"
-	CodeInvalidPackage     = "invalid-plugin-package"
-	CodeSourceUnavailable  = "plugin-source-unavailable"
-	CodeCacheInvalid       = "plugin-cache-invalid"
-	CodeStoreRead          = "plugin-store-read-failed"
-	CodeStoreWrite         = "plugin-store-write-failed"
-	CodeStoreFormat        = "plugin-store-format-invalid"
-	CodeRemoveFailed       = "plugin-remove-failed"
-	CodeHookTest           = "plugin-hook-test-failed"
-	CodeNotFound           = "runtime-capability-not-found"
-	CodeAmbiguous          = "runtime-capability-ambiguous"
-	CodeNotReviewable      = "runtime-capability-not-reviewable"
-	CodeTrustWrite         = "runtime-capability-trust-write-failed"
-	CodeReviewFailed       = "runtime-capability-review-failed"
-	CodeNotApproved        = "runtime-capability-not-approved"
-	CodeUntrustedWorkspace = "workspace-untrusted"
-	CodePolicy             = "blocked-by-policy"
-	CodeInvalidArgument    = "invalid-argument"
-	CodeInvalidPayload     = "invalid-payload"
-	CodeCancelled          = "cancelled"
+	CodeUnknownPlugin   = "unknown-plugin"
+	CodeInvalidPackage  = "invalid-plugin-package"
+	CodeCacheInvalid    = "plugin-cache-invalid"
+	CodeHookTest        = "plugin-hook-test-failed"
+	CodeNotFound        = "runtime-capability-not-found"
+	CodeNotReviewable   = "runtime-capability-not-reviewable"
+	CodeNotApproved     = "runtime-capability-not-approved"
+	CodePolicy          = "blocked-by-policy"
+	CodeInvalidArgument = "invalid-argument"
+	CodeInvalidPayload  = "invalid-payload"
+	CodeCancelled       = "cancelled"
+)
+
+// The other codes. They are as fixed as those above, since scripts read them.
+const (
+	codeUnknownMarketplace = "unknown-marketplace"
+	codeSourceUnavailable  = "plugin-source-unavailable"
+	codeStoreRead          = "plugin-store-read-failed"
+	codeStoreWrite         = "plugin-store-write-failed"
+	codeStoreFormat        = "plugin-store-format-invalid"
+	codeRemoveFailed       = "plugin-remove-failed"
+	codeAmbiguous          = "runtime-capability-ambiguous"
+	codeTrustWrite         = "runtime-capability-trust-write-failed"
+	codeReviewFailed       = "runtime-capability-review-failed"
+	codeUntrustedWorkspace = "workspace-untrusted"
 )
 
 func fail(code, format string, args ...any) *Error {
@@ -75,9 +80,10 @@ func coded(code string, err error) error {
 	case errors.Is(err, context.Canceled):
 		named.Code = CodeCancelled
 	case errors.Is(err, trustdb.ErrNewer):
-		named.Code, named.Hint = CodeStoreFormat, "upgrade Tenterhook"
+		named.Code, named.Hint = codeStoreFormat, "upgrade Tenterhook"
 	case errors.Is(err, trustdb.ErrDamaged):
-		named.Code, named.Hint = CodeStoreFormat, "it was left as it is: restore it from a backup, or move it aside and install your plugins again"
+		named.Code = codeStoreFormat
+		named.Hint = "it was left as it is: restore it from a backup, or move it aside and install your plugins again"
 	case errors.Is(err, trustdb.ErrUnavailable):
 		named.Hint = "check that its folder is yours and that the disk has room"
 	}
@@ -88,8 +94,21 @@ func unknownPlugin(id string) *Error {
 	return fail(CodeUnknownPlugin, "plugin `%s` is not installed", id).hint(`"tenter list" shows what is`)
 }
 
-func altered(plugin string, fault error) *Error {
-	return fail(CodeCacheInvalid, "the installed copy of %s was altered: %v", plugin, fault).hint(`run "tenter update %s" to restore it`, plugin)
+func altered(plugin string, damage error) *Error {
+	return refusal("", obstacle.Obstacle{Kind: obstacle.Altered, Plugin: plugin, Detail: damage.Error()}, "")
+}
+
+// refusal is the error for an obstacle to what name names. Policy and damage have
+// codes of their own, and any other obstacle gets the code that is given.
+func refusal(name string, found obstacle.Obstacle, code string) *Error {
+	refused := &Error{Code: code, Message: name + " cannot run: " + found.Cause(), Hint: found.Hint()}
+	switch {
+	case found.IsDamage():
+		refused.Code, refused.Message = CodeCacheInvalid, found.Cause()
+	case found.Kind == obstacle.Forbidden:
+		refused.Code, refused.Message = CodePolicy, name+" is blocked: "+found.Cause()
+	}
+	return refused
 }
 
 func hasCode(err error, code string) bool {

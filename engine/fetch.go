@@ -6,19 +6,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
-
-func specOf(origin trustdb.Origin) source.Spec {
-	return source.Spec{Kind: source.Kind(origin.Kind), Location: origin.Location, Ref: origin.Ref, Subdir: origin.Subdir, SHA256: origin.SHA256}
-}
-
-// fromSpec returns origin with another place to fetch from.
-func fromSpec(origin trustdb.Origin, spec source.Spec) trustdb.Origin {
-	origin.Kind, origin.Location, origin.Ref, origin.Subdir, origin.SHA256 = string(spec.Kind), spec.Location, spec.Ref, spec.Subdir, spec.SHA256
-	origin.Owner = spec.Identity()
-	return origin
-}
 
 // Progress is told each step of long work, in words for the user. It may be nil.
 type Progress func(step string)
@@ -58,7 +46,7 @@ func (f *fetching) fetcher() source.Fetcher {
 func (f *fetching) emptyFolder() (string, error) {
 	scratch, err := f.engine.store.Scratch()
 	if err != nil {
-		return "", coded(CodeStoreWrite, err)
+		return "", coded(codeStoreWrite, err)
 	}
 	f.scratch = append(f.scratch, scratch)
 	return scratch.Dir, nil
@@ -76,14 +64,14 @@ func (f *fetching) folder(ctx context.Context, spec source.Spec) (dir string, er
 		}
 	}
 	if dir, err = f.fetcher().Fetch(ctx, spec, scratch); err != nil {
-		return "", coded(CodeSourceUnavailable, err)
+		return "", coded(codeSourceUnavailable, err)
 	}
 	f.fetched[spec] = dir
 	return dir, nil
 }
 
 func (f *fetching) folderOf(ctx context.Context, want wanted) (string, error) {
-	spec := specOf(want.origin)
+	spec := source.SpecOf(want.origin)
 	if rule := f.engine.policy.Current().ForbidsSource(spec.Identity()); rule != "" {
 		return "", fail(CodePolicy, "%s", rule)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 
-// Field failure 22, with all that the engine keeps out of a workspace.
+// This includes all that the engine keeps out of a workspace.
 func TestModuleTouchesOnlyItsGrants(t *testing.T) {
 	t.Parallel()
 	project := filepath.Dir(fixture.Home(t))

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/engine/internal/dialect"
+	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
 	"github.com/tenterhook/tenterhook/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/paths"
@@ -22,11 +24,11 @@ type index struct {
 	engine *Engine
 	stamp  trustdb.Stamp
 
-	workspaces memo[struct{}, []string]
-	triggers   memo[hook.Event, []trustdb.Trigger]
-	routes     memo[route, []string]
-	plugins    memo[string, *indexedPlugin]
-	sessions   memo[string, trustdb.Session]
+	workspaces  memo[struct{}, []string]
+	switchedOff memo[struct{}, []trustdb.SwitchOff]
+	triggers    memo[hook.Event, []trustdb.Trigger]
+	routes      memo[route, []string]
+	plugins     memo[string, *admission.Plugin]
 }
 
 // route is an event and the names that its matchers are tested against.
@@ -36,14 +38,6 @@ type route struct {
 	names string
 }
 
-// indexedPlugin is a plugin with its hooks bound and hashed.
-type indexedPlugin struct {
-	record *trustdb.Plugin
-	// current holds the hooks of the current version, and kept the approved
-	// hooks of earlier ones, which older sessions may still run.
-	current, kept []bound
-}
-
 // checkNotLost tells a ledger that has gone from one that never was, so that
 // deleting it does not switch every guard off without a word.
 func (e *Engine) checkNotLost() error {
@@ -51,7 +45,7 @@ func (e *Engine) checkNotLost() error {
 	if _, err := os.Stat(ledger); !errors.Is(err, fs.ErrNotExist) || e.store.Empty() {
 		return nil
 	}
-	return fail(CodeStoreRead, "the ledger %s is gone, although plugins were installed", ledger).hint("restore it from a backup, or install your plugins again")
+	return fail(codeStoreRead, "the ledger %s is gone, although plugins were installed", ledger).hint("restore it from a backup, or install your plugins again")
 }
 
 // checkedIndex is an index and the look that last found it current.
@@ -76,7 +70,7 @@ func (e *Engine) currentIndex() (*index, error) {
 	}
 	stamp, err := e.ledger.Stamp()
 	if err != nil {
-		return nil, coded(CodeStoreRead, err)
+		return nil, coded(codeStoreRead, err)
 	}
 	current := &index{engine: e, stamp: stamp}
 	if last := e.checked.Load(); last != nil && last.index.stamp == stamp {
@@ -88,19 +82,39 @@ func (e *Engine) currentIndex() (*index, error) {
 	return current, nil
 }
 
-func (x *index) rules() (rules, error) {
+func (x *index) facts() (admission.Facts, error) {
 	workspaces, err := x.workspaces.get(struct{}{}, x.engine.Workspaces)
-	return rules{x.engine.policy.Current(), workspaces}, err
+	return admission.Facts{Policy: x.engine.policy.Current(), Workspaces: workspaces}, err
 }
 
-func (x *index) session(id string) (trustdb.Session, error) {
-	return x.sessions.get(id, func() (trustdb.Session, error) {
-		return ask(x.engine, func(r *trustdb.Reader) (trustdb.Session, error) { return r.Session(id) })
-	})
+func (x *index) switchOffs() ([]trustdb.SwitchOff, error) {
+	return x.switchedOff.get(struct{}{}, func() ([]trustdb.SwitchOff, error) { return ask(x.engine, (*trustdb.Reader).SwitchOffs) })
+}
+
+// hooksFor returns, in their fixed order, the copies in use of every hook of the
+// plugins that have a matcher for an event.
+func (x *index) hooksFor(agent Agent, event evaluate.Event) (copies []*admission.Copy, _ error) {
+	ids, err := x.interested(agent, event)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		plugin, err := x.plugin(id)
+		if err != nil {
+			return nil, err
+		}
+		if plugin == nil {
+			continue // It was removed a moment ago.
+		}
+		for _, slot := range plugin.Slots {
+			copies = append(copies, slot.InUse())
+		}
+	}
+	return copies, nil
 }
 
 // interested lists, in order, the plugins that have a matcher for an event.
-func (x *index) interested(agent Agent, event *dialect.Event) ([]string, error) {
+func (x *index) interested(agent Agent, event evaluate.Event) ([]string, error) {
 	triggers, err := x.triggers.get(event.Spec.Event, func() ([]trustdb.Trigger, error) {
 		return ask(x.engine, func(r *trustdb.Reader) ([]trustdb.Trigger, error) { return r.Triggers(event.Spec.Event) })
 	})
@@ -112,9 +126,11 @@ func (x *index) interested(agent Agent, event *dialect.Event) ([]string, error) 
 	for _, view := range event.Views(manifest.Tenter) {
 		names = append(names, view.Names...)
 	}
-	return x.routes.get(route{event.Spec.Event, agent, strings.Join(slices.Compact(names), "\x00") + "."}, func() (ids []string, _ error) {
+	key := route{event.Spec.Event, agent, strings.Join(slices.Compact(names), "\x00") + "."}
+	return x.routes.get(key, func() (ids []string, _ error) {
 		for _, trigger := range triggers {
-			if slices.ContainsFunc(event.Views(trigger.Format), func(view dialect.View) bool { return matches(trigger.Format, trigger.Matcher, view) }) {
+			selected := func(view dialect.View) bool { return evaluate.Selects(trigger.Format, trigger.Matcher, view) }
+			if slices.ContainsFunc(event.Views(trigger.Format), selected) {
 				ids = append(ids, trigger.Plugin)
 			}
 		}
@@ -123,50 +139,22 @@ func (x *index) interested(agent Agent, event *dialect.Event) ([]string, error) 
 	})
 }
 
-func matches(format manifest.Format, matcher string, view dialect.View) bool {
-	return len(view.Names) == 0 || manifest.Matches(format, matcher, view.Names...)
-}
-
-// plugin returns nil for one that is not installed.
-func (x *index) plugin(id string) (*indexedPlugin, error) {
-	return x.plugins.get(id, func() (*indexedPlugin, error) {
+// plugin returns a plugin's hooks, or nil if it is not installed.
+func (x *index) plugin(id string) (*admission.Plugin, error) {
+	return x.plugins.get(id, func() (*admission.Plugin, error) {
 		record, err := ask(x.engine, func(r *trustdb.Reader) (*trustdb.Plugin, error) { return r.Plugin(id) })
 		if record == nil {
 			return nil, err
 		}
-		plugin, bindIn := &indexedPlugin{record: record}, binder(record)
-		for _, declared := range record.Current.Definition.Capabilities() {
-			if declared.Hook != nil {
-				plugin.current = append(plugin.current, bind(record, record.Current, declared))
-			}
-		}
-		for _, decision := range record.Decisions {
-			if decision.Kind != manifest.KindHook || decision.Version.Retired == 0 || decision.Version.ID == record.Current.ID {
-				continue
-			}
-			if old, found := bindIn(decision.Version, decision.Key); found && old.Status == trustdb.TrustedEnabled {
-				plugin.kept = append(plugin.kept, old)
-			}
-		}
-		return plugin, nil
+		return admission.ReadHooks(record), nil
 	})
 }
 
-// hooksIn gives a session its hooks: the current ones, each replaced by the
-// approved copy that the session began with while it waits for review.
-func (p *indexedPlugin) hooksIn(session trustdb.Session) []bound {
-	hooks := p.current
-	for _, old := range p.kept {
-		if !session.Keeps(old.version) {
-			continue
-		}
-		switch i := slices.IndexFunc(hooks, func(b bound) bool { return b.ID == old.ID }); {
-		case i < 0:
-			hooks = append(slices.Clip(hooks), old)
-		case hooks[i].Status != trustdb.TrustedEnabled:
-			hooks = slices.Clone(hooks)
-			hooks[i] = old
-		}
-	}
-	return hooks
+// stillRuns reports whether the hook with a definition hash is still approved and switched on.
+func (x *index) stillRuns(id, hash string) bool {
+	plugin, _ := x.plugin(id)
+	facts, err := x.facts()
+	return plugin != nil && err == nil && slices.ContainsFunc(plugin.Slots, func(slot admission.Slot) bool {
+		return slot.InUse().Hash == hash && !admission.Check(slot.InUse(), facts).Blocks()
+	})
 }

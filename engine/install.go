@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/internal/paths"
@@ -45,7 +44,7 @@ func (e *Engine) Install(ctx context.Context, target string, options InstallOpti
 
 // Prepare is the first half of Install.
 func (e *Engine) Prepare(ctx context.Context, target string, options InstallOptions) (*Candidate, error) {
-	want, err := e.resolve(target, options)
+	want, err := e.resolve(ctx, target, options)
 	if err != nil {
 		return nil, err
 	}
@@ -62,16 +61,7 @@ func (e *Engine) Prepare(ctx context.Context, target string, options InstallOpti
 	return candidate, nil
 }
 
-// IsLocal reports whether an install target is a path, and needs no fetching.
-func IsLocal(target string) bool {
-	if _, _, listed := source.IsMarketplaceRef(target); listed {
-		return false
-	}
-	spec, err := source.Parse(target)
-	return err != nil || spec.Kind != source.Git && filepath.IsAbs(spec.Location)
-}
-
-func (e *Engine) resolve(target string, options InstallOptions) (want wanted, err error) {
+func (e *Engine) resolve(ctx context.Context, target string, options InstallOptions) (want wanted, err error) {
 	origin := trustdb.Origin{WithDeps: options.WithDeps, OnlyAgent: options.OnlyAgent}
 	if options.OnlyProject != "" {
 		origin.OnlyProject = paths.Real(options.OnlyProject)
@@ -83,6 +73,10 @@ func (e *Engine) resolve(target string, options InstallOptions) (want wanted, er
 	}
 	if name, market, listed := source.IsMarketplaceRef(target); listed {
 		marketplace, err := e.marketplace(market)
+		if err == nil && marketplace.Outdated {
+			// Installing from the old catalogue would go back a version.
+			marketplace, err = e.refresh(ctx, marketplace, options.Progress)
+		}
 		if err != nil {
 			return want, err
 		}
@@ -94,7 +88,7 @@ func (e *Engine) resolve(target string, options InstallOptions) (want wanted, er
 		if err != nil {
 			return want, coded(CodeInvalidPackage, err)
 		}
-		want.origin = fromSpec(origin, spec)
+		want.origin = spec.Into(origin)
 	}
 	if want.digest != "" {
 		if err := checkDigest(options.Expect, want.digest); err != nil {
@@ -104,66 +98,4 @@ func (e *Engine) resolve(target string, options InstallOptions) (want wanted, er
 	want.afresh = options.Replace
 	want.format, want.digest = cmp.Or(options.Format, want.format), cmp.Or(options.Expect, want.digest)
 	return want, nil
-}
-
-// Rollback returns a plugin to its previous package, in every session. A
-// decision that still names that package counts again.
-func (e *Engine) Rollback(id string) (*Plugin, error) {
-	return e.alter(id, func(w *trustdb.Writer, record *trustdb.Plugin) error {
-		if record.Previous == nil {
-			return fail(CodeInvalidArgument, "plugin `%s` has no previous package", id).hint("one is kept from its first update on")
-		}
-		if _, fault := e.store.Rehash(record.Previous.Digest); fault != nil {
-			return fail(CodeCacheInvalid, "the previous copy of %s was altered: %v", id, fault).hint("install that version from its source")
-		}
-		return w.Rollback(record)
-	})
-}
-
-// SetEnabled switches a plugin on or off, and keeps its decisions.
-func (e *Engine) SetEnabled(id string, enabled bool) (*Plugin, error) {
-	return e.alter(id, func(w *trustdb.Writer, record *trustdb.Plugin) error {
-		if enabled {
-			if _, fault := e.store.Rehash(record.Current.Digest); fault != nil {
-				return altered(id, fault)
-			}
-		}
-		return w.SetEnabled(record, enabled)
-	})
-}
-
-// alter changes one installed plugin and returns it as it then stands.
-func (e *Engine) alter(id string, change func(*trustdb.Writer, *trustdb.Plugin) error) (*Plugin, error) {
-	if err := e.changePlugin(id, change); err != nil {
-		return nil, err
-	}
-	return e.Plugin(id)
-}
-
-func (e *Engine) changePlugin(id string, change func(*trustdb.Writer, *trustdb.Plugin) error) error {
-	// A mistyped name should not create a ledger.
-	if _, _, err := e.record(id); err != nil {
-		return err
-	}
-	return e.change(func(w *trustdb.Writer) error {
-		record, err := installed(&w.Reader, id)
-		if err != nil {
-			return err
-		}
-		return change(w, record)
-	})
-}
-
-// Remove uninstalls a plugin and erases its decisions and secrets. Its data and
-// options are kept unless deleteData. It returns the plugin as it was.
-func (e *Engine) Remove(id string, deleteData bool) (*Plugin, error) {
-	plugin, err := e.Plugin(id)
-	if err != nil {
-		return nil, err
-	}
-	err = e.changePlugin(id, func(w *trustdb.Writer, record *trustdb.Plugin) error { return w.Remove(record, !deleteData) })
-	if err == nil && deleteData {
-		err = coded(CodeRemoveFailed, e.deleteData(id))
-	}
-	return plugin, err
 }

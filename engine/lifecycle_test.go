@@ -28,7 +28,6 @@ func codeOf(err error) string {
 	return fmt.Sprint(err)
 }
 
-// Field failure 19.
 func TestPackageOutlivesItsUpdatesWhileInUse(t *testing.T) {
 	t.Parallel()
 	d, dir := newDesk(t), t.TempDir()
@@ -158,7 +157,7 @@ func TestMCPClientCallsOnlyAnApprovedServer(t *testing.T) {
 	_ = session.Wait() // The running one is ended too.
 }
 
-func TestRollbackEndsARunningServerAndAnUpdateDoesNot(t *testing.T) {
+func TestARejectEndsARunningServerAndAnUpdateDoesNot(t *testing.T) {
 	t.Parallel()
 	d, dir := newDesk(t), t.TempDir()
 	plugin := d.approved(fixture.Files{"tenter.toml": fixture.Manifest("p") + "[[mcp_server]]\nid = \"s\"\ncommand = [\"sh\", \"-c\", \"touch up; exec sleep 600\"]"})
@@ -179,7 +178,7 @@ func TestRollbackEndsARunningServerAndAnUpdateDoesNot(t *testing.T) {
 		t.Fatalf("an update ended it: %v", err)
 	case <-time.After(1200 * time.Millisecond):
 	}
-	fixture.Must(d.Rollback("p"))(t)
+	fixture.Must(d.Reject(t.Context(), "p", engine.DecideOptions{}))(t)
 	if err := <-ended; codeOf(err) != engine.CodeNotApproved {
 		t.Error(err)
 	}

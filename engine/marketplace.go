@@ -32,7 +32,7 @@ type Marketplace struct {
 const catalogueFile source.Kind = "local-file"
 
 func describeMarketplace(market trustdb.Marketplace) Marketplace {
-	described := Marketplace{Name: market.Name, Kind: market.Origin.Kind, Source: specOf(market.Origin).String(), UpdatedAt: market.UpdatedAt, Catalogue: market.Catalogue}
+	described := Marketplace{Name: market.Name, Kind: market.Origin.Kind, Source: source.SpecOf(market.Origin).String(), UpdatedAt: market.UpdatedAt, Catalogue: market.Catalogue}
 	if described.Kind == string(source.Folder) {
 		described.Kind = "local-dir"
 	}
@@ -59,14 +59,15 @@ func (e *Engine) AddMarketplace(ctx context.Context, name, location string, prog
 		spec, err = source.Spec{Kind: catalogueFile, Location: paths.Real(location)}, nil
 	}
 	if err != nil {
-		return Marketplace{}, coded(CodeSourceUnavailable, err)
+		return Marketplace{}, coded(codeSourceUnavailable, err)
 	}
-	market := trustdb.Marketplace{Name: name, Origin: fromSpec(trustdb.Origin{}, spec)}
+	market := trustdb.Marketplace{Name: name, Origin: spec.Into(trustdb.Origin{})}
 	if taken, err := e.marketplace(name); err == nil && taken.Origin.Owner != market.Origin.Owner {
-		return Marketplace{}, fail(CodeInvalidArgument, "marketplace `%s` is already configured, from %s", name, specOf(taken.Origin)).
+		return Marketplace{}, fail(CodeInvalidArgument, "marketplace `%s` is already configured, from %s", name, source.SpecOf(taken.Origin)).
 			hint("remove it first, or choose another name")
 	}
-	return e.refresh(ctx, market, progress)
+	market, err = e.refresh(ctx, market, progress)
+	return describeMarketplace(market), err
 }
 
 // UpdateMarketplace fetches a catalogue again. If that fails, the last one stays.
@@ -75,7 +76,8 @@ func (e *Engine) UpdateMarketplace(ctx context.Context, name string, progress Pr
 	if err != nil {
 		return Marketplace{}, err
 	}
-	return e.refresh(ctx, market, progress)
+	market, err = e.refresh(ctx, market, progress)
+	return describeMarketplace(market), err
 }
 
 // RemoveMarketplace forgets a marketplace, and leaves its plugins installed.
@@ -93,7 +95,7 @@ func (e *Engine) marketplace(name string) (trustdb.Marketplace, error) {
 		return markets[i], nil
 	}
 	return trustdb.Marketplace{}, cmp.Or[error](err,
-		fail(CodeUnknownMarketplace, "marketplace `%s` is not configured", name).hint(`"tenter marketplace list" shows those that are`))
+		fail(codeUnknownMarketplace, "marketplace `%s` is not configured", name).hint(`"tenter marketplace list" shows those that are`))
 }
 
 func (e *Engine) checkouts() string { return filepath.Join(e.options.Home, "marketplaces") }
@@ -103,13 +105,14 @@ func isLocal(market trustdb.Marketplace) bool {
 	return kind == source.Folder || kind == catalogueFile
 }
 
-func (e *Engine) refresh(ctx context.Context, market trustdb.Marketplace, progress Progress) (Marketplace, error) {
+func (e *Engine) refresh(ctx context.Context, market trustdb.Marketplace, progress Progress) (trustdb.Marketplace, error) {
 	round := e.beginFetching(progress)
 	defer round.end()
 	market, err := round.catalogue(ctx, market)
 	if err != nil {
-		return Marketplace{}, err
+		return market, err
 	}
+	market.Outdated = false
 	err = e.change(func(w *trustdb.Writer) (err error) {
 		if !isLocal(market) {
 			market.Snapshot = market.Name + "-" + strings.ToLower(rand.Text()[:8])
@@ -123,13 +126,13 @@ func (e *Engine) refresh(ctx context.Context, market trustdb.Marketplace, progre
 		}
 		return w.SetMarketplace(market)
 	})
-	return describeMarketplace(market), err
+	return market, err
 }
 
 // catalogue returns a marketplace as its source has it now.
 func (f *fetching) catalogue(ctx context.Context, market trustdb.Marketplace) (_ trustdb.Marketplace, err error) {
 	root := market.Origin.Location
-	if spec := specOf(market.Origin); spec.Kind != catalogueFile {
+	if spec := source.SpecOf(market.Origin); spec.Kind != catalogueFile {
 		if root, err = f.folder(ctx, spec); err != nil {
 			return market, err
 		}
@@ -174,13 +177,13 @@ func wantedFrom(market trustdb.Marketplace, name string, origin trustdb.Origin) 
 		if err != nil || !filepath.IsLocal(inside) {
 			return wanted{}, fail(CodeInvalidPackage, "the entry for `%s` leads out of marketplace `%s`", name, market.Name)
 		}
-		want.dir, spec = from.Location, specOf(market.Origin)
+		want.dir, spec = from.Location, source.SpecOf(market.Origin)
 		if spec.Subdir = path.Join(spec.Subdir, filepath.ToSlash(inside)); spec.Subdir == "." {
 			spec.Subdir = ""
 		}
 	}
 	origin.Marketplace, origin.Entry = market.Name, name
-	want.origin = fromSpec(origin, spec)
+	want.origin = spec.Into(origin)
 	want.origin.Owner = ownerIn(market, name)
 	return want, nil
 }

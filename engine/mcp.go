@@ -1,14 +1,13 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"maps"
-	"path/filepath"
-	"slices"
 	"time"
 
+	"github.com/tenterhook/tenterhook/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/engine/internal/launch"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -25,108 +24,80 @@ type ServerCaller struct {
 // recheckServerEvery is how soon a running server feels a reject.
 const recheckServerEvery = 500 * time.Millisecond
 
-// RunServer runs an approved stdio MCP server in the cleared environment, and
-// returns its exit code. The server is ended if its approval is withdrawn; an
-// update leaves it running.
-func (e *Engine) RunServer(ctx context.Context, selector string, caller ServerCaller) (int, error) {
-	found, rules, err := e.find(selector, manifest.KindMCPServer)
+// RunServer runs the approved copy of a stdio MCP server in the cleared
+// environment, and returns its exit code. The server is ended if its approval is
+// withdrawn; an update leaves it running.
+func (e *Engine) RunServer(ctx context.Context, selector string, client ServerCaller) (int, error) {
+	_, slot, facts, err := e.find(selector, manifest.KindMCPServer)
 	if err != nil {
 		return 0, err
 	}
-	if err := mayServe(found, rules, caller.Env); err != nil {
-		return 0, err
+	server, caller := slot.InUse(), launch.Caller{Env: client.Env, Dir: client.Dir}
+	held := heldPackages{store: e.store}
+	defer held.release()
+	facts.Damage, facts.Caller = held.hold, &admission.Caller{Getenv: caller.Getenv}
+	// A client does not say which agent it is. Only those in scope are given the server.
+	if found := admission.Check(server, facts, obstacle.OutOfScope); found.Blocks() {
+		return 0, serverRefusal(server.Name(), found)
 	}
-	server, plugin := found.MCPServer, found.version.Definition
-	if server.URL != "" {
-		return 0, fail(CodeInvalidArgument, "%s is not a program to start", found.Name()).hint("give its URL to your MCP client")
+	if server.Runtime() != manifest.RuntimeProcess {
+		return 0, fail(CodeInvalidArgument, "%s is not a program to start", server.Name()).hint("give its URL to your MCP client")
 	}
-	t := &task{bound: found, copy: e.hold(found.version.Digest)}
-	defer t.copy.release()
-	if t.copy.fault != nil {
-		return 0, altered(found.Plugin, t.copy.fault)
-	}
-	options, err := t.options()
+	work, err := e.launcher.Server(server, caller)
 	if err != nil {
-		return 0, fail(CodeInvalidArgument, "%s cannot start: %v", found.Name(), err)
-	}
-	project := cmp.Or(nativehost.Getenv(caller.Env, "CLAUDE_PROJECT_DIR"), caller.Dir)
-	work, at, err := e.launch(t, server.Process, manifest.Places{Project: project, Options: options},
-		nativehost.Environment(caller.Env, slices.Concat(server.PassEnv, found.terms.Env)...))
-	if err != nil {
-		return 0, coded(CodeStoreWrite, err)
-	}
-	work.Env = slices.Clone(work.Env)
-	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
-		work.Env = setEnv(work.Env, name, plugin.Expand(server.Env[name], at))
-	}
-	work.Dir = cmp.Or(plugin.Expand(server.Dir, at), caller.Dir)
-	if server.Dir != "" && !filepath.IsAbs(work.Dir) {
-		work.Dir = filepath.Join(at.Root, work.Dir)
+		return 0, coded(codeStoreWrite, err)
 	}
 
 	ctx, stop := context.WithCancelCause(ctx)
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
-		stop(e.watchServer(ctx, found, caller.Env))
+		stop(e.watchServer(ctx, server.Key()))
 	}()
-	code, err := nativehost.Serve(ctx, work, caller.Stdin, caller.Stdout, caller.Stderr)
+	code, err := nativehost.Serve(ctx, work, client.Stdin, client.Stdout, client.Stderr)
 	stop(nil)
 	<-watched
-	e.store.Restore(found.version.Digest)
+	e.store.Restore(server.Version.Digest)
 	if withdrawn := context.Cause(ctx); hasCode(withdrawn, CodeNotApproved) {
 		return 0, withdrawn
 	}
 	return code, err
 }
 
-func mayServe(server bound, rules rules, env []string) error {
-	why := cmp.Or(server.Why, rules.suspends(server.version), rules.forbids(server))
+func serverRefusal(name string, found obstacle.Obstacle) *Error {
 	switch {
-	case why != "":
-	case !server.record.Enabled:
-		why = `its plugin is disabled; run "tenter enable ` + server.Plugin + `"`
-	case server.Status != trustdb.TrustedEnabled:
-		why = "it is " + server.Status.String() + ` and not approved; run "tenter review ` + server.Plugin + `"`
-	case !loadsIn(server.version.Definition, env):
-		why = "its plugin's `when` condition is not met"
-	default:
-		return nil
+	case found.IsDamage():
+		return refusal(name, found, CodeCacheInvalid)
+	case found.Kind == obstacle.MissingOption:
+		return refusal(name, found, CodeInvalidArgument)
 	}
-	return fail(CodeNotApproved, "the MCP server %s may not run: %s", server.Name(), why)
+	return fail(CodeNotApproved, "the MCP server %s may not run: %s", name, found)
 }
 
 // watchServer returns once the user or the policy no longer wants a server.
-func (e *Engine) watchServer(ctx context.Context, started bound, env []string) error {
+// Approving another copy of it does not cut off the one that has started.
+func (e *Engine) watchServer(ctx context.Context, key trustdb.Key) error {
+	name := key.Plugin + ":" + key.ID
+	removed := fail(CodeNotApproved, "the MCP server %s was removed", name)
 	for tick := time.Tick(recheckServerEvery); ; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-tick:
 		}
-		record, rules, err := e.record(started.Plugin)
+		record, facts, err := e.record(key.Plugin)
 		if hasCode(err, CodeUnknownPlugin) {
-			return fail(CodeNotApproved, "the MCP server %s was removed", started.Name())
+			return removed
 		}
 		if err != nil {
 			continue
 		}
-		if err := mayServe(stillRunning(record, started), rules, env); err != nil {
-			return err
+		slot, declared := admission.Read(record).Find(key)
+		if !declared {
+			return removed
+		}
+		if found := admission.Check(slot.InUse(), facts, obstacle.MissingOption); found.Blocks() {
+			return serverRefusal(name, found)
 		}
 	}
-}
-
-// stillRunning gives a running server its status. An update does not cut it off,
-// nor does approving the update; a rollback does.
-func stillRunning(record *trustdb.Plugin, started bound) bound {
-	current, declared := binder(record)(record.Current, started.key())
-	if declared && current.Status == trustdb.TrustedEnabled {
-		return current
-	}
-	old := bind(record, started.version, started.Capability.Capability)
-	if old.Status == trustdb.TrustedEnabled && old.decision.Version.Retired == 0 {
-		old.Status = trustdb.Modified
-	}
-	return old
 }

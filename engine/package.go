@@ -7,9 +7,9 @@ import (
 	"os"
 
 	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // Package is one frozen copy of a plugin.
@@ -21,6 +21,16 @@ type Package struct {
 	// Source is where it came from, fit to show: it holds no credential.
 	Source         string
 	ManifestSHA256 string
+	// DataDir is the plugin's own folder, which may not exist yet.
+	DataDir string
+	// Options holds the values that its options have, less the sensitive ones.
+	Options map[string]string
+	// Obstacle is what keeps all of it from loading: a workspace that is no longer
+	// trusted, a policy, or damage. Altered is whether its files differ from its
+	// digest, whatever else is wrong. Neither is worked out for a package that is
+	// only kept to compare with or return to.
+	Obstacle obstacle.Obstacle
+	Altered  bool
 
 	listing func() (store.Listing, bool)
 }
@@ -32,17 +42,6 @@ type File struct {
 	Size       int64
 	Executable bool
 	SHA256     string
-}
-
-func (e *Engine) packageOf(version *trustdb.Version) *Package {
-	if version == nil {
-		return nil
-	}
-	return &Package{
-		Definition: version.Definition, Digest: version.Digest, Dir: e.store.Dir(version.Digest),
-		Source: specOf(version.Origin).String(), ManifestSHA256: version.Origin.ManifestSHA256,
-		listing: func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
-	}
 }
 
 // Files lists the files that the digest covers, in order of path.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -19,7 +20,7 @@ const CodeMissingDependencies = "missing-dependencies"
 
 // prepare fetches, freezes and checks a package.
 func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err error) {
-	e, spec := f.engine, specOf(want.origin)
+	e, spec := f.engine, source.SpecOf(want.origin)
 	if err := e.checkOwner(); err != nil {
 		return nil, err
 	}
@@ -32,7 +33,7 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 	if err := validation.Err(); err != nil {
 		return nil, err
 	}
-	record, rules, err := e.record(validation.Definition.ID)
+	record, facts, err := e.record(validation.Definition.ID)
 	switch {
 	case hasCode(err, CodeUnknownPlugin):
 		record = &trustdb.Plugin{ID: validation.Definition.ID, Enabled: true}
@@ -69,7 +70,8 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 		candidate.Discard()
 		return nil, err
 	}
-	candidate.describe(want.origin, validation, record, rules)
+	candidate.describe(want.origin, validation, record, facts)
+	candidate.outdatesMarketplace = want.refetchedMarketplace && candidate.Changed()
 	return candidate, nil
 }
 
@@ -77,7 +79,7 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 func (e *Engine) freeze(ctx context.Context, tree *store.Tree) (*Candidate, error) {
 	scratch, err := e.store.Scratch()
 	if err != nil {
-		return nil, coded(CodeStoreWrite, err)
+		return nil, coded(codeStoreWrite, err)
 	}
 	staged, err := store.Stage(ctx, tree, scratch)
 	if err != nil {
@@ -85,7 +87,7 @@ func (e *Engine) freeze(ctx context.Context, tree *store.Tree) (*Candidate, erro
 		if _, refused := errors.AsType[*store.PackageError](err); refused {
 			return nil, coded(CodeInvalidPackage, err)
 		}
-		return nil, coded(CodeStoreWrite, err)
+		return nil, coded(codeStoreWrite, err)
 	}
 	return &Candidate{engine: e, scratch: scratch, staged: staged}, nil
 }
@@ -98,10 +100,10 @@ func (f *fetching) withDependencies(ctx context.Context, tree *store.Tree, forma
 	}
 	dir := filepath.Join(scratch, "package")
 	if err := tree.CopyTo(ctx, dir); err != nil {
-		return nil, coded(CodeStoreWrite, err)
+		return nil, coded(codeStoreWrite, err)
 	}
 	if err := f.fetcher().InstallDependencies(ctx, dir); err != nil {
-		return nil, coded(CodeSourceUnavailable, err)
+		return nil, coded(codeSourceUnavailable, err)
 	}
 	contract := format.Contract()
 	contract.CopiesLinks = true // Package managers make links of their own.
@@ -110,7 +112,7 @@ func (f *fetching) withDependencies(ctx context.Context, tree *store.Tree, forma
 }
 
 // describe works out how things would stand with the candidate installed.
-func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, record *trustdb.Plugin, rules rules) {
+func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, record *trustdb.Plugin, facts admission.Facts) {
 	e, plugin := c.engine, validation.Definition
 	if why := source.MissingDependencies(c.staged.Dir()); why != "" {
 		validation.add(manifest.SeverityWarning, CodeMissingDependencies, "", why)
@@ -123,11 +125,17 @@ func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, reco
 	}
 	c.version = trustdb.Version{Digest: c.staged.Digest, Definition: plugin, Origin: origin}
 
+	facts.Damage = e.verify
 	if record.Current != nil {
-		_, fault := e.store.Verify(record.Current.Digest)
-		c.Installed, c.replaces = e.describe(record, rules, fault), record.Current
+		c.Installed, c.replaces = e.describe(record, facts), record.Current
 	}
 	record.Current, record.Previous = &c.version, c.replaces
-	c.Plugin = e.describe(record, rules, nil)
+	facts.Damage = func(digest string) error {
+		if digest == c.staged.Digest {
+			return nil // It has just been hashed, and is not in the store yet.
+		}
+		return e.verify(digest)
+	}
+	c.Plugin = e.describe(record, facts)
 	c.Dir, c.listing = c.staged.Dir(), func() (store.Listing, bool) { return c.staged.Listing, true }
 }

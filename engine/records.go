@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenterhook/tenterhook/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
 	"github.com/tenterhook/tenterhook/engine/internal/history"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -50,7 +52,7 @@ func (e *Engine) Runs(filter RunFilter) ([]Run, error) {
 		runs[i] = Run(run)
 	}
 	if err != nil {
-		return nil, fail(CodeStoreRead, "the history cannot be read: %v", err).hint("delete history.db in %s to begin a new one", e.options.Home)
+		return nil, fail(codeStoreRead, "the history cannot be read: %v", err).hint("delete history.db in %s to begin a new one", e.options.Home)
 	}
 	return runs, nil
 }
@@ -70,14 +72,14 @@ func (e *Engine) VerifyAudit() ([]string, error) {
 	}
 	records, err := ask(e, (*trustdb.Reader).Plugins)
 	for _, record := range records {
-		bindIn := binder(record)
+		plugin := admission.Read(record)
 		for _, decision := range record.Decisions {
-			if decided, found := bindIn(decision.Version, decision.Key); !found || decided.Hash != decision.Hash {
+			if plugin.CopyDecidedBy(&decision) == nil {
 				findings = append(findings, "the definition of "+decision.Key.String()+" was edited in the ledger")
 			}
 		}
 		for _, version := range record.Versions() {
-			if _, fault := e.store.Rehash(version.Digest); fault != nil {
+			if fault := e.rehash(version.Digest); fault != nil {
 				findings = append(findings, "the package "+version.Digest+" of "+record.ID+" was altered: "+fault.Error())
 			}
 		}
@@ -86,7 +88,7 @@ func (e *Engine) VerifyAudit() ([]string, error) {
 }
 
 // remember queues runs for the history. Terminals is nil for background runs.
-func (d *delivery) remember(runs []run, terminals []hook.Terminal, began time.Time) {
+func (d *delivery) remember(runs []evaluate.Run, terminals []hook.Terminal, began time.Time) {
 	var slowest time.Duration
 	for _, r := range runs {
 		slowest = max(slowest, r.Outcome.Duration)
@@ -107,7 +109,7 @@ func (d *delivery) remember(runs []run, terminals []hook.Terminal, began time.Ti
 	d.engine.history.Add(records...)
 }
 
-func strongestEffect(r run, effects []hook.Effect) string {
+func strongestEffect(r evaluate.Run, effects []hook.Effect) string {
 	has := func(effect hook.Effect) bool { return slices.Contains(effects, effect) }
 	switch {
 	case has(hook.EffectStopped):

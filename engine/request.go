@@ -60,6 +60,8 @@ const (
 // Result is what an event came to. Its JSON is the run document.
 type Result struct {
 	hook.Document
+	// Event is empty for one at which no hook can run.
+	Event hook.Event `json:"-"`
 	// Answer is what to print to the request's Agent.
 	Answer []byte `json:"-"`
 	// Deferred is whether async hooks matched and were left out.

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -21,36 +22,48 @@ type Setting struct {
 	Set    bool
 	// Value is the user's value or the default, and empty if Sensitive.
 	Value string
+
+	// version is the one that declares it.
+	version *trustdb.Version
 }
 
-func settingsOf(record *trustdb.Plugin, version *trustdb.Version) (settings []Setting) {
-	plugin, owner := version.Definition, version.Origin.Owner
-	for _, option := range plugin.Options {
-		stored, set := record.Setting(owner, shelfOf(option), option.ID)
-		setting := Setting{Option: option, Kind: trustdb.Option, Set: set}
-		if !option.Sensitive {
-			setting.Value = cmp.Or(stored.Value, option.Default)
-		}
-		settings = append(settings, setting)
+// settingsOf lists the settings of the package in use, and then those that only
+// a waiting update has, so that they can be set before it is approved.
+func settingsOf(plugin *admission.Plugin) []Setting {
+	record := plugin.Record
+	newest := declaredSettings(record, record.Current)
+	// Values belong to a source, and the user is turning to the new one.
+	if plugin.InUse == record.Current || plugin.InUse.Origin.Owner != record.Current.Origin.Owner {
+		return newest
 	}
-	for _, secret := range plugin.Secrets {
-		origin := originIn(record, version, secret.Origin)
-		stored, set := record.Setting(owner, trustdb.Secret, secret.ID)
-		settings = append(settings, Setting{
-			Option: manifest.Option{ID: secret.ID, Description: secret.Description, Sensitive: true},
-			Kind:   trustdb.Secret, Origin: origin, Set: set && stored.Origin == origin,
-		})
+	settings := declaredSettings(record, plugin.InUse)
+	for _, added := range newest {
+		if !slices.ContainsFunc(settings, func(s Setting) bool { return s.Kind == added.Kind && s.ID == added.ID }) {
+			settings = append(settings, added)
+		}
 	}
 	return settings
 }
 
-// shelfOf keeps a sensitive value apart, so that it goes when its plugin does,
-// and is not shown should an update stop calling it sensitive.
-func shelfOf(option manifest.Option) trustdb.SettingKind {
-	if option.Sensitive {
-		return trustdb.SensitiveOption
+func declaredSettings(record *trustdb.Plugin, version *trustdb.Version) (settings []Setting) {
+	plugin, values := version.Definition, record.Options(version)
+	for _, option := range plugin.Options {
+		_, set := record.Setting(version.Origin.Owner, trustdb.KindOf(option), option.ID)
+		setting := Setting{Option: option, Kind: trustdb.Option, Set: set, version: version}
+		if !option.Sensitive {
+			setting.Value = values[option.ID]
+		}
+		settings = append(settings, setting)
 	}
-	return trustdb.Option
+	for _, secret := range plugin.Secrets {
+		origin := reach.ResolveOrigin(plugin, secret.Origin, values)
+		_, bound := record.SecretFor(version, secret.ID, origin)
+		settings = append(settings, Setting{
+			Option: manifest.Option{ID: secret.ID, Description: secret.Description, Sensitive: true},
+			Kind:   trustdb.Secret, Origin: origin, Set: bound, version: version,
+		})
+	}
+	return settings
 }
 
 // maxSetting keeps a value well inside every system's limit on one variable.
@@ -60,26 +73,38 @@ const maxSetting = 16 << 10
 // value belongs to the plugin and its source. A secret is bound to its origin
 // as it is now, and is not sent to a later one.
 func (e *Engine) Configure(id string, kind trustdb.SettingKind, name, value string) (*Plugin, error) {
+	if kind == trustdb.Secret {
+		value = strings.TrimSpace(value) // A header cannot carry the blanks that come with a paste.
+	}
 	return e.alter(id, func(w *trustdb.Writer, record *trustdb.Plugin) error {
-		var names []string
-		for _, setting := range settingsOf(record, record.Current) {
-			if setting.Kind != kind {
-				continue
-			}
-			names = append(names, setting.ID)
-			if setting.ID != name {
-				continue
-			}
-			if err := checkSetting(record.Current.Definition, setting, value); err != nil {
-				return err
-			}
-			if kind == trustdb.Option {
-				kind = shelfOf(setting.Option)
-			}
-			return w.Set(trustdb.Setting{Plugin: id, Owner: record.Current.Origin.Owner, Kind: kind, Name: name, Value: value, Origin: setting.Origin})
+		setting, err := findSetting(record, kind, name)
+		if err != nil {
+			return err
 		}
-		return fail(CodeInvalidArgument, "plugin `%s` has no %s `%s`", id, kind, name).hint("it has %s", cmp.Or(strings.Join(names, ", "), "none"))
+		if err := checkSetting(setting.version.Definition, setting, value); err != nil {
+			return err
+		}
+		stored := trustdb.Setting{Plugin: id, Owner: setting.version.Origin.Owner, Kind: kind, Name: name, Value: value, Origin: setting.Origin}
+		if kind == trustdb.Option {
+			stored.Kind = trustdb.KindOf(setting.Option)
+		}
+		return w.Set(stored)
 	})
+}
+
+func findSetting(record *trustdb.Plugin, kind trustdb.SettingKind, name string) (Setting, error) {
+	var names []string
+	for _, setting := range settingsOf(admission.ReadHooks(record)) {
+		if setting.Kind != kind {
+			continue
+		}
+		if setting.ID == name {
+			return setting, nil
+		}
+		names = append(names, setting.ID)
+	}
+	return Setting{}, fail(CodeInvalidArgument, "plugin `%s` has no %s `%s`", record.ID, kind, name).
+		hint("it has %s", cmp.Or(strings.Join(names, ", "), "none"))
 }
 
 func checkSetting(plugin *manifest.Plugin, setting Setting, value string) error {
@@ -96,52 +121,11 @@ func checkSetting(plugin *manifest.Plugin, setting Setting, value string) error 
 	case len(setting.Choices) > 0 && !slices.Contains(setting.Choices, value):
 		return fail(CodeInvalidArgument, "that is no choice for `%s`", setting.ID).hint("choose %s", strings.Join(setting.Choices, ", "))
 	case setting.Kind == trustdb.Secret && setting.Origin == "":
-		return fail(CodeInvalidArgument, "the secret `%s` has no origin to be bound to", setting.ID).hint(`set that option first: see "tenter config %s"`, plugin.ID)
+		return fail(CodeInvalidArgument, "the secret `%s` has no origin to be bound to", setting.ID).
+			hint(`set that option first: see "tenter config %s"`, plugin.ID)
 	case isOrigin:
 		_, err := manifest.ParseOrigin(value)
 		return coded(CodeInvalidArgument, err)
 	}
 	return nil
-}
-
-// optionsIn gives every option its value, sensitive ones included.
-func optionsIn(record *trustdb.Plugin, version *trustdb.Version) map[string]string {
-	if len(version.Definition.Options) == 0 {
-		return nil
-	}
-	values := map[string]string{}
-	for _, option := range version.Definition.Options {
-		stored, _ := record.Setting(version.Origin.Owner, shelfOf(option), option.ID)
-		values[option.ID] = cmp.Or(stored.Value, option.Default)
-	}
-	return values
-}
-
-// originIn resolves a declared origin. It is empty while that is an unset option.
-func originIn(record *trustdb.Plugin, version *trustdb.Version, declared string) string {
-	origin, err := manifest.ParseOrigin(version.Definition.Expand(declared, manifest.Places{Options: optionsIn(record, version)}))
-	if err != nil {
-		return ""
-	}
-	return origin
-}
-
-// origins lists where a hook may send requests, with the secrets bound to each.
-func (b bound) origins() (origins []job.Origin) {
-	for _, declared := range b.Hook.Permissions.HTTP {
-		origin := job.Origin{URL: originIn(b.record, b.version, declared), Headers: map[string]string{}}
-		if origin.URL == "" {
-			continue
-		}
-		for _, secret := range b.version.Definition.Secrets {
-			stored, set := b.record.Setting(b.version.Origin.Owner, trustdb.Secret, secret.ID)
-			if set && stored.Origin == origin.URL && originIn(b.record, b.version, secret.Origin) == origin.URL {
-				value := strings.TrimSpace(stored.Value) // Earlier versions stored the blanks around it.
-				origin.Headers[secret.Header] = secret.Prefix + value
-				origin.Secrets = append(origin.Secrets, value)
-			}
-		}
-		origins = append(origins, origin)
-	}
-	return origins
 }

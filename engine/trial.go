@@ -4,12 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/engine/internal/dialect"
+	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
 	"github.com/tenterhook/tenterhook/engine/internal/verdict"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // Trial is a made-up event for one hook.
@@ -27,73 +29,65 @@ type Trial struct {
 	Processes job.Host
 }
 
-// Hook finds the hook that Try would run.
+// Hook finds the hook that Try would run: the newest copy, if an update waits.
 func (e *Engine) Hook(selector string) (Capability, error) {
-	found, _, err := e.triable(selector)
-	return found.Capability, err
+	plugin, slot, facts, err := e.findTriable(selector)
+	if err != nil {
+		return Capability{}, err
+	}
+	return e.newDescriber(plugin, facts).capability(slot), nil
 }
 
 // Try really runs one hook of an enabled plugin, approved or not, and leaves no
 // history. An unapproved module gets no files, variables or network. An
 // unapproved process has the user's rights, so ask the user first.
 func (e *Engine) Try(ctx context.Context, selector string, trial Trial) (Result, error) {
-	found, rules, err := e.triable(selector)
+	_, slot, facts, err := e.findTriable(selector)
 	if err != nil {
 		return Result{}, err
 	}
-	if rule := rules.forbids(found); rule != "" {
-		return Result{}, fail(CodePolicy, "%s is blocked: %s", found.Name(), rule)
+	c := shownCopy(slot)
+	if trial.Expect != "" && trial.Expect != c.Hash {
+		return Result{}, fail(CodeHookTest, "%s has changed since you saw it, so it was not run", c.Name()).hint("review it again")
 	}
-	if trial.Expect != "" && trial.Expect != found.Hash {
-		return Result{}, fail(CodeHookTest, "%s has changed since you saw it, so it was not run", found.Name()).hint("review it again")
+	event := evaluate.Event{Event: &dialect.Event{Spec: c.Hook.Event.Spec(), Cwd: paths.Real(trial.Dir)}}
+	d := e.newDelivery(Request{Env: trial.Env, Processes: trial.Processes}, event)
+	defer d.held.release()
+	facts.Damage = d.held.hold
+
+	h := d.hookOf(c.ForTrial(), evaluate.Whole(trial.Payload))
+	switch found := admission.Check(c, facts, admission.Undecided...); {
+	case found.Kind == obstacle.MissingOption:
+		h.Start = failing(found)
+	case found.Blocks():
+		return Result{}, refusal(c.Name(), found, CodeHookTest)
 	}
-	t := &task{bound: found, copy: e.hold(found.version.Digest), unapproved: found.Status != trustdb.TrustedEnabled}
-	defer t.copy.release()
-	if t.copy.fault != nil {
-		return Result{}, altered(found.Plugin, t.copy.fault)
+	if trial.MatcherInput != "" && !manifest.Matches(c.Format(), c.Hook.Selector(), trial.MatcherInput) {
+		return resultOf(event, nil), nil
 	}
-	d := &delivery{engine: e, dir: paths.Real(trial.Dir), event: &dialect.Event{Spec: found.Hook.Event.Spec()}, request: Request{Env: trial.Env, Processes: trial.Processes}}
-	if trial.MatcherInput == "" || manifest.Matches(found.version.Definition.Format, found.Hook.Selector(), trial.MatcherInput) {
-		t.views = []partView{{View: dialect.View{Payload: trial.Payload}}}
-		d.runs = d.runTask(ctx, t)
-	}
-	if found.Hook.Async && len(d.runs) > 0 {
+	runs := evaluate.Evaluate(ctx, event, []evaluate.Hook{h})
+	if c.Hook.Async {
 		// It never joins a decision, so a trial must not show one.
-		tried := &d.runs[0]
-		tried.Answer, tried.OnFailure, tried.Chosen = verdict.Answer{Status: tried.Status, Fault: tried.Fault}, manifest.FailContinue, true
+		run := &runs[0]
+		run.Answer, run.OnFailure, run.Chosen = verdict.Answer{Status: run.Status, Fault: run.Fault}, manifest.FailContinue, true
 	}
-	return d.result(), nil
+	return resultOf(event, runs), nil
 }
 
-func (e *Engine) triable(selector string) (bound, rules, error) {
-	found, rules, err := e.find(selector, manifest.KindHook)
-	switch {
-	case hasCode(err, CodeUnknownPlugin), hasCode(err, CodeNotFound), err == nil && !found.record.Enabled:
+// notInTheWayOfFinding are the kinds that leave a hook to be shown, and that Try reports.
+var notInTheWayOfFinding = slices.Concat(admission.Undecided, []obstacle.Kind{obstacle.Forbidden, obstacle.MissingOption})
+
+func (e *Engine) findTriable(selector string) (*admission.Plugin, admission.Slot, admission.Facts, error) {
+	plugin, slot, facts, err := e.find(selector, manifest.KindHook)
+	if hasCode(err, CodeUnknownPlugin) || hasCode(err, CodeNotFound) || err == nil && !plugin.Record.Enabled {
 		err = fail(CodeHookTest, "plugin hook `%s` is not installed and enabled", selector)
-	case err == nil && found.Why != "":
-		err = fail(CodeHookTest, "%s cannot run: %s", found.Name(), found.Why)
-	case err == nil && rules.suspends(found.version) != "" && rules.forbidsPackage(found.version) == "":
-		err = fail(CodeHookTest, "%s cannot run: %s", found.Name(), rules.suspends(found.version))
 	}
-	return found, rules, err
-}
-
-// find resolves a selector to one capability of one kind. A plugin's name alone
-// will do if it has only one.
-func (e *Engine) find(text string, kind manifest.Kind) (bound, rules, error) {
-	selector := trustdb.ParseSelector(text)
-	record, rules, err := e.record(selector.Plugin)
 	if err != nil {
-		return bound{}, rules, err
+		return nil, slot, facts, err
 	}
-	found := slices.DeleteFunc(record.Current.Definition.Capabilities(), func(c manifest.Capability) bool {
-		return c.Kind != kind || !selector.Selects(c.Kind, c.ID)
-	})
-	switch len(found) {
-	case 0:
-		return bound{}, rules, noMatch(text).hint(`"tenter inspect %s" lists them`, record.ID)
-	case 1:
-		return bind(record, record.Current, found[0]), rules, nil
+	c := shownCopy(slot)
+	if found := admission.Check(c, facts, notInTheWayOfFinding...); found.Blocks() {
+		return nil, slot, facts, refusal(c.Name(), found, CodeHookTest)
 	}
-	return bound{}, rules, fail(CodeAmbiguous, "`%s` names several capabilities", text).hint("name one, such as %s:%s", record.ID, found[0].ID)
+	return plugin, slot, facts, nil
 }

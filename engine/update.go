@@ -7,27 +7,22 @@ import (
 )
 
 // Update fetches a plugin again from its recorded source. It never renews an
-// approval, and a session that began before it keeps the approved copy.
+// approval: the approved copy goes on running until the user decides.
 func (e *Engine) Update(ctx context.Context, id string, progress Progress) (*Plugin, error) {
-	e.Repair(id)
+	record, _, err := e.record(id)
+	if err != nil {
+		return nil, err
+	}
+	// Added files and changed modes can be put right even if the source is gone.
+	for _, version := range record.Versions() {
+		e.store.Restore(version.Digest)
+	}
 	candidate, err := e.PrepareUpdate(ctx, id, progress)
 	if err != nil {
 		return nil, err
 	}
 	defer candidate.Discard()
 	return candidate.Install()
-}
-
-// Repair undoes what can be undone in a plugin's copies without its source:
-// added files and changed modes.
-func (e *Engine) Repair(id string) {
-	record, _, err := e.record(id)
-	if err != nil {
-		return
-	}
-	for _, version := range record.Versions() {
-		e.store.Restore(version.Digest)
-	}
 }
 
 // PrepareUpdate is the first half of Update.
@@ -83,6 +78,7 @@ func (f *fetching) prepareUpdate(ctx context.Context, record *trustdb.Plugin) (*
 		if want, err = wantedFrom(market, want.origin.Entry, want.origin); err != nil {
 			return nil, err
 		}
+		want.refetchedMarketplace = true
 	}
 	want.id, want.format = record.ID, record.Current.Definition.Format
 	if f.onlyChanges && f.unchanged(ctx, want, record.Current) {

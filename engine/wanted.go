@@ -24,6 +24,8 @@ type wanted struct {
 	inline json.RawMessage
 	// afresh is whether to forget how the plugin was installed before.
 	afresh bool
+	// refetchedMarketplace is whether it comes from a newer catalogue than the saved one.
+	refetchedMarketplace bool
 }
 
 // continues keeps what an earlier install from the same source chose, so that

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -32,17 +33,14 @@ func (e *Engine) TrustWorkspace(dir string, trusted bool) (string, error) {
 	return dir, e.change(func(w *trustdb.Writer) error { return w.TrustWorkspace(dir, trusted) })
 }
 
-// InTrustedWorkspace reports whether a folder is, or lies in, a trusted one.
-func (e *Engine) InTrustedWorkspace(dir string) (bool, error) {
-	workspaces, err := e.Workspaces()
-	return paths.Nearest(workspaces, paths.Real(dir)) != "", err
-}
+// ErrNotLocal is the refusal to give project scope to a plugin that must be fetched.
+var ErrNotLocal error = fail(CodeInvalidArgument, "plugins install --scope project requires a local plugin path")
 
 // projectScope returns the workspace that a plugin at target depends on: none,
 // if it lies outside the current one.
 func (e *Engine) projectScope(current, target string) (string, error) {
-	if !IsLocal(target) {
-		return "", fail(CodeInvalidArgument, "plugins install --scope project requires a local plugin path")
+	if !source.IsLocal(target) {
+		return "", ErrNotLocal
 	}
 	workspaces, err := e.Workspaces()
 	if err != nil {
@@ -50,7 +48,7 @@ func (e *Engine) projectScope(current, target string) (string, error) {
 	}
 	workspace := paths.Nearest(workspaces, paths.Real(current))
 	if workspace == "" {
-		return "", fail(CodeUntrustedWorkspace, "project-local plugin source is blocked because the workspace is untrusted").
+		return "", fail(codeUntrustedWorkspace, "project-local plugin source is blocked because the workspace is untrusted").
 			hint(`run "tenter workspace trust" if you trust it`)
 	}
 	if !paths.Within(workspace, paths.Real(target)) {

@@ -10,8 +10,8 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/fixture"
-	"github.com/tenterhook/tenterhook/nativehost"
 )
 
 const (
@@ -21,10 +21,9 @@ const (
 
 func (u *user) settings(path string) string { return fixture.Read(u, filepath.Join(u.home, path)) }
 
-// claudeStops delivers an event, and lets the screen's next look fall due.
+// claudeStops notes an event, and lets the screen's next look fall due.
 func (u *user) claudeStops() {
-	fixture.Must(u.cli.Dispatch(u.Context(), engine.Request{Agent: engine.Claude, Payload: fixture.Payload("Stop", nil), Processes: nativehost.Host{}}))(u)
-	fixture.Eventually(u, "the event to be noted", func() bool { return !u.cli.LastEvent(engine.Claude).IsZero() })
+	connect.NoteEvent(u.cli, engine.Claude)
 	u.w.checkup.at = time.Time{}
 	u.notice()
 }

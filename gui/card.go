@@ -37,21 +37,21 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 
 func (c *card) content(summary review.Summary) fyne.CanvasObject {
 	p, reach := c.page, reachMark(c.Capability)
-	if c.Status == trustdb.TrustedEnabled {
-		c.terms = c.Decision.Terms
-	}
 	c.warnings = summary.Warnings
 	c.badge, c.conditions = kit.NewBadge(statusMark(c.Capability)), kit.Column(6)
 	c.standing = kit.Row(0, kit.Spring(), c.badge.Container)
 	c.reject = kit.NewButton("Reject", func() { p.decide(false, []*card{c}) })
 	c.approve = kit.NewButton("Approve", func() { p.approveThese([]*card{c}) })
+	if c.Dropped {
+		c.approve.Text = "Let it go"
+	}
 	c.update(false, false)
 	kind := review.Kind(c.Kind)
 	if c.Hook != nil {
 		kind = safetext.Line(string(c.Hook.Event)) + " " + kind
 	}
-	heading := kit.TopRow(8, kit.Grow(kit.Column(0, kit.Heading(c.ID).Wrap(), kit.Small(kind+"  ·  hash "+shortHash(c.Hash)).Clip())), kit.Wide(120, c.standing))
-	if c.Status == trustdb.Invalid || c.Inactive != "" {
+	heading := kit.TopRow(8, kit.Grow(kit.Column(0, kit.Heading(c.ID).Wrap(), kit.Small(kind+"  ·  hash "+review.ShortHash(c.Hash)).Clip())), kit.Wide(120, c.standing))
+	if c.Invalid != "" || c.Inactive != "" {
 		return kit.Card(heading, kit.Bullet(kit.Warning, kit.Danger, kit.Text("It never runs: "+safetext.Line(c.Invalid+c.Inactive))))
 	}
 	var grants []fyne.CanvasObject
@@ -59,19 +59,21 @@ func (c *card) content(summary review.Summary) fyne.CanvasObject {
 		grants = append(grants, grantLine(grant))
 	}
 	c.showConditions(summary)
+	trouble := review.Trouble(c.Capability)
 	ownButtons := p.candidate == nil && len(p.cards) > 1
 	return kit.Card(heading,
+		optional(c.Dropped, kit.Callout(kit.Caution, kit.Bullet(kit.Warning, kit.Caution,
+			kit.Text(strings.TrimSuffix(sentence(trouble.Cause()), ".")+". If you approve the update, it stops running.")))),
 		kit.Callout(reach.Tone, kit.Bullet(reach.Glyph, reach.Tone, kit.Text(summary.Touches).Strong().In(reach.Tone))),
 		kit.Column(6, textFact("When", summary.When), textFact("Sees", summary.Sees), textFact("Does", summary.Decides),
 			optional(len(grants) > 0, fact("Asks for", kit.Column(5, grants...))), fact("Runs", kit.Mono(summary.Runs).Wrap())),
 		bullets(kit.Warning, kit.Caution, summary.Warnings),
-		optional(c.Why != "", kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(c.Why)))),
-		optional(c.Status == trustdb.Modified && c.rejectedBefore(), kit.Bullet(kit.Cross, kit.Muted, kit.Text(c.rejectedNote()))),
-		optional(c.Kept && p.candidate == nil, kit.Bullet(kit.Clock, kit.Muted, kit.Text("Until you decide, new sessions run without it, and older ones keep the copy that you approved."))),
+		optional(trouble.Blocks() && !c.Dropped, kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(review.InWindow(trouble))))),
+		optional(c.Status == trustdb.Modified && c.Rejected, kit.Bullet(kit.Cross, kit.Muted, kit.Text(c.rejectedNote()))),
 		c.conditions,
 		kit.Row(8,
-			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(p.plugin, c.Capability, c.warnings) })),
-			optional(c.Hook != nil || len(summary.Withheld) > 0, kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
+			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(c.Capability, c.warnings) })),
+			optional(!c.Dropped && (c.Hook != nil || len(summary.Withheld) > 0), kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
 			kit.Spring(), optional(ownButtons, c.reject), optional(ownButtons, c.approve)))
 }
 
@@ -84,8 +86,6 @@ func grantLine(grant review.Grant) fyne.CanvasObject {
 	return kit.Row(10, words, kit.Grow(key))
 }
 
-func (c *card) rejectedBefore() bool { return c.Decision != nil && !c.Decision.Approved }
-
 func (c *card) rejectedNote() string {
 	if c.page.candidate != nil {
 		return "You rejected its earlier version, so approving the update leaves it off."
@@ -96,12 +96,28 @@ func (c *card) rejectedNote() string {
 // takes reports whether such a decision would change anything.
 func (c *card) takes(approve bool) bool {
 	switch {
-	case !c.Reviewable() || c.Status == trustdb.Invalid:
-		return false
-	case approve:
-		return c.Waits() || c.Status == trustdb.TrustedDisabled || c.Status == trustdb.TrustedEnabled && c.Decision.String() != c.terms.String() && c.newTerms
+	case !approve:
+		return review.CanReject(c.Capability)
+	case c.newTerms:
+		return review.CanApprove(c.Capability, c.terms)
 	}
-	return c.Status != trustdb.TrustedDisabled
+	return review.CanApprove(c.Capability, c.Terms)
+}
+
+// in returns the card's capability as it stands in a later reading of its plugin,
+// unless that has another copy.
+func (c *card) in(plugin *engine.Plugin) (engine.Capability, bool) {
+	i := slices.IndexFunc(plugin.Capabilities, sameAs(c.Capability))
+	if i < 0 && c.Dropped {
+		// It has been decided on, and is gone for good.
+		ended := c.Capability
+		ended.Undecided, ended.Earlier, ended.NeedsReview = false, nil, false
+		return ended, true
+	}
+	if i < 0 || plugin.Capabilities[i].Hash != c.Hash {
+		return engine.Capability{}, false
+	}
+	return plugin.Capabilities[i], true
 }
 
 func (c *card) update(open, outdated bool) {
@@ -131,6 +147,8 @@ func (c *card) showConditions(summary review.Summary) {
 	terms := "Your terms: " + safetext.Line(c.terms.String())
 	if c.newTerms {
 		terms += ". They count from when you approve."
+	} else if c.Status != trustdb.TrustedEnabled {
+		terms += ". They carry over from your last approval."
 	}
 	kit.Fill(c.conditions,
 		optional(len(withheld) > 0, kit.Bullet(kit.Key, kit.Muted, kit.Text("It mentions variables that it will not get: "+safetext.Line(names)))),
@@ -171,7 +189,7 @@ func (c *card) setTerms(terms trustdb.Terms) {
 	c.terms, c.newTerms = terms, true
 	p, onTerms := c.page, c.Capability
 	if c.Hook != nil {
-		onTerms.OnFailure = cmp.Or(terms.OnFailure, c.Hook.OnFailure, p.plugin.Definition.Format.DefaultOnFailure(c.Hook.Event))
+		onTerms.OnFailure = cmp.Or(terms.OnFailure, c.Hook.OnFailure, c.Package.Definition.Format.DefaultOnFailure(c.Hook.Event))
 	}
 	background(p.w, func() review.Summary { return p.reviewer.Describe(onTerms) }, func(summary review.Summary) {
 		c.showConditions(summary)

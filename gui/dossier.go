@@ -9,18 +9,16 @@ import (
 	"github.com/tenterhook/tenterhook/gui/internal/code"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // dossier is all that a review page needs from the disk.
 type dossier struct {
 	summaries []review.Summary
 	files     fileSet
-	// baseline is nil unless something has changed since a decision.
-	baseline *engine.Package
-	change   review.Change
-	changed  fileSet
-	err      error
+	// change is nil unless something has changed since a decision.
+	change  *review.Change
+	changed fileSet
+	err     error
 }
 
 // fileSet is a package's files, or the changes to them, with those that run first.
@@ -63,14 +61,11 @@ func readDossier(reviewer *review.Reviewer, plugin *engine.Plugin, update *engin
 	d.files, d.err = filesOf(plugin, shown)
 	// A package in which these run no file still shows its first.
 	d.files.preview(max(len(where(d.files.entries, func(f fileEntry) bool { return len(f.runBy) > 0 && runsAny(shown, f.path) })), 1))
-	if update != nil || slices.ContainsFunc(shown, func(c engine.Capability) bool { return c.Status == trustdb.Modified }) {
-		d.baseline = review.Baseline(plugin)
-	}
-	if d.baseline == nil {
+	if update == nil && !review.HasChanged(plugin) {
 		return d
 	}
-	change, err := review.Compare(d.baseline, plugin.Package)
-	d.change, d.err, d.changed.title = change, cmp.Or(d.err, err), "Changes to "+plugin.ID
+	change, err := review.Compare(plugin)
+	d.change, d.err, d.changed.title = &change, cmp.Or(d.err, err), "Changes to "+plugin.ID
 	for _, file := range change.Files {
 		d.changed.entries = append(d.changed.entries, fileEntry{file.Path, file.Kind, file.RunBy, file.Diff})
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -63,10 +64,7 @@ func reportedPlugin(m *report.Machine, norm report.Norm) fyne.CanvasObject {
 		if c.Decision != nil {
 			words += fmt.Sprintf(" (last decided by %s, %s)", c.Decision.User, c.Decision.Time.Local().Format("2 Jan 2006"))
 		}
-		if words += ". " + c.Touches; c.Kept {
-			words += ". " + review.StillKept
-		}
-		return safetext.Line(words)
+		return safetext.Line(strings.TrimSpace(words + ". " + c.Touches + ". " + c.Meanwhile()))
 	})
 	return kit.Card(heading, kit.Column(5,
 		fact("Here", here), optional(standing == report.OddDigest, usual), textFact("From", safetext.Line(plugin.Source)),

@@ -35,7 +35,7 @@ func hookActivities(s *state, history []engine.Run) (rows []hookActivity) {
 	}
 	for _, plugin := range s.plugins {
 		for _, c := range plugin.Capabilities {
-			if _, ran := sums[c.Name()]; !ran && c.Hook != nil && c.Active {
+			if _, ran := sums[c.Name()]; !ran && c.Hook != nil && c.Active() {
 				sums[c.Name()] = review.Activity{}
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -29,12 +30,13 @@ var (
 
 // statusMark is how a capability's standing looks everywhere.
 func statusMark(c engine.Capability) kit.Mark {
-	if c.NeedsAttention {
+	if c.Obstacle.Kind == obstacle.NeedsAttention {
 		c.Status = trustdb.ReviewNeeded
 	}
 	mark := statusMarks[c.Status]
 	if !c.Reviewable() && c.Invalid == "" {
-		if mark = (kit.Mark{Glyph: kit.Dash, Tone: kit.Muted}); c.Active {
+		mark = kit.Mark{Glyph: kit.Dash, Tone: kit.Muted}
+		if c.Active() {
 			mark = statusMarks[trustdb.TrustedEnabled]
 		}
 	}
@@ -46,9 +48,11 @@ func statusMark(c engine.Capability) kit.Mark {
 // can neither write nor send anything.
 func reachMark(c engine.Capability) kit.Mark {
 	switch {
-	case c.Unsandboxed():
+	case c.Reach.Unconfined:
 		return unsandboxedMark
-	case c.Hook != nil && (review.UsesNetwork(c) || review.Writes(c)):
+	case c.Reach.RunsCommands():
+		return kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "Can run commands"}
+	case c.Hook != nil && (c.Reach.UsesNetwork() || c.Reach.ChangesUserFiles()):
 		return kit.Mark{Glyph: kit.Shield, Tone: kit.Caution, Word: "Sandboxed"}
 	case c.Hook != nil:
 		return sandboxedMark
@@ -58,13 +62,15 @@ func reachMark(c engine.Capability) kit.Mark {
 
 // widestReach is the reach of the least confined of some capabilities.
 func widestReach(capabilities []engine.Capability) kit.Mark {
-	var widest engine.Capability
-	for _, c := range capabilities {
-		if c.Unsandboxed() || c.Hook != nil && reachMark(widest).Tone != kit.Caution {
-			widest = c
-		}
+	rank := func(c engine.Capability) int {
+		return slices.Index([]bool{
+			c.Reach.Unconfined, c.Reach.RunsCommands(), reachMark(c).Tone == kit.Caution, c.Hook != nil, true,
+		}, true)
 	}
-	return reachMark(widest)
+	if len(capabilities) == 0 {
+		return noCodeMark
+	}
+	return reachMark(slices.MinFunc(capabilities, func(a, b engine.Capability) int { return rank(a) - rank(b) }))
 }
 
 // pluginMark sums up a plugin by what most needs the user.
@@ -73,19 +79,19 @@ func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
 		return kit.Mark{Glyph: statusMarks[status].Glyph, Tone: statusMarks[status].Tone, Word: word}
 	}
 	switch waiting := w.state.waiting[p.ID]; {
-	case p.Altered != "":
+	case p.Altered || p.InUse.Altered:
 		return mark(trustdb.Invalid, "Altered on disk")
 	case !p.Enabled:
 		return kit.Mark{Glyph: kit.Dash, Tone: kit.Muted, Word: "Disabled"}
-	case p.Suspended != "":
+	case p.InUse.Obstacle.Blocks():
 		return mark(trustdb.Blocked, "Blocked")
-	case w.updates[p.ID] != nil:
+	case w.updates[p.ID] != nil || review.UpdateWaits(p):
 		return kit.Mark{Glyph: updateMark.Glyph, Tone: updateMark.Tone, Word: "Update to review"}
 	case slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Status == trustdb.Modified }):
 		return mark(trustdb.Modified, fmt.Sprint(waiting, " modified"))
 	case waiting > 0:
 		return mark(trustdb.ReviewNeeded, fmt.Sprint(waiting, " to review"))
-	case !slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Active }):
+	case !slices.ContainsFunc(p.Capabilities, engine.Capability.Active):
 		return mark(trustdb.TrustedDisabled, "Nothing runs")
 	}
 	return mark(trustdb.TrustedEnabled, "Active")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
@@ -20,7 +21,8 @@ func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Pl
 		return kit.Recycle(kit.Pad(9, 7, kit.Row(6, kit.Grow(kit.Column(2, name, status.view)), open)), func(p *engine.Plugin) {
 			name.Set(p.ID)
 			status.set(w.pluginMark(p))
-			if open.Set("", kit.Plain); slices.ContainsFunc(p.Capabilities, engine.Capability.Unsandboxed) {
+			open.Set("", kit.Plain)
+			if slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.InUse().Reach.RunsCommands() }) {
 				open.Set(kit.Unlocked, kit.Caution)
 			}
 		})
@@ -31,16 +33,11 @@ func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Pl
 
 // pluginHeading says which package a page is about.
 func (w *Window) pluginHeading(p *engine.Plugin, badges ...fyne.CanvasObject) fyne.CanvasObject {
-	about := strings.Join([]string{"Version " + safetext.Line(p.Definition.Version), string(p.Definition.Format) + " format", "digest " + shortHash(p.Digest)}, "  ·  ")
+	about := strings.Join([]string{"Version " + safetext.Line(p.Definition.Version), string(p.Definition.Format) + " format", "digest " + review.ShortHash(p.Digest)}, "  ·  ")
 	return kit.Column(3,
 		kit.TopRow(10, kit.Grow(kit.Title(p.ID).Wrap()), kit.Pad(0, 4, kit.Row(6, badges...))),
 		optional(p.Definition.Description != "", kit.Text(safetext.Line(p.Definition.Description)).Wrap()),
 		kit.Small(about).Wrap(), kit.Small("From "+w.shorten(safetext.Line(p.Source))).Wrap())
-}
-
-func shortHash(hash string) string {
-	hash = safetext.Line(strings.TrimPrefix(hash, "sha256:"))
-	return hash[:min(len(hash), 12)]
 }
 
 // optional is an item, or nil for a layout to leave out.

@@ -1,7 +1,6 @@
 package gui
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -81,9 +80,10 @@ func (s *pluginsScreen) update() {
 
 func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	w := s.w
-	standing := []any{plugin.ID, plugin.Digest, w.pluginMark(plugin), plugin.Suspended, plugin.Settings, plugin.Previous != nil, w.waits(plugin.ID), review.Dropped(plugin)}
+	standing := []any{plugin.ID, plugin.Digest, w.pluginMark(plugin), plugin.InUse.Digest, plugin.Obstacle, plugin.InUse.Obstacle}
+	standing = append(standing, plugin.Settings, plugin.Previous != nil, w.waits(plugin.ID))
 	for _, c := range plugin.Capabilities {
-		standing = append(standing, c.Hash, c.Status, c.Kept)
+		standing = append(standing, c.Hash, c.Status, c.InUse().Hash, c.Active())
 	}
 	drawn, _ := json.Marshal(standing) // They are plain values.
 	if string(drawn) == s.drawn {
@@ -97,12 +97,27 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	s.drawn, s.drawnID = string(drawn), plugin.ID
 	settings := w.newSettingsView()
 	settings.set(plugin)
-	trouble := cmp.Or(plugin.Altered, plugin.Suspended)
 	kit.Fill(s.page, w.pluginHeading(plugin, kit.NewBadge(w.pluginMark(plugin)).Container), s.actions(plugin),
-		optional(trouble != "", kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(trouble))))), caution(review.Dropped(plugin)), scopeOf(plugin), settings.view)
+		troubleOf(plugin), whichRuns(plugin), scopeOf(plugin), settings.view)
 	s.turn++
 	turn := s.turn
 	w.gradually(s.scroller, s.page, s.parts(plugin), func() bool { return s.turn == turn && s.page != nil }, w.relayout)
+}
+
+// troubleOf is nil unless something keeps a whole package from loading.
+func troubleOf(plugin *engine.Plugin) fyne.CanvasObject {
+	for _, pkg := range []*engine.Package{plugin.InUse, plugin.Package} {
+		if pkg.Obstacle.Blocks() {
+			return kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(review.InWindow(pkg.Obstacle)))))
+		}
+	}
+	return nil
+}
+
+// whichRuns is nil unless an update waits.
+func whichRuns(plugin *engine.Plugin) fyne.CanvasObject {
+	running := review.WhichPackageRuns(plugin)
+	return optional(running != "", kit.Callout(kit.Muted, kit.Bullet(kit.Clock, kit.Muted, kit.Text(running))))
 }
 
 func scopeOf(plugin *engine.Plugin) fyne.CanvasObject {
@@ -165,8 +180,8 @@ func (s *pluginsScreen) parts(plugin *engine.Plugin) (items []func() fyne.Canvas
 func (s *pluginsScreen) part(plugin *engine.Plugin, c engine.Capability) fyne.CanvasObject {
 	w, about := s.w, review.Runs(c.Capability)
 	switch {
-	case c.Inactive != "" || c.Why != "":
-		about = sentence(cmp.Or(c.Inactive, c.Why))
+	case review.Trouble(c).Blocks():
+		about = sentence(c.Obstacle.Cause())
 	case c.Hook != nil:
 		about = review.When(c.Hook)
 	case c.Prompt != nil && c.Prompt.Description != "":
@@ -175,8 +190,10 @@ func (s *pluginsScreen) part(plugin *engine.Plugin, c engine.Capability) fyne.Ca
 	reach, mark := newMarkLine(), reachMark(c)
 	mark.Word = review.Touches(c)
 	reach.set(mark)
+	meanwhile := review.WhichCopyRuns(c)
 	words := kit.Column(3, kit.Text(c.ID).Strong().Clip(),
-		kit.Text(about).In(kit.Muted).Clip(), optional(c.Reviewable(), reach.view), optional(c.Kept, kit.Small(review.StillKept).Wrap()))
+		kit.Text(about).In(kit.Muted).Clip(), optional(c.Reviewable(), reach.view),
+		optional(meanwhile != "", kit.Small(meanwhile).Wrap()))
 	var open *kit.Button
 	if c.NeedsReview {
 		open = kit.NewButton("Details", func() { w.review(plugin.ID, c) })
@@ -187,9 +204,8 @@ func (s *pluginsScreen) part(plugin *engine.Plugin, c engine.Capability) fyne.Ca
 }
 
 func (w *Window) askRollback(plugin *engine.Plugin) {
-	previous := plugin.Previous
-	words := fmt.Sprintf("Every session returns to version %s (%s). Where your latest decision was about that version it counts again, and the rest waits for review.",
-		safetext.Line(previous.Definition.Version), shortHash(previous.Digest))
+	words := "It returns to " + review.Version(plugin.Previous) + ". If you have approved another version since, " +
+		"that one goes on running until you approve this one again."
 	w.confirm("Roll back "+plugin.ID+"?", kit.Text(words).Wrap(), "Roll back", func() {
 		w.change("It was not rolled back", "Rolled back "+plugin.ID, func() error { return errorOf(w.engine.Rollback(plugin.ID)) })
 	})

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
-	"github.com/tenterhook/tenterhook/internal/review"
 )
 
 const targetHint = "A folder, a zip, a URL, or plugin@marketplace"
@@ -77,7 +77,7 @@ func TestAnUpdateWaitsWhileTheApprovedVersionRuns(t *testing.T) {
 	fixture.Write(t, dir, fixture.Files{"NEWS.md": "fresh\n"})
 	for _, verb := range []string{"Not now", "Approve update"} {
 		u.click("Check for updates")
-		u.sees("asks for nothing more", "NEWS.md", "+fresh", "h2", "approving the update leaves it off")
+		u.sees("hook h2, which you have never approved", "NEWS.md", "+fresh", "h2", "approving the update leaves it off")
 		if u.ledgerHas("a", approved, rejected); u.plugin("a").Digest != before {
 			t.Fatal("the update was installed before it was approved")
 		}
@@ -149,10 +149,12 @@ func TestWorkspacesAreTrustedAndDistrusted(t *testing.T) {
 	u.ctrl(fyne.Key2)
 	u.click("Trusted workspaces")
 	u.fill("A project's folder", project)
-	if u.click("Trust it"); !fixture.Must(u.cli.InTrustedWorkspace(project))(t) {
+	u.click("Trust it")
+	if !slices.Contains(fixture.Must(u.cli.Workspaces())(t), project) {
 		t.Fatal("it is not trusted")
 	}
-	if u.click("Stop trusting"); fixture.Must(u.cli.InTrustedWorkspace(project))(t) {
+	u.click("Stop trusting")
+	if len(fixture.Must(u.cli.Workspaces())(t)) > 0 {
 		t.Fatal("it is still trusted")
 	}
 }
@@ -242,27 +244,4 @@ func TestInstallAndUpdateFromAGitURL(t *testing.T) {
 	u.click("Check for updates")
 	u.sees("+fresh", "Approve update")
 	u.ledgerHas("a", approved)
-}
-
-func TestAGuardThatAnUpdateTakesOutIsMissed(t *testing.T) {
-	u := newUser(t)
-	dir := u.install(modules("a", 2, ""))
-	u.approve("a")
-	u.dispatch(nil)
-	fixture.Write(t, dir, modules("a", 1, ""))
-	u.launch().click("Check for updates")
-	u.sees("This update takes out the hook h2")
-	u.seesNo(review.StillKept)
-	u.click("Not now")
-
-	u.update("a", dir, nil)
-	u.notice()
-	u.ctrl(fyne.Key1)
-	u.sees("An update took out the hook h2", "h1", "older ones keep the copy", "off in new sessions")
-	u.ctrl(fyne.Key2)
-	u.sees("An update took out the hook h2", review.StillKept, "h1", review.StillKept)
-	u.ctrl(fyne.Key5)
-	u.sees("0 can run now", "Older sessions keep 2 more")
-	u.ctrl(fyne.Key7)
-	u.sees("An update took out the hook h2", "roll the plugin back")
 }

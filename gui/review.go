@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
 )
 
 const connectVerb = "Connect an agent"
@@ -102,18 +103,15 @@ func (s *reviewScreen) open(id string, pick func(engine.Capability) bool) {
 		return
 	}
 	var update *engine.Candidate
+	shown := review.Shown(plugin)
 	switch {
 	case pick != nil:
+		shown = where(plugin.Capabilities, pick)
 	case s.w.updates[id] != nil:
 		update = s.w.updates[id]
-		plugin, pick = update.Plugin, engine.Capability.Reviewable
-	case s.w.waits(id):
-		// A malformed entry is shown too, so that the page is the whole story.
-		pick = func(c engine.Capability) bool { return c.Waits() || c.Invalid != "" }
-	default:
-		pick = engine.Capability.Reviewable
+		plugin, shown = update.Plugin, where(update.Capabilities, engine.Capability.Reviewable)
 	}
-	s.page = newReviewPage(s, plugin, update, where(plugin.Capabilities, pick))
+	s.page = newReviewPage(s, plugin, update, shown)
 	kit.Fill(s.detail, s.page.view)
 	s.w.redraw()
 }

@@ -180,8 +180,8 @@ func TestTermsGoToOneHookAlone(t *testing.T) {
 	u.click("Approve all")
 	u.click("Approve with no sandbox")
 	hooks := u.plugin("a").Capabilities
-	if first, other := hooks[0], hooks[1]; first.OnFailure != manifest.FailAsk || !slices.Equal(first.Decision.Env, []string{"PANE_ID"}) || other.Decision.String() != "" {
-		t.Fatalf("the terms are %q and %q", first.Decision.Terms, other.Decision.Terms)
+	if first, other := hooks[0], hooks[1]; first.OnFailure != manifest.FailAsk || !slices.Equal(first.Terms.Env, []string{"PANE_ID"}) || other.Terms.String() != "" {
+		t.Fatalf("the terms are %q and %q", first.Terms, other.Terms)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -27,19 +26,20 @@ type reviewPage struct {
 	// ready is whether all of it has been on screen long enough to be meant.
 	ready, busy bool
 
-	view, body            *fyne.Container
-	note                  markLine
-	next, reject, approve *kit.Button
+	view, body                  *fyne.Container
+	note                        markLine
+	next, keep, reject, approve *kit.Button
 }
 
 func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Candidate, shown []engine.Capability) *reviewPage {
 	w := s.w
 	p := &reviewPage{w: w, screen: s, plugin: plugin, candidate: candidate, reviewer: review.New(plugin, w.options.Env), note: newMarkLine()}
 	for _, c := range shown {
-		p.cards = append(p.cards, &card{page: p, Capability: c})
+		p.cards = append(p.cards, &card{page: p, Capability: c, terms: c.Terms})
 	}
 	p.settings = w.newSettingsView()
 	p.next, p.reject, p.approve = kit.NewButton("Next", p.moveOn), kit.NewButton("Reject", p.rejectAll), kit.NewButton("Approve", p.approveAll).Primary()
+	p.keep = kit.NewButton("Reject update", p.rejectUpdate)
 	var badges []fyne.CanvasObject
 	if len(shown) > 0 {
 		badges = append(badges, kit.NewBadge(widestReach(shown)).Container)
@@ -51,7 +51,7 @@ func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Can
 		p.reject.Text, p.approve.Text = "Reject all", "Approve all"
 	}
 	p.body = kit.Column(12, w.pluginHeading(plugin, badges...))
-	footer := kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Row(8, kit.Grow(p.note.view), p.next, p.reject, p.approve)))
+	footer := kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Row(8, kit.Grow(p.note.view), p.next, p.keep, p.reject, p.approve)))
 	scroller := readable(p.body)
 	p.view = kit.Column(0, kit.Grow(scroller), kit.Rule(), footer)
 
@@ -84,9 +84,11 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 	if !p.plugin.Enabled {
 		add(kit.Callout(kit.Muted, kit.Bullet(kit.Dash, kit.Muted, kit.Text("This plugin is disabled. What you approve runs once you enable it."))))
 	}
-	add(caution(p.dropped()))
-	if d.baseline != nil {
-		add(changeSummary(d))
+	if p.candidate == nil {
+		add(whichRuns(p.plugin))
+	}
+	if d.change != nil {
+		add(changeSummary(*d.change))
 		if count := len(d.changed.entries); count > 0 {
 			add(section(review.Count(count, "changed file"), p.w.browseButton(d.changed)))
 			addFiles(d.changed)
@@ -105,32 +107,18 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 	return items
 }
 
-// dropped leaves out what older sessions keep, which a decision here can change.
-func (p *reviewPage) dropped() []string {
-	update := "An update took"
-	if p.candidate != nil {
-		update = "This update takes"
-	}
-	return each(p.plugin.Dropped, func(c engine.Capability) string { return review.TakenOut(update, c) })
-}
-
-// caution is nil for no lines.
-func caution(lines []string) fyne.CanvasObject {
-	return optional(len(lines) > 0, kit.Callout(kit.Caution, bullets(kit.Warning, kit.Caution, lines)))
-}
-
-func changeSummary(d dossier) fyne.CanvasObject {
-	since := "since " + safetext.Line(d.baseline.Definition.Version) + " (" + shortHash(d.baseline.Digest) + ")"
+func changeSummary(change review.Change) fyne.CanvasObject {
+	since := "since " + review.Version(change.Baseline)
 	tone, headline := kit.Novel, "Changed "+since+", and asks for nothing more"
-	if len(d.change.AsksForMore) > 0 {
+	if len(change.AsksForMore) > 0 {
 		tone, headline = kit.Caution, "Asks for more "+since
 	}
 	code := "No code has changed"
-	if d.change.CodeChanged {
+	if change.CodeChanged {
 		code = "Its code has changed"
 	}
 	return kit.Callout(tone, kit.Text(headline).Strong().In(tone).Wrap(),
-		bullets(kit.Plus, tone, d.change.AsksForMore), bullets(kit.Pencil, kit.Muted, append([]string{code}, d.change.Declared...)))
+		bullets(kit.Plus, tone, change.AsksForMore), bullets(kit.Pencil, kit.Muted, append([]string{code}, change.Declared...)))
 }
 
 // outdated reports whether the page no longer shows what a decision would be about.
@@ -140,8 +128,8 @@ func (p *reviewPage) outdated() bool {
 	}
 	now := p.w.state.plugin(p.plugin.ID)
 	return now == nil || now.Digest != p.plugin.Digest || slices.ContainsFunc(p.cards, func(c *card) bool {
-		i := slices.IndexFunc(now.Capabilities, sameAs(c.Capability))
-		return i < 0 || now.Capabilities[i].Hash != c.Hash
+		_, current := c.in(now)
+		return !current
 	})
 }
 
@@ -152,7 +140,7 @@ func (p *reviewPage) update() {
 	outdated, open := p.outdated(), p.open()
 	if now := p.w.state.plugin(p.plugin.ID); p.candidate == nil && !outdated {
 		for _, c := range p.cards {
-			c.Capability = now.Capabilities[slices.IndexFunc(now.Capabilities, sameAs(c.Capability))]
+			c.Capability, _ = c.in(now)
 		}
 		p.settings.set(now)
 	}
@@ -162,19 +150,22 @@ func (p *reviewPage) update() {
 	toApprove, toReject := p.covered(true), p.covered(false)
 	kit.EnableIf(p.approve, open && (p.candidate != nil || len(toApprove) > 0))
 	kit.EnableIf(p.reject, open && (p.candidate != nil || len(toReject) > 0))
-	waiting := len(where(p.cards, func(c *card) bool { return c.Waits() }))
+	now := p.w.state.plugin(p.plugin.ID)
+	kit.ShowIf(p.keep, p.candidate == nil && review.UpdateWaits(p.plugin))
+	kit.EnableIf(p.keep, open && now != nil && review.UpdateWaits(now))
+	waiting := len(where(p.cards, func(c *card) bool { return c.Undecided }))
 	note, next := kit.Mark{Glyph: kit.Clock, Tone: kit.Muted, Word: fmt.Sprint(waiting, " waiting, not running")}, ""
 	switch {
 	case p.busy:
 		note.Word = "Saving your decision…"
-	case outdated && p.w.state.plugin(p.plugin.ID) == nil:
+	case outdated && now == nil:
 		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It has been removed"}, "Close"
 	case outdated:
 		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It changed after you opened it"}, "Reload"
 	case p.candidate != nil:
 		note.Word = "The installed version stays until you approve"
-	case slices.ContainsFunc(p.cards, func(c *card) bool { return c.Kept }):
-		note.Word = fmt.Sprint(waiting, " waiting, off in new sessions")
+	case slices.ContainsFunc(p.cards, func(c *card) bool { return c.Undecided && c.Active() }):
+		note.Word = "The approved copy still runs"
 	case waiting == 0:
 		if note, next = (kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Nothing here waits"}), "Done"; p.screen.next() != nil {
 			next = "Next"
@@ -195,14 +186,32 @@ func (p *reviewPage) moveOn() {
 	}
 }
 
-// covered are the cards that the footer decides on. It overturns no decision but
-// on a page of one, and an update does not switch on what was rejected.
+// covered are the cards that the footer's Approve, or else its Reject, decides on.
 func (p *reviewPage) covered(approve bool) []*card {
 	return where(p.cards, func(c *card) bool {
 		if p.candidate != nil {
-			return !c.rejectedBefore() && (c.Waits() || c.Status == trustdb.TrustedEnabled)
+			return review.CoveredByUpdate(c.Capability)
 		}
-		return c.takes(approve) && (c.Waits() || len(p.cards) == 1)
+		return c.takes(approve) && review.CoveredByAll(c.Capability, len(p.cards))
+	})
+}
+
+func (p *reviewPage) rejectUpdate() {
+	if !p.open() {
+		return
+	}
+	w, id := p.w, p.plugin.ID
+	p.busy = true
+	w.redraw()
+	background(w, func() error { return errorOf(w.engine.RejectUpdate(id, p.plugin.Digest)) }, func(err error) {
+		w.reload(func() {
+			p.busy = false
+			if w.succeeded("The update was not rejected", err) {
+				w.toasts.say("Kept " + review.Version(p.plugin.InUse) + " of " + id)
+				p.screen.openNext()
+			}
+			w.redraw()
+		})
 	})
 }
 
@@ -226,7 +235,7 @@ func (p *reviewPage) approveThese(cards []*card) {
 	}
 	var unconfined, warnings []string
 	for _, c := range cards {
-		if c.Unsandboxed() {
+		if review.NeedsConfirmation(c.Capability) {
 			unconfined = append(unconfined, c.ID+":  "+review.Runs(c.Capability.Capability))
 			warnings = append(warnings, where(c.warnings, func(warning string) bool { return !slices.Contains(warnings, warning) })...)
 		}
@@ -246,9 +255,10 @@ func (p *reviewPage) decide(approve bool, cards []*card) {
 		return
 	}
 	w, id := p.w, p.plugin.ID
-	options := engine.DecideOptions{Expect: p.plugin.Digest, Seen: []engine.Capability{}, TermsOf: map[string]trustdb.Terms{}}
+	options := review.AsSeen(p.plugin, each(cards, func(c *card) engine.Capability { return c.Capability }))
+	options.TermsOf = map[string]trustdb.Terms{}
 	for _, c := range cards {
-		options.Seen, options.TermsOf[c.StableID()] = append(options.Seen, c.Capability), c.terms
+		options.TermsOf[c.StableID()] = c.terms
 	}
 	p.busy = true
 	if p.candidate != nil {
@@ -266,7 +276,8 @@ func (p *reviewPage) decide(approve bool, cards []*card) {
 		return errorOf(w.engine.Reject(w.lifetime, id, options))
 	}, func(err error) {
 		w.reload(func() {
-			if p.busy = false; err != nil {
+			p.busy = false
+			if err != nil {
 				w.fail("Nothing was decided", err)
 			} else if p.candidate != nil && p.screen.page == p {
 				p.screen.open(id, nil)

@@ -45,7 +45,7 @@ func readState(e *engine.Engine, revision string) *state {
 	s.err = cmp.Or(errs[:]...)
 	slices.Reverse(s.timeline)
 	for _, plugin := range s.plugins {
-		if count := len(plugin.Waiting()); count > 0 {
+		if count := review.WaitingCount(plugin); count > 0 {
 			s.waiting[plugin.ID] = count
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/nativehost"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // trial runs one hook on a made-up event, in an empty folder of its own.
@@ -31,7 +30,7 @@ type trial struct {
 	ctx context.Context
 }
 
-func (w *Window) tryHook(plugin *engine.Plugin, hook engine.Capability, warnings []string) {
+func (w *Window) tryHook(hook engine.Capability, warnings []string) {
 	attempt(w, func() (string, error) { return os.MkdirTemp("", "tenterhook-trial-") }, func(dir string, err error) {
 		if !w.succeeded("There is no folder to try it in", err) {
 			return
@@ -43,7 +42,7 @@ func (w *Window) tryHook(plugin *engine.Plugin, hook engine.Capability, warnings
 		})
 		t := &trial{w: w, hook: hook, warnings: warnings, dir: dir, ctx: ctx, payload: kit.NewEntry("")}
 		t.payload.MultiLine, t.payload.Wrapping, t.payload.TextStyle.Monospace = true, fyne.TextWrapBreak, true
-		t.payload.SetText(string(review.Example(plugin.Definition.Format, hook.Hook, dir)))
+		t.payload.SetText(string(review.Example(hook.Package.Definition.Format, hook.Hook, dir)))
 		t.run = kit.NewButton("Run", t.confirm).Primary()
 		t.result = kit.Column(10, kit.Text("Edit the event if you like, and press Run. The hook really runs, in an empty folder. No agent is involved, and the tool call in the event is not carried out.").In(kit.Muted).Wrap())
 		pane := func(title string, body fyne.CanvasObject) fyne.CanvasObject {
@@ -58,7 +57,7 @@ func (w *Window) tryHook(plugin *engine.Plugin, hook engine.Capability, warnings
 func (t *trial) approved() bool {
 	plugin := t.w.state.plugin(t.hook.Plugin)
 	return plugin != nil && len(where(plugin.Capabilities, func(c engine.Capability) bool {
-		return c.Hash == t.hook.Hash && c.Status == trustdb.TrustedEnabled
+		return c.InUse().Hash == t.hook.Hash && c.InUse().IsApproved()
 	})) > 0
 }
 
@@ -67,7 +66,7 @@ func (t *trial) confirm() {
 		t.show(kit.Bullet(kit.Cross, kit.Danger, kit.Text("The event is not a JSON object: "+safetext.Line(err.Error()))))
 		return
 	}
-	if t.approved() || !t.hook.Unsandboxed() {
+	if t.approved() || !t.hook.Reach.Unconfined {
 		t.start()
 		return
 	}
@@ -117,7 +116,7 @@ func (t *trial) report(result engine.Result) []fyne.CanvasObject {
 	}
 	return append([]fyne.CanvasObject{
 		kit.Callout(tone, kit.Bullet(glyph, tone, kit.Text(verdict[0]).Strong().In(tone)), bullets(kit.Info, kit.Muted, verdict[1:])),
-		optional(!t.approved() && !t.hook.Unsandboxed(), kit.Bullet(kit.Shield, kit.Muted, kit.Text("It is not approved, so it got no files, variables or network.").In(kit.Muted))),
+		optional(!t.approved() && !t.hook.Reach.Unconfined, kit.Bullet(kit.Shield, kit.Muted, kit.Text("It is not approved, so it got no files, variables or network.").In(kit.Muted))),
 	}, details...)
 }
 

@@ -3,7 +3,6 @@ package gui
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -93,23 +92,16 @@ func (s *trustScreen) update() {
 		return
 	}
 	s.frame.showContent()
-	totals, running, unconfined, kept := make([]int, len(s.concerns)), 0, 0, 0
+	totals, running, unconfined := make([]int, len(s.concerns)), 0, 0
 	for _, plugin := range w.state.plugins {
-		if plugin.Active() {
-			kept += len(where(slices.Concat(plugin.Capabilities, plugin.Dropped), func(c engine.Capability) bool { return c.Kept }))
-		}
 		for _, c := range where(plugin.Capabilities, engine.Capability.Reviewable) {
 			for i, concern := range s.concerns {
 				totals[i] += oneIf(concern.Applies(c))
 			}
-			running, unconfined = running+oneIf(c.Active), unconfined+oneIf(c.Active && c.Unsandboxed())
+			running, unconfined = running+oneIf(c.Active()), unconfined+oneIf(c.Active() && c.InUse().Reach.Unconfined)
 		}
 	}
-	summary := fmt.Sprintf("Of hooks and other parts, %d can run now, %d with no sandbox.", running, unconfined)
-	if kept > 0 {
-		summary += fmt.Sprintf(" Older sessions keep %d more.", kept)
-	}
-	s.summary.Set(summary)
+	s.summary.Set(fmt.Sprintf("Of hooks and other parts, %d can run now, %d with no sandbox.", running, unconfined))
 	for i, total := range totals {
 		s.totals[i].Set(strconv.Itoa(total))
 		s.tiles[i].Select(i == s.chosen)

@@ -11,6 +11,7 @@ import (
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // samples are the plugins that came with the program.
@@ -44,7 +45,7 @@ func findSamples(locate func() (string, error)) (found samples) {
 		}
 		var capabilities []engine.Capability
 		for _, c := range plugin.Capabilities() {
-			capabilities = append(capabilities, engine.Capability{Capability: c})
+			capabilities = append(capabilities, engine.Capability{Capability: c, Reach: reach.Of(plugin, c, reach.Choices{})})
 		}
 		found.offers = append(found.offers, sample{dir, safetext.Line(plugin.ID), safetext.Line(plugin.Description), widestReach(capabilities)})
 	}
@@ -87,7 +88,7 @@ type headway struct{ installed, approved, connected, waiting bool }
 func (w *Window) headway() headway {
 	h := headway{installed: len(w.state.plugins) > 0, connected: !w.checkup.unconnected(), waiting: w.waitingCount() > 0}
 	h.approved = slices.ContainsFunc(w.state.plugins, func(p *engine.Plugin) bool {
-		return slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Active })
+		return slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Active() })
 	})
 	return h
 }

@@ -83,6 +83,11 @@ type Hook struct {
 	Usability
 }
 
+// IsGuard reports whether the hook can hold a tool call back.
+func (h Hook) IsGuard() bool {
+	return !h.Async && (h.Event == hook.PreToolUse || h.Event == hook.PermissionRequest)
+}
+
 // Process is how to start a program with the user's rights: an argv or a
 // shell command line, as declared.
 type Process struct {

@@ -89,7 +89,7 @@ func ofHook(plugin *manifest.Plugin, hook *manifest.Hook, user Choices) Reach {
 	for _, declared := range asked.HTTP {
 		origin := Origin{URL: ResolveOrigin(plugin, declared, user.Options), Option: optionIn(declared)}
 		for _, secret := range plugin.Secrets {
-			if secret.Origin == declared {
+			if secret.Origin == declared || origin.URL != "" && origin.URL == ResolveOrigin(plugin, secret.Origin, user.Options) {
 				origin.Secrets = append(origin.Secrets, secret)
 			}
 		}
@@ -165,6 +165,23 @@ func union(first, second []string) []string {
 		}
 	}
 	return all
+}
+
+// The answers that a hook must ask for, as a manifest and a policy spell them.
+const (
+	AnswerRewrite = "rewrite"
+	AnswerAllow   = "allow"
+)
+
+// Answers lists those that it has asked for.
+func (r Reach) Answers() (answers []string) {
+	if r.Rewrite {
+		answers = append(answers, AnswerRewrite)
+	}
+	if r.Allow {
+		answers = append(answers, AnswerAllow)
+	}
+	return answers
 }
 
 // MayRewrite reports whether its answer may change a tool's input.

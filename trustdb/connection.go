@@ -22,9 +22,8 @@ type access string
 
 const (
 	reading access = "_pragma=busy_timeout(5000)"
-	durable access = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=secure_delete(ON)"
-	// hurried is for an event's own bookkeeping, which an agent waits for.
-	hurried access = "_pragma=busy_timeout(250)&_pragma=synchronous(NORMAL)"
+	// On macOS only fullfsync makes a sync reach the disk.
+	writing access = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=secure_delete(ON)"
 )
 
 // connection is exactly one SQLite connection, so BEGIN and COMMIT are plain

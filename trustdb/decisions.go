@@ -19,6 +19,10 @@ type Decision struct {
 	Terms
 	// Entry is the number of its audit entry.
 	Entry int64
+	// Ended marks an approval whose copy the user has given up, by accepting an
+	// update that leaves the capability out. It counts again only if that very
+	// definition is installed again.
+	Ended bool
 }
 
 // Terms are what the user added to an approval.
@@ -29,6 +33,7 @@ type Terms struct {
 	Env []string `json:"env,omitempty"`
 }
 
+// String lists the terms as the audit chain records them.
 func (t Terms) String() string {
 	var parts []string
 	if t.OnFailure != "" {
@@ -52,13 +57,22 @@ func (k Key) String() string { return "plugin:" + k.Plugin + ":" + string(k.Kind
 
 // Latest returns the one decision that counts for a capability, or nil.
 func (p *Plugin) Latest(kind manifest.Kind, id string) *Decision {
-	i, found := slices.BinarySearchFunc(p.Decisions, Key{Kind: kind, ID: id}, func(d Decision, key Key) int {
+	return findDecision(p.Decisions, kind, id)
+}
+
+// LastApproval returns the last approval of a capability, or nil.
+func (p *Plugin) LastApproval(kind manifest.Kind, id string) *Decision {
+	return findDecision(p.LastApprovals, kind, id)
+}
+
+func findDecision(sorted []Decision, kind manifest.Kind, id string) *Decision {
+	i, found := slices.BinarySearchFunc(sorted, Key{Kind: kind, ID: id}, func(d Decision, key Key) int {
 		return cmp.Or(cmp.Compare(d.Kind, key.Kind), cmp.Compare(d.ID, key.ID))
 	})
 	if !found {
 		return nil
 	}
-	return &p.Decisions[i]
+	return &sorted[i]
 }
 
 // Decide records a decision in place of any earlier one on its capability.
@@ -67,8 +81,21 @@ func (w *Writer) Decide(d Decision) error {
 	if err != nil {
 		return err
 	}
-	return w.conn.exec("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+	err = w.conn.exec("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE)",
 		d.Plugin, string(d.Kind), d.ID, d.Hash, d.Approved, asJSON{d.Terms}, d.Version.ID, seq)
+	if err != nil || !d.Approved {
+		return err
+	}
+	return w.conn.exec("REPLACE INTO last_approvals VALUES (?, ?, ?, ?, ?, ?, ?)",
+		d.Plugin, string(d.Kind), d.ID, d.Hash, asJSON{d.Terms}, d.Version.ID, seq)
+}
+
+// End stops an approval's copy from running in place of an update that leaves
+// its capability out.
+func (w *Writer) End(approval Decision) error {
+	entry := Entry{Action: ActionEnd, Plugin: approval.Plugin, Subject: approval.Key.String(), Digest: approval.Version.Digest, Hash: approval.Hash}
+	return w.change(entry, "UPDATE decisions SET ended = TRUE WHERE plugin = ? AND kind = ? AND capability = ?",
+		approval.Plugin, string(approval.Kind), approval.ID)
 }
 
 func (d Decision) entry() Entry {
@@ -79,17 +106,23 @@ func (d Decision) entry() Entry {
 	return entry
 }
 
-func (r *Reader) decisions(condition string, args []any, versions map[int64]*Version) (map[string][]Decision, error) {
+const (
+	selectDecisions     = "SELECT plugin, kind, capability, hash, approved, terms, version, entry, ended FROM decisions"
+	selectLastApprovals = "SELECT plugin, kind, capability, hash, TRUE, terms, version, entry, FALSE FROM last_approvals"
+)
+
+func (r *Reader) decisions(query, condition string, args []any, versions map[int64]*Version) (map[string][]Decision, error) {
 	type decisionRow struct {
 		Decision
 		version int64
 	}
 	rows, err := collect(r.conn, func(d *decisionRow) []any {
-		return []any{&d.Plugin, (*string)(&d.Kind), &d.ID, &d.Hash, &d.Approved, asJSON{&d.Terms}, &d.version, &d.Entry}
-	}, "SELECT plugin, kind, capability, hash, approved, terms, version, entry FROM decisions WHERE plugin "+condition+" ORDER BY plugin, kind, capability", args...)
+		return []any{&d.Plugin, (*string)(&d.Kind), &d.ID, &d.Hash, &d.Approved, asJSON{&d.Terms}, &d.version, &d.Entry, &d.Ended}
+	}, query+" WHERE plugin "+condition+" ORDER BY plugin, kind, capability", args...)
 	byPlugin := map[string][]Decision{}
 	for _, row := range rows {
-		if row.Version = versions[row.version]; row.Version == nil {
+		row.Version = versions[row.version]
+		if row.Version == nil {
 			return nil, fmt.Errorf("%w: the decision on %s names no package", ErrDamaged, row.Key)
 		}
 		byPlugin[row.Plugin] = append(byPlugin[row.Plugin], row.Decision)

@@ -1,8 +1,9 @@
 // Package trustdb is the ledger: what is installed, what the user decided,
-// which agent sessions are running, and a hash-chained record of each change.
+// and a hash-chained record of each change.
 //
 // It is one SQLite file in WAL mode, so a writer never fails a reader. A
 // ledger that is damaged, or newer than this program, is reported and kept.
+// An older one is migrated when it is first used.
 package trustdb
 
 import (
@@ -64,14 +65,30 @@ func (l *Ledger) Stamp() (Stamp, error) {
 
 // Read calls read with one consistent view of the ledger.
 func (l *Ledger) Read(read func(*Reader) error) error {
+	err := l.read(read)
+	if !errors.Is(err, errOlder) {
+		return err
+	}
+	// Every write begins by migrating.
+	if err := l.Write(Actor{}, func(*Writer) error { return nil }); err != nil {
+		return err
+	}
+	return l.read(read)
+}
+
+func (l *Ledger) read(read func(*Reader) error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.follow(); err != nil {
 		return err
 	}
 	return l.explain(l.reader.transact("BEGIN", func() error {
-		if err := l.reader.checkSchema(); err != nil {
+		format, err := l.reader.format()
+		if err != nil {
 			return err
+		}
+		if format < schemaVersion {
+			return errOlder
 		}
 		return read(&Reader{l.reader})
 	}))
@@ -83,24 +100,18 @@ func (l *Ledger) Write(actor Actor, write func(*Writer) error) error {
 	if err := create(l.path); err != nil {
 		return l.explain(err)
 	}
-	return l.write(durable, func(conn *connection) error {
-		return write(&Writer{Reader: Reader{conn}, actor: actor, now: time.Now().UTC()})
-	})
-}
-
-func (l *Ledger) write(mode access, write func(*connection) error) error {
-	conn, err := connect(l.path, mode)
+	conn, err := connect(l.path, writing)
 	if err != nil {
 		return l.explain(err)
 	}
 	defer conn.close()
 	err = conn.transact("BEGIN IMMEDIATE", func() error {
-		if err := conn.checkSchema(); err != nil {
+		if err := conn.migrate(); err != nil {
 			return err
 		}
-		return write(conn)
+		return write(&Writer{Reader: Reader{conn}, actor: actor, now: time.Now().UTC()})
 	})
-	if err == nil && mode == durable {
+	if err == nil {
 		// The commit stands either way; this makes a plain copy of the file whole.
 		_ = conn.exec("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)")
 	}
@@ -162,7 +173,7 @@ var (
 // explain names the ledger in its own faults, and passes a caller's through.
 func (l *Ledger) explain(err error) error {
 	switch {
-	case errors.Is(err, ErrDamaged), errors.Is(err, ErrNewer):
+	case errors.Is(err, ErrDamaged), errors.Is(err, ErrNewer), errors.Is(err, errOlder):
 		return fmt.Errorf("the ledger %s %w", l.path, err)
 	case isCorruption(err):
 		return fmt.Errorf("the ledger %s %w: %w", l.path, ErrDamaged, err)

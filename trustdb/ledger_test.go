@@ -2,11 +2,9 @@ package trustdb
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -43,14 +41,15 @@ func TestVerifyFindsEachKindOfTampering(t *testing.T) {
 	for statements, want := range map[string]string{
 		"SELECT 1":             "",
 		"DELETE FROM triggers": `the hook p:a is gone from the ledger's index; run "tenter update p"`,
-		`UPDATE audit SET entry = replace(entry, '"u"', '"other"') WHERE seq = 2`:     "entry 2 was edited",
-		"DELETE FROM audit WHERE seq = 2":                                             "entry 2 is missing|the decision on plugin:p:hook:a has no matching audit entry",
-		"DELETE FROM audit WHERE seq = 3; DELETE FROM decisions WHERE entry = 3":      "entry 3 is missing",
-		"UPDATE decisions SET approved = TRUE":                                        "the decision on plugin:p:hook:b has no matching audit entry",
-		`UPDATE decisions SET terms = '{"env":["KEY"]}' WHERE entry = 2`:              "the decision on plugin:p:hook:a has no matching audit entry",
-		"INSERT INTO decisions VALUES ('p', 'hook', 'c', 'C', TRUE, '{}', 1, 2)":      "the decision on plugin:p:hook:c has no matching audit entry",
-		"DELETE FROM decisions WHERE entry = 2":                                       "the decision on plugin:p:hook:a is in the audit chain but gone from the ledger",
-		"UPDATE plugins SET enabled = FALSE; INSERT INTO workspaces VALUES ('/work')": "the enabled state of p has no matching audit entry|the trust in /work has no matching audit entry",
+		`UPDATE audit SET entry = replace(entry, '"u"', '"other"') WHERE seq = 2`:       "entry 2 was edited",
+		"DELETE FROM audit WHERE seq = 2":                                               "entry 2 is missing|the decision on plugin:p:hook:a has no matching audit entry",
+		"DELETE FROM audit WHERE seq = 3; DELETE FROM decisions WHERE entry = 3":        "entry 3 is missing",
+		"UPDATE decisions SET approved = TRUE":                                          "the decision on plugin:p:hook:b has no matching audit entry",
+		`UPDATE decisions SET terms = '{"env":["KEY"]}' WHERE entry = 2`:                "the decision on plugin:p:hook:a has no matching audit entry",
+		"INSERT INTO decisions VALUES ('p', 'hook', 'c', 'C', TRUE, '{}', 1, 2, FALSE)": "the decision on plugin:p:hook:c has no matching audit entry",
+		"UPDATE decisions SET ended = TRUE WHERE entry = 3":                             "the end of the approval of plugin:p:hook:b has no matching audit entry",
+		"DELETE FROM decisions WHERE entry = 2":                                         "the decision on plugin:p:hook:a is in the audit chain but gone from the ledger",
+		"UPDATE plugins SET enabled = FALSE; INSERT INTO workspaces VALUES ('/work')":   "the enabled state of p has no matching audit entry|the trust in /work has no matching audit entry",
 	} {
 		ledger := story(t)
 		byHand(t, ledger, statements)
@@ -77,7 +76,7 @@ func TestChangeAndItsEntryStandOrFallTogether(t *testing.T) {
 }
 
 func TestNewerOrDamagedLedgerIsReportedAndKept(t *testing.T) {
-	for statements, want := range map[string]error{"PRAGMA user_version = 2": ErrNewer, "DROP TABLE decisions": ErrDamaged, "UPDATE versions SET definition = '{'": ErrDamaged} {
+	for statements, want := range map[string]error{"PRAGMA user_version = 3": ErrNewer, "DROP TABLE decisions": ErrDamaged, "UPDATE versions SET definition = '{'": ErrDamaged} {
 		ledger := story(t)
 		byHand(t, ledger, statements)
 		before := fixture.Read(t, ledger.path)
@@ -104,21 +103,15 @@ func TestWriterNeverFailsAReader(t *testing.T) {
 	})
 }
 
-func TestSessionExpiresAfterSevenIdleDays(t *testing.T) {
-	for idle, wantBegan := range map[time.Duration]int64{sessionLife - time.Hour: 3, sessionLife + time.Hour: 4} {
-		ledger := story(t)
-		if err := ledger.TouchSession("s", func(*SessionState) {}); err != nil {
-			t.Fatal(err)
-		}
-		write(t, ledger, func(w *Writer) error { return w.TrustWorkspace("/w", true) })
-		byHand(t, ledger, fmt.Sprint("UPDATE sessions SET seen_at = seen_at - ", int(idle.Seconds())))
-		_ = ledger.Read(func(r *Reader) error {
-			if got := fixture.Must(r.Session("s"))(t); got.Began != wantBegan {
-				t.Errorf("after %s: %+v", idle, got)
+func TestWritesAreSyncedInFull(t *testing.T) {
+	write(t, story(t), func(w *Writer) error {
+		for pragma, want := range map[string]int{"synchronous": 2, "fullfsync": 1} {
+			if got := fixture.Must(collect(w.conn, oneColumn[int], "PRAGMA "+pragma))(t); got[0] != want {
+				t.Errorf("a writer has %s = %d; want %d", pragma, got[0], want)
 			}
-			return nil
-		})
-	}
+		}
+		return nil
+	})
 }
 
 func TestSelectors(t *testing.T) {

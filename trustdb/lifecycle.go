@@ -10,15 +10,14 @@ func (w *Writer) Install(was *Plugin, version Version) error {
 	if was != nil {
 		entry.Action = ActionUpdate
 	}
-	seq, err := w.record(entry)
-	if err != nil {
+	if _, err := w.record(entry); err != nil {
+		return err
+	}
+	if err := w.reindex(was); err != nil {
 		return err
 	}
 	if was != nil && was.Current.Same(version) {
 		if err := w.conn.exec("UPDATE versions SET origin = ? WHERE id = ?", asJSON{version.Origin}, was.Current.ID); err != nil {
-			return err
-		}
-		if err := w.addTriggers(was.Current.ID, version.Definition); err != nil {
 			return err
 		}
 		return w.conn.exec("UPDATE plugins SET updated_at = ? WHERE id = ?", w.now.Unix(), id)
@@ -30,10 +29,17 @@ func (w *Writer) Install(was *Plugin, version Version) error {
 	if was == nil {
 		return w.conn.exec("INSERT INTO plugins VALUES (?, ?, 0, TRUE, ?, 0)", id, added, w.now.Unix())
 	}
-	if err := w.conn.exec("UPDATE versions SET retired = ? WHERE plugin = ? AND digest = ?", seq, id, was.Current.Digest); err != nil {
-		return err
-	}
-	return w.conn.exec("UPDATE plugins SET previous = current, current = ?, updated_at = ? WHERE id = ?", added, w.now.Unix(), id)
+	return w.switchVersions(was, added, was.Current.ID)
+}
+
+// switchVersions gives a plugin other current and previous versions. What was
+// approved in the outgoing package goes on running until the user decides, even
+// if an earlier update had ended it.
+func (w *Writer) switchVersions(plugin *Plugin, current, previous int64) error {
+	return w.conn.exec(`
+		UPDATE decisions SET ended = FALSE WHERE plugin = ?1 AND version IN (SELECT id FROM versions WHERE digest = ?2);
+		UPDATE plugins SET current = ?3, previous = ?4, updated_at = ?5 WHERE id = ?1`,
+		plugin.ID, plugin.Current.Digest, current, previous, w.now.Unix())
 }
 
 // Same reports whether two versions are one package, read one way, from one source.
@@ -53,28 +59,47 @@ func (w *Writer) addVersion(version Version) (id int64, err error) {
 	return id, w.addTriggers(id, plugin)
 }
 
-func (w *Writer) addTriggers(version int64, plugin *manifest.Plugin) (err error) {
+func (w *Writer) addTriggers(version int64, plugin *manifest.Plugin) error {
 	for _, declared := range plugin.Hooks {
-		if err == nil {
-			err = w.conn.exec("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?)",
-				string(declared.Event), string(plugin.Format), triggerMatcher(declared), version, plugin.ID)
+		err := w.conn.exec("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?)",
+			string(declared.Event), string(plugin.Format), triggerMatcher(declared), version, plugin.ID)
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// Rollback swaps a plugin's current and previous versions, for every session.
+// reindex puts back any triggers that a plugin, which may be nil, has lost.
+func (w *Writer) reindex(plugin *Plugin) error {
+	if plugin == nil {
+		return nil
+	}
+	for _, version := range plugin.Versions() {
+		if err := w.addTriggers(version.ID, version.Definition); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Rollback swaps a plugin's current and previous versions. It never touches a decision.
 func (w *Writer) Rollback(plugin *Plugin) error {
 	entry := Entry{Action: ActionRollback, Plugin: plugin.ID, Digest: plugin.Previous.Digest, Detail: plugin.Previous.Definition.Version}
-	if err := w.change(entry, "UPDATE plugins SET previous = current, current = previous, updated_at = ? WHERE id = ?", w.now.Unix(), plugin.ID); err != nil {
+	if _, err := w.record(entry); err != nil {
 		return err
 	}
-	return w.Release(plugin.ID)
+	return w.switchVersions(plugin, plugin.Previous.ID, plugin.Current.ID)
 }
 
-// Release moves every session to the plugin's current version.
-func (w *Writer) Release(plugin string) error {
-	return w.conn.exec("UPDATE versions SET retired = 0 WHERE plugin = ?", plugin)
+// RejectUpdate makes the approved version current again, and keeps no way back
+// to the one that waited.
+func (w *Writer) RejectUpdate(plugin *Plugin, approved *Version) error {
+	entry := Entry{Action: ActionRejectUpdate, Plugin: plugin.ID, Digest: approved.Digest, Detail: plugin.Current.Definition.Version}
+	if _, err := w.record(entry); err != nil {
+		return err
+	}
+	return w.switchVersions(plugin, approved.ID, 0)
 }
 
 // SetEnabled switches a plugin on or off, and keeps its decisions.
@@ -92,18 +117,19 @@ func (w *Writer) Remove(plugin *Plugin, keepOptions bool) error {
 	return w.change(Entry{Action: ActionRemove, Plugin: plugin.ID, Digest: plugin.Current.Digest}, `
 		DELETE FROM plugins WHERE id = ?1;
 		DELETE FROM decisions WHERE plugin = ?1;
+		DELETE FROM last_approvals WHERE plugin = ?1;
 		DELETE FROM triggers WHERE plugin = ?1;
 		DELETE FROM versions WHERE plugin = ?1;
 		DELETE FROM settings WHERE plugin = ?1 AND NOT (?2 AND kind = ?3)`, plugin.ID, keepOptions, string(Option))
 }
 
-// Tidy forgets the versions that are not current, previous or last decided on;
-// a session only ever keeps one that was decided on. It returns the digests of
-// the packages that are still needed.
+// Tidy forgets the versions that are not current, previous, last decided on or
+// last approved. It returns the digests of the packages that are still needed.
 func (w *Writer) Tidy() ([]string, error) {
 	err := w.conn.exec(`
 		DELETE FROM versions WHERE id NOT IN (
-			SELECT current FROM plugins UNION SELECT previous FROM plugins UNION SELECT version FROM decisions);
+			SELECT current FROM plugins UNION SELECT previous FROM plugins
+			UNION SELECT version FROM decisions UNION SELECT version FROM last_approvals);
 		DELETE FROM triggers WHERE version NOT IN (SELECT id FROM versions)`)
 	if err != nil {
 		return nil, err

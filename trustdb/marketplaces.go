@@ -16,6 +16,8 @@ type Marketplace struct {
 	Root      string             `json:"root"`
 	UpdatedAt time.Time          `json:"updated_at"`
 	Catalogue manifest.Catalogue `json:"catalogue"`
+	// Outdated is set once an update has found that the source has moved on.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // Marketplaces returns every marketplace, in order of name.
@@ -32,4 +34,10 @@ func (w *Writer) SetMarketplace(market Marketplace) error {
 // RemoveMarketplace forgets a marketplace. Installed plugins stay as they are.
 func (w *Writer) RemoveMarketplace(name string) error {
 	return w.change(Entry{Action: ActionRemoveMarketplace, Subject: name}, "DELETE FROM marketplaces WHERE name = ?", name)
+}
+
+// MarkOutdated notes that a marketplace's source has newer plugins than its
+// catalogue here. That bears on no trust, and has no audit entry.
+func (w *Writer) MarkOutdated(name string) error {
+	return w.conn.exec("UPDATE marketplaces SET listing = json_set(listing, '$.outdated', json('true')) WHERE name = ?", name)
 }

@@ -32,7 +32,11 @@ type Plugin struct {
 	// Decisions holds the latest decision on each capability, including those
 	// that the current version no longer has, in order of kind and id.
 	Decisions []Decision
-	Settings  []Setting
+	// LastApprovals holds the last approval of each capability, in the same order,
+	// also where a reject has followed. They let nothing run: they are what an
+	// update is compared with, and where the next approval takes its terms from.
+	LastApprovals []Decision
+	Settings      []Setting
 }
 
 // Version is one package as it was installed.
@@ -41,9 +45,6 @@ type Version struct {
 	Digest     string
 	Definition *manifest.Plugin
 	Origin     Origin
-	// Retired is the audit entry of the update that replaced it. Sessions that
-	// began before that entry keep it. Zero means that none does.
-	Retired int64
 }
 
 // Origin says where a version came from and where it applies.
@@ -102,7 +103,11 @@ func (r *Reader) load(condition string, args ...any) ([]*Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	decisions, err := r.decisions(condition, args, versions)
+	decisions, err := r.decisions(selectDecisions, condition, args, versions)
+	if err != nil {
+		return nil, err
+	}
+	approvals, err := r.decisions(selectLastApprovals, condition, args, versions)
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +126,7 @@ func (r *Reader) load(condition string, args ...any) ([]*Plugin, error) {
 		if row.updated != 0 {
 			row.UpdatedAt = time.Unix(row.updated, 0).UTC()
 		}
-		row.Decisions, row.Settings = decisions[row.ID], settings[row.ID]
+		row.Decisions, row.LastApprovals, row.Settings = decisions[row.ID], approvals[row.ID], settings[row.ID]
 		plugins[i] = &row.Plugin
 	}
 	return plugins, nil
@@ -130,8 +135,8 @@ func (r *Reader) load(condition string, args ...any) ([]*Plugin, error) {
 func (r *Reader) versions(condition string, args []any) (map[int64]*Version, error) {
 	rows, err := collect(r.conn, func(v *Version) []any {
 		v.Definition = new(manifest.Plugin)
-		return []any{&v.ID, &v.Digest, &v.Retired, asJSON{&v.Origin}, asJSON{v.Definition}}
-	}, "SELECT id, digest, retired, origin, definition FROM versions WHERE plugin "+condition, args...)
+		return []any{&v.ID, &v.Digest, asJSON{&v.Origin}, asJSON{v.Definition}}
+	}, "SELECT id, digest, origin, definition FROM versions WHERE plugin "+condition, args...)
 	byID := make(map[int64]*Version, len(rows))
 	for i := range rows {
 		byID[rows[i].ID] = &rows[i]
@@ -161,7 +166,7 @@ func (p *Plugin) Versions() []*Version {
 		}
 	}
 	add(p.Previous)
-	for _, decision := range p.Decisions {
+	for _, decision := range slices.Concat(p.Decisions, p.LastApprovals) {
 		add(decision.Version)
 	}
 	return versions

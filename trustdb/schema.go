@@ -11,14 +11,13 @@ import (
 )
 
 // schemaVersion is the user_version that schema sets.
-const schemaVersion = 1
+const schemaVersion = 2
 
 const schema = `
 CREATE TABLE versions (
 	id INTEGER PRIMARY KEY AUTOINCREMENT,
 	plugin TEXT NOT NULL,
 	digest TEXT NOT NULL,
-	retired INTEGER NOT NULL DEFAULT 0,
 	origin TEXT NOT NULL,
 	definition TEXT NOT NULL
 );
@@ -48,8 +47,22 @@ CREATE TABLE decisions (
 	terms TEXT NOT NULL,
 	version INTEGER NOT NULL,
 	entry INTEGER NOT NULL,
+	ended INTEGER NOT NULL DEFAULT FALSE,
 	PRIMARY KEY (plugin, kind, capability)
 ) WITHOUT ROWID;
+
+CREATE TABLE last_approvals (
+	plugin TEXT NOT NULL,
+	kind TEXT NOT NULL,
+	capability TEXT NOT NULL,
+	hash TEXT NOT NULL,
+	terms TEXT NOT NULL,
+	version INTEGER NOT NULL,
+	entry INTEGER NOT NULL,
+	PRIMARY KEY (plugin, kind, capability)
+) WITHOUT ROWID;
+
+CREATE TABLE switch_offs (entry INTEGER PRIMARY KEY, guards TEXT NOT NULL);
 CREATE TABLE settings (
 	plugin TEXT NOT NULL,
 	owner TEXT NOT NULL,
@@ -61,28 +74,24 @@ CREATE TABLE settings (
 ) WITHOUT ROWID;
 CREATE TABLE workspaces (path TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE marketplaces (name TEXT PRIMARY KEY, listing TEXT NOT NULL);
-CREATE TABLE sessions (
-	id TEXT PRIMARY KEY,
-	began INTEGER NOT NULL,
-	seen_at INTEGER NOT NULL,
-	state TEXT NOT NULL
-) WITHOUT ROWID;
-CREATE INDEX sessions_by_age ON sessions (seen_at);
 CREATE TABLE audit (seq INTEGER PRIMARY KEY AUTOINCREMENT, entry TEXT NOT NULL, chain TEXT NOT NULL);
-PRAGMA user_version = 1;`
+PRAGMA user_version = 2;`
 
-func (c *connection) checkSchema() error {
-	var version int
+// errOlder is what reading finds in a ledger that has yet to be migrated.
+var errOlder = errors.New("has an older format")
+
+// format returns the ledger's format, if it is one that this program can open.
+func (c *connection) format() (version int, err error) {
 	if err := c.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil {
-		return err
+		return 0, err
 	}
 	switch {
 	case version > schemaVersion:
-		return fmt.Errorf("%w (format %d; this one reads %d)", ErrNewer, version, schemaVersion)
-	case version < schemaVersion:
-		return fmt.Errorf("%w: it is empty, or not a ledger", ErrDamaged)
+		return 0, fmt.Errorf("%w (format %d; this one reads %d)", ErrNewer, version, schemaVersion)
+	case version < 1:
+		return 0, fmt.Errorf("%w: it is empty, or not a ledger", ErrDamaged)
 	}
-	return nil
+	return version, nil
 }
 
 // create builds a ledger beside path and renames it into place. A ledger is
@@ -117,7 +126,7 @@ func create(path string) error {
 	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return err
 	}
-	conn, err := connect(draft, durable)
+	conn, err := connect(draft, writing)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,11 @@
 package trustdb
 
+import (
+	"cmp"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
 // SettingKind separates a plugin's options from its credentials.
 type SettingKind string
 
@@ -27,6 +33,37 @@ func (p *Plugin) Setting(owner string, kind SettingKind, name string) (Setting, 
 		}
 	}
 	return Setting{}, false
+}
+
+// KindOf keeps a sensitive option's value apart, so that it goes when its plugin
+// does, and is not shown should an update stop calling it sensitive.
+func KindOf(option manifest.Option) SettingKind {
+	if option.Sensitive {
+		return SensitiveOption
+	}
+	return Option
+}
+
+// Options gives each option of one version its value, sensitive ones included.
+func (p *Plugin) Options(version *Version) map[string]string {
+	if len(version.Definition.Options) == 0 {
+		return nil
+	}
+	values := map[string]string{}
+	for _, option := range version.Definition.Options {
+		stored, _ := p.Setting(version.Origin.Owner, KindOf(option), option.ID)
+		values[option.ID] = cmp.Or(stored.Value, option.Default)
+	}
+	return values
+}
+
+// SecretFor returns a secret's value, if the user has bound it to that very origin.
+func (p *Plugin) SecretFor(version *Version, id, origin string) (value string, bound bool) {
+	stored, set := p.Setting(version.Origin.Owner, Secret, id)
+	if !set || stored.Origin != origin {
+		return "", false
+	}
+	return stored.Value, true
 }
 
 // Set stores a setting, or clears it if its value is empty. The audit entry

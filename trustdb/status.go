@@ -9,7 +9,7 @@ import (
 // the zero value does not run, so a missing record fails closed.
 type Status uint8
 
-// The statuses. Only TrustedEnabled runs.
+// The statuses. Only a definition that is TrustedEnabled runs.
 const (
 	ReviewNeeded Status = iota
 	TrustedEnabled

@@ -40,32 +40,58 @@ func (r *Reader) Verify() ([]string, error) {
 			findings = append(findings, subject+" is in the audit chain but gone from the ledger")
 		}
 	}
+	findings = append(findings, endedUnaccountably(plugins, entries)...)
 	unindexed, err := r.unindexed(plugins)
 	return append(findings, unindexed...), err
 }
 
-// unindexed finds hooks that are missing from the index, and so get no events.
-func (r *Reader) unindexed(plugins []*Plugin) (findings []string, err error) {
-	indexed := map[hook.Event]map[Trigger]bool{}
+// endedUnaccountably finds approvals that are marked as ended, although the user
+// has done nothing since that could end one. In format 1, a rollback or the last
+// decision on an update did so without an entry of its own.
+func endedUnaccountably(plugins []*Plugin, entries []Entry) (findings []string) {
+	lastCause := map[string]int64{}
+	for _, entry := range entries {
+		if slices.Contains([]Action{ActionEnd, ActionApprove, ActionReject, ActionRollback}, entry.Action) {
+			lastCause[entry.Plugin] = entry.Seq
+		}
+	}
 	for _, plugin := range plugins {
-		definition := plugin.Current.Definition
-		for _, declared := range definition.Hooks {
-			if indexed[declared.Event] == nil {
-				triggers, err := r.Triggers(declared.Event)
-				if err != nil {
-					return nil, err
-				}
-				indexed[declared.Event] = map[Trigger]bool{}
-				for _, trigger := range triggers {
-					indexed[declared.Event][trigger] = true
-				}
-			}
-			if !indexed[declared.Event][Trigger{plugin.ID, definition.Format, triggerMatcher(declared)}] {
-				findings = append(findings, fmt.Sprintf(`the hook %s:%s is gone from the ledger's index; run "tenter update %[1]s"`, plugin.ID, declared.ID))
+		for _, decision := range plugin.Decisions {
+			if decision.Ended && lastCause[plugin.ID] <= decision.Entry {
+				findings = append(findings, "the end of the approval of "+decision.Key.String()+" has no matching audit entry")
 			}
 		}
 	}
-	return findings, nil
+	return findings
+}
+
+// unindexed finds hooks that are missing from the index, and so get no events.
+func (r *Reader) unindexed(plugins []*Plugin) (findings []string, err error) {
+	type indexed struct {
+		event hook.Event
+		Trigger
+	}
+	rows, err := collect(r.conn, func(t *indexed) []any {
+		return []any{(*string)(&t.event), &t.Plugin, (*string)(&t.Format), &t.Matcher}
+	}, "SELECT event, plugin, format, matcher FROM triggers")
+	present := make(map[indexed]bool, len(rows))
+	for _, row := range rows {
+		present[row] = true
+	}
+	for _, plugin := range plugins {
+		for _, version := range plugin.Versions() {
+			for _, declared := range version.Definition.Hooks {
+				if present[indexed{declared.Event, Trigger{plugin.ID, version.Definition.Format, triggerMatcher(declared)}}] {
+					continue
+				}
+				finding := fmt.Sprintf(`the hook %s:%s is gone from the ledger's index; run "tenter update %[1]s"`, plugin.ID, declared.ID)
+				if !slices.Contains(findings, finding) {
+					findings = append(findings, finding)
+				}
+			}
+		}
+	}
+	return findings, err
 }
 
 func checkChain(links []link, last int64) (findings []string, entries []Entry) {
@@ -119,7 +145,7 @@ func replay(entries []Entry) state {
 		case ActionInstall:
 			plugin.setPackage(entry.Plugin, entry.Digest)
 			plugin.setEnabled(entry.Plugin, true)
-		case ActionUpdate, ActionRollback:
+		case ActionUpdate, ActionRollback, ActionRejectUpdate:
 			plugin.setPackage(entry.Plugin, entry.Digest)
 		case ActionEnable, ActionDisable:
 			plugin.setEnabled(entry.Plugin, entry.Action == ActionEnable)

@@ -12,24 +12,22 @@ import (
 )
 
 func (a *app) diff() *cobra.Command {
-	return a.verb("diff <plugin>", "Show what has changed since your decision, or in the last update",
+	return a.verb("diff <plugin>", "Show what has changed since your last approval, or in the last update",
 		func(_ context.Context, e *engine.Engine, args []string) error {
 			p, err := e.Plugin(args[0])
 			if err != nil {
 				return err
 			}
-			if before := review.Baseline(p); before != nil {
-				return a.printDiff(before, p.Package)
-			}
-			return a.printDiff(p.Package, p.Package)
+			return a.printDiff(p)
 		}, "diff guard")
 }
 
-func (a *app) printDiff(before, after *engine.Package) error {
-	change, err := review.Compare(before, after)
+func (a *app) printDiff(p *engine.Plugin) error {
+	change, err := review.Compare(p)
 	if err != nil {
 		return err
 	}
+	before, after := change.Baseline, p.Package
 	if a.json {
 		return a.printJSON(changeDocument(before, after, change))
 	}
@@ -40,11 +38,8 @@ func (a *app) printDiff(before, after *engine.Package) error {
 }
 
 func changeDocument(before, after *engine.Package, change review.Change) object {
-	side := func(p *engine.Package) object {
-		return object{"version": p.Definition.Version, "package_sha256": p.Digest}
-	}
 	return object{
-		"id": after.Definition.ID, "from": side(before), "to": side(after), "changed": before.Digest != after.Digest,
+		"id": after.Definition.ID, "from": packageJSON(before), "to": packageJSON(after), "changed": before.Digest != after.Digest,
 		"asks_for_more": change.AsksForMore, "code_changed": change.CodeChanged, "declared": change.Declared,
 		"files": each(change.Files, func(file review.FileChange) object {
 			diff := file.Diff()
@@ -54,7 +49,7 @@ func changeDocument(before, after *engine.Package, change review.Change) object 
 }
 
 func (a *app) printChangeSummary(change review.Change) {
-	if len(change.Files)+len(change.Declared)+len(change.AsksForMore) == 0 {
+	if change.IsEmpty() {
 		a.line("", "nothing has changed")
 		return
 	}

@@ -36,11 +36,12 @@ func (a *app) dispatch() *cobra.Command {
 			request.Background = engine.OnlyBackground
 			defer e.Wait(ctx)
 		}
-		reply := server.Answer(ctx, e, call, request)
-		if reply.Fault != "" {
-			return &engine.Error{Code: engine.CodeInvalidPayload, Message: reply.Fault}
-		}
-		return relay.Finish(reply, call, flags, e.Home(), a.stdout)
+		return server.Answer(ctx, e, call, request, func(reply *wire.Reply) error {
+			if reply.Fault != "" {
+				return &engine.Error{Code: engine.CodeInvalidPayload, Message: reply.Fault}
+			}
+			return relay.Finish(reply, call, flags, e.Home(), a.stdout)
+		})
 	}, "dispatch < event.json", "dispatch --agent claude < event.json")
 	command.Long = command.Short + ".\n\nWith --agent it prints that agent's answer; without, the run document.\nIt exits 0 whenever it answered, and never 2."
 	shared := flag.NewFlagSet("", flag.ContinueOnError)

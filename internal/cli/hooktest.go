@@ -32,7 +32,7 @@ func (a *app) hook() *cobra.Command {
 		}
 		switch {
 		case tried.Status == trustdb.TrustedEnabled:
-		case tried.Unsandboxed():
+		case tried.Reach.Unconfined:
 			a.say("%s is not approved, and runs unsandboxed with all your rights", tried.Name())
 		default:
 			a.say("%s is not approved, so it gets no files, variables or network", tried.Name())

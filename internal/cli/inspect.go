@@ -29,11 +29,15 @@ func (a *app) inspect() *cobra.Command {
 
 func inspectionRows(p *engine.Plugin) []row {
 	rows := append([]row{{p.ID, p.Definition.Version, fmt.Sprintf("enabled=%t active=%t trust=%s valid=%t %s cache=%s",
-		p.Enabled, p.Active(), trustOf(p), p.Altered == "", counts(p.Definition), p.Dir)}}, warningRows(p)...)
+		p.Enabled, p.Active(), trustOf(p), isSound(p), counts(p.Definition), p.Dir)}}, warningRows(p)...)
+	rows = append(rows, inUseRows(p)...)
 	for _, c := range reviewable(p) {
 		line := row{"runtime-capability", c.StableID(), pair("status", c.Status)}
 		if c.Agent != nil {
 			line = row{line[0], string(c.Kind), c.Plugin + "/" + c.ID, pair("ordinal", c.Agent.Ordinal), line[2]}
+		}
+		if c.Earlier != nil && c.Active() {
+			line = append(line, pair("running", c.Earlier.Package.Digest))
 		}
 		rows = append(rows, line)
 	}
@@ -47,13 +51,18 @@ func inspectionRows(p *engine.Plugin) []row {
 
 func inspectionTable(p *engine.Plugin) []row {
 	rows := []row{{p.ID + " " + p.Definition.Version}, {p.Definition.Description}, {""},
-		{"state", overview(p)[3]}, {"source", p.Source}, {"digest", p.Digest}, {"files", p.Dir}, {"data", p.DataDir}, {""}}
+		{"state", stateOf(p)}, {"source", p.Source}, {"digest", p.Digest}, {"files", p.Dir}, {"data", p.DataDir}}
+	if review.UpdateWaits(p) {
+		rows = append(rows, row{"running", review.WhichPackageRuns(p)})
+	}
+	rows = append(rows, row{""})
 	for _, c := range p.Capabilities {
 		what := c.File
 		if c.Hook != nil {
 			what = review.When(c.Hook)
 		}
-		rows = append(rows, row{review.Kind(c.Kind), c.ID, review.Status(c), what, cmp.Or(c.Why, review.Touches(c))})
+		about := cmp.Or(review.WhichCopyRuns(c), review.Trouble(c).String(), review.Touches(c))
+		rows = append(rows, row{review.Kind(c.Kind), c.ID, review.Status(c), what, about})
 	}
 	return append(rows, diagnosticRows(diagnosticsOf(p))...)
 }
@@ -63,13 +72,15 @@ func displayPath(c engine.Capability) string {
 }
 
 func diagnosisOf(c engine.Capability) (code, message string) {
-	switch {
+	switch trouble := review.Trouble(c); {
 	case c.Inactive != "":
 		return "inactive_capability", c.Inactive
+	case c.Dropped && c.Status != trustdb.Invalid:
+		return "dropped_capability", trouble.String()
 	case c.Status == trustdb.Modified && c.NeedsReview:
 		return "modified_definition_hash", fmt.Sprintf(`it has changed since your decision; run "tenter diff %s" to see how`, c.Plugin)
-	case c.Why != "":
-		return c.Status.String() + "_capability", c.Why
+	case trouble.Blocks():
+		return c.Status.String() + "_capability", trouble.String()
 	}
 	return "", ""
 }
@@ -83,17 +94,33 @@ func diagnosisJSON(c engine.Capability) any {
 
 func runtimeJSON(p *engine.Plugin) []object {
 	return each(reviewable(p), func(c engine.Capability) object {
-		return object{"status": c.Status, "diagnostic": diagnosisJSON(c), "on_failure": orNull(c.OnFailure), "candidate": object{
-			"kind": c.Kind, "plugin_id": c.Plugin, "capability_id": c.ID, "stable_id": c.StableID(),
-			"display_path": displayPath(c), "definition_hash": c.Hash, "source_digest": p.Digest,
-		}}
+		return object{
+			"status": c.Status, "diagnostic": diagnosisJSON(c), "on_failure": orNull(c.OnFailure), "terms": c.Terms, "running": runningJSON(c),
+			"candidate": object{
+				"kind": c.Kind, "plugin_id": c.Plugin, "capability_id": c.ID, "stable_id": c.StableID(),
+				"display_path": displayPath(c), "definition_hash": c.Hash, "source_digest": c.Package.Digest,
+			},
+		}
 	})
+}
+
+// runningJSON names the copy of a capability that runs, or is null if none does.
+func runningJSON(c engine.Capability) any {
+	if !c.Active() {
+		return nil
+	}
+	used := c.InUse()
+	return merged(packageJSON(used.Package), object{"definition_hash": used.Hash})
+}
+
+func packageJSON(p *engine.Package) object {
+	return object{"version": p.Definition.Version, "package_sha256": p.Digest}
 }
 
 func inspectionJSON(p *engine.Plugin) object {
 	effective, diagnoses := []object{}, []any{}
 	for _, c := range p.Capabilities {
-		if c.Active && c.Prompt != nil {
+		if c.Active() && c.Prompt != nil {
 			effective = append(effective, object{"kind": c.Kind, "stable_id": "plugin:" + c.Name()})
 		}
 		if diagnosis := diagnosisJSON(c); diagnosis != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -20,8 +21,6 @@ func (a *app) install() *cobra.Command {
 	command := a.verb("install <source>", "Freeze and install a plugin; nothing runs until you approve it",
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			switch {
-			case scope == "project" && !engine.IsLocal(args[0]):
-				return usagef("plugins install --scope project requires a local plugin path")
 			case scope == "project":
 				options.Workspace = "."
 			case scope == "user":
@@ -31,6 +30,9 @@ func (a *app) install() *cobra.Command {
 			}
 			options.Format, options.Progress = manifest.Format(format), a.progress()
 			p, err := e.Install(ctx, args[0], options)
+			if errors.Is(err, engine.ErrNotLocal) {
+				return usageError{err}
+			}
 			if err != nil {
 				return err
 			}
@@ -63,17 +65,19 @@ func changeJSON(e *engine.Engine, p *engine.Plugin, verb string) object {
 	}
 }
 
-// modifiedNotices keeps an update from switching a guard off quietly.
+// modifiedNotices says what an update leaves to decide, and what runs meanwhile.
 func modifiedNotices(p *engine.Plugin) []string {
 	notices := []string{}
 	for _, c := range p.Waiting() {
-		if c.Status == trustdb.Modified {
-			notices = append(notices, fmt.Sprintf(`%s is modified, and will not run in new sessions until you approve it: run "tenter review %s"`, c.StableID(), p.ID))
+		what, meanwhile := "is modified", "it will not run until you approve it"
+		if c.Dropped {
+			what = "is taken out by the update"
 		}
-	}
-	for _, c := range p.Dropped {
-		if c.Kept {
-			notices = append(notices, fmt.Sprintf(`%s is gone from the package, and will not run in new sessions: "tenter rollback %s" brings it back`, c.StableID(), p.ID))
+		if c.Active() {
+			meanwhile = "the approved copy from " + review.Version(c.InUse().Package) + " runs until you decide"
+		}
+		if c.Dropped || c.Status == trustdb.Modified {
+			notices = append(notices, fmt.Sprintf(`%s %s, and %s: run "tenter review %s"`, c.StableID(), what, meanwhile, p.ID))
 		}
 	}
 	return notices

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -31,8 +32,10 @@ func (a *app) list() *cobra.Command {
 		}
 		var rows []row
 		for _, p := range plugins {
-			rows = append(append(rows, row{p.ID, p.Definition.Version, fmt.Sprintf("enabled=%t active=%t trust=%s provenance=%s valid=%t diagnostics=%d",
-				p.Enabled, p.Active(), trustOf(p), provenanceOf(p), p.Altered == "", len(diagnosticsOf(p)))}), warningRows(p)...)
+			state := fmt.Sprintf("enabled=%t active=%t trust=%s provenance=%s valid=%t diagnostics=%d",
+				p.Enabled, p.Active(), trustOf(p), provenanceOf(p), isSound(p), len(diagnosticsOf(p)))
+			rows = append(rows, row{p.ID, p.Definition.Version, state})
+			rows = append(rows, slices.Concat(inUseRows(p), warningRows(p))...)
 		}
 		return a.printRows(rows...)
 	}, "list", "list --available")
@@ -41,20 +44,35 @@ func (a *app) list() *cobra.Command {
 }
 
 func overview(p *engine.Plugin) row {
-	state := "active"
-	switch {
-	case p.Altered != "":
-		state = "altered"
-	case p.Suspended != "":
-		state = "blocked"
-	case !p.Enabled:
-		state = "disabled"
-	case len(p.Waiting()) > 0:
-		state = "needs review"
-	}
 	all := reviewable(p)
-	approved := slices.DeleteFunc(slices.Clone(all), func(c engine.Capability) bool { return c.Status != trustdb.TrustedEnabled })
-	return row{p.ID, p.Definition.Version, string(p.Definition.Format), state, fmt.Sprintf("%d of %d", len(approved), len(all)), p.Source}
+	approved := slices.DeleteFunc(slices.Clone(all), func(c engine.Capability) bool { return c.InUse().Status != trustdb.TrustedEnabled })
+	return row{p.ID, p.InUse.Definition.Version, string(p.Definition.Format), stateOf(p), fmt.Sprintf("%d of %d", len(approved), len(all)), p.Source}
+}
+
+func stateOf(p *engine.Plugin) string {
+	switch {
+	case !isSound(p):
+		return "altered"
+	case p.InUse.Obstacle.Blocks():
+		return "blocked"
+	case !p.Enabled:
+		return "disabled"
+	case review.UpdateWaits(p):
+		return "active; update to " + p.Definition.Version + " waits"
+	case review.WaitingCount(p) > 0:
+		return "needs review"
+	}
+	return "active"
+}
+
+func isSound(p *engine.Plugin) bool { return !p.Altered && !p.InUse.Altered }
+
+// inUseRows names the package that is in use while an update waits.
+func inUseRows(p *engine.Plugin) []row {
+	if !review.UpdateWaits(p) {
+		return nil
+	}
+	return []row{{"running", p.ID, p.InUse.Definition.Version, p.InUse.Digest, review.WhichPackageRuns(p)}}
 }
 
 // reviewable is what has a status. As in Muse, a disabled plugin shows none.

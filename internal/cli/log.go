@@ -85,7 +85,7 @@ func (a *app) printActivity(e *engine.Engine, filter engine.RunFilter) error {
 	activities := review.Activities(runs)
 	for _, p := range plugins {
 		for _, c := range p.Capabilities {
-			if _, ran := activities[c.Name()]; !ran && c.Hook != nil && c.Active && cmp.Or(filter.Plugin, p.ID) == p.ID && cmp.Or(filter.Hook, c.ID) == c.ID {
+			if _, ran := activities[c.Name()]; !ran && c.Hook != nil && c.Active() && cmp.Or(filter.Plugin, p.ID) == p.ID && cmp.Or(filter.Hook, c.ID) == c.ID {
 				activities[c.Name()] = review.Activity{}
 			}
 		}

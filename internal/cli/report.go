@@ -52,13 +52,14 @@ func reportRows(r *report.Report, findingsOnly bool) []row {
 			if !p.Enabled {
 				status = "disabled"
 			}
-			if c.Kept {
-				status += ", and older sessions keep the approved copy"
+			touches := c.Touches
+			if c.Running != nil {
+				status, touches = status+", and the approved copy from "+c.Running.Version+" runs", c.Running.Touches
 			}
 			if c.Decision != nil {
 				decided = c.Decision.User + " " + c.Decision.Time.Local().Format("2006-01-02 15:04")
 			}
-			rows = append(rows, row{p.ID + ":" + c.ID, cmp.Or(c.Event, string(c.Kind)), status, decided, c.Touches})
+			rows = append(rows, row{p.ID + ":" + c.ID, cmp.Or(c.Event, string(c.Kind)), status, decided, touches})
 		}
 	}
 	for _, file := range r.Policy.Files {

@@ -31,8 +31,8 @@ func (a *app) review() *cobra.Command {
 		}
 		answers := bufio.NewScanner(a.stdin)
 		for _, p := range plugins {
-			sitting := sitting{app: a, engine: e, plugin: p, answers: answers}
-			if err := sitting.hold(ctx); errors.Is(err, errQuit) {
+			session := reviewSession{app: a, engine: e, plugin: p, answers: answers}
+			if err := session.run(ctx); errors.Is(err, errQuit) {
 				break
 			} else if err != nil {
 				return err
@@ -47,7 +47,7 @@ func (a *app) review() *cobra.Command {
 func waitingPlugins(e *engine.Engine, args []string) ([]*engine.Plugin, error) {
 	if len(args) == 0 {
 		plugins, err := e.Plugins()
-		return slices.DeleteFunc(plugins, func(p *engine.Plugin) bool { return !p.Enabled || len(p.Waiting()) == 0 }), err
+		return slices.DeleteFunc(plugins, func(p *engine.Plugin) bool { return review.WaitingCount(p) == 0 }), err
 	}
 	p, err := e.Plugin(trustdb.ParseSelector(args[0]).Plugin)
 	if err != nil || len(p.Waiting()) == 0 {
@@ -58,10 +58,10 @@ func waitingPlugins(e *engine.Engine, args []string) ([]*engine.Plugin, error) {
 
 // changeSinceDecision is nil for a plugin on which nothing was decided.
 func changeSinceDecision(p *engine.Plugin) *review.Change {
-	if !slices.ContainsFunc(p.Waiting(), func(c engine.Capability) bool { return c.Decision != nil }) {
+	if !review.HasChanged(p) {
 		return nil
 	}
-	change, err := review.Compare(review.Baseline(p), p.Package)
+	change, err := review.Compare(p)
 	if err != nil {
 		change.Declared = append(change.Declared, "the files cannot be compared: "+err.Error())
 	}
@@ -78,8 +78,8 @@ func waitingJSON(p *engine.Plugin) object {
 	}
 }
 
-// sitting is the review of one plugin.
-type sitting struct {
+// reviewSession is the review of one plugin.
+type reviewSession struct {
 	*app
 	engine  *engine.Engine
 	plugin  *engine.Plugin
@@ -88,16 +88,17 @@ type sitting struct {
 
 var errQuit = errors.New("the user has stopped reviewing")
 
-func (s sitting) hold(ctx context.Context) error {
+func (s reviewSession) run(ctx context.Context) error {
 	p, change := s.plugin, changeSinceDecision(s.plugin)
 	s.line(bold, "%s %s", p.ID, p.Definition.Version)
 	s.field("", "about", p.Definition.Description)
 	s.field("", "from", p.Source)
 	s.field("", "digest", p.Digest)
+	s.field("", "running", review.WhichPackageRuns(p))
 	reviewer := review.New(p, os.Environ())
 	for _, c := range p.Capabilities {
-		if c.Why != "" && !c.NeedsAttention {
-			s.field(dim, strings.ToLower(review.Status(c)), review.Kind(c.Kind)+" "+c.ID+": "+c.Why)
+		if trouble := review.Trouble(c); trouble.Blocks() && !c.Undecided {
+			s.field(dim, strings.ToLower(review.Status(c)), review.Kind(c.Kind)+" "+c.ID+": "+trouble.String())
 		}
 	}
 	for _, c := range p.Waiting() {
@@ -105,19 +106,17 @@ func (s sitting) hold(ctx context.Context) error {
 	}
 	s.line("", "")
 	if change != nil {
-		s.line(bold, "Since your decision")
+		s.line(bold, "Since %s", review.Version(change.Baseline))
 		s.printChangeSummary(*change)
 		s.printFileDiffs(*change)
 		s.line("", "")
 	}
 	if !isTerminal(s.stdin) || !isTerminal(s.stdout) {
-		// The plugin's name would also select what has been decided already.
-		selectors := each(p.Waiting(), engine.Capability.StableID)
-		if len(selectors) == len(reviewable(p)) {
-			selectors = []string{p.ID}
-		}
-		for _, selector := range selectors {
+		for _, selector := range review.Selectors(p) {
 			s.line("", "To approve exactly this: tenter approve %s --expect %s", selector, p.Digest)
+		}
+		if review.UpdateWaits(p) {
+			s.line("", "To keep what you have: tenter reject --update %s", p.ID)
 		}
 		s.line("", "")
 		return nil
@@ -125,20 +124,23 @@ func (s sitting) hold(ctx context.Context) error {
 	return s.ask(ctx, p.ID, p.Waiting())
 }
 
-func (s sitting) field(style style, label, text string) {
+func (s reviewSession) field(style style, label, text string) {
 	if text != "" {
 		fmt.Fprintf(s.stdout, "  %s %s\n", s.paint(dim, fmt.Sprintf("%-9s", label)), s.paint(style, safetext.Line(text)))
 	}
 }
 
-func (s sitting) describe(c engine.Capability, summary review.Summary) {
+func (s reviewSession) describe(c engine.Capability, summary review.Summary) {
 	s.line("", "")
 	s.line(bold, "%s %s: %s", review.Kind(c.Kind), c.Name(), strings.ToLower(review.Status(c)))
+	if c.Dropped {
+		s.field(yellow, "update", c.Obstacle.Cause()+". If you approve, it stops running.")
+	}
 	s.field("", "when", summary.When)
 	s.field("", "sees", summary.Sees)
 	s.field("", "decides", summary.Decides)
 	reach := green
-	if c.Unsandboxed() {
+	if c.Reach.RunsCommands() {
 		reach = red
 	}
 	s.field(reach, "touches", summary.Touches)
@@ -147,6 +149,9 @@ func (s sitting) describe(c engine.Capability, summary review.Summary) {
 	}
 	s.field(cyan, "runs", summary.Runs)
 	s.field("", "failure", summary.OnFailure)
+	if summary.Terms != "" {
+		s.field("", "terms", summary.Terms+` (from your last approval; "tenter approve --revoke" takes one away)`)
+	}
 	for _, warning := range summary.Warnings {
 		s.field(yellow, "warning", warning)
 	}
@@ -156,12 +161,16 @@ func (s sitting) describe(c engine.Capability, summary review.Summary) {
 }
 
 // ask decides on capabilities together, at the hashes that were shown.
-func (s sitting) ask(ctx context.Context, name string, shown []engine.Capability) error {
+func (s reviewSession) ask(ctx context.Context, name string, shown []engine.Capability) error {
 	choices := "[a]pprove, [r]eject, [f]iles, [s]kip, [q]uit"
 	if len(shown) > 1 {
 		choices = "[a]pprove all, [r]eject all, [o]ne by one, [f]iles, [s]kip, [q]uit"
 	}
-	options := engine.DecideOptions{Expect: s.plugin.Digest, Seen: shown}
+	mayKeep := name == s.plugin.ID && review.UpdateWaits(s.plugin)
+	if mayKeep {
+		choices = strings.Replace(choices, ", ", ", [k]eep the approved version, ", 1)
+	}
+	options := review.AsSeen(s.plugin, shown)
 	for {
 		answer, err := s.prompt(ctx, name+": "+choices+"? ")
 		switch {
@@ -171,6 +180,8 @@ func (s sitting) ask(ctx context.Context, name string, shown []engine.Capability
 			return nil
 		case answer == "f" || answer == "files":
 			s.showFiles(shown)
+		case mayKeep && (answer == "k" || answer == "keep"):
+			return s.rejectUpdate(s.engine, s.plugin.ID, s.plugin.Digest)
 		case answer == "r" || answer == "reject":
 			decided, err := s.engine.Reject(ctx, s.plugin.ID, options)
 			return s.printDecided("reject", decided, err)
@@ -188,15 +199,15 @@ func (s sitting) ask(ctx context.Context, name string, shown []engine.Capability
 	}
 }
 
-func (s sitting) confirmed(ctx context.Context, shown []engine.Capability) bool {
-	if !slices.ContainsFunc(shown, engine.Capability.Unsandboxed) {
+func (s reviewSession) confirmed(ctx context.Context, shown []engine.Capability) bool {
+	if !slices.ContainsFunc(shown, review.NeedsConfirmation) {
 		return true
 	}
 	answer, _ := s.prompt(ctx, `This runs with all your rights. Type "yes" to approve it: `)
 	return answer == "yes"
 }
 
-func (s sitting) prompt(ctx context.Context, question string) (string, error) {
+func (s reviewSession) prompt(ctx context.Context, question string) (string, error) {
 	fmt.Fprint(s.stdout, s.paint(bold, question))
 	answered := make(chan bool, 1)
 	if ctx.Err() == nil {
@@ -214,7 +225,7 @@ func (s sitting) prompt(ctx context.Context, question string) (string, error) {
 }
 
 // showFiles prints the files that are run, and says where the others are.
-func (s sitting) showFiles(shown []engine.Capability) {
+func (s reviewSession) showFiles(shown []engine.Capability) {
 	files, err := s.plugin.Files()
 	if err != nil {
 		s.say("%v", err)

@@ -142,8 +142,6 @@ func (a *app) withEngine(run action, args []string) error {
 	e, err := engine.Open(engine.Options{
 		Home: dir, Program: home.CLI, Resident: a.resident, Protected: home.Programs(),
 		OnChange: func(e *engine.Engine) error { return connect.SyncAndTell(e, func(text string) { a.say("%s", text) }) },
-		// Nobody waits for this one. The next change and doctor report what it could not do.
-		OnAgent: func(e *engine.Engine) { _ = connect.Sync(e) },
 	})
 	if err != nil {
 		return err

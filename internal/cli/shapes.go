@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -109,11 +110,14 @@ func diagnosticRows(diagnostics manifest.Diagnostics) []row {
 // diagnosticsOf adds what is wrong with a plugin now to what was found at install.
 func diagnosticsOf(p *engine.Plugin) manifest.Diagnostics {
 	diagnostics := slices.Clone(p.Diagnostics)
-	if p.Altered != "" {
-		diagnostics = append(diagnostics, manifest.Diagnostic{Code: engine.CodeInvalidPackage, Severity: manifest.SeverityError, Message: p.Altered, Path: p.Dir})
-	}
-	if p.Suspended != "" {
-		diagnostics = append(diagnostics, manifest.Diagnostic{Code: "plugin-suspended", Severity: manifest.SeverityWarning, Message: p.Suspended})
+	for _, pkg := range slices.Compact([]*engine.Package{p.InUse, p.Package}) {
+		found := manifest.Diagnostic{Code: "plugin-suspended", Severity: manifest.SeverityWarning, Message: pkg.Obstacle.String()}
+		if pkg.Obstacle.IsDamage() {
+			found.Code, found.Severity, found.Path = engine.CodeInvalidPackage, manifest.SeverityError, pkg.Dir
+		}
+		if pkg.Obstacle.Blocks() {
+			diagnostics = append(diagnostics, found)
+		}
 	}
 	return diagnostics
 }
@@ -121,8 +125,8 @@ func diagnosticsOf(p *engine.Plugin) manifest.Diagnostics {
 func entryJSON(p *engine.Plugin) object {
 	return object{
 		"record": recordJSON(p), "warning": orNull(warningOf(p.Definition)), "plugin": pluginJSON(p.Definition, p.Dir),
-		"valid": p.Altered == "", "active": p.Active(), "active_scope": "installed-plugin", "diagnostics": diagnosticsJSON(diagnosticsOf(p)),
-		"waiting": len(p.Waiting()),
+		"valid": isSound(p), "active": p.Active(), "active_scope": "installed-plugin", "diagnostics": diagnosticsJSON(diagnosticsOf(p)),
+		"waiting": review.WaitingCount(p), "update_waits": review.UpdateWaits(p), "running": packageJSON(p.InUse),
 	}
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/spf13/cobra"
 
@@ -10,7 +11,7 @@ import (
 
 func (a *app) update() *cobra.Command {
 	var dryRun, check bool
-	command := a.verb("update [plugin]", "Fetch a plugin again from its source; an update never renews an approval",
+	command := a.verb("update [plugin]", "Fetch a plugin again from its source; what you approved runs until you decide",
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			if len(args) == 0 && !check {
 				return usagef("name a plugin, or pass --check to see which have an update")
@@ -20,30 +21,38 @@ func (a *app) update() *cobra.Command {
 				return a.printChecks(checks, err)
 			}
 			if !check && !dryRun {
-				e.Repair(args[0])
+				return a.installUpdate(ctx, e, args[0])
 			}
 			candidate, err := e.PrepareUpdate(ctx, args[0], a.progress())
 			if err != nil {
 				return err
 			}
 			defer candidate.Discard()
-			switch {
-			case check:
+			if check {
 				return a.printChecks([]engine.UpdateCheck{{Plugin: candidate.ID, Candidate: candidate}}, nil)
-			case dryRun:
-				return a.printDiff(candidate.Installed.Package, candidate.Package)
 			}
-			p, err := candidate.Install()
-			if err != nil {
-				return err
-			}
-			previous := candidate.Installed.ManifestSHA256
-			return a.printChange(p, merged(changeJSON(e, p, "updated"), object{"previous_manifest_sha256": previous, "changed": candidate.Changed()}),
-				row{"updated", p.ID, p.ManifestSHA256, pair("trust", trustOf(p)), pair("previous", previous)})
+			return a.printDiff(candidate.Plugin)
 		}, "update --check", "update guard --dry-run", "update guard")
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
 	command.Flags().BoolVar(&check, "check", false, "say which plugins have an update, and install none")
 	return command
+}
+
+func (a *app) installUpdate(ctx context.Context, e *engine.Engine, id string) error {
+	was, err := e.Plugin(id)
+	if err != nil {
+		return err
+	}
+	p, err := e.Update(ctx, id, a.progress())
+	if err != nil {
+		return err
+	}
+	changed := was.Digest != p.Digest || !reflect.DeepEqual(was.Definition, p.Definition)
+	document := merged(changeJSON(e, p, "updated"), object{"previous_manifest_sha256": was.ManifestSHA256, "changed": changed})
+	// The manifest's digest stands where Muse Code has it. "approve --expect" takes the package's.
+	return a.printChange(p, document, row{
+		"updated", p.ID, p.ManifestSHA256, pair("trust", trustOf(p)), pair("previous", was.ManifestSHA256), pair("package_sha256", p.Digest),
+	})
 }
 
 func (a *app) printChecks(checks []engine.UpdateCheck, err error) error {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
 func (a *app) workspace() *cobra.Command {
@@ -26,10 +27,8 @@ func (a *app) workspace() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			here, err := e.InTrustedWorkspace(argument(args, 0, "."))
-			if err != nil {
-				return err
-			}
-			return a.print(object{"workspaces": orEmpty(dirs), "current_is_trusted": here}, orSay(each(dirs, func(dir string) row { return row{dir} }), "no trusted workspaces")...)
+			here := paths.Nearest(dirs, paths.Real(argument(args, 0, "."))) != ""
+			rows := orSay(each(dirs, func(dir string) row { return row{dir} }), "no trusted workspaces")
+			return a.print(object{"workspaces": orEmpty(dirs), "current_is_trusted": here}, rows...)
 		}, "workspace list"))
 }

@@ -131,7 +131,7 @@ func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
 		return plan{}, err
 	}
 	// An event that came through other entries says nothing of these.
-	heard := !entriesChanged && !a.engine.LastEvent(name).IsZero()
+	heard := !entriesChanged && !lastEvent(a.engine, name).IsZero()
 	if err := reconcile(config, plugins, wiring, pass{thorough: true, heard: heard}); err != nil {
 		config.Note("not everything could be brought up to date: %v", err)
 	}
@@ -140,7 +140,7 @@ func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
 	}
 	commit := func() error {
 		if entriesChanged {
-			a.engine.ForgetEvents(name)
+			forgetEvents(a.engine, name)
 		}
 		return config.Commit()
 	}

@@ -109,24 +109,7 @@ func (a *Agents) Doctor() Report {
 		add(failure(Unreadable, `repair it, or run "tenter disconnect" for each agent`, "%v", err))
 	}
 	for _, p := range plugins {
-		if p.Altered != "" {
-			add(failure(Unreadable, "tenter update "+p.ID, "%s", p.Altered))
-		}
-		for _, c := range p.Capabilities {
-			var process manifest.Process
-			switch {
-			case !c.Active || !c.Unsandboxed() || c.Prompt != nil:
-				continue
-			case c.Hook != nil:
-				process = c.Hook.Process
-			default:
-				process = c.MCPServer.Process
-			}
-			for _, missing := range review.MissingPrograms(p.Package, process, a.machine.Env) {
-				add(failure(MissingProgram, "install that program, or put it on the agent's PATH",
-					"%s may not start: %s", c.Name(), missing))
-			}
-		}
+		report.Problems = append(report.Problems, pluginProblems(p, a.machine.Env)...)
 	}
 	return report
 }
@@ -134,7 +117,7 @@ func (a *Agents) Doctor() Report {
 func (a *Agents) state(name agent.Name) State {
 	d := agent.Of(name)
 	state := State{Agent: name, Title: d.Title, Outside: []adopt.Own{}, Problems: []Problem{}}
-	if seen := a.engine.LastEvent(name); !seen.IsZero() {
+	if seen := lastEvent(a.engine, name); !seen.IsZero() {
 		state.LastEvent = new(seen.UTC().Truncate(time.Second))
 	}
 	at, err := a.machine.Locate(name)

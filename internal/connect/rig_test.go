@@ -41,10 +41,7 @@ func newRig(t *testing.T, files fixture.Files) *rig {
 }
 
 func (r *rig) open(home string) *engine.Engine {
-	e := fixture.Must(engine.Open(engine.Options{
-		Home:     home,
-		OnChange: Sync, OnAgent: func(e *engine.Engine) { _ = Sync(e) },
-	}))(r.t)
+	e := fixture.Must(engine.Open(engine.Options{Home: home, OnChange: Sync}))(r.t)
 	r.t.Cleanup(func() { _ = e.Close() })
 	return e
 }
@@ -84,7 +81,11 @@ func (r *rig) send(agent engine.Agent, event string, keys fixture.Keys) string {
 	e := r.open(r.engine.Home())
 	defer e.Close()
 	request := engine.Request{Agent: agent, Payload: fixture.Payload(event, keys), Env: r.machine.Env, Processes: nativehost.Host{}}
-	return string(fixture.Must(e.Dispatch(r.t.Context(), request))(r.t).Answer)
+	result := fixture.Must(e.Dispatch(r.t.Context(), request))(r.t)
+	if result.Event != "" && NoteEvent(e, agent) {
+		_ = Sync(e)
+	}
+	return string(result.Answer)
 }
 
 func (r *rig) write(path, text string) { fixture.Write(r.t, r.user, fixture.Files{path: text}) }

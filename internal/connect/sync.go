@@ -80,7 +80,7 @@ func syncAgent(e *engine.Engine, at agentconfig.Place, plugins []*engine.Plugin,
 		// Doctor names the broken file. The agent still loads its copies, so a rejected one must leave.
 		wiring = entries.Wiring{Connected: config.Record.HasCopies(), HasEntries: true, Unapproved: config.Agent.Settings.Events}
 	}
-	leftUndone := reconcile(config, plugins, wiring, pass{heard: !e.LastEvent(at.Name).IsZero()})
+	leftUndone := reconcile(config, plugins, wiring, pass{heard: !lastEvent(e, at.Name).IsZero()})
 	adopt.DropSources(config, plugins)
 	if wiring.Connected || wiring.HasEntries || len(config.Record.Originals) > 0 || config.Record.HasCopies() {
 		err = config.Commit()

@@ -38,9 +38,13 @@ func (r *Report) Totals() (totals Totals) {
 			if plugin.Enabled && c.Status.Waiting() {
 				totals.Waiting++
 			}
-			if plugin.Active && (c.Status.Runs() || c.Kept) {
+			unsandboxed := c.Unsandboxed
+			if c.Running != nil {
+				unsandboxed = c.Running.Unsandboxed
+			}
+			if plugin.Active && (c.Status.Runs() || c.Meanwhile() != "") {
 				totals.Running++
-				if c.Unsandboxed {
+				if unsandboxed {
 					totals.Unsandboxed++
 				}
 			}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/internal/review"
@@ -81,7 +82,10 @@ type Capability struct {
 	Event  string         `json:"event,omitempty"`
 	Status trustdb.Status `json:"status"`
 	Hash   string         `json:"definition_hash"`
-	// Kept is whether sessions from before an update may still run its approved copy.
+	// Running is the approved copy that runs in its place while an update waits.
+	Running *RunningCopy `json:"running,omitempty"`
+	// Kept is read from reports of release 0.1.0, where only sessions from before
+	// an update ran the approved copy.
 	Kept bool `json:"kept_by_older_sessions,omitempty"`
 	// Unsandboxed is whether it runs code with the user's rights, and Touches
 	// says in words what it can reach.
@@ -91,6 +95,27 @@ type Capability struct {
 	OnFailure   manifest.OnFailure   `json:"on_failure,omitempty"`
 	// Decision is the audit entry of the latest one.
 	Decision *trustdb.Entry `json:"decision"`
+}
+
+// RunningCopy is an earlier, approved copy of a capability.
+type RunningCopy struct {
+	Version     string               `json:"version"`
+	Digest      string               `json:"package_sha256"`
+	Hash        string               `json:"definition_hash"`
+	Unsandboxed bool                 `json:"unsandboxed"`
+	Touches     string               `json:"touches"`
+	Permissions manifest.Permissions `json:"permissions"`
+}
+
+// Meanwhile says in a sentence what runs while the capability waits, or is empty.
+func (c Capability) Meanwhile() string {
+	switch {
+	case c.Running != nil:
+		return "The approved copy from version " + c.Running.Version + " runs meanwhile."
+	case c.Kept:
+		return "Sessions from before the update run the approved copy."
+	}
+	return ""
 }
 
 // Make reports on an engine's folder, and rehashes every package. A ledger that
@@ -142,41 +167,57 @@ func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry
 		ID: p.ID, Version: p.Definition.Version, Description: p.Definition.Description, Format: p.Definition.Format,
 		Source: p.Source, Digest: p.Digest, Enabled: p.Enabled, Active: p.Active(), Capabilities: []Capability{},
 	}
-	kept := slices.DeleteFunc(slices.Clone(p.Dropped), func(c engine.Capability) bool { return !c.Kept })
-	for _, c := range slices.Concat(p.Capabilities, kept) {
+	for _, c := range p.Capabilities {
 		// What the user has rejected or switched off does not even try to run.
-		rejected := c.Decision != nil && !c.Decision.Approved
-		if c.Forbidden != "" && c.Inactive == "" && p.Enabled && !rejected && !slices.Contains(r.Policy.Violations, c.Forbidden) {
-			r.find("policy", c.Name()+": "+c.Forbidden)
+		found := c.InUse().Obstacle
+		if found.Kind == obstacle.Forbidden && p.Enabled && !c.Rejected && !slices.Contains(r.Policy.Violations, found.Cause()) {
+			r.find("policy", c.Name()+": "+found.Cause())
 		}
-		if !c.Reviewable() {
-			continue
+		if c.Reviewable() {
+			plugin.Capabilities = append(plugin.Capabilities, capabilityOf(c, decisions[c.StableID()]))
 		}
-		capability := Capability{Kind: c.Kind, ID: c.ID, Status: c.Status, Kept: c.Kept, Hash: c.Hash, Unsandboxed: c.Unsandboxed(), Touches: review.Touches(c), OnFailure: c.OnFailure}
-		if c.Hook != nil {
-			capability.Event, capability.Permissions = string(c.Hook.Event), c.Hook.Permissions
-			capability.Permissions.HTTP = originsOf(p, c.Hook)
-		}
-		if c.MCPServer != nil {
-			capability.Permissions.Env = c.MCPServer.PassEnv
-		}
-		if c.Decision != nil {
-			capability.Decision = decisions[c.StableID()]
-		}
-		plugin.Capabilities = append(plugin.Capabilities, capability)
 	}
 	r.Plugins = append(r.Plugins, plugin)
 }
 
-// originsOf says where a hook really sends its requests, where an option decides.
-func originsOf(p *engine.Plugin, h *manifest.Hook) []string {
-	origins := slices.Clone(h.Permissions.HTTP)
-	for _, setting := range p.Settings {
-		if i := slices.Index(origins, "${option."+setting.ID+"}"); i >= 0 && setting.Value != "" {
-			origins[i] = setting.Value
+func capabilityOf(c engine.Capability, lastDecision *trustdb.Entry) Capability {
+	capability := Capability{
+		Kind: c.Kind, ID: c.ID, Status: c.Status, Hash: c.Hash, OnFailure: c.OnFailure,
+		Unsandboxed: c.Reach.Unconfined, Touches: review.Touches(c), Permissions: permissionsOf(c),
+	}
+	if c.Hook != nil {
+		capability.Event = string(c.Hook.Event)
+	}
+	// Removing a plugin erases its decisions, and leaves their entries.
+	if c.WasApproved || c.Rejected {
+		capability.Decision = lastDecision
+	}
+	if used := c.Earlier; used != nil && c.Active() {
+		capability.Running = &RunningCopy{
+			Version: used.Package.Definition.Version, Digest: used.Package.Digest, Hash: used.Hash,
+			Unsandboxed: used.Reach.Unconfined, Touches: review.Touches(*used), Permissions: permissionsOf(*used),
 		}
 	}
-	return origins
+	return capability
+}
+
+// permissionsOf spells a reach as a manifest would, with the addresses that options stand for.
+func permissionsOf(c engine.Capability) manifest.Permissions {
+	r := c.Reach
+	permissions := manifest.Permissions{Workspace: r.Workspace, Data: r.Data, Env: r.Variables, Rewrite: r.Rewrite, Allow: r.Allow}
+	if r.Memory != manifest.DefaultMemory {
+		permissions.Memory = r.Memory
+	}
+	for _, origin := range r.Origins {
+		address := origin.URL
+		if address == "" && origin.Option != "" {
+			address = "${option." + origin.Option + "}"
+		}
+		if address != "" {
+			permissions.HTTP = append(permissions.HTTP, address)
+		}
+	}
+	return permissions
 }
 
 func (r *Report) checkAgent(agent connect.State) {

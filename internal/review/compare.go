@@ -2,17 +2,19 @@ package review
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/trustdb"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
-// Change is how one package differs from an earlier one, most important first.
+// Change is how a plugin differs from what the user last approved, most important first.
 type Change struct {
+	// Baseline is the package that the files are compared with.
+	Baseline *engine.Package `json:"-"`
 	// AsksForMore lists new capabilities and permissions.
 	AsksForMore []string `json:"asks_for_more"`
 	// CodeChanged is whether a command changed, or any file but a manifest or a
@@ -24,168 +26,188 @@ type Change struct {
 	Files []FileChange `json:"files"`
 }
 
-// FileChange is one file that differs.
-type FileChange struct {
-	Path string `json:"path"`
-	// Kind is added, removed, changed, or mode where only the execute bit differs.
-	Kind string `json:"change"`
-	// RunBy names the capabilities that start this file.
-	RunBy []string `json:"run_by"`
-
-	before, after *engine.Package
-	was, is       engine.File
+// IsEmpty reports whether nothing at all differs.
+func (change Change) IsEmpty() bool {
+	return len(change.AsksForMore)+len(change.Declared)+len(change.Files) == 0
 }
 
-// Baseline is the copy to compare a plugin with: the one that the user last
-// decided on, where something has been modified since. Otherwise it is the
-// previous package, which may be nil.
-func Baseline(plugin *engine.Plugin) *engine.Package {
-	for _, c := range plugin.Capabilities {
-		if c.Decision != nil && c.Decision.Hash != c.Hash && c.Status != trustdb.Invalid {
-			return c.Decision.Package
-		}
-	}
-	return plugin.Previous
+// HasChanged reports whether any of a plugin's capabilities differs from a copy
+// that the user has decided on.
+func HasChanged(plugin *engine.Plugin) bool {
+	return lastApprovedPackage(plugin) != nil ||
+		slices.ContainsFunc(plugin.Capabilities, func(c engine.Capability) bool { return c.Rejected && c.Undecided })
 }
 
-// Compare lists what differs between two packages. It reads no file's content.
-func Compare(before, after *engine.Package) (Change, error) {
-	change := Change{AsksForMore: []string{}, Declared: []string{}, Files: []FileChange{}}
-	change.compareDeclarations(before.Definition, after.Definition)
-	if before.Source != after.Source {
-		change.Declared = append(change.Declared, safetext.Line("It comes from "+after.Source+", and no longer from "+before.Source))
-	}
-	return change, change.compareFiles(before, after)
-}
+// Compare holds each capability of a plugin against the copy of it that the user
+// last approved. Where no approved copy differs, it describes the last update.
+func Compare(plugin *engine.Plugin) (Change, error) {
+	approved := lastApprovedPackage(plugin)
+	change := Change{Baseline: cmp.Or(approved, plugin.Previous, plugin.Package), AsksForMore: []string{}, Declared: []string{}}
+	isAnother := approved != nil || change.Baseline.Digest != plugin.Digest
 
-func (change *Change) compareDeclarations(before, after *manifest.Plugin) {
-	type key struct {
-		kind manifest.Kind
-		id   string
-	}
-	old := map[key]manifest.Capability{}
-	for _, c := range before.Capabilities() {
-		old[key{c.Kind, c.ID}] = c
-	}
-	for _, is := range after.Capabilities() {
-		was, existed := old[key{is.Kind, is.ID}]
-		delete(old, key{is.Kind, is.ID})
-		name := Kind(is.Kind) + " " + is.ID
+	unmatched := declaredIn(change.Baseline)
+	for _, is := range plugin.Capabilities {
+		was, existed := unmatched[keyOf(is.Capability)]
+		delete(unmatched, keyOf(is.Capability))
 		switch {
-		case existed && (was.Usability == manifest.Usability{} || was.Usability == is.Usability):
-			change.compareOne(name, was, is, Grants(was, before), Grants(is, after))
-		case is.NeedsReview && is.Usability == manifest.Usability{}:
-			change.more("new "+name, Touches(engine.Capability{Capability: is}))
-			for _, grant := range Grants(is, after) {
-				change.more("new "+name, grant.Words)
-			}
-		default:
-			change.Declared = append(change.Declared, "new "+name)
+		case is.Dropped:
+			change.note(is.Capability, droppedNote(is))
+		case is.Usability != manifest.Usability{}:
+			change.compareUnusable(was, is.Capability)
+		case is.LastApproved != nil:
+			change.compareOne(*is.LastApproved, is)
+		case !existed, was.Usability != is.Usability:
+			change.addWhole("new "+nameOf(is.Capability), is)
+		case is.NeedsReview && !is.WasApproved && isAnother:
+			change.addWhole(nameOf(is.Capability)+", which you have never approved", is)
+		case !is.NeedsReview || approved == nil:
+			change.compareOne(asDeclared(change.Baseline, was, is), is)
 		}
 	}
-	for _, c := range before.Capabilities() {
-		if _, gone := old[key{c.Kind, c.ID}]; gone {
-			change.Declared = append(change.Declared, Kind(c.Kind)+" "+c.ID+" is removed")
+	for _, was := range change.Baseline.Definition.Capabilities() {
+		if _, gone := unmatched[keyOf(was)]; gone {
+			change.Declared = append(change.Declared, nameOf(was)+" is removed")
 		}
 	}
+	change.comparePlugins(change.Baseline, plugin.Package)
+	return change, change.compareFiles(change.Baseline, plugin.Package)
+}
+
+// lastApprovedPackage is the package of an approved copy that differs from the
+// newest, or nil. Among several it prefers an older one, so that no changed file
+// is left out.
+func lastApprovedPackage(plugin *engine.Plugin) (found *engine.Package) {
+	if UpdateWaits(plugin) {
+		return plugin.InUse
+	}
+	for _, c := range plugin.Capabilities {
+		if c.LastApproved != nil && (found == nil || found == plugin.Previous) {
+			found = c.LastApproved.Package
+		}
+	}
+	return found
+}
+
+type capabilityKey struct {
+	kind manifest.Kind
+	id   string
+}
+
+func keyOf(c manifest.Capability) capabilityKey { return capabilityKey{c.Kind, c.ID} }
+
+func nameOf(c manifest.Capability) string { return Kind(c.Kind) + " " + c.ID }
+
+func declaredIn(pkg *engine.Package) map[capabilityKey]manifest.Capability {
+	declared := map[capabilityKey]manifest.Capability{}
+	for _, c := range pkg.Definition.Capabilities() {
+		declared[keyOf(c)] = c
+	}
+	return declared
+}
+
+// asDeclared resolves an earlier package's capability on the terms that the user has now.
+func asDeclared(pkg *engine.Package, was manifest.Capability, is engine.Capability) engine.Capability {
+	choices := reach.Choices{Options: pkg.Options, Variables: is.Terms.Env}
+	return engine.Capability{Capability: was, Package: pkg, Reach: reach.Of(pkg.Definition, was, choices)}
+}
+
+func droppedNote(c engine.Capability) string {
+	if c.Obstacle.Detail == "" {
+		return "is removed"
+	}
+	return "can no longer run: " + c.Obstacle.Detail
 }
 
 func (change *Change) more(name, words string) {
 	change.AsksForMore = append(change.AsksForMore, name+": "+words)
 }
 
-func (change *Change) compareOne(name string, was, is manifest.Capability, had, has []Grant) {
-	note := func(words string) { change.Declared = append(change.Declared, name+": "+safetext.Line(words)) }
-	if (engine.Capability{Capability: is}).Unsandboxed() && !(engine.Capability{Capability: was}).Unsandboxed() {
-		change.more(name, Unsandboxed)
-	}
-	for _, grant := range missingFrom(had, has) {
-		change.more(name, grant.Words)
-	}
-	for _, grant := range missingFrom(has, had) {
-		note("no longer: " + grant.Words)
-	}
-	if was.Usability != is.Usability {
-		note("can no longer run: " + cmp.Or(is.Invalid, is.Inactive))
-	}
-	if Runs(was) != Runs(is) {
-		change.CodeChanged = change.CodeChanged || is.NeedsReview
-		note("runs " + Runs(is) + " in place of " + Runs(was))
-	}
-	if is.Hook == nil {
+func (change *Change) note(c manifest.Capability, words string) {
+	change.Declared = append(change.Declared, safetext.Line(nameOf(c)+" "+words))
+}
+
+// addWhole lists all that a capability may do, where nothing approved can be compared with it.
+func (change *Change) addWhole(name string, c engine.Capability) {
+	if !c.NeedsReview {
+		change.Declared = append(change.Declared, name)
 		return
 	}
+	change.more(name, Touches(c))
+	for _, grant := range Grants(c) {
+		change.more(name, grant.Words)
+	}
+}
+
+func (change *Change) compareUnusable(was, is manifest.Capability) {
+	if was.Usability != is.Usability {
+		change.note(is, "cannot run: "+cmp.Or(is.Invalid, is.Inactive))
+	}
+}
+
+func (change *Change) compareOne(was, is engine.Capability) {
+	name := nameOf(is.Capability)
+	for _, grant := range is.Reach.Beyond(was.Reach) {
+		change.more(name, inWords(grant).Words)
+	}
+	for _, grant := range was.Reach.Beyond(is.Reach) {
+		change.Declared = append(change.Declared, name+": no longer: "+inWords(grant).Words)
+	}
+	if before, now := Runs(was.Capability), Runs(is.Capability); before != now {
+		change.CodeChanged = change.CodeChanged || is.NeedsReview
+		change.Declared = append(change.Declared, name+": runs "+now+" in place of "+before)
+	}
+	if was.Process().Shell != is.Process().Shell {
+		change.CodeChanged = true
+		change.note(is.Capability, "runs in the shell "+cmp.Or(is.Process().Shell, "bash"))
+	}
+	if is.MCPServer != nil && was.MCPServer.Dir != is.MCPServer.Dir {
+		change.CodeChanged = true
+		change.note(is.Capability, "starts in "+cmp.Or(is.MCPServer.Dir, "the agent's folder"))
+	}
+	if is.Hook != nil {
+		change.compareHooks(name, was.Hook, is.Hook)
+	}
+}
+
+func (change *Change) compareHooks(name string, was, is *manifest.Hook) {
 	// Another event or matcher can show a hook things that it never saw.
-	if When(was.Hook) != When(is.Hook) {
-		change.more(name, When(is.Hook)+" (was: "+When(was.Hook)+")")
+	if was.Event != is.Event || was.Selector() != is.Selector() || was.If != is.If || was.Async != is.Async {
+		change.more(name, When(is)+" (was: "+When(was)+")")
 	}
-	if was.Hook.Timeout != is.Hook.Timeout {
-		note("its timeout is " + is.Hook.Timeout.String() + ", and was " + was.Hook.Timeout.String())
-	}
-	if was.Hook.OnFailure != is.Hook.OnFailure {
-		note("on_failure is " + string(cmp.Or(is.Hook.OnFailure, "the default")) + ", and was " + string(cmp.Or(was.Hook.OnFailure, "the default")))
-	}
-}
-
-func missingFrom(these, among []Grant) []Grant {
-	return slices.DeleteFunc(slices.Clone(among), func(grant Grant) bool {
-		return slices.ContainsFunc(these, func(other Grant) bool { return other.Words == grant.Words })
-	})
-}
-
-func (change *Change) compareFiles(before, after *engine.Package) error {
-	oldFiles, err := before.Files()
-	if err != nil {
-		return err
-	}
-	newFiles, err := after.Files()
-	if err != nil {
-		return err
-	}
-	old := make(map[string]engine.File, len(oldFiles))
-	for _, file := range oldFiles {
-		old[file.Path] = file
-	}
-	runBy := RunBy(after.Definition)
-	add := func(kind, path string, was, is engine.File) {
-		change.Files = append(change.Files, FileChange{
-			Path: safetext.Line(path), Kind: kind, RunBy: append([]string{}, runBy[path]...), before: before, after: after, was: was, is: is,
-		})
-		change.CodeChanged = change.CodeChanged || len(runBy[path]) > 0 || !isDocument(path) && path != after.Definition.ManifestPath
-	}
-	for _, is := range newFiles {
-		was, existed := old[is.Path]
-		delete(old, is.Path)
-		switch {
-		case !existed:
-			add("added", is.Path, was, is)
-		case was.SHA256 != is.SHA256:
-			add("changed", is.Path, was, is)
-		case was.Executable != is.Executable:
-			add("mode", is.Path, was, is)
+	noteChange := func(what, before, now string) {
+		if before != now {
+			change.Declared = append(change.Declared, safetext.Line(name+": "+what+" is "+now+", and was "+before))
 		}
 	}
-	for path, was := range old {
-		add("removed", path, was, engine.File{})
-	}
-	slices.SortFunc(change.Files, func(a, b FileChange) int {
-		return cmp.Or(min(len(b.RunBy), 1)-min(len(a.RunBy), 1), strings.Compare(a.Path, b.Path))
-	})
-	return nil
+	noteChange("its timeout", was.Timeout.String(), is.Timeout.String())
+	noteChange("on_failure", cmp.Or(string(was.OnFailure), "the default"), cmp.Or(string(is.OnFailure), "the default"))
+	noteChange("the agent that it is for", cmp.Or(was.Dialect, "any"), cmp.Or(is.Dialect, "any"))
 }
 
-// RunBy maps each packaged file to the reviewable capabilities that start it.
-func RunBy(plugin *manifest.Plugin) map[string][]string {
-	runBy := map[string][]string{}
-	for _, c := range plugin.Capabilities() {
-		if c.NeedsReview && c.File != "" {
-			runBy[c.File] = append(runBy[c.File], Kind(c.Kind)+" "+c.ID)
+// comparePlugins notes what concerns every capability at once.
+func (change *Change) comparePlugins(before, after *engine.Package) {
+	note := func(words string) { change.Declared = append(change.Declared, safetext.Line(words)) }
+	if before.Source != after.Source {
+		note("It comes from " + after.Source + ", and no longer from " + before.Source)
+	}
+	was, is := before.Definition, after.Definition
+	if was.Format != is.Format {
+		note("It is read as a " + string(is.Format) + " plugin, and no longer as a " + string(was.Format) + " one")
+	}
+	for _, name := range slices.Sorted(maps.Keys(is.WhenEnv)) {
+		if old, had := was.WhenEnv[name]; !had || old != is.WhenEnv[name] {
+			note("It now loads only where " + name + "=" + is.WhenEnv[name])
 		}
 	}
-	return runBy
-}
-
-func isDocument(path string) bool {
-	path = strings.ToLower(path)
-	return slices.ContainsFunc([]string{".md", ".png", ".jpg", ".gif", "license", "notice"}, func(end string) bool { return strings.HasSuffix(path, end) })
+	for _, name := range slices.Sorted(maps.Keys(was.WhenEnv)) {
+		if _, has := is.WhenEnv[name]; !has {
+			note("It now loads whatever the value of " + name)
+		}
+	}
+	for _, option := range is.Options {
+		old, had := before.Options[option.ID]
+		if now, shown := after.Options[option.ID]; had && shown && old != now {
+			note("The option " + option.ID + " becomes " + quoted([]string{now}) + ", and was " + quoted([]string{old}))
+		}
+	}
 }

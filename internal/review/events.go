@@ -71,8 +71,8 @@ func When(h *manifest.Hook) string {
 
 func sees(h *manifest.Hook) string { return events[h.Event].sees }
 
-func decides(h *manifest.Hook) string {
-	spec := h.Event.Spec()
+func decides(c engine.Capability) string {
+	h, spec := c.Hook, c.Hook.Event.Spec()
 	if h.Rewake {
 		return "Can give the model feedback at the next event"
 	}
@@ -83,8 +83,8 @@ func decides(h *manifest.Hook) string {
 		}
 	}
 	add(spec.Block != hook.Rejected, events[h.Event].blocks)
-	add(h.Event == hook.PreToolUse && (h.Permissions.Rewrite || h.Runtime() == manifest.RuntimeProcess), "change what the tool does")
-	add(h.Event == hook.PermissionRequest && (h.Permissions.Allow || h.Runtime() == manifest.RuntimeProcess), "grant permission in your place")
+	add(h.Event == hook.PreToolUse && c.Reach.MayRewrite(), "change what the tool does")
+	add(h.Event == hook.PermissionRequest && c.Reach.MayAllow(), "grant permission in your place")
 	add(spec.Context, "add text for the model")
 	add(h.Event == hook.PreCompact, "prevent it")
 	add(h.Event != hook.PreCompact && (spec.Stop == hook.Acts || spec.Stop == hook.ActsWithFeedback), "end the turn")

@@ -1,8 +1,7 @@
 package review
 
 import (
-	"maps"
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/docker/go-units"
@@ -10,6 +9,7 @@ import (
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Grant is one thing that a capability may do: in Words, and as its manifest's Key.
@@ -24,83 +24,91 @@ const Unsandboxed = "Runs as you, with no sandbox"
 // Touches says in one line what a capability can reach.
 func Touches(c engine.Capability) string {
 	switch {
-	case c.Unsandboxed():
+	case c.Reach.Unconfined:
 		return Unsandboxed
 	case c.MCPServer != nil:
 		return "Runs elsewhere, and gets whatever the model sends it"
 	case c.Hook == nil:
 		return "Text for the model: it runs no code itself"
 	}
-	permissions := c.Hook.Permissions
-	files := map[manifest.WorkspaceAccess]string{
-		manifest.WorkspaceNone: "none of your files", manifest.WorkspaceRead: "reads this project", manifest.WorkspaceWrite: "reads and changes this project",
-	}[permissions.Workspace]
+	files := "none of your files"
+	switch c.Reach.Workspace {
+	case manifest.WorkspaceRead:
+		files = "reads this project"
+	case manifest.WorkspaceWrite:
+		files = "reads and changes this project"
+	}
 	network := "no network"
-	if len(permissions.HTTP) > 0 {
-		network = "talks to " + Count(len(permissions.HTTP), "site")
+	if c.Reach.UsesNetwork() {
+		network = "talks to " + Count(len(c.Reach.Origins), "site")
+	}
+	if c.Reach.RunsCommands() {
+		return "Can run commands as you, through the agent. Its own code is sandboxed: " + files + ", " + network
 	}
 	return "Sandboxed: " + files + ", " + network
 }
 
-// Grants lists what a capability asks for beyond running.
-func Grants(c manifest.Capability, plugin *manifest.Plugin) (grants []Grant) {
-	add := func(has bool, words, key string) {
-		if has {
-			grants = append(grants, Grant{safetext.Line(words), safetext.Line(key)})
+// Grants lists what a capability may do beyond running.
+func Grants(c engine.Capability) (grants []Grant) {
+	for _, grant := range c.Reach.Grants() {
+		// The headline has the first, and Runs has a remote server's address.
+		if grant.Kind == reach.Unconfined || grant.Kind == reach.Network && c.MCPServer != nil && !strings.Contains(c.MCPServer.URL, "${") {
+			continue
 		}
-	}
-	variables := func(names []string) {
-		for _, name := range names {
-			add(true, "Gets your variable "+name, `env = ["`+name+`"]`)
-		}
-	}
-	switch {
-	case c.Hook != nil:
-		p := c.Hook.Permissions
-		add(p.Workspace != manifest.WorkspaceNone, "Reads this project's files", `workspace = "`+string(p.Workspace)+`"`)
-		add(p.Workspace == manifest.WorkspaceWrite, "Changes this project's files, except .git and agents' settings", `workspace = "write"`)
-		add(p.Data, "Keeps files in a folder of its own", "data = true")
-		variables(p.Env)
-		for _, origin := range p.HTTP {
-			add(true, "Sends what it sees to "+originInWords(origin), `http = ["`+origin+`"]`)
-			for _, secret := range plugin.Secrets {
-				add(secret.Origin == origin, "Has your secret "+secret.ID+" sent to "+originInWords(origin)+", without seeing it", "secret "+secret.ID)
-			}
-		}
-		add(p.Rewrite, "Changes what a tool does, which can run any code", `answers = ["rewrite"]`)
-		add(p.Allow, "Grants permissions in your place", `answers = ["allow"]`)
-		memory := units.BytesSize(float64(p.Memory))
-		add(p.Memory > manifest.DefaultMemory, "Uses up to "+memory+" of memory", `memory = "`+memory+`"`)
-	case c.MCPServer != nil:
-		variables(c.MCPServer.PassEnv)
-		for _, name := range slices.Sorted(maps.Keys(c.MCPServer.Env)) {
-			add(true, "Starts with "+name+"="+c.MCPServer.Env[name], "env")
-		}
-		for _, name := range slices.Sorted(maps.Keys(c.MCPServer.Headers)) {
-			add(true, "Sends the header "+name+": "+c.MCPServer.Headers[name], "headers")
-		}
-	case c.Prompt != nil:
-		for _, way := range c.Prompt.RunsCode {
-			add(true, "Can run code: "+way, "front matter or body")
-		}
-	case c.Agent != nil:
-		add(true, "Uses "+toolsInWords(c.Agent.Tools), "tools")
-	case c.Reminder != nil:
-		add(len(c.Reminder.Tools) > 0, "Uses "+toolsInWords(c.Reminder.Tools), "tools")
+		grants = append(grants, inWords(grant))
 	}
 	return grants
 }
 
-func toolsInWords(tools []string) string {
-	if len(tools) == 0 {
-		return "all the agent's tools"
-	}
-	return "the tools " + strings.Join(tools, ", ")
+func inWords(grant reach.Grant) Grant {
+	words, key := describeGrant(grant)
+	return Grant{Words: safetext.Line(words), Key: safetext.Line(key)}
 }
 
-func originInWords(origin string) string {
-	if option, is := strings.CutPrefix(origin, "${option."); is {
-		return "the address in your option " + strings.TrimSuffix(option, "}")
+func describeGrant(g reach.Grant) (words, key string) {
+	switch g.Kind {
+	case reach.Unconfined:
+		return Unsandboxed, "command"
+	case reach.ReadWorkspace:
+		return "Reads this project's files", `workspace = "read"`
+	case reach.WriteWorkspace:
+		return "Changes this project's files, except .git and agents' settings", `workspace = "write"`
+	case reach.Data:
+		return "Keeps files in a folder of its own", "data = true"
+	case reach.Variable:
+		return "Gets your variable " + g.Name, `env = ["` + g.Name + `"]`
+	case reach.Network:
+		return describeAddress(g)
+	case reach.Secret:
+		return "Has your secret " + g.Name + " sent to " + cmp.Or(g.Value, "that address") + ", without seeing it", "secret " + g.Name
+	case reach.Rewrite:
+		return "Changes what a tool does, which can run any code", `answers = ["rewrite"]`
+	case reach.Allow:
+		return "Grants permissions in your place", `answers = ["allow"]`
+	case reach.Memory:
+		size := units.BytesSize(float64(g.Bytes))
+		return "Uses up to " + size + " of memory", `memory = "` + size + `"`
+	case reach.Sets:
+		return "Starts with " + g.Name + "=" + g.Value, "env"
+	case reach.Header:
+		return "Sends the header " + g.Name + ": " + g.Value, "headers"
+	case reach.Command:
+		return "Can run code: " + g.Name, "front matter or body"
+	case reach.AllTools:
+		return "Uses all the agent's tools", "tools"
 	}
-	return origin
+	return "Uses the tool " + g.Name, "tools"
+}
+
+func describeAddress(g reach.Grant) (words, key string) {
+	const sends = "Sends what it sees to "
+	switch {
+	case g.Name == "":
+		return sends + cmp.Or(g.Value, "an address that is not known yet"), `http = ["` + g.Value + `"]`
+	case g.Value == "":
+		words = sends + "the address in your option " + g.Name
+	default:
+		words = sends + g.Value + ", the address in your option " + g.Name
+	}
+	return words, `http = ["${option.` + g.Name + `}"]`
 }

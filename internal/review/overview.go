@@ -7,7 +7,6 @@ import (
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/safetext"
-	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -17,43 +16,13 @@ type Concern struct {
 	Applies func(engine.Capability) bool
 }
 
-// Concerns are in the order in which they are shown.
+// Concerns are in the order in which they are shown. They are about the copy that runs.
 var Concerns = []Concern{
-	{"Unsandboxed", engine.Capability.Unsandboxed},
-	{"Network", UsesNetwork},
-	{"Can write", Writes},
-	{"Waiting", engine.Capability.Waits},
-	{"Blocked", func(c engine.Capability) bool { return c.Status == trustdb.Blocked && !c.NeedsAttention }},
-}
-
-// UsesNetwork reports whether a capability can send anything off the machine.
-func UsesNetwork(c engine.Capability) bool {
-	return c.Unsandboxed() || c.MCPServer != nil || c.Hook != nil && len(c.Hook.Permissions.HTTP) > 0
-}
-
-// Writes reports whether it can change the user's files, itself or through a tool.
-func Writes(c engine.Capability) bool {
-	return c.Unsandboxed() || c.Hook != nil && (c.Hook.Permissions.Workspace == manifest.WorkspaceWrite || c.Hook.Permissions.Rewrite)
-}
-
-// StillKept is said of a capability that is Kept.
-const StillKept = "Sessions from before the update still run the copy that was approved."
-
-// TakenOut completes a start such as "An update took" for an approved capability.
-func TakenOut(start string, c engine.Capability) string {
-	return safetext.Line(start + " out the " + Kind(c.Kind) + " " + c.ID + ", which you had approved. New sessions then run without it.")
-}
-
-// Dropped says of each approved capability that an update took out that it guards no more.
-func Dropped(plugin *engine.Plugin) (lines []string) {
-	for _, c := range plugin.Dropped {
-		line := TakenOut("An update took", c)
-		if c.Kept {
-			line += " " + StillKept
-		}
-		lines = append(lines, line)
-	}
-	return lines
+	{"Unsandboxed", func(c engine.Capability) bool { return c.InUse().Reach.Unconfined }},
+	{"Network", func(c engine.Capability) bool { return c.InUse().Reach.UsesNetwork() }},
+	{"Can write", func(c engine.Capability) bool { return c.InUse().Reach.ChangesUserFiles() }},
+	{"Waiting", func(c engine.Capability) bool { return c.Undecided }},
+	{"Blocked", func(c engine.Capability) bool { return c.InUse().Status == trustdb.Blocked && !c.InUse().Undecided }},
 }
 
 var (
@@ -94,16 +63,27 @@ func Verdict(d hook.Decision) (lines []string) {
 }
 
 var actionWords = map[trustdb.Action]string{
-	trustdb.ActionInstall: "Installed", trustdb.ActionUpdate: "Updated", trustdb.ActionRollback: "Rolled back", trustdb.ActionRemove: "Removed",
-	trustdb.ActionEnable: "Enabled", trustdb.ActionDisable: "Disabled", trustdb.ActionApprove: "Approved", trustdb.ActionReject: "Rejected",
-	trustdb.ActionConfigure: "Configured", trustdb.ActionTrustWorkspace: "Trusted the workspace", trustdb.ActionUntrustWorkspace: "Stopped trusting",
-	trustdb.ActionSetMarketplace: "Fetched the marketplace", trustdb.ActionRemoveMarketplace: "Removed the marketplace",
+	trustdb.ActionInstall:           "Installed",
+	trustdb.ActionUpdate:            "Updated",
+	trustdb.ActionRollback:          "Rolled back",
+	trustdb.ActionRejectUpdate:      "Rejected the update of",
+	trustdb.ActionRemove:            "Removed",
+	trustdb.ActionEnable:            "Enabled",
+	trustdb.ActionDisable:           "Disabled",
+	trustdb.ActionApprove:           "Approved",
+	trustdb.ActionReject:            "Rejected",
+	trustdb.ActionEnd:               "Let an update take out",
+	trustdb.ActionConfigure:         "Configured",
+	trustdb.ActionTrustWorkspace:    "Trusted the workspace",
+	trustdb.ActionUntrustWorkspace:  "Stopped trusting",
+	trustdb.ActionSetMarketplace:    "Fetched the marketplace",
+	trustdb.ActionRemoveMarketplace: "Removed the marketplace",
 }
 
 // Deed is an audit entry as a phrase, such as "Approved guard:shell".
 func Deed(entry trustdb.Entry) string {
 	subject := entry.Plugin + " " + entry.Subject
-	if entry.Action == trustdb.ActionApprove || entry.Action == trustdb.ActionReject {
+	if entry.Action == trustdb.ActionApprove || entry.Action == trustdb.ActionReject || entry.Action == trustdb.ActionEnd {
 		subject = entry.Plugin + ":" + trustdb.ParseSelector(entry.Subject).ID
 	}
 	words := cmp.Or(actionWords[entry.Action], string(entry.Action), "An unreadable entry")

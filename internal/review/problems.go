@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -68,32 +69,35 @@ func problemsOf(plugin *engine.Plugin, env []string) (problems []Problem) {
 			problems = append(problems, problem)
 		}
 	}
-	add(true, plugin.Altered, "Restore it from its source. Until then none of it runs.", Restore)
-	add(true, plugin.Suspended, "Trust its workspace again, or ask whoever keeps the policy.", NoRemedy)
+	for _, pkg := range []*engine.Package{plugin.InUse, plugin.Package} {
+		remedy := NoRemedy
+		if pkg.Obstacle.Kind == obstacle.Altered {
+			remedy = Restore
+		}
+		add(true, pkg.Obstacle.Cause(), windowRemedies[pkg.Obstacle.Kind], remedy)
+	}
 	for _, c := range plugin.Capabilities {
-		switch name := Kind(c.Kind) + " " + c.ID; {
-		case !c.Reviewable() || plugin.Altered != "" || c.Status == trustdb.TrustedDisabled:
+		trouble := cmp.Or(c.Obstacle.Detail, c.Obstacle.Cause())
+		switch name := nameOf(c.Capability); {
+		case !c.Reviewable() || c.Package.Obstacle.Blocks() || c.Status == trustdb.TrustedDisabled:
 		case c.Status == trustdb.Invalid:
-			add(true, name+" is invalid: "+c.Why, authorsFix, NoRemedy)
-		case c.Status == trustdb.Blocked && !c.NeedsAttention && c.Why != plugin.Suspended:
-			add(true, name+" is blocked: "+c.Why, "Ask whoever keeps the policy, or reject it.", NoRemedy)
+			add(!c.Active(), name+" is invalid: "+trouble, authorsFix, NoRemedy)
+		case c.InUse().Obstacle.Kind == obstacle.Forbidden:
+			add(true, name+" is blocked: "+c.InUse().Obstacle.Cause(), windowRemedies[obstacle.Forbidden], NoRemedy)
+		case c.Obstacle.Kind == obstacle.Forbidden:
+			add(false, "the update of "+name+" is blocked: "+trouble, "Ask whoever keeps the policy, or reject the update.", NoRemedy)
 		default:
 			// A line that names several programs may try them in turn.
-			process := processOf(c)
-			for _, missing := range MissingPrograms(plugin.Package, process, env) {
-				add(len(process.Programs()) <= 1, missing, "Install that program. If your terminal finds it, so will an agent started there.", NoRemedy)
+			used := c.InUse()
+			for _, missing := range MissingPrograms(used.Package, used.Process(), env) {
+				fix := "Install that program. If your terminal finds it, so will an agent started there."
+				add(len(used.Process().Programs()) <= 1, missing, fix, NoRemedy)
 			}
-		}
-	}
-	for i, line := range Dropped(plugin) {
-		// Once no session has it, it is old news.
-		if plugin.Dropped[i].Kept {
-			add(false, line, "If you still need it, roll the plugin back.", NoRemedy)
 		}
 	}
 	for _, setting := range plugin.Settings {
 		if setting.Required && !setting.Set && setting.Default == "" {
-			add(true, "its option "+setting.ID+" is required, and is not set", "Set it under the plugin's settings.", NoRemedy)
+			add(true, "its option "+setting.ID+" is required, and is not set", windowRemedies[obstacle.MissingOption], NoRemedy)
 		}
 	}
 	for _, diagnostic := range plugin.Diagnostics {
@@ -101,16 +105,6 @@ func problemsOf(plugin *engine.Plugin, env []string) (problems []Problem) {
 		add(remedy != NoRemedy, Diagnosis(diagnostic), cmp.Or(diagnosticFixes[diagnostic.Code], authorsFix), remedy)
 	}
 	return problems
-}
-
-func processOf(c engine.Capability) manifest.Process {
-	switch {
-	case c.Hook != nil:
-		return c.Hook.Process
-	case c.MCPServer != nil:
-		return c.MCPServer.Process
-	}
-	return manifest.Process{}
 }
 
 // Diagnosis is a diagnostic with the file that it is about.

@@ -12,7 +12,6 @@ import (
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // Summary is what a person needs in order to decide on one capability. A field
@@ -32,6 +31,10 @@ type Summary struct {
 	// Withheld names variables that the package mentions and will not get.
 	Withheld  []string `json:"withheld_variables,omitempty"`
 	OnFailure string   `json:"on_failure,omitempty"`
+	// Terms are what the user added to their last approval, which the next one keeps.
+	Terms string `json:"terms,omitempty"`
+	// Meanwhile says which copy runs until the user decides.
+	Meanwhile string `json:"meanwhile,omitempty"`
 }
 
 // Reviewer describes the capabilities of one plugin. Its first Describe of a
@@ -49,26 +52,27 @@ func New(plugin *engine.Plugin, env []string) *Reviewer {
 
 // Describe sums up one of the plugin's capabilities.
 func (r *Reviewer) Describe(c engine.Capability) Summary {
-	s := Summary{Runs: Runs(c.Capability), Touches: Touches(c), Grants: Grants(c.Capability, r.plugin.Definition)}
+	s := Summary{Runs: Runs(c.Capability), Touches: Touches(c), Grants: Grants(c)}
 	switch {
 	case c.Hook != nil:
-		s.When, s.Sees, s.Decides, s.OnFailure = When(c.Hook), sees(c.Hook), decides(c.Hook), onFailure(c)
+		s.When, s.Sees, s.Decides, s.OnFailure = When(c.Hook), sees(c.Hook), decides(c), onFailure(c)
 		if c.Hook.Runtime() == manifest.RuntimeProcess {
-			s.Warnings, s.Withheld = r.processWarnings(c.Hook.Process), r.withheld(c, c.Hook.Permissions.Env)
+			s.Warnings, s.Withheld = r.processWarnings(c), r.withheld(c)
 		} else if warning := lookAlikes("command", s.Runs); warning != "" {
 			s.Warnings = []string{warning}
 		}
 	case c.MCPServer != nil:
 		s.When, s.Sees, s.Decides = "For as long as an agent session lasts", "What the model sends to its tools", "Offers tools to the model"
-		if c.Unsandboxed() {
-			s.Warnings, s.Withheld = r.processWarnings(c.MCPServer.Process), r.withheld(c, c.MCPServer.PassEnv)
+		if c.Runtime() == manifest.RuntimeProcess {
+			s.Warnings, s.Withheld = r.processWarnings(c), r.withheld(c)
 		} else {
 			s.Warnings = []string{"Approval covers the address, not what the server there does."}
 		}
-		s.Warnings = append(s.Warnings, "A tool's claim to be read-only is the server's own: nothing checks it, and an agent may skip its prompt for it.")
+		s.Warnings = append(s.Warnings,
+			"A tool's claim to be read-only is the server's own: nothing checks it, and an agent may skip its prompt for it.")
 	case c.Prompt != nil:
 		s.When, s.Decides = "When you or the model invoke it", safetext.Line(c.Prompt.Description)
-		if c.Unsandboxed() {
+		if c.Reach.Unconfined {
 			s.Warnings = []string{"What it runs has all your rights, and the agent may not ask you first."}
 		}
 	case c.Agent != nil:
@@ -79,9 +83,7 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 			s.Decides += ", and hold the agent up while it thinks"
 		}
 	}
-	if c.Decision != nil && c.Status == trustdb.Modified && c.Decision.Terms.String() != "" {
-		s.Warnings = append(s.Warnings, "Your last approval added "+safetext.Line(c.Decision.Terms.String())+". A new approval has that only if you add it again.")
-	}
+	s.Terms, s.Meanwhile = safetext.Line(c.Terms.String()), WhichCopyRuns(c)
 	return s
 }
 
@@ -111,27 +113,6 @@ func quoted(argv []string) string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-var statusWords = map[trustdb.Status]string{
-	trustdb.ReviewNeeded: "Needs review", trustdb.TrustedEnabled: "Approved", trustdb.TrustedDisabled: "Rejected",
-	trustdb.Modified: "Modified", trustdb.Invalid: "Invalid", trustdb.Blocked: "Blocked",
-}
-
-// StatusWord is a status as a person would say it.
-func StatusWord(status trustdb.Status) string { return statusWords[status] }
-
-// Status is a capability's standing, in a word or two.
-func Status(c engine.Capability) string {
-	switch {
-	case c.Inactive != "":
-		return "Inactive"
-	case c.Active && !c.NeedsReview:
-		return "Active"
-	case !c.NeedsReview && c.Invalid == "":
-		return "Off"
-	}
-	return statusWords[c.Status]
 }
 
 var kindWords = map[manifest.Kind]string{manifest.KindMCPServer: "MCP server", manifest.KindAgent: "agent definition"}

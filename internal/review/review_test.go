@@ -57,20 +57,6 @@ func TestWarningsSayWhatApprovalDoesNotCover(t *testing.T) {
 	}
 }
 
-func TestDocumentsAloneAreNoChangeOfCode(t *testing.T) {
-	files := fixture.Script("p", "true")
-	before := prepared(t, files)
-	files["README.md"] = "new"
-	if got := fixture.Must(review.Compare(before.Package, prepared(t, files).Package))(t); got.CodeChanged || len(got.AsksForMore) > 0 || len(got.Files) != 1 {
-		t.Errorf("%+v", got)
-	}
-	files["tenter.toml"] = strings.Replace(files["tenter.toml"], "PreToolUse", "UserPromptSubmit", 1)
-	files["lib/helper.py"] = ""
-	if got := fixture.Must(review.Compare(before.Package, prepared(t, files).Package))(t); !got.CodeChanged || !strings.Contains(fmt.Sprint(got.AsksForMore), "When you send a prompt") {
-		t.Errorf("%+v", got)
-	}
-}
-
 func TestWhatIsNotShownIsSaid(t *testing.T) {
 	files := fixture.Script("p", "true\r\n# \u202e\x00\r\n")
 	want := map[string]string{"hook.sh": "invisible characters", "min.js": "minified", "blob": "binary file", "huge": "too large", "swapped": "was altered"}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/nativehost"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 var (
@@ -74,12 +73,9 @@ func mentionedVariables(pkg *engine.Package) []string {
 }
 
 // withheld lists the mentioned variables that a process will not get.
-func (r *Reviewer) withheld(c engine.Capability, asked []string) []string {
-	if c.Status == trustdb.TrustedEnabled {
-		asked = slices.Concat(asked, c.Decision.Env)
-	}
+func (r *Reviewer) withheld(c engine.Capability) []string {
 	return slices.DeleteFunc(slices.Clone(r.mentioned()), func(name string) bool {
-		return slices.Contains(shellsOwn, name) || len(nativehost.Environment([]string{name + "=x"}, asked...)) > 0 ||
+		return slices.Contains(shellsOwn, name) || len(nativehost.Environment([]string{name + "=x"}, c.Reach.Variables...)) > 0 ||
 			slices.ContainsFunc(suppliedPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	})
 }

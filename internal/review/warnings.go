@@ -29,7 +29,8 @@ func pattern(expression string) func() *regexp.Regexp {
 var systemPlaces = []string{"/dev/", "/bin/", "/usr/bin/"}
 
 // processWarnings says what approving a process does not cover.
-func (r *Reviewer) processWarnings(process manifest.Process) []string {
+func (r *Reviewer) processWarnings(c engine.Capability) []string {
+	process := c.Process()
 	warnings := []string{"It has all your rights: it can read or change any file of yours, and use the network."}
 	warn := func(text string) {
 		if text = safetext.Line(text); text != "" && !slices.Contains(warnings, text) {
@@ -45,7 +46,7 @@ func (r *Reviewer) processWarnings(process manifest.Process) []string {
 	for _, name := range soughtInProject(process, command) {
 		warn("It names " + name + ", which is looked for in the agent's project and not in the package. Any repository can supply it.")
 	}
-	script := scriptOf(r.plugin.Package, process)
+	script := scriptOf(c.Package, process)
 	if warn(lookAlikes("command", command)); !isBinary(script) {
 		warn(lookAlikes("script", string(script)))
 	}
@@ -54,7 +55,7 @@ func (r *Reviewer) processWarnings(process manifest.Process) []string {
 			warn("It fetches code when it runs (" + found[1] + "). Approval does not cover what is fetched.")
 		}
 	}
-	for _, missing := range MissingPrograms(r.plugin.Package, process, r.env) {
+	for _, missing := range MissingPrograms(c.Package, process, r.env) {
 		warn("It may not start: " + missing)
 	}
 	for _, diagnostic := range r.plugin.Diagnostics {

@@ -16,7 +16,18 @@ import (
 
 // Answer dispatches one call, for the socket and for "tenter dispatch" alike.
 // The request says where processes run and what becomes of async hooks.
-func Answer(ctx context.Context, e *engine.Engine, call *wire.Call, request engine.Request) (reply *wire.Reply) {
+func Answer(ctx context.Context, e *engine.Engine, call *wire.Call, request engine.Request, send func(*wire.Reply) error) error {
+	reply, delivered := dispatch(ctx, e, call, request)
+	syncIsDue := delivered && connect.NoteEvent(e, engine.Agent(call.Agent))
+	err := send(reply)
+	if syncIsDue {
+		_ = connect.Sync(e) // Nobody is there to tell. Doctor shows what is left undone.
+	}
+	return err
+}
+
+// dispatch also reports whether the call was an event that hooks can get.
+func dispatch(ctx context.Context, e *engine.Engine, call *wire.Call, request engine.Request) (reply *wire.Reply, delivered bool) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			reply = &wire.Reply{Fault: fmt.Sprint("internal error: ", fault)}
@@ -35,7 +46,7 @@ func Answer(ctx context.Context, e *engine.Engine, call *wire.Call, request engi
 		result.Answer = append(result.Answer, '\n')
 	}
 	if err != nil {
-		return &wire.Reply{Fault: safetext.Line(err.Error())}
+		return &wire.Reply{Fault: safetext.Line(err.Error())}, false
 	}
-	return &wire.Reply{Answer: safetext.JSON(result.Answer), Deferred: result.Deferred}
+	return &wire.Reply{Answer: safetext.JSON(result.Answer), Deferred: result.Deferred}, result.Event != ""
 }

@@ -30,7 +30,7 @@ func Repeat(e *engine.Engine, fromRelay io.Reader, toRelay io.Writer) error {
 	if !ok || call.Expects.Protocol != wire.Protocol {
 		return errors.New("the relay belongs to another release; install Tenterhook again")
 	}
-	return conn.Send(serveCall(e, conn, call, engine.Request{Repeated: true}))
+	return serveCall(e, conn, call, engine.Request{Repeated: true}, func() {})
 }
 
 // caller is one relay with one event. It is also the job.Host of that event's
@@ -46,7 +46,8 @@ type caller struct {
 	running []chan job.Outcome
 }
 
-func serveCall(e *engine.Engine, conn *wire.Conn, call *wire.Call, request engine.Request) *wire.Reply {
+// serveCall answers a call on its connection. It calls replying when only the reply is left to send.
+func serveCall(e *engine.Engine, conn *wire.Conn, call *wire.Call, request engine.Request, replying func()) error {
 	c := &caller{conn: conn, call: call, gone: make(chan struct{})}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -57,9 +58,13 @@ func serveCall(e *engine.Engine, conn *wire.Conn, call *wire.Call, request engin
 			ping.Load().Reset(wire.PingEvery)
 		}
 	}))
-	defer ping.Load().Stop()
 	request.Processes, request.Background = c, engine.DeferBackground
-	return Answer(ctx, e, call, request)
+	return Answer(ctx, e, call, request, func(reply *wire.Reply) error {
+		cancel()
+		ping.Load().Stop()
+		replying()
+		return conn.Send(reply)
+	})
 }
 
 // listen passes on what the relay sends, until it has gone away.

@@ -102,9 +102,7 @@ func (s *server) serve(socket *net.UnixConn) {
 		}
 		defer s.idle.Reset(s.idleAfter)
 		_ = socket.SetDeadline(time.Time{})
-		reply := serveCall(s.engine, conn, first, engine.Request{})
-		_ = socket.SetDeadline(time.Now().Add(wire.SilenceLimit))
-		_ = conn.Send(reply)
+		_ = serveCall(s.engine, conn, first, engine.Request{}, func() { _ = socket.SetDeadline(time.Now().Add(wire.SilenceLimit)) })
 	}
 }
 

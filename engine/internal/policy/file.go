@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // File is one policy.toml. A key that is left out restricts nothing, while an
@@ -26,6 +27,7 @@ type File struct {
 	DeniedDigests  []string      `toml:"denied_digests,omitempty"`
 	MaxWorkspace   string        `toml:"max_workspace,omitempty"`
 	AllowedOrigins *[]string     `toml:"allowed_origins"`
+	AllowedAnswers *[]string     `toml:"allowed_answers"`
 	Required       []Requirement `toml:"required,omitempty"`
 
 	// places are AllowedSources in the form that sources are compared in.
@@ -50,7 +52,8 @@ func (r Requirement) Where() string {
 	return quoted
 }
 
-const keys = "allow_native, allowed_sources, denied_plugins, denied_digests, max_workspace, allowed_origins, and [[required]] with plugin, digest and source"
+const keys = "allow_native, allowed_sources, denied_plugins, denied_digests, max_workspace, allowed_origins, " +
+	"allowed_answers, and [[required]] with plugin, digest and source"
 
 // parse refuses whatever it does not understand: a misspelt rule that was
 // passed over would restrict nothing.
@@ -73,6 +76,9 @@ func parse(path string, raw []byte) (File, error) {
 	errs := []error{normalise("denied_plugins", &file.DeniedPlugins, pluginID), normalise("denied_digests", &file.DeniedDigests, digest)}
 	if file.AllowedOrigins != nil {
 		errs = append(errs, normalise("allowed_origins", file.AllowedOrigins, manifest.ParseOrigin))
+	}
+	if file.AllowedAnswers != nil {
+		errs = append(errs, normalise("allowed_answers", file.AllowedAnswers, answer))
 	}
 	if file.AllowedSources != nil {
 		file.places = slices.Clone(*file.AllowedSources)
@@ -103,6 +109,13 @@ func pluginID(id string) (string, error) {
 		return "", fmt.Errorf("%q is not a plugin's id", id)
 	}
 	return id, nil
+}
+
+func answer(name string) (string, error) {
+	if name != reach.AnswerRewrite && name != reach.AnswerAllow {
+		return "", fmt.Errorf("%q is no answer; there are %q and %q", name, reach.AnswerRewrite, reach.AnswerAllow)
+	}
+	return name, nil
 }
 
 func digest(text string) (string, error) {

@@ -3,12 +3,13 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Policy is all the files in force at one moment. Each Forbids method returns
@@ -66,42 +67,54 @@ func (p *Policy) ForbidsPackage(plugin, digest, source string) string {
 	})
 }
 
-// Wants is what one capability would do.
-type Wants struct {
-	// Native is whether it runs code outside the sandbox.
-	Native    bool
-	Workspace manifest.WorkspaceAccess
-	// Origins holds origins or whole URLs.
-	Origins []string
-}
-
 var workspaceRank = []string{"none", string(manifest.WorkspaceRead), string(manifest.WorkspaceWrite)}
 
-// Forbids judges one capability.
-func (p *Policy) Forbids(wants Wants) string {
+// Forbids judges what one capability may touch.
+func (p *Policy) Forbids(wanted reach.Reach) string {
 	return p.forbids(func(file File) string {
-		if wants.Native && file.AllowNative != nil && !*file.AllowNative {
-			return "allow_native = false"
-		}
-		if file.MaxWorkspace != "" && slices.Index(workspaceRank, string(wants.Workspace)) > slices.Index(workspaceRank, file.MaxWorkspace) {
-			return fmt.Sprintf("max_workspace = %q", file.MaxWorkspace)
-		}
-		for _, wanted := range wants.Origins {
-			if origin := originOf(wanted); file.AllowedOrigins != nil && !slices.Contains(*file.AllowedOrigins, origin) {
-				return "allowed_origins does not have " + origin
-			}
-		}
-		return ""
+		return cmp.Or(file.forbidsNative(wanted), file.forbidsWorkspace(wanted), file.forbidsOrigins(wanted), file.forbidsAnswers(wanted))
 	})
 }
 
-func originOf(address string) string {
-	if parsed, err := url.Parse(address); err == nil {
-		if origin, err := manifest.ParseOrigin(parsed.Scheme + "://" + parsed.Host); err == nil {
-			return origin
+func (f File) bansNative() bool { return f.AllowNative != nil && !*f.AllowNative }
+
+func (f File) forbidsNative(wanted reach.Reach) string {
+	if wanted.Unconfined && f.bansNative() {
+		return "allow_native = false"
+	}
+	return ""
+}
+
+func (f File) forbidsWorkspace(wanted reach.Reach) string {
+	if f.MaxWorkspace != "" && slices.Index(workspaceRank, string(wanted.Workspace)) > slices.Index(workspaceRank, f.MaxWorkspace) {
+		return fmt.Sprintf("max_workspace = %q", f.MaxWorkspace)
+	}
+	return ""
+}
+
+func (f File) forbidsOrigins(wanted reach.Reach) string {
+	for _, origin := range wanted.Origins {
+		// Nothing is sent while the option that gives a module's address is empty.
+		unset := origin.URL == "" && origin.Option != ""
+		if f.AllowedOrigins != nil && !unset && !slices.Contains(*f.AllowedOrigins, origin.URL) {
+			return "allowed_origins does not have " + cmp.Or(origin.URL, "its address")
 		}
 	}
-	return "its address"
+	return ""
+}
+
+// forbidsAnswers holds a module to allowed_answers. Either answer gets a command
+// run outside the sandbox, so allow_native = false forbids those that are not listed.
+func (f File) forbidsAnswers(wanted reach.Reach) string {
+	for _, answer := range wanted.Answers() {
+		switch {
+		case f.AllowedAnswers != nil && !slices.Contains(*f.AllowedAnswers, answer):
+			return "allowed_answers does not have " + answer
+		case f.AllowedAnswers == nil && f.bansNative():
+			return fmt.Sprintf("allow_native = false, and the answer %q can run commands; list it in allowed_answers to permit that", answer)
+		}
+	}
+	return ""
 }
 
 // forbidsSource matches whole path segments, so that github.com/acme does not

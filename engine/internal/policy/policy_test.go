@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 func current(t *testing.T, system, user string) *Policy {
@@ -17,21 +18,38 @@ func current(t *testing.T, system, user string) *Policy {
 func TestStricterWins(t *testing.T) {
 	const lax = "allow_native = true\nmax_workspace = \"write\"\nallowed_origins = [\"https://a.example\", \"https://b.example\"]"
 	const strict = "allow_native = false\nmax_workspace = \"read\"\nallowed_origins = [\"https://A.example:443\"]"
+	a := reach.Origin{URL: "https://a.example"}
 	for _, policy := range []*Policy{current(t, lax, strict), current(t, strict, lax)} {
-		for want, wants := range map[string]Wants{
-			"":                       {Workspace: manifest.WorkspaceRead, Origins: []string{"https://a.example/mcp"}},
-			"allow_native = false":   {Native: true},
+		for want, wanted := range map[string]reach.Reach{
+			"":                       {Workspace: manifest.WorkspaceRead, Origins: []reach.Origin{a, {Option: "unset"}}},
+			"allow_native = false":   {Unconfined: true},
 			`max_workspace = "read"`: {Workspace: manifest.WorkspaceWrite},
-			"allowed_origins does not have https://b.example": {Origins: []string{"https://a.example", "https://b.example"}},
-			"allowed_origins does not have its address":       {Origins: []string{"${URL}/mcp"}},
+			"allowed_origins does not have https://b.example": {Origins: []reach.Origin{a, {URL: "https://b.example"}}},
+			"allowed_origins does not have its address":       {Origins: []reach.Origin{{}}},
 		} {
-			if got := policy.Forbids(wants); !strings.HasSuffix(got, want) || (got == "") != (want == "") {
-				t.Errorf("%+v: %q", wants, got)
+			if got := policy.Forbids(wanted); !strings.HasSuffix(got, want) || (got == "") != (want == "") {
+				t.Errorf("%+v is forbidden by %q; want %q", wanted, got, want)
 			}
 		}
 	}
-	if current(t, "allowed_origins = []", "").Forbids(Wants{Origins: []string{"https://a.example"}}) == "" {
+	if current(t, "allowed_origins = []", "").Forbids(reach.Reach{Origins: []reach.Origin{a}}) == "" {
 		t.Error("an empty list allowed an origin")
+	}
+}
+
+func TestAnswersThatRunCommandsCanBeForbidden(t *testing.T) {
+	rewrites, allows := reach.Reach{Rewrite: true}, reach.Reach{Allow: true}
+	for text, want := range map[string][2]bool{
+		`max_workspace = "none"`:                              {false, false},
+		"allowed_answers = []":                                {true, true},
+		`allowed_answers = ["rewrite"]`:                       {false, true},
+		"allow_native = false":                                {true, true},
+		"allow_native = false\nallowed_answers = [\"allow\"]": {true, false},
+	} {
+		policy := current(t, text, "")
+		if got := [2]bool{policy.Forbids(rewrites) != "", policy.Forbids(allows) != ""}; got != want {
+			t.Errorf("%q forbids rewrite and allow: %v; want %v", text, got, want)
+		}
 	}
 }
 
@@ -50,9 +68,10 @@ func TestSourcesMatchByWholeSegments(t *testing.T) {
 func TestWhatIsNotUnderstoodForbidsEverything(t *testing.T) {
 	for text, want := range map[string]string{
 		`allow_native = "no"`: "allow_native", `max_workspace = ""`: "none, read or write", `denied_digests = ["abc"]`: "not a package digest",
+		`allowed_answers = ["deny"]`: "is no answer",
 		`denied_plugins = ["Guard"]`: "not a plugin's id", `allowed_sources = ["./here"]`: "absolute folder", "[[required]]\nplugin = \"g\"": "[[required]]",
 	} {
-		if policy := current(t, "", text); !strings.Contains(policy.Fault(), want) || policy.Forbids(Wants{}) == "" {
+		if policy := current(t, "", text); !strings.Contains(policy.Fault(), want) || policy.Forbids(reach.Reach{}) == "" {
 			t.Errorf("%s: %q", text, policy.Fault())
 		}
 	}
@@ -65,7 +84,7 @@ func TestWhatIsNotUnderstoodForbidsEverything(t *testing.T) {
 func TestManualsExampleIsAPolicy(t *testing.T) {
 	_, example, _ := strings.Cut(fixture.Read(t, "../../../docs/administration.md"), "```toml\n")
 	example, _, _ = strings.Cut(example, "```")
-	if policy := current(t, example, ""); policy.Fault() != "" || len(policy.Files()[0].Describe()) != 7 {
+	if policy := current(t, example, ""); policy.Fault() != "" || len(policy.Files()[0].Describe()) != 8 {
 		t.Errorf("%q: %+v", policy.Fault(), policy.Files())
 	}
 }

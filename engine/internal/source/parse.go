@@ -148,3 +148,12 @@ func (s Spec) check() error {
 	}
 	return nil
 }
+
+// IsLocal reports whether an install target is a path, and needs no fetching.
+func IsLocal(target string) bool {
+	if _, _, listed := IsMarketplaceRef(target); listed {
+		return false
+	}
+	spec, err := Parse(target)
+	return err != nil || spec.Kind != Git && filepath.IsAbs(spec.Location)
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Answer is what one run said. If Fault is set, nothing else is but Status
@@ -42,6 +43,8 @@ type Question struct {
 	Event  hook.Spec
 	Format manifest.Format
 	Hook   *manifest.Hook
+	// Reach bounds which answers it may give.
+	Reach reach.Reach
 	// Input is the tool input that the hook saw, if the event has one.
 	Input []byte
 }
@@ -49,6 +52,12 @@ type Question struct {
 // Failed is the answer of a hook that did not get to judge.
 func Failed(format string, args ...any) Answer {
 	return Answer{Status: hook.RunFailed, Fault: fmt.Sprintf(format, args...)}
+}
+
+// Unavailable is the answer of a hook that did not get to judge through a fault
+// of Tenterhook's own.
+func Unavailable(fault string) Answer {
+	return Answer{Status: hook.RunFailed, Fault: fault, OurFault: true}
 }
 
 // Skipped is the answer of a hook that was not started, since it could only
@@ -76,14 +85,12 @@ func Read(q Question, outcome job.Outcome) Answer {
 	if answer.Fault != "" {
 		return answer
 	}
-	if q.Hook.Runtime() == manifest.RuntimeModule {
-		// Either is a way to run code outside the sandbox.
-		if answer.Rewrite != nil && !q.Hook.Permissions.Rewrite {
-			return Failed("the module rewrote the tool's input without `answers = [\"rewrite\"]` in its permissions")
-		}
-		if answer.Permission == hook.PermissionAllow && !q.Hook.Permissions.Allow {
-			return Failed("the module granted a permission without `answers = [\"allow\"]` in its permissions")
-		}
+	// Either is a way to run code outside the sandbox.
+	if answer.Rewrite != nil && !q.Reach.MayRewrite() {
+		return Failed("the module rewrote the tool's input without `answers = [\"rewrite\"]` in its permissions")
+	}
+	if answer.Permission == hook.PermissionAllow && !q.Reach.MayAllow() {
+		return Failed("the module granted a permission without `answers = [\"allow\"]` in its permissions")
 	}
 	answer.Message = userMessage(answer.Message)
 	answer.Status = hook.RunCompleted
@@ -105,7 +112,7 @@ func unfinished(q Question, outcome job.Outcome) Answer {
 	case job.Cancelled:
 		return Answer{Status: hook.RunCancelled, Fault: "hook was cancelled"}
 	case job.Unavailable:
-		return Answer{Status: hook.RunFailed, Fault: outcome.Fault, OurFault: true}
+		return Unavailable(outcome.Fault)
 	case job.StdoutOverflow:
 		return Failed(overflow, "stdout", q.Format.Contract().OutputLimit)
 	case job.StderrOverflow:

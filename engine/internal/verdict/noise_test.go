@@ -10,6 +10,7 @@ import (
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // guardKinds are the four formats, and the hooks adopted from Gemini CLI and Muse Code.
@@ -25,7 +26,10 @@ var guardKinds = []struct {
 func readAsEveryKind(event hook.Event, exit int, stdout string) map[string]Answer {
 	answers := map[string]Answer{}
 	for _, kind := range guardKinds {
-		question := Question{Event: event.Spec(), Format: kind.format, Hook: &manifest.Hook{Dialect: kind.dialect}}
+		question := Question{
+			Event: event.Spec(), Reach: reach.Reach{Unconfined: true},
+			Format: kind.format, Hook: &manifest.Hook{Dialect: kind.dialect},
+		}
 		answers[fmt.Sprint(kind)] = Read(question, job.Outcome{End: job.Exited, ExitCode: exit, Stdout: []byte(stdout)})
 	}
 	return answers

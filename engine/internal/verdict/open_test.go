@@ -8,10 +8,14 @@ import (
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 func read(format manifest.Format, event hook.Event, exit int, stdout, stderr string) Answer {
-	question := Question{Event: event.Spec(), Format: format, Hook: &manifest.Hook{}, Input: []byte(`{"a": 1}`)}
+	question := Question{
+		Event: event.Spec(), Reach: reach.Reach{Unconfined: true},
+		Format: format, Hook: &manifest.Hook{}, Input: []byte(`{"a": 1}`),
+	}
 	return Read(question, job.Outcome{End: job.Exited, ExitCode: exit, Stdout: []byte(stdout), Stderr: []byte(stderr)})
 }
 

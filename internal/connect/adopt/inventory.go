@@ -14,6 +14,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/connect/export"
 	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
 )
@@ -70,7 +71,8 @@ func Inventory(config *agentconfig.Config, e *engine.Engine, project string) (al
 		leaveDuplicates(config, all)
 	}
 	all = append(all, OwnPlugins(config, project)...)
-	trusted, _ := e.InTrustedWorkspace(project)
+	workspaces, _ := e.Workspaces()
+	trusted := paths.Nearest(workspaces, paths.Real(project)) != ""
 	for i := range all {
 		item := &all[i]
 		if item.Kind == KindPlugin {

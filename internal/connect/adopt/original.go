@@ -198,7 +198,7 @@ func PluginNamed(plugins []*engine.Plugin, id string) *engine.Plugin {
 // Undecided gives the command that a replacement needs before it can take its
 // original's place, or nothing.
 func Undecided(p *engine.Plugin) string {
-	if p.Altered != "" || p.Suspended != "" {
+	if p.Obstacle.Blocks() || p.InUse.Obstacle.Blocks() {
 		return "tenter inspect " + p.ID
 	}
 	for _, c := range p.Capabilities {

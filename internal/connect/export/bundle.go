@@ -21,8 +21,10 @@ import (
 type bundle struct {
 	config *agentconfig.Config
 	plugin *engine.Plugin
-	places manifest.Places
-	listed []engine.File
+	// source is the package of the part that is being added. While an update
+	// waits, parts can come from different ones.
+	source   *engine.Package
+	listings map[*engine.Package][]engine.File
 	// root is the bundle's own folder, relative to the agent's.
 	root string
 
@@ -37,17 +39,11 @@ func newBundle(config *agentconfig.Config, p *engine.Plugin, parts []engine.Capa
 	layout := layouts[config.Agent.Exports.Layout]
 	b := &bundle{
 		config: config, plugin: p, root: path.Join(config.Agent.Exports.Folder, agent.EntryName+"-"+agentconfig.Slug(p.ID)),
-		places: manifest.Places{Root: p.Dir, Data: p.DataDir, Options: map[string]string{}},
-		files:  map[string]edit.Content{}, servers: edit.Object{}, tables: map[string]string{},
+		files: map[string]edit.Content{}, servers: edit.Object{}, tables: map[string]string{},
+		listings: map[*engine.Package][]engine.File{},
 	}
-	for _, setting := range p.Settings {
-		b.places.Options[setting.ID] = setting.Value
-		if setting.Sensitive {
-			b.places.Options[setting.ID] = "[sensitive]"
-		}
-	}
-	b.listed, b.err = p.Files()
 	for _, c := range parts {
+		b.source = c.Package
 		if why := b.loosens(c); why != "" {
 			noteLeftOut(config, c, why)
 			continue
@@ -71,12 +67,31 @@ func (b *bundle) pathOf(parts ...string) string {
 func (b *bundle) add(file edit.Content, parts ...string) { b.files[b.pathOf(parts...)] = file }
 
 func (b *bundle) read(file string) []byte {
-	raw, err := b.plugin.ReadFile(file)
+	raw, err := b.source.ReadFile(file)
 	b.err = cmp.Or(b.err, err)
 	return raw
 }
 
-func (b *bundle) expand(text string) string { return b.plugin.Definition.Expand(text, b.places) }
+// expand fills placeholders. A copy must not hold the value of a sensitive option.
+func (b *bundle) expand(text string) string {
+	options := map[string]string{}
+	for _, option := range b.source.Definition.Options {
+		options[option.ID] = b.source.Options[option.ID]
+		if option.Sensitive {
+			options[option.ID] = "[sensitive]"
+		}
+	}
+	return b.source.Definition.Expand(text, manifest.Places{Root: b.source.Dir, Data: b.source.DataDir, Options: options})
+}
+
+// listing returns the files of the source, which it reads once for all its skills.
+func (b *bundle) listing() []engine.File {
+	if b.listings[b.source] == nil {
+		files, err := b.source.Files()
+		b.listings[b.source], b.err = files, cmp.Or(b.err, err)
+	}
+	return b.listings[b.source]
+}
 
 // text is a part's Markdown, with its placeholders filled.
 func (b *bundle) text(c engine.Capability) string {
@@ -163,7 +178,7 @@ func (b *bundle) addSkill(c engine.Capability, text edit.Content, dir string) {
 		return
 	}
 	prefix := strings.TrimSuffix(c.File, skillFile)
-	for _, file := range b.listed {
+	for _, file := range b.listing() {
 		inside, beside := strings.CutPrefix(file.Path, prefix)
 		loaded := slices.ContainsFunc(strings.Split(inside, "/"), isLoadedFolder)
 		if !beside || loaded || strings.EqualFold(path.Base(inside), skillFile) {
@@ -201,7 +216,7 @@ func (b *bundle) serverArgs(c engine.Capability) []string {
 }
 
 func (b *bundle) manifest(name string) edit.Object {
-	definition := b.plugin.Definition
+	definition := b.plugin.InUse.Definition
 	return edit.Object{"name": name, "version": definition.Version, "description": cmp.Or(definition.Description, b.plugin.ID)}
 }
 

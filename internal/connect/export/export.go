@@ -55,11 +55,12 @@ type offer struct {
 func offersOf(config *agentconfig.Config, plugins []*engine.Plugin) (offers []offer) {
 	for _, p := range plugins {
 		var parts []engine.Capability
-		for _, c := range p.Capabilities {
-			if c.Hook != nil || !c.Active {
+		for _, declared := range p.Capabilities {
+			if declared.Hook != nil || !declared.Active() {
 				continue
 			}
-			if why := WhyLeftOut(config.Agent, p.Definition, c.Capability, p.OnlyProject); why != "" {
+			c := declared.InUse()
+			if why := WhyLeftOut(config.Agent, c.Package.Definition, c.Capability, p.OnlyProject); why != "" {
 				noteLeftOut(config, c, why)
 				continue
 			}
@@ -78,7 +79,7 @@ func identify(config *agentconfig.Config, offers []offer) string {
 	fmt.Fprintln(&inputs, home.Version, config.Record.CLI)
 	for _, offer := range offers {
 		for _, c := range offer.parts {
-			fmt.Fprintln(&inputs, c.Hash, offer.plugin.DataDir, offer.plugin.Settings, passedTo(c))
+			fmt.Fprintln(&inputs, c.Hash, offer.plugin.InUse.Digest, c.Package.DataDir, c.Package.Options, c.Reach.Variables)
 		}
 	}
 	return edit.Sum(inputs.String())
@@ -133,12 +134,4 @@ func WhyLeftOut(d *agent.Descriptor, plugin *manifest.Plugin, c manifest.Capabil
 		return "it takes neither SSE servers nor variables in an address or header"
 	}
 	return ""
-}
-
-// passedTo lists the variables that a server may have from the agent.
-func passedTo(c engine.Capability) []string {
-	if c.MCPServer == nil || c.Decision == nil {
-		return nil
-	}
-	return slices.Concat(c.MCPServer.PassEnv, c.Decision.Env)
 }

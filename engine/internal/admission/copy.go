@@ -1,0 +1,102 @@
+// Package admission decides what runs. [Read] says which copy of each of a
+// plugin's capabilities is the one to use, and [Check] whether a copy may run.
+// Listing, deciding, dispatching, trials and MCP servers all ask here.
+package admission
+
+import (
+	"cmp"
+
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Copy is one capability as one version of its plugin declares it.
+type Copy struct {
+	manifest.Capability
+	Record  *trustdb.Plugin
+	Version *trustdb.Version
+	// Hash is its definition hash.
+	Hash string
+	// Decision is the latest one on the capability, whichever copy that was about. It may be nil.
+	Decision *trustdb.Decision
+	// Terms are those of the last approval. They are in force for the copy that
+	// was approved, and the defaults for approving any other.
+	Terms trustdb.Terms
+	// Options holds the values of the version's options, sensitive ones included.
+	Options map[string]string
+	Reach   reach.Reach
+	// heldBack marks a skill or command that needs no decision of its own, in an
+	// update that the user has yet to accept.
+	heldBack bool
+}
+
+func newCopy(record *trustdb.Plugin, version *trustdb.Version, declared manifest.Capability, options map[string]string) *Copy {
+	c := &Copy{
+		Capability: declared, Record: record, Version: version, Options: options,
+		Hash:     version.Definition.DefinitionHash(declared, version.Digest),
+		Decision: record.Latest(declared.Kind, declared.ID),
+	}
+	last := record.LastApproval(declared.Kind, declared.ID)
+	// What the user gave to one source is not passed on to a namesake from another.
+	if last != nil && (last.Hash == c.Hash || last.Version.Origin.Owner == version.Origin.Owner) {
+		c.Terms = last.Terms
+	}
+	if c.IsApproved() {
+		c.Terms = c.Decision.Terms // These are the ones that the audit chain vouches for.
+	}
+	c.Reach = reach.Of(version.Definition, declared, reach.Choices{Options: options, Variables: c.Terms.Env})
+	return c
+}
+
+// Key names the capability across versions.
+func (c *Copy) Key() trustdb.Key { return trustdb.Key{Plugin: c.Record.ID, Kind: c.Kind, ID: c.ID} }
+
+// Name is <plugin>:<id>.
+func (c *Copy) Name() string { return c.Record.ID + ":" + c.ID }
+
+// Format is that of the manifest that declares it.
+func (c *Copy) Format() manifest.Format { return c.Version.Definition.Format }
+
+// IsApproved reports whether the latest decision approves this very copy.
+func (c *Copy) IsApproved() bool { return c.decided() == trustdb.TrustedEnabled }
+
+// decided is the status that decisions alone give it.
+func (c *Copy) decided() trustdb.Status { return trustdb.StatusOf(c.Decision, c.Hash) }
+
+// takesApproval is false for an entry that can never run, and for plain text.
+func (c *Copy) takesApproval() bool { return c.NeedsReview && c.Usability == manifest.Usability{} }
+
+// OnFailure is what becomes of an action that a hook fails to judge, and whether
+// the user or the author chose that. Otherwise it is the format's default.
+func (c *Copy) OnFailure() (onFailure manifest.OnFailure, chosen bool) {
+	if c.Hook == nil {
+		return "", false
+	}
+	if choice := cmp.Or(c.Terms.OnFailure, c.Hook.OnFailure); choice != "" {
+		return choice, true
+	}
+	return c.Format().DefaultOnFailure(c.Hook.Event), false
+}
+
+// ForTrial returns the copy as it is tried. Unless it is approved, it gets none
+// of the user's terms, files, variables, network or sensitive options.
+func (c *Copy) ForTrial() *Copy {
+	if c.IsApproved() {
+		return c
+	}
+	tried := *c
+	tried.Terms, tried.Reach, tried.Options = trustdb.Terms{}, c.Reach.ForTrial(), ShownOptions(c.Record, c.Version)
+	return &tried
+}
+
+// ShownOptions gives the values of a version's options, less the sensitive ones.
+func ShownOptions(record *trustdb.Plugin, version *trustdb.Version) map[string]string {
+	values := record.Options(version)
+	for _, option := range version.Definition.Options {
+		if option.Sensitive {
+			delete(values, option.ID)
+		}
+	}
+	return values
+}

@@ -1,0 +1,184 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/engine/internal/dialect"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+const (
+	// maxStopBlocks ends a loop of blocked stops that the agent would not end.
+	maxStopBlocks = 8
+	// maxFeedback and maxFeedbackText bound what waits for a session's next event.
+	maxFeedback     = 32
+	maxFeedbackText = 10_000
+)
+
+// Notice is something to tell the user once in a session.
+type Notice struct {
+	// About tells apart notices that have the same Text, such as by a definition hash.
+	About, Text string
+}
+
+// Feedback is a background hook's message, and the definition that wrote it.
+type Feedback struct {
+	Plugin string `json:"plugin"`
+	Hash   string `json:"hash"`
+	Text   string `json:"text"`
+}
+
+// Turn is one event that has been judged.
+type Turn struct {
+	Event *dialect.Event
+	// Agent is nil if the caller named none.
+	Agent    *agent.Descriptor
+	Document hook.Document
+	Notices  []Notice
+	// SwitchOffs are the ledger's recent ones, oldest first.
+	SwitchOffs []trustdb.SwitchOff
+}
+
+// Settled is a turn's document with what its session had yet to be told.
+type Settled struct {
+	Document hook.Document
+	// Feedback is due now.
+	Feedback []Feedback
+}
+
+// Settle finishes a turn, and leaves the session's state for its next event. If
+// the state cannot be saved, the turn stands, and a notice may come twice.
+func (s *Store) Settle(turn Turn) Settled {
+	id := turn.Event.Session
+	if id == "" {
+		settled, _ := turn.settle(&state{})
+		return settled
+	}
+	stored := s.read(id)
+	settled, changed := turn.settle(&stored)
+	if changed {
+		// Another event of the session may have come first, so do it again in turn.
+		_ = s.update(id, eventWait, func(latest *state) { settled, _ = turn.settle(latest) })
+	}
+	return settled
+}
+
+// Leave keeps a background hook's message for the session's next event.
+func (s *Store) Leave(id string, feedback Feedback) {
+	if id == "" || feedback.Text == "" {
+		return
+	}
+	if runes := []rune(feedback.Text); len(runes) > maxFeedbackText {
+		feedback.Text = string(runes[:maxFeedbackText]) + "…"
+	}
+	_ = s.update(id, backgroundWait, func(stored *state) {
+		stored.Feedback = append(stored.Feedback, feedback)
+		stored.Feedback = stored.Feedback[max(len(stored.Feedback)-maxFeedback, 0):]
+	})
+}
+
+// settlement is a turn being applied to a state.
+type settlement struct {
+	Turn
+	state   *state
+	changed bool
+}
+
+func (t Turn) settle(stored *state) (settled Settled, changed bool) {
+	s := &settlement{Turn: t, state: stored}
+	s.Document.Notices = slices.Clip(s.Document.Notices) // The turn may be settled again.
+	s.tellOfSwitchOffs()
+	s.giveNotices()
+	s.countStops()
+	feedback := s.takeFeedback()
+	if time.Since(stored.SeenAt) > touchEvery {
+		stored.SeenAt, s.changed = time.Now(), true
+	}
+	return Settled{Document: s.Document, Feedback: feedback}, s.changed
+}
+
+func (s *settlement) tell(text string) { s.Document.Notices = append(s.Document.Notices, text) }
+
+// tellOfSwitchOffs names the guards that have been stopped since the session began.
+func (s *settlement) tellOfSwitchOffs() {
+	isNew := s.state.SeenAt.IsZero()
+	// Agents show no message from an event that a hook can only watch.
+	if shown := s.Event.Spec.Block != hook.Rejected || s.Event.Spec.Context; !shown && !isNew {
+		return
+	}
+	for _, off := range s.SwitchOffs {
+		if off.Entry <= s.state.SwitchOff {
+			continue
+		}
+		s.state.SwitchOff, s.changed = off.Entry, true
+		if !isNew {
+			s.tell(switchedOff(off.Guards))
+		}
+	}
+}
+
+func switchedOff(guards []string) string {
+	subject := "the guard " + guards[0] + " was"
+	if len(guards) > 1 {
+		subject = "the guards " + strings.Join(guards, ", ") + " were"
+	}
+	return subject + ` switched off during this session; "tenter audit" shows who did that`
+}
+
+func (s *settlement) giveNotices() {
+	for _, notice := range s.Notices {
+		key := fmt.Sprintf("%x", xxhash.Sum64String(notice.About+notice.Text))
+		if !slices.Contains(s.state.Noticed, key) {
+			s.state.Noticed, s.changed = append(s.state.Noticed, key), true
+			s.tell(notice.Text)
+		}
+	}
+}
+
+func (s *settlement) takeFeedback() []Feedback {
+	due := s.state.Feedback
+	if len(due) == 0 || !s.Event.CarriesContext() || s.Event.Subagent != "" || s.Document.Decision.ShouldBlock {
+		return nil
+	}
+	s.state.Feedback, s.changed = nil, true
+	return due
+}
+
+// countStops lets the agent stop once hooks have kept it going too often in a row.
+func (s *settlement) countStops() {
+	if s.Agent == nil {
+		return
+	}
+	event, decision := s.Event.Spec.Event, &s.Document.Decision
+	isStop := event == hook.Stop || event == hook.SubagentStop
+	isNewPrompt := event == hook.UserPromptSubmit && !s.Agent.Dialect.PromptsOnRetry
+	switch count := s.state.StopBlocks[s.Event.Subagent]; {
+	case isStop && decision.ShouldBlock && count < maxStopBlocks:
+		s.setStopBlocks(count + 1)
+	case isStop && decision.ShouldBlock:
+		decision.ShouldBlock, decision.BlockReason = false, ""
+		s.tell(fmt.Sprintf("hooks kept the agent going %d times in a row, so this time it stops", maxStopBlocks))
+		s.setStopBlocks(0)
+	case (isStop || isNewPrompt) && count > 0:
+		s.setStopBlocks(0)
+	}
+}
+
+func (s *settlement) setStopBlocks(count int) {
+	s.changed = true
+	if count == 0 {
+		delete(s.state.StopBlocks, s.Event.Subagent)
+		return
+	}
+	if s.state.StopBlocks == nil {
+		s.state.StopBlocks = map[string]int{}
+	}
+	s.state.StopBlocks[s.Event.Subagent] = count
+}

@@ -1,0 +1,102 @@
+// Package session keeps what one event of an agent's session leaves for the
+// next: notices that were given, background feedback, and blocked stops. None of
+// it bears on trust, so it lies outside the ledger, in one small file to a
+// session. Losing a file costs at most a notice or some feedback.
+package session
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	// life is how long a session may be idle before its file is deleted.
+	life = 7 * 24 * time.Hour
+	// touchEvery keeps nearly every event from writing.
+	touchEvery = time.Hour
+	// eventWait is how long an event waits for its turn to write, and
+	// backgroundWait how long a background hook does, which nobody waits for.
+	eventWait, backgroundWait = 250 * time.Millisecond, 5 * time.Second
+)
+
+// Store is the folder of sessions.
+type Store struct{ dir string }
+
+// Open returns the store in dir. The first event makes dir, but never its parent.
+func Open(dir string) *Store { return &Store{dir: dir} }
+
+// state is one session's file.
+type state struct {
+	// SeenAt is zero for a session that has sent no event yet.
+	SeenAt time.Time `json:"seen_at"`
+	// SwitchOff is the audit entry of the last switch-off that it need not hear of.
+	SwitchOff int64 `json:"switch_off,omitempty"`
+	// Noticed lists the keys of the notices that were given.
+	Noticed  []string   `json:"noticed,omitempty"`
+	Feedback []Feedback `json:"feedback,omitempty"`
+	// StopBlocks counts the stops in a row that hooks have blocked, by who stopped.
+	StopBlocks map[string]int `json:"stop_blocks,omitempty"`
+}
+
+func (s *Store) path(id string) string {
+	sum := sha256.Sum256([]byte(id))
+	return filepath.Join(s.dir, hex.EncodeToString(sum[:16])+".json")
+}
+
+// read gives the zero state for a file that is missing or half written.
+func (s *Store) read(id string) state {
+	var stored state
+	text, err := os.ReadFile(s.path(id))
+	if err != nil || json.Unmarshal(text, &stored) != nil {
+		return state{}
+	}
+	return stored
+}
+
+// update changes a session's state while no other event does.
+func (s *Store) update(id string, wait time.Duration, change func(*state)) error {
+	_ = os.Mkdir(s.dir, 0o700) // If it is not there afterwards, locking says so.
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
+	defer cancel()
+	lock := flock.New(filepath.Join(s.dir, "lock"))
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	stored := s.read(id)
+	if stored.SeenAt.IsZero() {
+		s.deleteIdle()
+	}
+	change(&stored)
+	text, err := json.Marshal(stored)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.path(id), text, 0o600)
+}
+
+// deleteIdle looks through the sessions at most once a day.
+func (s *Store) deleteIdle() {
+	olderThan := func(path string, age time.Duration) bool {
+		info, err := os.Stat(path)
+		return err != nil || time.Since(info.ModTime()) > age
+	}
+	swept := filepath.Join(s.dir, "swept")
+	if !olderThan(swept, 24*time.Hour) || os.WriteFile(swept, []byte{'\n'}, 0o600) != nil {
+		return
+	}
+	entries, _ := os.ReadDir(s.dir)
+	for _, entry := range entries {
+		if path := filepath.Join(s.dir, entry.Name()); filepath.Ext(path) == ".json" && olderThan(path, life) {
+			_ = os.Remove(path)
+		}
+	}
+}

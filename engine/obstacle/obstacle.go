@@ -1,0 +1,170 @@
+// Package obstacle names the reasons that a capability may not run. An Obstacle
+// is data, so that each face can word the way out in its own terms.
+package obstacle
+
+import (
+	"fmt"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Obstacle is what keeps one copy of a capability, or a whole package, from running.
+type Obstacle struct {
+	Kind Kind
+	// Plugin is the plugin concerned.
+	Plugin string
+	// Detail depends on the Kind.
+	Detail string
+}
+
+// Kind is a sort of Obstacle.
+type Kind uint8
+
+const (
+	// Unchecked is the zero value, so that what nobody has checked does not run.
+	Unchecked Kind = iota
+	// None means that it may run.
+	None
+
+	// Inactive is a sound entry that Tenterhook does not run. Detail says why.
+	Inactive
+	// Disabled means that the user has switched its plugin off.
+	Disabled
+	// OutOfScope means that it was installed for another agent or project.
+	OutOfScope
+	// ConditionUnmet means that its plugin loads only with a variable, Detail,
+	// which the caller does not have.
+	ConditionUnmet
+	// Rejected means that the user has rejected this very definition.
+	Rejected
+
+	// Invalid is a malformed entry. Detail says what is wrong.
+	Invalid
+	// UntrustedWorkspace means that it needs trust in the folder Detail.
+	UntrustedWorkspace
+	// Forbidden means that a policy stops it. Detail names the file and the rule.
+	Forbidden
+
+	// NeedsReview means that the user has not decided on it.
+	NeedsReview
+	// Modified means that the user's latest decision was about another definition.
+	Modified
+	// NeedsAttention marks a reminder that can hold up the agent. It is approved
+	// only in a review, where the user sees it.
+	NeedsAttention
+	// Dropped means that the waiting update leaves it out. Detail says why, if the
+	// update still declares it.
+	Dropped
+	// UpdateWaits marks a skill or command of an update that the user has yet to accept.
+	UpdateWaits
+	// OffByDefault means that its author ships it switched off.
+	OffByDefault
+
+	// Altered means that its package's files are not as they were hashed. Detail says how.
+	Altered
+	// AlteredEarlier is Altered for an approved copy that runs while an update
+	// waits. Fetching the plugin again does not restore that one.
+	AlteredEarlier
+	// MissingOption means that the required option Detail has no value.
+	MissingOption
+)
+
+// Blocks reports whether anything stands in the way.
+func (o Obstacle) Blocks() bool { return o.Kind != None }
+
+// IsDamage reports whether the files of a package were altered.
+func (o Obstacle) IsDamage() bool { return o.Kind == Altered || o.Kind == AlteredEarlier }
+
+// Cause says what stands in the way, and names no command or button. It may hold
+// a plugin's own text, and must be escaped to be shown.
+func (o Obstacle) Cause() string {
+	switch o.Kind {
+	case None:
+		return ""
+	case Inactive, Invalid, Forbidden:
+		return o.Detail
+	case Disabled:
+		return "its plugin is disabled"
+	case OutOfScope:
+		return "it was installed for another agent or project"
+	case ConditionUnmet:
+		return "its plugin's `when` condition on " + o.Detail + " is not met"
+	case Rejected:
+		return "you rejected it"
+	case UntrustedWorkspace:
+		return "its workspace " + o.Detail + " is not trusted"
+	case NeedsReview:
+		return "it needs review"
+	case Modified:
+		return "it is modified since your decision"
+	case NeedsAttention:
+		return "this reminder can hold up the agent, so it needs a decision of its own"
+	case Dropped:
+		if o.Detail != "" {
+			return "the update would stop it: " + o.Detail
+		}
+		return "the update takes it out"
+	case UpdateWaits:
+		return "it is part of an update that waits for your decision"
+	case OffByDefault:
+		return "its author ships it switched off"
+	case Altered:
+		return fmt.Sprintf("the installed copy of %s was altered: %s", o.Plugin, o.Detail)
+	case AlteredEarlier:
+		return fmt.Sprintf("the approved copy of %s was altered: %s", o.Plugin, o.Detail)
+	case MissingOption:
+		return "its option " + o.Detail + " is not set"
+	}
+	return "it has not been checked"
+}
+
+// Command is the command line that leads out, or "" if none does.
+func (o Obstacle) Command() string {
+	switch o.Kind {
+	case Disabled:
+		return "tenter enable " + o.Plugin
+	case UntrustedWorkspace:
+		return "tenter workspace trust " + quote(o.Detail)
+	case NeedsReview, Modified, NeedsAttention, Dropped, UpdateWaits, AlteredEarlier:
+		return "tenter review " + o.Plugin
+	case Altered:
+		return "tenter update " + o.Plugin
+	case MissingOption:
+		return "tenter config " + o.Plugin + " " + o.Detail + " VALUE"
+	}
+	return ""
+}
+
+// Hint is Command as a phrase, for a terminal or for a notice in an agent.
+func (o Obstacle) Hint() string {
+	if o.Command() == "" {
+		return ""
+	}
+	hint := `run "` + o.Command() + `"`
+	switch o.Kind {
+	case Modified:
+		return hint + " to see the change"
+	case Altered:
+		return hint + " to restore it"
+	case AlteredEarlier:
+		return hint + " to move on to its update"
+	}
+	return hint
+}
+
+// String is the Cause and then the Hint.
+func (o Obstacle) String() string {
+	if hint := o.Hint(); hint != "" {
+		return o.Cause() + "; " + hint
+	}
+	return o.Cause()
+}
+
+// quote spells a path for a shell.
+func quote(path string) string {
+	quoted, err := syntax.Quote(path, syntax.LangBash)
+	if err != nil {
+		return "FOLDER"
+	}
+	return quoted
+}

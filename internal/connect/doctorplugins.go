@@ -1,0 +1,87 @@
+package connect
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// The codes of the problems that a plugin can have, beside Unreadable and MissingProgram.
+const (
+	CannotRun   = "cannot-run"
+	UpdateWaits = "update-waits"
+)
+
+// pluginProblems says which copy of a plugin runs, and what keeps its approved
+// hooks and servers from starting.
+func pluginProblems(p *engine.Plugin, env []string) (problems []Problem) {
+	add := func(problem Problem) {
+		if !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	for _, pkg := range []*engine.Package{p.InUse, p.Package} {
+		if pkg.Obstacle.IsDamage() {
+			add(failure(Unreadable, pkg.Obstacle.Command(), "%s", pkg.Obstacle.Cause()))
+		}
+	}
+	if p.Enabled && review.UpdateWaits(p) {
+		add(warning(UpdateWaits, "tenter review "+p.ID, "%s: %s", p.ID, review.WhichPackageRuns(p)))
+	}
+	for _, c := range p.Capabilities {
+		if lapse := review.Lapse(p, c); lapse.Blocks() && !lapse.IsDamage() && lapse.Kind != obstacle.OffByDefault {
+			fix := cmp.Or(lapse.Command(), "ask whoever keeps the policy, or reject it")
+			add(failure(CannotRun, fix, "%s is approved, and does not run: %s", c.Name(), lapse.Cause()))
+		}
+		used := c.InUse()
+		if !c.Active() || used.Runtime() == manifest.RuntimeNone {
+			continue
+		}
+		for _, missing := range review.MissingPrograms(used.Package, used.Process(), env) {
+			add(failure(MissingProgram, "install that program, or put it on the agent's PATH", "%s may not start: %s", c.Name(), missing))
+		}
+		for _, dir := range foldersMadeFor(used) {
+			if blocker := inTheWayOf(dir); blocker != "" {
+				fix := "make " + blocker + " a folder that you can write, on a disk that has room"
+				add(failure(CannotRun, fix, "the folder %s, which %s needs, cannot be made", dir, p.ID))
+			}
+		}
+	}
+	return problems
+}
+
+// foldersMadeFor lists where running a capability writes in the Tenterhook folder.
+func foldersMadeFor(c engine.Capability) (dirs []string) {
+	if c.Runtime() == manifest.RuntimeProcess || c.Reach.Data {
+		dirs = append(dirs, c.Package.DataDir)
+	}
+	if c.Runtime() == manifest.RuntimeProcess {
+		dirs = append(dirs, filepath.Dir(c.Package.Dir))
+	}
+	return dirs
+}
+
+// inTheWayOf returns the nearest path at or above dir that exists, unless that is
+// a folder in which another can be made.
+func inTheWayOf(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); err != nil {
+			continue
+		}
+		probe, err := os.MkdirTemp(dir, ".doctor")
+		if err == nil {
+			err = os.Remove(probe)
+		}
+		if err != nil {
+			return dir
+		}
+		break
+	}
+	return ""
+}

@@ -1,0 +1,84 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// This file holds the rules of deciding, for the window and the terminal alike:
+// what waits, what a review shows, and what each answer covers.
+
+// WaitingCount is how many of a plugin's capabilities wait for the user. A
+// disabled plugin runs nothing, so it asks for no attention.
+func WaitingCount(plugin *engine.Plugin) int {
+	if !plugin.Enabled {
+		return 0
+	}
+	return len(plugin.Waiting())
+}
+
+// UpdateWaits reports whether an approved package is in use beside a newer one.
+// The user can then reject the update, and keep what they have.
+func UpdateWaits(plugin *engine.Plugin) bool { return plugin.InUse != plugin.Package }
+
+// Shown lists what a plugin's review is about: what waits, or else all that can
+// take a decision. A malformed entry is shown too, so that the page is the whole story.
+func Shown(plugin *engine.Plugin) []engine.Capability {
+	if len(plugin.Waiting()) == 0 {
+		return where(plugin.Capabilities, engine.Capability.Reviewable)
+	}
+	return where(plugin.Capabilities, func(c engine.Capability) bool { return c.Undecided || c.Invalid != "" })
+}
+
+// CanApprove reports whether approving a capability on some terms would change anything.
+func CanApprove(c engine.Capability, terms trustdb.Terms) bool {
+	otherTerms := c.Status == trustdb.TrustedEnabled && terms.String() != c.Terms.String()
+	return c.Undecided || c.Reviewable() && (c.Status == trustdb.TrustedDisabled || otherTerms)
+}
+
+// CanReject reports whether rejecting a capability would change anything.
+func CanReject(c engine.Capability) bool {
+	return c.Undecided || c.Reviewable() && c.Status != trustdb.Invalid && c.Status != trustdb.TrustedDisabled
+}
+
+// CoveredByAll reports whether "approve all" or "reject all" is about a capability,
+// among so many that are shown. Those that were already decided are left alone,
+// unless only one is shown.
+func CoveredByAll(c engine.Capability, shown int) bool { return c.Undecided || shown == 1 }
+
+// CoveredByUpdate reports whether approving an update in one step is about a
+// capability. It does not switch on what the user had rejected.
+func CoveredByUpdate(c engine.Capability) bool {
+	return !c.Rejected && (c.Undecided || c.Status == trustdb.TrustedEnabled)
+}
+
+// NeedsConfirmation reports whether the user is asked once more before approving
+// a capability, because it gets all their rights.
+func NeedsConfirmation(c engine.Capability) bool { return c.Reach.Unconfined && !c.Dropped }
+
+// AsSeen ties a decision to the digest and the hashes that the user was shown.
+func AsSeen(plugin *engine.Plugin, shown []engine.Capability) engine.DecideOptions {
+	// An empty list covers nothing, where a nil one would cover everything.
+	return engine.DecideOptions{Expect: plugin.Digest, Seen: append([]engine.Capability{}, shown...)}
+}
+
+// Selectors are the arguments with which a script approves what waits. The
+// plugin's name would also select what has been decided already, so it is used
+// only if nothing has, or if it alone can accept the update.
+func Selectors(plugin *engine.Plugin) (selectors []string) {
+	waiting := plugin.Waiting()
+	drops := slices.ContainsFunc(waiting, func(c engine.Capability) bool { return c.Dropped })
+	if drops || len(waiting) == len(where(plugin.Capabilities, engine.Capability.Reviewable)) {
+		return []string{plugin.ID}
+	}
+	for _, c := range waiting {
+		selectors = append(selectors, c.StableID())
+	}
+	return selectors
+}
+
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}

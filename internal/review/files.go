@@ -1,0 +1,155 @@
+package review
+
+import (
+	"bytes"
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// FileChange is one file that differs.
+type FileChange struct {
+	Path string `json:"path"`
+	// Kind is added, removed, changed, or mode where only the execute bit differs.
+	Kind string `json:"change"`
+	// RunBy names the capabilities that start this file.
+	RunBy []string `json:"run_by"`
+
+	before, after *engine.Package
+	was, is       engine.File
+}
+
+func (change *Change) compareFiles(before, after *engine.Package) error {
+	change.Files = []FileChange{}
+	oldFiles, err := before.Files()
+	if err != nil {
+		return err
+	}
+	newFiles, err := after.Files()
+	if err != nil {
+		return err
+	}
+	unmatched := make(map[string]engine.File, len(oldFiles))
+	for _, file := range oldFiles {
+		unmatched[file.Path] = file
+	}
+	runBy := RunBy(after.Definition)
+	add := func(kind string, was, is engine.File) {
+		name := cmp.Or(is.Path, was.Path)
+		change.Files = append(change.Files, FileChange{
+			Path: safetext.Line(name), Kind: kind, RunBy: append([]string{}, runBy[name]...), before: before, after: after, was: was, is: is,
+		})
+	}
+	for _, is := range newFiles {
+		was, existed := unmatched[is.Path]
+		delete(unmatched, is.Path)
+		switch {
+		case !existed:
+			add("added", was, is)
+		case was.SHA256 != is.SHA256:
+			add("changed", was, is)
+		case was.Executable != is.Executable:
+			add("mode", was, is)
+		}
+	}
+	for _, was := range unmatched {
+		add("removed", was, engine.File{})
+	}
+	slices.SortFunc(change.Files, func(a, b FileChange) int {
+		return cmp.Or(min(len(b.RunBy), 1)-min(len(a.RunBy), 1), strings.Compare(a.Path, b.Path))
+	})
+	change.CodeChanged = change.CodeChanged || anyIsCode(change.Files, after, newFiles)
+	return nil
+}
+
+// RunBy maps each packaged file to the reviewable capabilities that start it.
+func RunBy(plugin *manifest.Plugin) map[string][]string {
+	runBy := map[string][]string{}
+	for _, c := range plugin.Capabilities() {
+		if c.NeedsReview && c.File != "" {
+			runBy[c.File] = append(runBy[c.File], nameOf(c))
+		}
+	}
+	return runBy
+}
+
+// anyIsCode reports whether any changed file may be run. A script can source or
+// import a file of any name, so a name alone does not make one a document.
+func anyIsCode(changed []FileChange, pkg *engine.Package, files []engine.File) bool {
+	var names []string
+	for _, change := range changed {
+		name := cmp.Or(change.is.Path, change.was.Path)
+		switch {
+		case len(change.RunBy) > 0:
+			return true
+		case name == pkg.Definition.ManifestPath:
+			// What it declares has been compared already.
+		case !isNamedAsDocument(name) || change.is.Executable:
+			return true
+		default:
+			names = append(names, path.Base(name))
+			if folder := path.Dir(name); folder != "." {
+				names = append(names, path.Base(folder)+"/") // A loop may take every file in it.
+			}
+		}
+	}
+	slices.Sort(names)
+	return len(names) > 0 && scriptsMention(pkg, files, slices.Compact(names))
+}
+
+var (
+	documentExtensions = []string{".md", ".png", ".jpg", ".gif"}
+	documentNames      = []string{"license", "notice", "license.txt", "notice.txt"}
+)
+
+func isNamedAsDocument(name string) bool {
+	name = strings.ToLower(name)
+	return slices.Contains(documentExtensions, path.Ext(name)) || slices.Contains(documentNames, name)
+}
+
+// maxMentionWork bounds the bytes searched, times the names sought.
+const maxMentionWork = 256 << 20
+
+// scriptsMention reports whether a process's command, or any file that may be a
+// script, holds one of the names. In a package too large to search, one may.
+func scriptsMention(pkg *engine.Package, files []engine.File, names []string) bool {
+	mentions := func(text []byte) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
+	}
+	hasProcess := false
+	for _, c := range pkg.Definition.Capabilities() {
+		if c.Runtime() != manifest.RuntimeProcess {
+			continue
+		}
+		hasProcess = true
+		if mentions([]byte(commandOf(c.Process()))) {
+			return true
+		}
+	}
+	work := int64(0)
+	for _, file := range files {
+		if !hasProcess || !mayBeScript(file) {
+			continue
+		}
+		work += file.Size * int64(len(names))
+		if work > maxMentionWork {
+			return true
+		}
+		if content, err := pkg.ReadFile(file.Path); err != nil || mentions(content) {
+			return true
+		}
+	}
+	return false
+}
+
+var dataExtensions = []string{".json", ".toml", ".yaml", ".yml", ".lock", ".wasm"}
+
+func mayBeScript(file engine.File) bool {
+	isData := slices.Contains(dataExtensions, path.Ext(file.Path)) || strings.HasPrefix(path.Base(file.Path), ".git")
+	return file.Executable || !isData && !isNamedAsDocument(file.Path)
+}

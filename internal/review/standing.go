@@ -1,0 +1,101 @@
+package review
+
+import (
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+var statusWords = map[trustdb.Status]string{
+	trustdb.ReviewNeeded: "Needs review", trustdb.TrustedEnabled: "Approved", trustdb.TrustedDisabled: "Rejected",
+	trustdb.Modified: "Modified", trustdb.Invalid: "Invalid", trustdb.Blocked: "Blocked",
+}
+
+// StatusWord is a status as a person would say it.
+func StatusWord(status trustdb.Status) string { return statusWords[status] }
+
+// Status is a capability's standing, in a word or two.
+func Status(c engine.Capability) string {
+	switch {
+	case c.Inactive != "":
+		return "Inactive"
+	case c.Dropped && c.Status != trustdb.Invalid:
+		return "Taken out"
+	case !c.NeedsReview && c.Active():
+		return "Active"
+	case !c.NeedsReview && c.Invalid == "":
+		return "Off"
+	}
+	return statusWords[c.Status]
+}
+
+// Trouble is a capability's obstacle if its status alone does not explain it.
+// Otherwise it blocks nothing.
+func Trouble(c engine.Capability) obstacle.Obstacle {
+	switch c.Obstacle.Kind {
+	case obstacle.Inactive, obstacle.Invalid, obstacle.Forbidden, obstacle.Altered, obstacle.AlteredEarlier,
+		obstacle.NeedsAttention, obstacle.Dropped:
+		return c.Obstacle
+	}
+	return obstacle.Obstacle{Kind: obstacle.None}
+}
+
+// Lapse is what keeps a capability from running although the user has approved it
+// and switched it on. It blocks nothing if there is no such thing.
+func Lapse(plugin *engine.Plugin, c engine.Capability) obstacle.Obstacle {
+	if used := c.InUse(); plugin.Enabled && used.IsApproved() {
+		return used.Obstacle
+	}
+	return obstacle.Obstacle{Kind: obstacle.None}
+}
+
+// windowRemedies are the ways out of an obstacle for someone who has no terminal.
+var windowRemedies = map[obstacle.Kind]string{
+	obstacle.Invalid:            authorsFix,
+	obstacle.UntrustedWorkspace: "Trust that folder again, under Trusted workspaces.",
+	obstacle.Forbidden:          "Ask whoever keeps the policy, or reject it.",
+	obstacle.Altered:            "Restore it from its source. Until then none of it runs.",
+	obstacle.AlteredEarlier:     "Review its update to move on. Until then none of it runs.",
+	obstacle.MissingOption:      "Set it under the plugin's settings.",
+}
+
+// InWindow says what an obstacle is and how to get past it, naming no command.
+func InWindow(o obstacle.Obstacle) string {
+	if remedy := windowRemedies[o.Kind]; remedy != "" {
+		return safetext.Line(o.Cause()) + ". " + remedy
+	}
+	return safetext.Line(o.Cause())
+}
+
+// Version names a package by its version and the start of its digest, since an
+// author may change one without the other.
+func Version(pkg *engine.Package) string {
+	return "version " + safetext.Line(pkg.Definition.Version) + " (" + ShortHash(pkg.Digest) + ")"
+}
+
+// ShortHash is as much of a hash as a person compares.
+func ShortHash(hash string) string {
+	hash = safetext.Line(strings.TrimPrefix(hash, "sha256:"))
+	return hash[:min(len(hash), 12)]
+}
+
+// WhichCopyRuns is a sentence on the copy that runs in a capability's place, or
+// "" if none does.
+func WhichCopyRuns(c engine.Capability) string {
+	if c.Earlier == nil || !c.NeedsReview || !c.Active() {
+		return ""
+	}
+	return "The approved copy from " + Version(c.Earlier.Package) + " runs until you decide."
+}
+
+// WhichPackageRuns is a sentence on the package that is in use while an update
+// waits, or "" if none waits.
+func WhichPackageRuns(plugin *engine.Plugin) string {
+	if !UpdateWaits(plugin) {
+		return ""
+	}
+	return "The approved " + Version(plugin.InUse) + " stays in use until you decide on " + Version(plugin.Package) + "."
+}
