@@ -57,7 +57,7 @@ shows() {
 }
 blocked_red=b9232f hunk_blue=e9f0ff
 
-approve_button="1210 773" reject_button="1100 773" reload_button="1028 773"
+approve_button="1210 773" reject_button="1100 773" keep_button="985 773" reload_button="900 773"
 mkdir "$scratch/project" "$HOME/.claude"
 settings=$HOME/.claude/settings.json
 echo '{"model": "mine"}' >"$settings"
@@ -115,20 +115,30 @@ step "a change from the command line cannot be approved unseen"
 sed -i 's/^env = .*/&\nworkspace = "read"/' "$scratch/guard/tenter.toml"
 tenter update guard >/dev/null
 both_are modified || fail "the changed guard is not modified"
-passes_with changed modified
+denied changed || fail "the approved copy stopped running"
 settle
 click $approve_button
 press ctrl+Return
 both_are modified || fail "a page of the old package approved the new one"
 
-step "read the diff, and reject"
+step "read the diff, and reject the update"
 ! shows $hunk_blue 420 100 600 600 || fail "the page was swapped under the pointer"
 click $reload_button
 eventually "the diff is not on screen" shows $hunk_blue 420 100 600 600
 settle
+click $keep_button
+eventually "the click did not reject the update" both_are trusted_enabled
+denied kept || fail "the approved copy did not stay"
+
+step "reject the guard, and tell its sessions"
+tenter update guard >/dev/null
+click 84 111
+click 84 75
+eventually "the diff is not on screen" shows $hunk_blue 420 100 600 600
+settle
 click $reject_button
 eventually "the click did not reject" both_are trusted_disabled
-! denied rejected || fail "a rejected guard ran"
+passes_with kept "switched off"
 
 tenter audit --verify >/dev/null || fail "the audit chain does not verify"
 kill -0 "$app" || fail "the app has exited"
