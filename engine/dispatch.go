@@ -84,7 +84,7 @@ func (d *delivery) judge(ctx context.Context) []evaluate.Run {
 	if d.request.Background == OnlyBackground {
 		return nil
 	}
-	runs := append(planned.refusals, evaluate.Evaluate(ctx, d.event, planned.waitedFor)...)
+	runs := slices.Concat(planned.refusals, evaluate.Evaluate(ctx, d.event, planned.waitedFor))
 	d.noticeHandicaps(runs)
 	if rewrite, unseen := evaluate.TakeRewrite(d.event, runs); unseen {
 		runs = append(runs, d.lookAgain(ctx, rewrite)...)

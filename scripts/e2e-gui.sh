@@ -57,7 +57,7 @@ shows() {
 }
 blocked_red=b9232f hunk_blue=e9f0ff
 
-approve_button="1210 773" reject_button="1100 773" keep_button="985 773" reload_button="900 773"
+approve_button="1210 773" reject_button="1100 773" keep_button="1000 773" reload_button="1028 773"
 mkdir "$scratch/project" "$HOME/.claude"
 settings=$HOME/.claude/settings.json
 echo '{"model": "mine"}' >"$settings"

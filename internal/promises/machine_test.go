@@ -77,11 +77,11 @@ func (m *machine) tenterFails(args ...string) string {
 }
 
 // approve installs and approves a plugin, and returns its source folder.
-func (m *machine) approve(files fixture.Files, flags ...string) string {
+func (m *machine) approve(files fixture.Files) string {
 	m.Helper()
 	source := fixture.Folder(m, files)
 	id := m.tenterJSON("install", source).Get("installed.id").Str
-	m.tenter(append([]string{"approve", id}, flags...)...)
+	m.tenter("approve", id)
 	return source
 }
 
