@@ -61,7 +61,7 @@ func (s *Store) Settle(turn Turn) Settled {
 		settled, _ := turn.settle(&state{})
 		return settled
 	}
-	stored := s.read(id)
+	stored := s.recall(id)
 	settled, changed := turn.settle(&stored)
 	if changed {
 		// Another event of the session may have come first, so do it again in turn.

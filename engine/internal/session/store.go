@@ -9,8 +9,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -27,7 +31,23 @@ const (
 )
 
 // Store is the folder of sessions.
-type Store struct{ dir string }
+type Store struct {
+	dir string
+
+	mu sync.Mutex
+	// known holds the sessions that were read lately, so that an event costs one stat.
+	known map[string]knownSession
+}
+
+// knownSession is a session's state, and its file as it was just before that was read.
+type knownSession struct {
+	path  string
+	file  fs.FileInfo
+	state state
+}
+
+// maxKnown bounds the sessions that a long-lived server remembers.
+const maxKnown = 1024
 
 // Open returns the store in dir. The first event makes dir, but never its parent.
 func Open(dir string) *Store { return &Store{dir: dir} }
@@ -60,6 +80,41 @@ func (s *Store) read(id string) state {
 	return stored
 }
 
+// recall is read, spared where the file has not changed. Two writes of one size
+// within one clock tick look alike, which is why update never relies on this.
+func (s *Store) recall(id string) state {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	session, isKnown := s.known[id]
+	if !isKnown {
+		session.path = s.path(id)
+	}
+	file, err := os.Stat(session.path)
+	if err != nil {
+		return state{}
+	}
+	if !isKnown || file.Size() != session.file.Size() || !file.ModTime().Equal(session.file.ModTime()) {
+		if s.known == nil || len(s.known) >= maxKnown {
+			s.known = map[string]knownSession{}
+		}
+		session.file, session.state = file, s.read(id)
+		s.known[id] = session
+	}
+	return session.state.clone()
+}
+
+func (s *Store) forget(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.known, id)
+}
+
+// clone can be changed and appended to without touching s.
+func (s state) clone() state {
+	s.Noticed, s.Feedback, s.StopBlocks = slices.Clip(s.Noticed), slices.Clip(s.Feedback), maps.Clone(s.StopBlocks)
+	return s
+}
+
 // update changes a session's state while no other event does.
 func (s *Store) update(id string, wait time.Duration, change func(*state)) error {
 	_ = os.Mkdir(s.dir, 0o700) // If it is not there afterwards, locking says so.
@@ -70,6 +125,7 @@ func (s *Store) update(id string, wait time.Duration, change func(*state)) error
 		return err
 	}
 	defer lock.Close()
+	defer s.forget(id)
 
 	stored := s.read(id)
 	if stored.SeenAt.IsZero() {
