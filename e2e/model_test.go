@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,6 +17,7 @@ import (
 type object = map[string]any
 
 // call is a tool call that the model makes. Its input is text for a patch.
+// The zero call ends the turn, for a script that goes on after a blocked stop.
 type call struct {
 	tool  string
 	input any
@@ -23,16 +25,17 @@ type call struct {
 
 // model answers each request with its next call, and then with "done".
 type model struct {
-	mu       sync.Mutex
-	calls    []call
-	requests []string
+	mu    sync.Mutex
+	calls []call
+	// requests are those of this session, and earlier those of the sessions before it.
+	requests, earlier []string
 }
 
-// script starts a session, and forgets the last one.
+// script starts a session.
 func (m *model) script(calls []call) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.calls, m.requests = calls, nil
+	m.calls, m.requests, m.earlier = calls, nil, append(m.earlier, m.requests...)
 }
 
 // heard is all that the agent has sent in this session.
@@ -40,6 +43,13 @@ func (m *model) heard() string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return strings.Join(m.requests, "\n")
+}
+
+// heardEver lists the requests of every session.
+func (m *model) heardEver() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Concat(m.earlier, m.requests)
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -59,6 +69,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// A request with no tools is the agent's own, such as for a title.
 	if len(m.calls) > 0 && gjson.GetBytes(body, "tools.#").Int() > 0 {
 		next, m.calls = &m.calls[0], m.calls[1:]
+	}
+	if next != nil && next.tool == "" {
+		next = nil
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range stream(fmt.Sprint("call_", len(m.requests)), next) {

@@ -87,12 +87,14 @@ func inEach(t *testing.T, test func(*testing.T, *rig)) {
 type rig struct {
 	agent
 	t                          *testing.T
+	root                       string
 	user, project, bin, folder string
 	env                        []string
 	model                      *model
 	// wrapper is a command that the agent is started through.
 	wrapper []string
-	printed string
+	// printed is the output of the last session, and everPrinted that of all.
+	printed, everPrinted string
 }
 
 const codexConfig = `model = "gpt-5.5"
@@ -119,9 +121,16 @@ const geminiSettings = `{
 `
 
 func newRig(t *testing.T, a agent) *rig {
-	root := t.TempDir()
-	t.Cleanup(func() { fixture.Unlock(root) })
-	r := &rig{agent: a, t: t, user: root + "/user", project: root + "/project", bin: root + "/our bin", folder: root + "/Zoë's $HOME", model: &model{}}
+	// It is not named after the test, whose words a hook or a check could then find in any path.
+	root := fixture.Must(os.MkdirTemp("", "e2e"))(t)
+	t.Cleanup(func() {
+		fixture.Unlock(root)
+		_ = os.RemoveAll(root)
+	})
+	r := &rig{
+		agent: a, t: t, model: &model{},
+		root: root, user: root + "/user", project: root + "/project", bin: root + "/our bin", folder: root + "/Zoë's $HOME",
+	}
 	server := httptest.NewServer(r.model)
 	t.Cleanup(server.Close)
 	r.env = []string{
@@ -183,6 +192,7 @@ func (r *rig) session(prompt string, calls ...call) string {
 	r.t.Helper()
 	r.model.script(calls)
 	r.printed = r.must(r.argv(append(strings.Fields(r.args), prompt)...)...)
+	r.everPrinted += r.printed
 	return r.printed
 }
 
