@@ -26,6 +26,8 @@ func Touches(c engine.Capability) string {
 	switch {
 	case c.Reach.Unconfined:
 		return Unsandboxed
+	case c.Reach.RunsCommands():
+		return "Can run commands as you, by changing or allowing the agent's tool calls"
 	case c.MCPServer != nil:
 		return "Runs elsewhere, and gets whatever the model sends it"
 	case c.Hook == nil:
@@ -41,9 +43,6 @@ func Touches(c engine.Capability) string {
 	network := "no network"
 	if c.Reach.UsesNetwork() {
 		network = "talks to " + Count(len(c.Reach.Origins), "site")
-	}
-	if c.Reach.RunsCommands() {
-		return "Can run commands as you, through the agent. Its own code is sandboxed: " + files + ", " + network
 	}
 	return "Sandboxed: " + files + ", " + network
 }
