@@ -31,13 +31,13 @@ linters:
             - {pkg: github.com/tenterhook/tenterhook, desc: "a host knows nothing of plugins, trust or answers"}
         parts:
           list-mode: lax
-          files: ["**/manifest/**", "**/reach/**", "**/trustdb/**", "**/engine/*/**", "!$test"]
+          files: ["**/manifest/**", "**/reach/**", "**/codescan/**", "**/trustdb/**", "**/engine/*/**", "!$test"]
           allow: [github.com/tenterhook/tenterhook/engine/internal, github.com/tenterhook/tenterhook/engine/obstacle]
           deny:
             - {pkg: github.com/tenterhook/tenterhook/engine, desc: imports point down}
         engine-and-below:
           list-mode: lax
-          files: ["**/engine/**", "**/manifest/**", "**/reach/**", "**/trustdb/**", "!$test"]
+          files: ["**/engine/**", "**/manifest/**", "**/reach/**", "**/codescan/**", "**/trustdb/**", "!$test"]
           allow: [github.com/tenterhook/tenterhook/internal/paths]
           deny:
             - {pkg: github.com/tenterhook/tenterhook/internal, desc: the engine must be embeddable}

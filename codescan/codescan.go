@@ -1,0 +1,155 @@
+// Package codescan finds out what code a command would run, without running any.
+// It follows what the command starts, sources and imports through shell, Python,
+// JavaScript and TypeScript, and reports the files, programs and environment
+// variables that it meets, each with its place.
+//
+// It takes every branch of the code, so it may report what a given run would
+// skip. A path that only a run could work out is reported as unresolved.
+package codescan
+
+import (
+	"slices"
+)
+
+// Command is where a reading starts: a line for the shell, or else a program with its arguments.
+type Command struct {
+	Shell string
+	Argv  []string
+}
+
+// Start is what is known of the circumstances in which a command starts. Paths are absolute.
+type Start struct {
+	// Dir is the working directory, and GitRoot what `git rev-parse --show-toplevel`
+	// prints there. Either is empty if it is not known.
+	Dir, GitRoot string
+	// Variables have known values. HOME also stands for ~. A program that is named
+	// without a folder is looked for only if PATH is among them, or the code extends it.
+	Variables map[string]string
+}
+
+// Reading is what a command leads to. Each list is in the order in which the code reaches its entries.
+type Reading struct {
+	Files []File
+	// Variables are those that the code takes from its environment, known ones
+	// included. One that it only sets for itself is left out.
+	Variables []Variable
+	// Programs are the machine's own, whose code is not followed.
+	Programs   []Program
+	Unresolved []Unresolved
+}
+
+// Position is a place in code. File is empty for the command itself, and Line counts from 1.
+type Position struct {
+	File string
+	Line int
+}
+
+// File is a file of code.
+type File struct {
+	// Path is absolute and clean. It is the path that the code uses, so it may lead through a link.
+	Path     string
+	Language Language
+	// From is the first place that starts, sources or imports it.
+	From Position
+}
+
+// Language is the way in which a file is read.
+type Language string
+
+// The languages. Other is searched for variables only, and Binary is not read.
+const (
+	Shell      Language = "shell"
+	Python     Language = "python"
+	JavaScript Language = "javascript" // TypeScript too.
+	Other      Language = "other"
+	Binary     Language = "binary"
+)
+
+// Variable is an environment variable, with the first place that reads it.
+type Variable struct {
+	Name string
+	At   Position
+}
+
+// Program is one place that starts an installed program.
+type Program struct {
+	// Name has no folder. In Args, Unknown stands for what only a run could tell.
+	Name string
+	Args []string
+	At   Position
+}
+
+// Unknown stands for a part of a word that only a run could tell.
+const Unknown = "\x00"
+
+// Unresolved is code that may run and could not be read.
+type Unresolved struct {
+	Reason Reason
+	// Text is the path, with "…" for each unknown part.
+	Text string
+	At   Position
+}
+
+// Reason is why code could not be read.
+type Reason string
+
+// The reasons.
+const (
+	// Computed means that the code works out the path, or the code itself, as it runs.
+	Computed Reason = "computed"
+	// Missing means that there is no such file, or that it cannot be opened.
+	Missing Reason = "missing"
+	// Malformed means that a shell script could be read only up to a syntax error.
+	Malformed Reason = "malformed"
+	// TooLarge means that a file, or the code as a whole, passed one of the limits.
+	TooLarge Reason = "too-large"
+)
+
+// The limits of one reading.
+const (
+	maxFileBytes = 8 << 20
+	maxBytes     = 32 << 20 // Code that is read twice counts twice.
+	maxFiles     = 5000
+	maxSteps     = 2_000_000 // Pieces of shell syntax, and looks for a file.
+	maxDepth     = 200       // Files within files, and expressions within expressions.
+	maxListed    = 2000      // Variables, programs or unresolved places.
+)
+
+// Reader reads commands over one set of files. It remembers each file, so use
+// one for all the hooks of a package, and a new one when files may have changed.
+// It is not safe for concurrent use.
+type Reader struct {
+	files   Files
+	sources map[string]*source
+}
+
+// NewReader returns a Reader that sees only the given files.
+func NewReader(files Files) *Reader {
+	return &Reader{files: files, sources: map[string]*source{}}
+}
+
+// Read follows a command.
+func (r *Reader) Read(command Command, start Start) Reading {
+	s := &scan{Reader: r, start: start, listed: map[any]bool{}, visited: map[visit]bool{}}
+	first := process{dir: knownOrNot(start.Dir), variables: map[string]variable{}}
+	for name, known := range start.Variables {
+		first.variables[name] = variable{value: value{known}, exported: true, inherited: true}
+	}
+	at := Position{Line: 1}
+	if command.Shell != "" {
+		s.runCode(Shell, command.Shell, nil, first, at)
+	} else {
+		s.run(literals(command.Argv), first, at)
+	}
+	return s.Reading
+}
+
+// VariableNames lists the names of Variables, sorted.
+func (r Reading) VariableNames() []string {
+	var names []string
+	for _, variable := range r.Variables {
+		names = append(names, variable.Name)
+	}
+	slices.Sort(names)
+	return names
+}

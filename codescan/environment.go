@@ -1,0 +1,111 @@
+package codescan
+
+import "strings"
+
+// environment reports whether the tokens at i stand for the whole environment, and where they end.
+func (m *module) environment(i int) (end int, found bool) {
+	switch t := m.token(i); {
+	case t.kind != identifier:
+	case m.is(i+1, ".", "environ"), m.is(i+1, ".", "env") && (has("process Bun Deno", t.text) || m.is(i-2, "import", ".", "meta")):
+		if m.is(i+3, ".", "copy", "(", ")") {
+			return i + 7, true
+		}
+		return i + 3, true
+	case m.is(i-1, "."):
+	case t.text == "environ", m.environments[t.text]:
+		return i + 1, true
+	case t.text == "env" && m.language == JavaScript:
+		// The environment is often handed down under this name, for the sake of tests.
+		return i + 1, m.is(i+1, ".") && isShouted(m.token(i+2).text)
+	}
+	return 0, false
+}
+
+// isShouted reports whether a name is written as those of environment variables are.
+func isShouted(name string) bool { return len(name) > 1 && name == strings.ToUpper(name) }
+
+// variableRead reports whether the tokens at i read one variable. It returns the
+// index of the name or of the expression that gives it, and where the read ends.
+func (m *module) variableRead(i int) (key, end int, found bool) {
+	if m.is(i+1, ".", "getenv", "(") {
+		return i + 4, m.after(i + 3), true
+	}
+	if t := m.token(i); (t.text == "getenv" || m.getters[t.text]) && m.is(i+1, "(") && !m.is(i-1, "def") && !m.is(i-1, "function") {
+		return i + 2, m.after(i + 1), true
+	}
+	next, found := m.environment(i)
+	switch {
+	case !found:
+	case m.is(next, "["):
+		return next + 1, m.after(next), !m.is(m.after(next), "=")
+	case m.is(next, ".") && m.is(next+2, "("):
+		return next + 3, m.after(next + 2), has("get setdefault has", m.token(next+1).text)
+	case m.is(next, ".") && m.language == JavaScript:
+		// An alias may be reused for something else, above all in minified code.
+		isAlias := next == i+1
+		return next + 1, next + 2, !m.is(next+2, "=") && !m.is(i-1, "delete") && (!isAlias || isShouted(m.token(next+1).text))
+	case m.is(i-1, "in") && m.is(i-2, "not"):
+		return i - 3, next, true
+	case m.is(i-1, "in") && !m.is(i-3, "for"):
+		return i - 2, next, true
+	}
+	return 0, 0, false
+}
+
+// readVariable records the read whose name is at key, and returns the value.
+func (m *module) readVariable(key int) (v value) {
+	names := value{m.token(key).text}
+	if !m.is(key-1, ".") {
+		names, _ = m.operand(key)
+	}
+	for _, name := range names {
+		v = v.or(m.getenv(name, m.process, m.at(key)))
+	}
+	return v
+}
+
+func (m *module) environmentRead(i int) {
+	if key, _, found := m.variableRead(i); found {
+		m.readVariable(key)
+	}
+	// const { A, B: b } = process.env
+	if has("const let var", m.tokens[i].text) && m.is(i+1, "{") && m.is(m.after(i+1), "=") {
+		if end, found := m.environment(m.after(i+1) + 1); found && !m.is(end, ".") {
+			for _, item := range m.items(i + 1) {
+				m.getenv(m.token(item).text, m.process, m.at(item))
+			}
+		}
+	}
+	// for name in ("A", "B"), and for (const name of ["A", "B"])
+	if m.is(i-2, "for") && m.is(i, "in") || m.is(i, "of") {
+		open := i + 1
+		if listed, named := m.lists[m.token(open).text]; named {
+			open = listed
+		}
+		var each value
+		for _, item := range m.evaluateItems(open) {
+			each = each.or(item)
+		}
+		if len(each) > 0 {
+			m.names[m.token(i-1).text] = each
+		}
+	}
+}
+
+// findGetters finds functions such as `def flag(name): return os.environ.get(name) == "1"`.
+func (m *module) findGetters() {
+	function, parameter := "", ""
+	for i, t := range m.tokens {
+		switch {
+		case t.kind != identifier:
+		case (m.is(i-1, "def") || m.is(i-1, "function")) && m.is(i+1, "("):
+			function, parameter = t.text, m.token(i+2).text
+		case m.is(i+1, "=", "(") && m.is(m.after(i+2), "=>"):
+			function, parameter = t.text, m.token(i+3).text
+		case len(function) > 2: // Minified code uses each short name for many things.
+			if key, _, found := m.variableRead(i); found && m.is(key, parameter) && !m.is(key-1, ".") {
+				m.getters[function] = true
+			}
+		}
+	}
+}

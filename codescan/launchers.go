@@ -1,0 +1,253 @@
+package codescan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// launcher is a program that runs the code or the command that follows its options.
+// Each list is a string of words.
+type launcher struct {
+	// language is that of the file that it runs. Without one, what follows is a command.
+	language Language
+	// verbs may come before what it runs. With needsVerb, it runs nothing without one.
+	verbs     string
+	needsVerb bool
+	// ownVerbs do a job of the program's own.
+	ownVerbs string
+	// These options take a value: one of no interest, code, a file of code to load first, or a working directory.
+	valued, inline, preload, chdir string
+	// checks are options with which it runs nothing.
+	checks string
+	// skips is the number of operands before the command.
+	skips int
+}
+
+var (
+	shellLauncher = launcher{language: Shell, valued: "-o +o -O +O --rcfile", inline: "-c", checks: "-n --version"}
+	nodeLauncher  = launcher{
+		language: JavaScript, valued: "--env-file --tsconfig --conditions -C --input-type --title", inline: "-e --eval -p --print",
+		preload: "-r --require --import --loader", checks: "-v --version -c --check",
+	}
+	packageRunner = launcher{valued: "-p --package --from --with --python"}
+	pythonProject = launcher{
+		verbs: "run", needsVerb: true, chdir: "--directory",
+		valued: "--with --with-requirements --python -p --project --extra --group --env-file --package --index",
+	}
+	nodeProject = launcher{verbs: "exec dlx", needsVerb: true, valued: "--package"}
+)
+
+var launchers = map[string]launcher{
+	"sh": shellLauncher, "bash": shellLauncher, "zsh": shellLauncher, "dash": shellLauncher, "ksh": shellLauncher,
+	"python": {language: Python, valued: "-W -X", inline: "-c", checks: "-V --version"},
+	"node":   nodeLauncher, "nodejs": nodeLauncher, "tsx": nodeLauncher, "ts-node": nodeLauncher,
+	"bun": {
+		language: JavaScript, verbs: "run", ownVerbs: "install i add remove update upgrade pm x build test",
+		inline: "-e --eval -p --print", preload: "-r --preload", chdir: "--cwd", checks: "-v --version",
+	},
+	"deno": {language: JavaScript, verbs: "run", needsVerb: true, valued: "-c --config"},
+	"ruby": {language: Other, valued: "-I -r", inline: "-e"}, "perl": {language: Other, valued: "-I", inline: "-e -E"},
+	"php": {language: Other, inline: "-r"}, "lua": {language: Other, inline: "-e"},
+	"pwsh": powerShell, "powershell": powerShell,
+
+	"env": {valued: "-u --unset", chdir: "-C --chdir"}, "exec": {valued: "-a"}, "command": {checks: "-v -V"},
+	"nohup": {}, "setsid": {}, "time": {}, "nice": {valued: "-n"}, "stdbuf": {valued: "-i -o -e"}, "caffeinate": {valued: "-t -w"},
+	"sudo": {valued: "-u -g"}, "xargs": {valued: "-I -n -P -d -L"}, "flock": {valued: "-w -E", skips: 1},
+	"timeout": {valued: "-k -s", skips: 1}, "gtimeout": {valued: "-k -s", skips: 1},
+	"npx": packageRunner, "bunx": packageRunner, "uvx": packageRunner, "npm": nodeProject, "pnpm": nodeProject, "yarn": nodeProject,
+	"uv": pythonProject, "poetry": pythonProject, "pipenv": pythonProject, "pdm": pythonProject, "pipx": pythonProject,
+}
+
+var powerShell = launcher{language: Other, valued: "-ExecutionPolicy -WindowStyle", inline: "-Command -c"}
+
+var languageOfExtension = map[string]Language{
+	".sh": Shell, ".bash": Shell, ".zsh": Shell, ".py": Python,
+	".js": JavaScript, ".mjs": JavaScript, ".cjs": JavaScript, ".jsx": JavaScript,
+	".ts": JavaScript, ".mts": JavaScript, ".cts": JavaScript, ".tsx": JavaScript,
+	".rb": Other, ".pl": Other, ".ps1": Other, ".php": Other, ".lua": Other,
+}
+
+// systemFolders hold the machine's own programs.
+var systemFolders = []string{
+	"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin", "/snap/bin", "/run/current-system/sw/bin",
+}
+
+// has reports whether a string of words holds this one.
+func has(list, word string) bool {
+	return strings.Contains(list, word) && slices.Contains(strings.Fields(list), word)
+}
+
+// programName drops a program's folder, ending and version: /usr/bin/python3.12 is python.
+func programName(path string) string {
+	name := strings.TrimSuffix(filepath.Base(path), ".exe")
+	if strings.TrimRight(name, "0123456789.") == "python" || name == "py" {
+		return "python"
+	}
+	if versionless, _, found := strings.Cut(name, "@"); found && versionless != "" {
+		return versionless
+	}
+	return name
+}
+
+// run follows a command that is started with the state p, which it may change.
+func (s *scan) run(argv []value, p process, at Position) { s.runWithInput(argv, nil, p, at) }
+
+// runWithInput is run for a command whose standard input is known text.
+func (s *scan) runWithInput(argv []value, input *code, p process, at Position) {
+	if len(argv) == 0 || !s.descend() {
+		return
+	}
+	defer s.ascend()
+	word, args := argv[0].best(), argv[1:]
+	name := programName(word)
+	if known, launches := launchers[name]; launches {
+		s.program(name, args, at)
+		s.launch(known, args, input, p, at)
+		return
+	}
+	switch {
+	case word == "":
+	case isKnown(word) && !strings.ContainsAny(word, "/"+string(filepath.Separator)):
+		s.runByName(word, args, p, at)
+	case slices.Contains(systemFolders, filepath.Dir(word)):
+		s.program(name, args, at)
+	default:
+		s.runByPath(argv, p, at)
+	}
+}
+
+func (s *scan) runByName(name string, args []value, p process, at Position) {
+	s.program(name, args, at)
+	switch name {
+	case "printenv":
+		for _, arg := range args {
+			s.getenv(arg.best(), p, at)
+		}
+	case "jq", "awk", "gawk":
+		s.readOther(code{text: strings.Join(bestOfEach(args), " "), start: at}, p)
+	}
+	for _, folder := range filepath.SplitList(p.valueOf("PATH").best()) {
+		if slices.Contains(systemFolders, folder) {
+			continue
+		}
+		for _, path := range s.existing(p.dir.resolve(value{folder + "/" + name})) {
+			if len(s.open(path).interpreter()) > 0 {
+				s.execute(path, args, p, at)
+				return
+			}
+		}
+	}
+}
+
+func (s *scan) runByPath(argv []value, p process, at Position) {
+	paths := p.dir.resolve(argv[0])
+	found := s.require(paths, at)
+	for _, path := range found {
+		s.execute(path, argv[1:], p, at)
+	}
+	if len(found) > 0 {
+		return
+	}
+	if name := programName(paths.best()); isKnown(name) {
+		s.program(name, argv[1:], at)
+		return
+	}
+	// A program that is found at run time, and is given a script, is taken for an interpreter.
+	for i, arg := range argv[1:] {
+		if language, isScript := languageOfExtension[filepath.Ext(arg.best())]; isScript {
+			for _, path := range s.existing(p.dir.resolve(arg)) {
+				s.runFile(path, language, argv[i+2:], p, at)
+			}
+			return
+		}
+	}
+}
+
+// execute reads a file that is started as a program, in the language of its #! line or else its name.
+func (s *scan) execute(path string, args []value, p process, at Position) {
+	language, named := languageOfExtension[filepath.Ext(path)]
+	interpreter := s.open(path).interpreter()
+	switch {
+	case !named && len(interpreter) > 0:
+		language = Other
+	case !named:
+		language = Shell
+	}
+	for _, word := range interpreter {
+		name := programName(word)
+		if name == "uv" {
+			name = "python"
+		}
+		if known := launchers[name]; known.language != "" {
+			language = known.language
+			break
+		}
+	}
+	s.runFile(path, language, args, p, at)
+}
+
+// launch reads a launcher's options, and follows what comes after them.
+func (s *scan) launch(l launcher, args []value, input *code, p process, at Position) {
+	hasVerb := false
+	for ; len(args) > 0 && args[0].best() != "-"; args = args[1:] {
+		word := args[0].best()
+		if l.language == Shell && strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.Contains(word, "c") {
+			word = "-c" // As in -lc.
+		} else if l.language == Shell && strings.HasPrefix(word, "-") && strings.HasSuffix(word, "o") {
+			word = "-o" // As in -euo pipefail.
+		}
+		name, assigned, assigns := strings.Cut(word, "=")
+		switch {
+		case has(l.checks, word), has(l.ownVerbs, word), l.language == Shell && word == "-s" && input == nil:
+			return
+		case has(l.inline, word) && len(args) > 1:
+			s.runCode(l.language, args[1].best(), args[2:], p, at)
+			return
+		case word == "-m" && len(args) > 1 && (l.language == Python || l.verbs == "run"):
+			s.runPythonModule(args[1].best(), args[2:], p, at)
+			return
+		case has(l.preload, word) && len(args) > 1:
+			args = args[1:]
+			for _, path := range s.existing(p.dir.resolve(args[0]), javaScriptEndings...) {
+				s.runFile(path, l.language, nil, p, at)
+			}
+		case has(l.chdir, word) && len(args) > 1:
+			args = args[1:]
+			p.dir = p.dir.resolve(args[0])
+		case has(l.chdir, name) && assigns:
+			p.dir = p.dir.resolve(value{assigned})
+		case has(l.valued, word) && len(args) > 1:
+			args = args[1:]
+		case strings.HasPrefix(word, "-"):
+		case l.language == "" && assigns && isVariableName(name):
+			p.export(name, value{assigned})
+		case !hasVerb && has(l.verbs, word):
+			hasVerb = true
+		case l.needsVerb && !hasVerb:
+			return
+		case l.skips > 0:
+			l.skips--
+		default:
+			s.launchOperand(l, args, input, p, at)
+			return
+		}
+	}
+	if input != nil && l.language != "" {
+		s.runCode(l.language, input.text, args, p, input.start)
+	}
+}
+
+func (s *scan) launchOperand(l launcher, args []value, input *code, p process, at Position) {
+	if l.language == "" && l.verbs == "run" && filepath.Ext(args[0].best()) == ".py" {
+		l.language = Python
+	}
+	if l.language == "" {
+		s.runWithInput(args, input, p, at)
+		return
+	}
+	endings := map[Language][]string{JavaScript: javaScriptEndings, Python: {"", "/__main__.py"}}
+	for _, path := range s.require(p.dir.resolve(args[0]), at, endings[l.language]...) {
+		s.runFile(path, l.language, args[1:], p, at)
+	}
+}

@@ -1,0 +1,204 @@
+package codescan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// scan is one reading in progress. Every language reports through its methods.
+type scan struct {
+	*Reader
+	Reading
+	start   Start
+	listed  map[any]bool
+	visited map[visit]bool
+
+	steps, bytes, depth int
+}
+
+// visit tells apart the runs of a file: a launcher script may be started once for each script that it launches.
+type visit struct{ path, arguments string }
+
+// spend reports whether the reading may go on.
+func (s *scan) spend(steps int) bool {
+	s.steps += steps
+	if s.steps <= maxSteps && s.bytes <= maxBytes && len(s.Files) < maxFiles {
+		return true
+	}
+	s.stopShort()
+	return false
+}
+
+// stopShort records that a limit kept some code from being read.
+func (s *scan) stopShort() {
+	rest := Unresolved{Reason: TooLarge, Text: "the rest of the code"}
+	if s.isNew(rest) {
+		s.Unresolved = append(s.Unresolved, rest)
+	}
+}
+
+// descend reports whether the reading may go one level deeper. If so, ascend must follow.
+func (s *scan) descend() bool {
+	if s.depth >= maxDepth {
+		s.stopShort()
+		return false
+	}
+	if !s.spend(1) {
+		return false
+	}
+	s.depth++
+	return true
+}
+
+func (s *scan) ascend() { s.depth-- }
+
+func (s *scan) isNew(key any) bool {
+	if s.listed[key] {
+		return false
+	}
+	s.listed[key] = true
+	return true
+}
+
+func (s *scan) hasRoom(listed int) bool {
+	if listed >= maxListed {
+		s.stopShort()
+	}
+	return listed < maxListed
+}
+
+// getenv records that code reads a variable, unless the code set it, and returns its value.
+func (s *scan) getenv(name string, p process, at Position) value {
+	v, set := p.variables[name]
+	if (!set || v.inherited) && isVariableName(name) && s.hasRoom(len(s.Variables)) && s.isNew(Variable{Name: name}) {
+		s.Variables = append(s.Variables, Variable{Name: name, At: at})
+	}
+	return p.valueOf(name)
+}
+
+func isVariableName(name string) bool {
+	const longest = 128
+	isOther := func(r rune) bool { return r >= 0x80 || r == '$' || !isNameByte(byte(r)) }
+	return name != "" && len(name) <= longest && !isDigit(name[0]) && !strings.ContainsFunc(name, isOther)
+}
+
+func (s *scan) unresolved(reason Reason, text string, at Position) {
+	const longest = 400
+	text = strings.ToValidUTF8(text[:min(len(text), longest)], "")
+	entry := Unresolved{Reason: reason, Text: strings.ReplaceAll(text, Unknown, "…"), At: at}
+	if s.hasRoom(len(s.Unresolved)) && s.isNew(entry) {
+		s.Unresolved = append(s.Unresolved, entry)
+	}
+}
+
+func (s *scan) program(name string, args []value, at Position) {
+	type start struct {
+		name string
+		at   Position
+	}
+	if s.hasRoom(len(s.Programs)) && s.isNew(start{name, at}) {
+		s.Programs = append(s.Programs, Program{Name: name, Args: bestOfEach(args), At: at})
+	}
+}
+
+// existing returns the alternatives that are files. With endings, it takes the first of them that makes one.
+func (s *scan) existing(paths value, endings ...string) (found []string) {
+	if len(endings) == 0 {
+		endings = []string{""}
+	}
+	for _, path := range paths {
+		if !isKnown(path) || !filepath.IsAbs(path) {
+			continue
+		}
+		exists := func(ending string) bool { return s.open(filepath.Clean(path+ending)) != nil }
+		if i := slices.IndexFunc(endings, exists); i >= 0 {
+			found = append(found, filepath.Clean(path+endings[i]))
+		}
+	}
+	return found
+}
+
+// require is existing for code that must be there: it records a failure.
+func (s *scan) require(paths value, at Position, endings ...string) []string {
+	found := s.existing(paths, endings...)
+	switch path := paths.best(); {
+	case len(found) > 0:
+	case isKnown(path):
+		s.unresolved(Missing, path, at)
+	default:
+		s.unresolved(Computed, path, at)
+	}
+	return found
+}
+
+// reach lists a file that exists. It returns the text, and whether that is to be read now.
+func (s *scan) reach(path string, language Language, args []value, from Position) (text string, read bool) {
+	file := s.open(path)
+	if file == nil {
+		return "", false
+	}
+	if file.binary {
+		language = Binary
+	}
+	if s.isNew(File{Path: path}) {
+		s.Files = append(s.Files, File{Path: path, Language: language, From: from})
+	}
+	if file.tooLarge {
+		s.unresolved(TooLarge, path, from)
+	}
+	this := visit{path, strings.Join(bestOfEach(args), "\n")}
+	if file.binary || file.tooLarge || s.visited[this] {
+		return "", false
+	}
+	s.visited[this] = true
+	return file.text, true
+}
+
+// runFile reads a file as the main file of a new process.
+func (s *scan) runFile(path string, language Language, args []value, p process, from Position) {
+	text, read := s.reach(path, language, args, from)
+	if read {
+		s.readMain(language, code{text: text, start: Position{File: path, Line: 1}, path: path}, append([]value{{path}}, args...), p)
+	}
+}
+
+// runCode reads code that is given in place, as to `sh -c`. Its args start with $0.
+func (s *scan) runCode(language Language, text string, args []value, p process, at Position) {
+	if strings.Trim(text, Unknown+" \n") == "" && !isKnown(text) {
+		s.unresolved(Computed, Unknown, at)
+		return
+	}
+	s.readMain(language, code{text: text, start: at}, args, p)
+}
+
+// code is a file's text, or a piece of one.
+type code struct {
+	text  string
+	start Position
+	// path is empty unless the text is a whole file.
+	path string
+}
+
+// at is the position of a line of the text.
+func (c code) at(line int) Position {
+	return Position{File: c.start.File, Line: c.start.Line + line - 1}
+}
+
+func (s *scan) readMain(language Language, c code, args []value, p process) {
+	s.bytes += len(c.text)
+	if !s.descend() {
+		return
+	}
+	defer s.ascend()
+	switch language {
+	case Shell:
+		s.readShell(c, args, p)
+	case Python:
+		s.readPython(c, args, p)
+	case JavaScript:
+		s.readJavaScript(c, args, p)
+	default:
+		s.readOther(c, p)
+	}
+}

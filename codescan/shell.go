@@ -1,0 +1,369 @@
+package codescan
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// shell is one shell process, whose statements are read in order.
+type shell struct {
+	*scan
+	process
+	// code is the text that is being read, and args are $0, $1 and so on.
+	code code
+	args []value
+	// branches counts the conditions around the statement. Under any, an assignment adds an alternative.
+	branches  int
+	functions map[string]*function
+	// identity tells this shell from the reading's others.
+	identity int
+}
+
+type function struct {
+	body  *syntax.Stmt
+	code  code
+	calls int
+	// running keeps a function that calls itself from being read without end.
+	running bool
+}
+
+// maxCalls bounds how often one function is read with arguments that name no script.
+const maxCalls = 8
+
+// builtins start nothing and set no variable.
+const builtins = ": [ echo test true false exit return break continue set wait umask ulimit type hash shopt kill pwd popd disown let unset"
+
+func (s *scan) readShell(c code, args []value, p process) {
+	if len(args) == 0 {
+		args = []value{{"sh"}}
+	}
+	sh := &shell{scan: s, process: p.child(), args: args, functions: map[string]*function{}, identity: s.steps}
+	sh.read(c)
+	// A function that nothing seemed to call may be called by a computed name.
+	for _, name := range slices.Sorted(maps.Keys(sh.functions)) {
+		if f := sh.functions[name]; f.calls == 0 {
+			sh.call(f, []value{unknown})
+		}
+	}
+}
+
+func (sh *shell) read(c code) {
+	outer := sh.code
+	sh.code = c
+	defer func() { sh.code = outer }()
+	// The parser skips NUL, so an unknown part goes in as a parameter that nothing sets.
+	text := &shallowReader{text: strings.NewReader(strings.ReplaceAll(c.text, Unknown, "${-}"))}
+	dialect := syntax.LangBash
+	if firstLine, _, _ := strings.Cut(c.text, "\n"); strings.HasSuffix(firstLine, "zsh") || strings.HasSuffix(c.path, ".zsh") {
+		dialect = syntax.LangZsh
+	}
+	for statement, err := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(text) {
+		if err != nil {
+			sh.malformed(err)
+			return
+		}
+		sh.walk(statement)
+	}
+}
+
+func (sh *shell) malformed(err error) {
+	line := 1
+	if parseError, found := errors.AsType[syntax.ParseError](err); found {
+		line = int(parseError.Pos.Line())
+	}
+	sh.unresolved(Malformed, sh.code.start.File, sh.code.at(line))
+}
+
+func (sh *shell) at(node syntax.Node) Position { return sh.code.at(int(node.Pos().Line())) }
+
+func (sh *shell) walk(root syntax.Node) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		if node == nil || !sh.descend() {
+			return false
+		}
+		defer sh.ascend()
+		return !sh.handle(node)
+	})
+}
+
+func (sh *shell) walkAll(statements []*syntax.Stmt) {
+	for _, statement := range statements {
+		sh.walk(statement)
+	}
+}
+
+// handle reports whether it has dealt with a node and all below it.
+func (sh *shell) handle(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.Stmt:
+		sh.statement(node)
+	case *syntax.Word:
+		sh.expand(node)
+	case *syntax.DeclClause:
+		for _, assignment := range node.Args {
+			sh.declare(node.Variant.Value, assignment)
+		}
+	case *syntax.FuncDecl:
+		if node.Name != nil {
+			sh.functions[node.Name.Value] = &function{body: node.Body, code: sh.code}
+		}
+	case *syntax.Subshell:
+		sh.subshell().walkAll(node.Stmts)
+	case *syntax.BinaryCmd:
+		sh.walk(node.X)
+		sh.inBranch(func() { sh.walk(node.Y) })
+	case *syntax.IfClause:
+		sh.walkAll(node.Cond)
+		sh.inBranch(func() {
+			sh.walkAll(node.Then)
+			if node.Else != nil {
+				sh.walk(node.Else)
+			}
+		})
+	case *syntax.CaseItem:
+		sh.inBranch(func() { sh.walkAll(node.Stmts) })
+	case *syntax.WordIter:
+		var items value
+		for _, item := range sh.expandAll(node.Items) {
+			items = items.or(item)
+		}
+		sh.variables[node.Name.Value] = variable{value: items.or(unknown)}
+	case *syntax.ArithmCmd:
+		sh.arithmetic(node.X)
+	case *syntax.CStyleLoop:
+		sh.arithmetic(node.Init, node.Cond, node.Post)
+	case *syntax.UnaryTest:
+		if word, isWord := node.X.(*syntax.Word); isWord && node.Op == syntax.TsVarSet {
+			sh.parameter(word.Lit(), sh.at(node))
+		}
+		return false
+	default:
+		return false
+	}
+	return true
+}
+
+func (sh *shell) inBranch(read func()) {
+	sh.branches++
+	read()
+	sh.branches--
+}
+
+func (sh *shell) subshell() *shell {
+	sh.spend(len(sh.variables) / 16)
+	inner := *sh
+	inner.variables, inner.branches = maps.Clone(sh.variables), 0
+	return &inner
+}
+
+// input reads a statement's redirections, and returns the text that they give it, if any.
+func (sh *shell) input(statement *syntax.Stmt) (input *code) {
+	for _, redirect := range statement.Redirs {
+		target := sh.expand(redirect.Word)
+		switch {
+		case redirect.Hdoc != nil:
+			input = &code{text: sh.expandParts(redirect.Hdoc.Parts, inDocument).best(), start: sh.at(redirect.Hdoc)}
+		case redirect.Op == syntax.WordHdoc:
+			input = &code{text: target.best(), start: sh.at(redirect)}
+		}
+	}
+	return input
+}
+
+func (sh *shell) statement(statement *syntax.Stmt) {
+	input := sh.input(statement)
+	if call, isCall := statement.Cmd.(*syntax.CallExpr); isCall {
+		sh.command(call, input)
+	} else if statement.Cmd != nil {
+		sh.walk(statement.Cmd)
+	}
+}
+
+func (sh *shell) assigned(assignment *syntax.Assign) value {
+	if assignment.Array != nil {
+		var words []string
+		for _, element := range assignment.Array.Elems {
+			words = append(words, sh.expand(element.Value).best())
+		}
+		return value{strings.Join(words, elementSeparator)}
+	}
+	if assignment.Append {
+		return sh.valueOf(assignment.Name.Value).plus(sh.expand(assignment.Value))
+	}
+	return sh.expand(assignment.Value)
+}
+
+func (sh *shell) set(name string, v value) {
+	before, wasSet := sh.variables[name]
+	if wasSet && sh.branches > 0 {
+		v = v.or(before.value)
+	}
+	sh.variables[name] = variable{value: v, exported: before.exported}
+}
+
+// declare reads one argument of export, local, readonly or declare.
+func (sh *shell) declare(keyword string, assignment *syntax.Assign) {
+	if assignment.Name == nil {
+		sh.expand(assignment.Value)
+		return
+	}
+	name := assignment.Name.Value
+	switch {
+	case !assignment.Naked:
+		sh.set(name, sh.assigned(assignment))
+	case keyword != "export" && keyword != "readonly":
+		sh.set(name, value{""})
+	}
+	if v, set := sh.variables[name]; set && keyword == "export" {
+		v.exported = true
+		sh.variables[name] = v
+	}
+}
+
+// command reads a simple command, and returns its words.
+func (sh *shell) command(call *syntax.CallExpr, input *code) []value {
+	argv := sh.expandAll(call.Args)
+	forCommand := map[string]value{}
+	for _, assignment := range call.Assigns {
+		switch {
+		case assignment.Name == nil:
+		case len(call.Args) == 0:
+			sh.set(assignment.Name.Value, sh.assigned(assignment))
+		default:
+			forCommand[assignment.Name.Value] = sh.assigned(assignment)
+		}
+	}
+	if len(argv) == 0 || sh.runsItself(argv[0].best(), argv[1:], sh.at(call)) {
+		return argv
+	}
+	sh.spend(len(sh.variables) / 16)
+	child := sh.child()
+	for name, v := range forCommand {
+		child.export(name, v)
+	}
+	sh.runWithInput(argv, input, child, sh.at(call))
+	return argv
+}
+
+// runsItself reads a function or a builtin, and reports whether the name is one.
+func (sh *shell) runsItself(name string, args []value, at Position) bool {
+	if f, defined := sh.functions[name]; defined {
+		sh.call(f, args)
+		return true
+	}
+	operands := slices.DeleteFunc(slices.Clone(args), func(arg value) bool { return strings.HasPrefix(arg.best(), "-") })
+	switch name {
+	case "source", ".":
+		if len(operands) > 0 {
+			sh.source(operands[0], operands[1:], at)
+		}
+	case "cd", "pushd":
+		sh.changeDir(operands)
+	case "eval":
+		sh.eval(strings.Join(bestOfEach(args), " "), at)
+	case "trap":
+		if len(operands) > 1 {
+			sh.subshell().eval(operands[0].best(), at)
+		}
+	case "shift":
+		if len(sh.args) > 1 {
+			sh.args = slices.Concat(sh.args[:1], sh.args[2:])
+		}
+	case "read", "mapfile", "readarray", "getopts":
+		for _, operand := range operands {
+			sh.set(operand.best(), unknown)
+		}
+	case "printf":
+		if len(args) > 1 && args[0].best() == "-v" {
+			sh.set(args[1].best(), unknown)
+		}
+	default:
+		return has(builtins, name)
+	}
+	return true
+}
+
+func (sh *shell) changeDir(operands []value) {
+	next := sh.valueOf("HOME")
+	if len(operands) > 0 {
+		next = sh.dir.resolve(operands[0])
+	}
+	if sh.branches > 0 {
+		next = next.or(sh.dir)
+	}
+	sh.dir = next
+}
+
+func (sh *shell) eval(text string, at Position) {
+	sh.bytes += len(text)
+	if !isKnown(text) {
+		sh.unresolved(Computed, text, at)
+	}
+	sh.read(code{text: text, start: at, path: sh.code.path})
+}
+
+func (sh *shell) source(name value, args []value, at Position) {
+	for _, path := range sh.require(sh.dir.resolve(name), at) {
+		// Each shell that sources a file needs its functions and variables.
+		if sh.isNew(sourcing{path, sh.identity}) {
+			delete(sh.visited, visit{path: path})
+		}
+		text, read := sh.reach(path, Shell, nil, at)
+		if !read {
+			continue
+		}
+		sh.bytes += len(text)
+		outer := sh.args
+		if len(args) > 0 {
+			sh.args = slices.Concat(outer[:1], args)
+		}
+		sh.read(code{text: text, start: Position{File: path, Line: 1}, path: path})
+		sh.args = outer
+	}
+}
+
+// sourcing is one shell's use of a file.
+type sourcing struct {
+	path  string
+	shell int
+}
+
+func (sh *shell) call(f *function, args []value) {
+	if f.calls >= maxCalls && !slices.ContainsFunc(args, looksLikeScript) {
+		return
+	}
+	f.calls++
+	outerCode, outerArgs := sh.code, sh.args
+	sh.code, sh.args = f.code, slices.Concat(outerArgs[:1], args)
+	if !f.running {
+		f.running = true
+		sh.walk(f.body)
+		f.running = false
+	}
+	sh.code, sh.args = outerCode, outerArgs
+}
+
+func looksLikeScript(word value) bool {
+	_, named := languageOfExtension[filepath.Ext(word.best())]
+	return named
+}
+
+// shallowReader ends a text that nests without end. The parser recurses, has no
+// limit of its own, and reads as it goes, so the depth of the stack here is its depth.
+type shallowReader struct{ text io.Reader }
+
+func (r *shallowReader) Read(buffer []byte) (int, error) {
+	const maxFrames = 10_000
+	var frame [1]uintptr
+	if runtime.Callers(maxFrames, frame[:]) > 0 {
+		return 0, errors.New("nested too deeply")
+	}
+	return r.text.Read(buffer)
+}

@@ -1,0 +1,159 @@
+package codescan
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// value is the texts that a word or variable may stand for, one for each branch
+// that gave it one. A text has Unknown where only a run could tell.
+type value []string
+
+const (
+	maxAlternatives = 8
+	maxTextBytes    = 64 << 10
+)
+
+var unknown = value{Unknown}
+
+func isKnown(text string) bool { return !strings.Contains(text, Unknown) }
+
+func knownOrNot(text string) value {
+	if text == "" {
+		return unknown
+	}
+	return value{text}
+}
+
+func literals(words []string) []value {
+	values := make([]value, len(words))
+	for i, word := range words {
+		values[i] = value{word}
+	}
+	return values
+}
+
+// best is the first text that is wholly known and not empty, or else the first.
+func (v value) best() string {
+	for _, text := range v {
+		if text != "" && isKnown(text) {
+			return text
+		}
+	}
+	if len(v) == 0 {
+		return Unknown
+	}
+	return v[0]
+}
+
+func bestOfEach(words []value) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = word.best()
+	}
+	return texts
+}
+
+// or adds the alternatives of another value.
+func (v value) or(other value) value {
+	all := slices.Clip(v)
+	for _, text := range other {
+		if len(text) > maxTextBytes {
+			text = Unknown
+		}
+		if len(all) < maxAlternatives && !slices.Contains(all, text) {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
+func (v value) each(change func(string) string) (changed value) {
+	for _, text := range v {
+		changed = changed.or(value{change(text)})
+	}
+	return changed
+}
+
+// combine joins each alternative of v with each of other.
+func (v value) combine(other value, join func(a, b string) string) (joined value) {
+	for _, first := range v {
+		if len(joined) < maxAlternatives {
+			joined = joined.or(other.each(func(second string) string { return join(first, second) }))
+		}
+	}
+	return joined
+}
+
+func (v value) plus(other value) value {
+	return v.combine(other, func(a, b string) string { return a + b })
+}
+
+// resolve takes each path as seen from the folder v.
+func (v value) resolve(paths value) value {
+	return v.combine(paths, func(dir, path string) string {
+		switch {
+		case filepath.IsAbs(path):
+			return cleanPath(path)
+		case strings.HasPrefix(path, Unknown):
+			return path
+		}
+		return cleanPath(dir + "/" + path)
+	})
+}
+
+// cleanPath leaves a path with unknown parts alone, since ".." would remove them.
+func cleanPath(path string) string {
+	if !isKnown(path) {
+		return path
+	}
+	return filepath.Clean(path)
+}
+
+func parentOf(path string) string {
+	if !isKnown(filepath.Base(path)) {
+		return Unknown
+	}
+	return filepath.Dir(path)
+}
+
+// process is the state that code has, and hands to what it starts.
+type process struct {
+	dir       value
+	variables map[string]variable
+}
+
+type variable struct {
+	value    value
+	exported bool
+	// inherited is whether it is still as the command's caller gave it.
+	inherited bool
+}
+
+// child is the state in which a program that p starts begins.
+func (p process) child() process {
+	variables := maps.Clone(p.variables)
+	maps.DeleteFunc(variables, func(_ string, v variable) bool { return !v.exported })
+	return process{dir: p.dir, variables: variables}
+}
+
+func (p process) export(name string, v value) {
+	p.variables[name] = variable{value: v, exported: true}
+}
+
+func (p process) valueOf(name string) value {
+	if v, set := p.variables[name]; set {
+		return v.value
+	}
+	return unknown
+}
+
+// expandHome replaces a leading ~.
+func (p process) expandHome(path string) value {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return p.valueOf("HOME").plus(value{path[1:]})
+	}
+	return value{path}
+}
