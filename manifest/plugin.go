@@ -78,6 +78,8 @@ type Hook struct {
 	// Dialect names the agent, gemini or muse, for whose own settings the hook
 	// was written. It gets only that agent's events, as they came.
 	Dialect string `json:"dialect,omitempty"`
+	// Scripts are the user's own files that an adopted hook runs where they are.
+	Scripts []Script `json:"scripts,omitempty"`
 	// DeclaredIn is the file that declares the hook.
 	DeclaredIn string `json:"declared_in,omitempty"`
 	Usability

@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"time"
+
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // Actor is who makes a change.
@@ -47,6 +49,8 @@ type Entry struct {
 	Digest  string `json:"package_sha256,omitempty"`
 	Hash    string `json:"definition_hash,omitempty"`
 	Detail  string `json:"detail,omitempty"`
+	// Scripts are the user's own files that an approval covers.
+	Scripts []manifest.Script `json:"scripts,omitempty"`
 	// Chain is the SHA-256 of the entry before's Chain and this entry's stored text.
 	Chain string `json:"chain,omitempty"`
 }

@@ -77,8 +77,12 @@ func findDecision(sorted []Decision, kind manifest.Kind, id string) *Decision {
 
 // Decide records a decision in place of any earlier one on its capability.
 func (w *Writer) Decide(d Decision) error {
-	seq, err := w.record(d.entry())
+	entry := d.entry()
+	seq, err := w.record(entry)
 	if err != nil {
+		return err
+	}
+	if err := w.decideOnScripts(d, seq, entry.Scripts); err != nil {
 		return err
 	}
 	err = w.conn.exec("REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE)",
@@ -101,7 +105,7 @@ func (w *Writer) End(approval Decision) error {
 func (d Decision) entry() Entry {
 	entry := Entry{Action: ActionReject, Plugin: d.Plugin, Subject: d.Key.String(), Digest: d.Version.Digest, Hash: d.Hash, Detail: d.Terms.String()}
 	if d.Approved {
-		entry.Action = ActionApprove
+		entry.Action, entry.Scripts = ActionApprove, d.scripts()
 	}
 	return entry
 }

@@ -118,6 +118,7 @@ func (w *Writer) Remove(plugin *Plugin, keepOptions bool) error {
 		DELETE FROM plugins WHERE id = ?1;
 		DELETE FROM decisions WHERE plugin = ?1;
 		DELETE FROM last_approvals WHERE plugin = ?1;
+		DELETE FROM script_approvals WHERE plugin = ?1;
 		DELETE FROM triggers WHERE plugin = ?1;
 		DELETE FROM versions WHERE plugin = ?1;
 		DELETE FROM settings WHERE plugin = ?1 AND NOT (?2 AND kind = ?3)`, plugin.ID, keepOptions, string(Option))

@@ -60,6 +60,7 @@ var fromFormat1 = []string{
 		WHERE NOT d.approved GROUP BY d.plugin, d.kind, d.capability`,
 
 	`CREATE TABLE switch_offs (entry INTEGER PRIMARY KEY, guards TEXT NOT NULL)`,
+	createScriptApprovals,
 	`ALTER TABLE versions DROP COLUMN retired`,
 	`DROP TABLE sessions`,
 	`PRAGMA user_version = 2`,

@@ -36,7 +36,9 @@ type Plugin struct {
 	// also where a reject has followed. They let nothing run: they are what an
 	// update is compared with, and where the next approval takes its terms from.
 	LastApprovals []Decision
-	Settings      []Setting
+	// ScriptApprovals are those that stand, oldest first.
+	ScriptApprovals []ScriptApproval
+	Settings        []Setting
 }
 
 // Version is one package as it was installed.
@@ -71,6 +73,9 @@ type Origin struct {
 	OnlyAgent      string `json:"only_agent,omitempty"`
 	OnlyProject    string `json:"only_project,omitempty"`
 	ManifestSHA256 string `json:"manifest_sha256,omitempty"`
+	// Places is set if its hooks run the user's own scripts where they are. It says
+	// where those have been read, latest first.
+	Places []Place `json:"places,omitempty"`
 	// Diagnostics are the warnings found at install.
 	Diagnostics manifest.Diagnostics `json:"diagnostics,omitempty"`
 }
@@ -111,6 +116,10 @@ func (r *Reader) load(condition string, args ...any) ([]*Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
+	scripts, err := r.scriptApprovals(condition, args)
+	if err != nil {
+		return nil, err
+	}
 	settings, err := r.settings(condition, args)
 	if err != nil {
 		return nil, err
@@ -127,6 +136,7 @@ func (r *Reader) load(condition string, args ...any) ([]*Plugin, error) {
 			row.UpdatedAt = time.Unix(row.updated, 0).UTC()
 		}
 		row.Decisions, row.LastApprovals, row.Settings = decisions[row.ID], approvals[row.ID], settings[row.ID]
+		row.ScriptApprovals = scripts[row.ID]
 		plugins[i] = &row.Plugin
 	}
 	return plugins, nil

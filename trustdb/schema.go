@@ -13,7 +13,7 @@ import (
 // schemaVersion is the user_version that schema sets.
 const schemaVersion = 2
 
-const schema = `
+const schema = createScriptApprovals + `
 CREATE TABLE versions (
 	id INTEGER PRIMARY KEY AUTOINCREMENT,
 	plugin TEXT NOT NULL,

@@ -149,8 +149,12 @@ func replay(entries []Entry) state {
 			plugin.setPackage(entry.Plugin, entry.Digest)
 		case ActionEnable, ActionDisable:
 			plugin.setEnabled(entry.Plugin, entry.Action == ActionEnable)
-		case ActionApprove, ActionReject:
+		case ActionApprove:
 			plugin.setDecision(entry)
+			plugin.addScripts(entry.Subject, entry.Seq, entry.Scripts)
+		case ActionReject:
+			plugin.setDecision(entry)
+			delete(plugin, scriptsOf(entry.Subject))
 		case ActionRemove:
 			clear(plugin)
 		case ActionTrustWorkspace:
@@ -174,6 +178,9 @@ func facts(plugins []*Plugin, workspaces []string) state {
 			entry := decision.entry()
 			entry.Seq = decision.Entry
 			all.setDecision(entry)
+		}
+		for _, approval := range plugin.ScriptApprovals {
+			all.addScripts(approval.Key.String(), approval.Entry, approval.Scripts)
 		}
 	}
 	for _, workspace := range workspaces {

@@ -65,6 +65,9 @@ const (
 	// AlteredEarlier is Altered for an approved copy that runs while an update
 	// waits. Fetching the plugin again does not restore that one.
 	AlteredEarlier
+	// ScriptChanged means that a file of the user's own, Detail, which an approved
+	// hook would run or load, has a content that they have not approved.
+	ScriptChanged
 	// MissingOption means that the required option Detail has no value.
 	MissingOption
 )
@@ -112,6 +115,8 @@ func (o Obstacle) Cause() string {
 		return fmt.Sprintf("the installed copy of %s was altered: %s", o.Plugin, o.Detail)
 	case AlteredEarlier:
 		return fmt.Sprintf("the approved copy of %s was altered: %s", o.Plugin, o.Detail)
+	case ScriptChanged:
+		return o.Detail + " changed since your approval"
 	case MissingOption:
 		return "its option " + o.Detail + " is not set"
 	}
@@ -125,7 +130,7 @@ func (o Obstacle) Command() string {
 		return "tenter enable " + o.Plugin
 	case UntrustedWorkspace:
 		return "tenter workspace trust " + quote(o.Detail)
-	case NeedsReview, Modified, NeedsAttention, Dropped, UpdateWaits, AlteredEarlier:
+	case NeedsReview, Modified, NeedsAttention, Dropped, UpdateWaits, AlteredEarlier, ScriptChanged:
 		return "tenter review " + o.Plugin
 	case Altered:
 		return "tenter update " + o.Plugin
@@ -144,6 +149,8 @@ func (o Obstacle) Hint() string {
 	switch o.Kind {
 	case Modified:
 		return hint + " to see the change"
+	case ScriptChanged:
+		return fmt.Sprintf(`run "tenter diff %s" to see how, then "tenter approve %[1]s"`, o.Plugin)
 	case Altered:
 		return hint + " to restore it"
 	case AlteredEarlier:

@@ -19,6 +19,9 @@ type Facts struct {
 	// Damage says how a package's files differ from its digest. With none, they
 	// are not looked at.
 	Damage func(digest string) error
+	// Scripts finds the user's own files that a hook would run in place now. With
+	// none, they are not looked at.
+	Scripts func(*manifest.Hook) []manifest.Script
 	// Caller is nil for a question that is about no one caller.
 	Caller *Caller
 }
@@ -49,7 +52,7 @@ func CheckPackage(record *trustdb.Plugin, version *trustdb.Version, facts Facts)
 }
 
 // Undecided are the kinds that an approval lifts.
-var Undecided = []obstacle.Kind{obstacle.Rejected, obstacle.NeedsReview, obstacle.Modified, obstacle.NeedsAttention}
+var Undecided = []obstacle.Kind{obstacle.Rejected, obstacle.NeedsReview, obstacle.Modified, obstacle.NeedsAttention, obstacle.ScriptChanged}
 
 // notInStatus are the kinds that leave a status to the user's decisions.
 var notInStatus = slices.Concat(Undecided, []obstacle.Kind{
@@ -68,7 +71,11 @@ func Status(c *Copy, facts Facts) (trustdb.Status, obstacle.Obstacle) {
 	if kind, _ := approval(c, facts); kind == obstacle.NeedsAttention {
 		return trustdb.Blocked, obstacle.Obstacle{Kind: kind, Plugin: c.Record.ID}
 	}
-	return c.decided(), Check(c, facts)
+	first := Check(c, facts)
+	if first.Kind == obstacle.ScriptChanged {
+		return trustdb.Modified, first
+	}
+	return c.decided(), first
 }
 
 // A rule returns obstacle.None, or the kind and detail of what it finds.
@@ -76,7 +83,7 @@ type rule func(*Copy, Facts) (obstacle.Kind, string)
 
 // rules begin with what the user chose, since that needs no notice. The files are
 // looked at late, so that only a copy which would run costs that work.
-var rules = []rule{active, enabled, inScope, conditions, notRejected, valid, trusted, allowedByPolicy, approval, intact, configured}
+var rules = []rule{active, enabled, inScope, conditions, notRejected, valid, trusted, allowedByPolicy, approval, intact, scriptsApproved, configured}
 
 func active(c *Copy, _ Facts) (obstacle.Kind, string) {
 	if c.Inactive != "" && c.Invalid == "" {
@@ -195,6 +202,18 @@ func intact(c *Copy, facts Facts) (obstacle.Kind, string) {
 	default:
 		return obstacle.AlteredEarlier, damage.Error()
 	}
+}
+
+func scriptsApproved(c *Copy, facts Facts) (obstacle.Kind, string) {
+	if facts.Scripts == nil || c.Hook == nil || !c.Version.RunsInPlace() {
+		return obstacle.None, ""
+	}
+	for _, script := range facts.Scripts(c.Hook) {
+		if !c.Record.Approves(c.Key(), script) {
+			return obstacle.ScriptChanged, script.Path
+		}
+	}
+	return obstacle.None, ""
 }
 
 func configured(c *Copy, _ Facts) (obstacle.Kind, string) {
