@@ -72,6 +72,9 @@ func (c *Candidate) install(ruling *ruling) (*Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
+	if ruling != nil {
+		makeWorkingCopies(ruling.Capabilities)
+	}
 	return c.engine.Plugin(c.ID)
 }
 

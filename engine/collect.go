@@ -22,7 +22,7 @@ func (e *Engine) collect() error {
 		if collected, err = e.store.Collect(needed); err != nil {
 			return err
 		}
-		return e.collectCheckouts(&w.Reader)
+		return errors.Join(e.collectWorkingCopies(&w.Reader), e.collectCheckouts(&w.Reader))
 	})
 	if err == nil && collected > 0 {
 		err = e.pruneModules(needed)

@@ -100,6 +100,9 @@ func (e *Engine) decide(
 	if failed, ok := errors.AsType[*Error](err); ok && failed.Code == codeStoreWrite {
 		failed.Code = codeTrustWrite
 	}
+	if err == nil {
+		makeWorkingCopies(ruling.Capabilities)
+	}
 	return ruling.Decided, err
 }
 

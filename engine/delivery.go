@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
@@ -37,17 +38,21 @@ func (e *Engine) newDelivery(request Request, event evaluate.Event) *delivery {
 // hookOf makes a copy that may run ready for evaluation.
 func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hook {
 	onFailure, chosen := c.OnFailure()
+	caller := d.caller
+	caller.Asked = time.Now()
 	return evaluate.Hook{
 		Name: c.Name(), Declared: c.Hook, Format: c.Format(), Reach: c.Reach, OnFailure: onFailure, Chosen: chosen, Parts: parts,
-		Start: func(ctx context.Context, payload []byte) (job.Outcome, error) { return d.start(ctx, c, payload) },
+		Start: func(ctx context.Context, payload []byte) (job.Outcome, error) {
+			return d.start(ctx, c, caller, payload)
+		},
 	}
 }
 
 const lostServer = `the server was lost while it ran this hook; try again, and if it happens again run "tenter serve --stop"`
 
 // start runs a hook once, on the host of its runtime.
-func (d *delivery) start(ctx context.Context, c *admission.Copy, payload []byte) (_ job.Outcome, handicap error) {
-	prepared, err := d.engine.launcher.Hook(c, d.caller)
+func (d *delivery) start(ctx context.Context, c *admission.Copy, caller launch.Caller, payload []byte) (_ job.Outcome, handicap error) {
+	prepared, err := d.engine.launcher.Hook(c, caller)
 	if err != nil {
 		return job.Outcome{End: job.Unavailable, Fault: err.Error()}, nil
 	}
@@ -64,7 +69,6 @@ func (d *delivery) start(ctx context.Context, c *admission.Copy, payload []byte)
 	case d.request.Processes == nil:
 		return job.Outcome{End: job.Unavailable, Fault: "this program runs only sandboxed hooks"}, nil
 	}
-	defer d.engine.store.Restore(c.Version.Digest)
 	return d.request.Processes.Run(ctx, prepared.Job), prepared.Handicap
 }
 

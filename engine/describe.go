@@ -116,6 +116,7 @@ func (d *describer) packageOf(version *trustdb.Version) *Package {
 		Definition: version.Definition, Digest: version.Digest, Dir: e.store.Dir(version.Digest), DataDir: e.launcher.DataDir(version),
 		Source: source.SpecOf(version.Origin).String(), ManifestSHA256: version.Origin.ManifestSHA256,
 		Options: admission.ShownOptions(d.plugin.Record, version),
+		WorkDir: e.store.WorkDir(e.launcher.WorkingCopy(version)), refreshWorkDir: func() error { return e.refreshWorkDir(version) },
 		listing: func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
 	}
 	return d.packages[version]

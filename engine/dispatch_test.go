@@ -147,9 +147,9 @@ func TestProcessGetsOnlyItsVariables(t *testing.T) {
 	d := newDesk(t)
 	d.env = append(d.env, "HOME=/h", "CLAUDE_PLUGIN_ROOT=/elsewhere", "CURSOR_PLUGIN_ROOT=/x", "PANE=7")
 	plugin := d.approved(fixture.Files{"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"env\"]\npermissions = { env = [\"PANE\", \"CLAUDE_PLUGIN_ROOT\"] }")})
-	want := []string{d.env[0], "HOME=/h", "PANE=7", "PYTHONDONTWRITEBYTECODE=1", "TENTER_PLUGIN_ID=p", "MUSE_PLUGIN_ID=p", "MUSE_SESSION_ID=s", "MUSE_THREAD_ID=sub"}
+	want := []string{d.env[0], "HOME=/h", "PANE=7", "TENTER_PLUGIN_ID=p", "MUSE_PLUGIN_ID=p", "MUSE_SESSION_ID=s", "MUSE_THREAD_ID=sub"}
 	for _, name := range []string{"TENTER_PLUGIN_ROOT", "MUSE_PLUGIN_ROOT", "PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"} {
-		want = append(want, name+"="+plugin.Dir)
+		want = append(want, name+"="+plugin.WorkDir)
 	}
 	for _, name := range []string{"TENTER_PLUGIN_DATA", "MUSE_PLUGIN_DATA_DIR", "PLUGIN_DATA", "CLAUDE_PLUGIN_DATA"} {
 		want = append(want, name+"="+plugin.DataDir)
@@ -165,7 +165,7 @@ func TestRunningAHookLeavesItsPackageAlone(t *testing.T) {
 	d := newDesk(t)
 	script := `mkdir "$PLUGIN_ROOT/cache" && echo x > "$PLUGIN_ROOT/cache/x"; chmod +x "$PLUGIN_ROOT/helper.py"`
 	if _, err := exec.LookPath("python3"); err == nil {
-		script += "\n" + `cd "$PLUGIN_ROOT" && python3 -c 'import helper' && test ! -e __pycache__ && python3 -E -c 'import helper'`
+		script += "\n" + `cd "$PLUGIN_ROOT" && python3 -c 'import helper'`
 	}
 	files := fixture.Script("p", script)
 	files["helper.py"] = "x = 1\n"

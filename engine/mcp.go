@@ -32,7 +32,7 @@ func (e *Engine) RunServer(ctx context.Context, selector string, client ServerCa
 	if err != nil {
 		return 0, err
 	}
-	server, caller := slot.InUse(), launch.Caller{Env: client.Env, Dir: client.Dir}
+	server, caller := slot.InUse(), launch.Caller{Env: client.Env, Dir: client.Dir, Asked: time.Now()}
 	held := heldPackages{store: e.store}
 	defer held.release()
 	facts.Damage, facts.Caller = held.hold, &admission.Caller{Getenv: caller.Getenv}
@@ -57,7 +57,6 @@ func (e *Engine) RunServer(ctx context.Context, selector string, client ServerCa
 	code, err := nativehost.Serve(ctx, work, client.Stdin, client.Stdout, client.Stderr)
 	stop(nil)
 	<-watched
-	e.store.Restore(server.Version.Digest)
 	if withdrawn := context.Cause(ctx); hasCode(withdrawn, CodeNotApproved) {
 		return 0, withdrawn
 	}

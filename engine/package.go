@@ -18,6 +18,9 @@ type Package struct {
 	Digest     string
 	// Dir is the read-only folder that holds its files.
 	Dir string
+	// WorkDir is the writable copy from which its processes run, and which they know
+	// as the plugin's root. It may not exist before RefreshWorkDir.
+	WorkDir string
 	// Source is where it came from, fit to show: it holds no credential.
 	Source         string
 	ManifestSHA256 string
@@ -32,7 +35,8 @@ type Package struct {
 	Obstacle obstacle.Obstacle
 	Altered  bool
 
-	listing func() (store.Listing, bool)
+	listing        func() (store.Listing, bool)
+	refreshWorkDir func() error
 }
 
 // File is one file of a Package.

@@ -51,7 +51,8 @@ func inspectionRows(p *engine.Plugin) []row {
 
 func inspectionTable(p *engine.Plugin) []row {
 	rows := []row{{p.ID + " " + p.Definition.Version}, {p.Definition.Description}, {""},
-		{"state", stateOf(p)}, {"source", p.Source}, {"digest", p.Digest}, {"files", p.Dir}, {"data", p.DataDir}}
+		{"state", stateOf(p)}, {"source", p.Source}, {"digest", p.Digest}, {"files", p.Dir},
+		{"working copy", p.WorkDir}, {"data", p.DataDir}}
 	if review.UpdateWaits(p) {
 		rows = append(rows, row{"running", review.WhichPackageRuns(p)})
 	}

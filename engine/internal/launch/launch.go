@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
@@ -47,6 +48,8 @@ type Caller struct {
 	Dir string
 	// Session and Subagent are empty where there is none.
 	Session, Subagent string
+	// Asked is when the job was called for. Jobs with the same time share one check of their working copy.
+	Asked time.Time
 }
 
 // Getenv reads one of the caller's variables.

@@ -60,14 +60,13 @@ func (l *Launcher) Server(c *admission.Copy, caller Caller) (job.Job, error) {
 // returns what its placeholders stand for.
 func (l *Launcher) process(c *admission.Copy, caller Caller, passed []string) (Prepared, manifest.Places, error) {
 	plugin := c.Version.Definition
-	root, err := l.store.RunDir(c.Version.Digest, plugin)
+	root, err := l.WorkDir(c.Version, caller.Asked)
 	if err != nil {
 		return Prepared{}, manifest.Places{}, cannotPrepare(err)
 	}
 	at := manifest.Places{Root: root, Data: l.DataDir(c.Version), Project: caller.Project(), Options: c.Options}
 
 	env := pluginEnv(nativehost.Environment(caller.Env, passed...), plugin, at)
-	env = setEnv(env, "PYTHONDONTWRITEBYTECODE", "1") // Python would otherwise write its caches into the package.
 	if plugin.Format.Contract().ProjectDir {
 		env = setEnv(env, "CLAUDE_PROJECT_DIR", at.Project)
 	}

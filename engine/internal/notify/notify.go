@@ -3,7 +3,10 @@
 // nothing. Where the system cannot say, the answer is always yes.
 package notify
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // rescanAfter bounds how long a change can go unseen that the system does not
 // report, such as one through a hard link to a file watched only by its folder.
@@ -13,9 +16,8 @@ const rescanAfter = 30 * time.Second
 // examining that path, and ask Holds later. A nil Look never holds.
 type Look struct {
 	watcher *Watcher
-	era     int
 	began   time.Time
-	blind   bool
+	ended   atomic.Bool
 }
 
 // Changes says which changes to a path count.
@@ -33,17 +35,33 @@ func (w *Watcher) Begin() *Look {
 	if w == nil {
 		return nil
 	}
-	return &Look{watcher: w, era: w.currentEra(), began: time.Now()}
+	w.readReports() // Earlier changes are no concern of the new look.
+	return &Look{watcher: w, began: time.Now()}
 }
 
 // Add watches a path. If it cannot be watched, the look never holds.
-func (l *Look) Add(path string, changes Changes) {
-	if l != nil && !l.watcher.add(path, changes) {
-		l.blind = true
+func (l *Look) Add(path string, changes Changes) { l.AddSome(path, changes, nil) }
+
+// AddSome is Add for a folder in which only some entries matter. Nil means all.
+func (l *Look) AddSome(path string, changes Changes, matters func(name string) bool) {
+	if l != nil && !l.watcher.add(path, changes, interest{look: l, matters: matters}) {
+		l.ended.Store(true)
 	}
 }
 
 // Holds reports whether all that the look saw is still so.
 func (l *Look) Holds() bool {
-	return l != nil && !l.blind && l.watcher.currentEra() == l.era && time.Since(l.began) < rescanAfter
+	if l == nil {
+		return false
+	}
+	l.watcher.readReports()
+	return !l.isOver()
+}
+
+func (l *Look) isOver() bool { return l.ended.Load() || time.Since(l.began) >= rescanAfter }
+
+// interest is what one look wants to hear of one path.
+type interest struct {
+	look    *Look
+	matters func(name string) bool
 }

@@ -37,3 +37,22 @@ func TestLookHoldsUntilAChangeOrItsAge(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeEndsOnlyTheLooksThatItConcerns(t *testing.T) {
+	watcher, dir := New(), t.TempDir()
+	defer watcher.Close()
+	lookAt := func(file string) *Look {
+		look := watcher.Begin()
+		look.AddSome(dir, Any, func(name string) bool { return name == file })
+		return look
+	}
+	script, log := lookAt("script"), lookAt("log")
+	_ = os.WriteFile(dir+"/log", nil, 0o600)
+	if !script.Holds() || log.Holds() {
+		t.Errorf("after a write to log, the look at script holds: %t, and at log: %t; want only the first", script.Holds(), log.Holds())
+	}
+	_ = os.Chmod(dir, 0o750)
+	if script.Holds() {
+		t.Error("a look at one entry holds after its folder has changed")
+	}
+}

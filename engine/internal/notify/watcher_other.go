@@ -12,5 +12,5 @@ func New() *Watcher { return nil }
 // Close does nothing.
 func (*Watcher) Close() {}
 
-func (*Watcher) currentEra() int          { return 0 }
-func (*Watcher) add(string, Changes) bool { return false }
+func (*Watcher) readReports()                       {}
+func (*Watcher) add(string, Changes, interest) bool { return false }

@@ -47,6 +47,14 @@ func (t *Tree) copyTo(ctx context.Context, dir string, mode fs.FileMode, finish 
 
 // folders lists the folders that hold files, each after its parent.
 func (t *Tree) folders() []string {
+	listing := make(Listing, len(t.files))
+	for i, file := range t.files {
+		listing[i].Path = file.path
+	}
+	return listing.folders()
+}
+
+func (l Listing) folders() []string {
 	folders, seen := []string{"."}, map[string]bool{".": true}
 	var add func(string)
 	add = func(folder string) {
@@ -56,8 +64,8 @@ func (t *Tree) folders() []string {
 			folders = append(folders, folder)
 		}
 	}
-	for _, file := range t.files {
-		add(path.Dir(file.path))
+	for _, file := range l {
+		add(path.Dir(file.Path))
 	}
 	return folders
 }

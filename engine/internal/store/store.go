@@ -4,12 +4,11 @@
 //	packages/<hex>/package      the files
 //	packages/<hex>/listing      the bytes that hash to the digest
 //	packages/<hex>/fingerprint  the files' stat data when they last hashed right
-//	packages/<hex>/clean-*      present if no script needs repair
-//	packages/<hex>/run*         otherwise the run copy, its fingerprint and its lock: see RunDir
+//	packages/<hex>/work/<name>  a working copy, from which processes run: see WorkingCopy
 //	packages/<hex>.lock         held shared while something runs from the copy
 //	staging/                    work in progress, and what waits to be deleted
 //
-// Callers take turns at Publish and Collect; all else is safe at any time.
+// Callers take turns at Publish and at collecting; all else is safe at any time.
 package store
 
 import (
@@ -29,12 +28,11 @@ import (
 
 // Store is the frozen copies in one Tenterhook folder.
 type Store struct {
-	home      string
-	watcher   *notify.Watcher
-	listings  sync.Map // digest → Listing
-	sound     sync.Map // digest → the *notify.Look that found its copy sound
-	soundRuns sync.Map // the same, for its run copy
-	clean     sync.Map // digest → true, if it needs no run copy
+	home     string
+	watcher  *notify.Watcher
+	listings sync.Map // digest → Listing
+	sound    sync.Map // digest → the *notify.Look that found its copy sound
+	working  sync.Map // WorkingCopy → *workingState
 }
 
 // New returns the store in home. With watch, it asks the system to report

@@ -22,7 +22,7 @@ func (s *Store) Verify(digest string) (Listing, error) {
 	if known && s.stillSound(digest) {
 		return listing, nil
 	}
-	survey, look, err := s.watchedSurvey(digest, s.Dir(digest))
+	survey, look, err := s.watchedSurvey(digest)
 	if err != nil {
 		return nil, err
 	}
@@ -35,19 +35,27 @@ func (s *Store) Verify(digest string) (Listing, error) {
 	return listing, nil
 }
 
-// watchedSurvey surveys one of a package's copies. The look holds until that changes.
-func (s *Store) watchedSurvey(digest, dir string) (*survey, *notify.Look, error) {
+// watchedSurvey surveys a frozen copy. The look holds until that changes.
+func (s *Store) watchedSurvey(digest string) (*survey, *notify.Look, error) {
 	listing, _ := s.Listing(digest)
 	// Watching starts before looking, so that no change falls in between.
 	look := s.watcher.Begin()
-	look.Add(s.packages(), notify.Names)
-	look.Add(s.slot(digest), notify.Names)
-	survey, err := surveyOf(dir, func(path string, folder bool) {
+	s.watchWayTo(look, s.Dir(digest))
+	survey, err := surveyOf(s.Dir(digest), func(path string, folder bool) {
 		if folder || len(listing) <= watchEachFileUpTo {
 			look.Add(path, notify.Any)
 		}
 	})
 	return survey, look, err
+}
+
+// watchWayTo has a look end if a folder of the store, or one above it, is replaced.
+func (s *Store) watchWayTo(look *notify.Look, dir string) {
+	parent := s.packages()
+	for step := range strings.SplitSeq(dir[len(parent)+1:], string(filepath.Separator)) {
+		look.AddSome(parent, notify.Names, func(name string) bool { return strings.EqualFold(name, step) })
+		parent = filepath.Join(parent, step)
+	}
 }
 
 func (s *Store) matchesSaved(digest string, survey *survey) bool {
@@ -138,8 +146,8 @@ func firstDifference(expected, actual Listing) error {
 	return errors.New("its files no longer match its digest")
 }
 
-// Restore deletes files that have appeared in a package, and puts modes back.
-// Read-only modes stop neither root from writing nor an owner from chmod.
+// Restore deletes files that have appeared in a frozen copy, and puts modes back.
+// That much can be repaired without the package's source.
 func (s *Store) Restore(digest string) {
 	listing, known := s.Listing(digest)
 	if !known || s.stillSound(digest) {

@@ -25,6 +25,8 @@ type bundle struct {
 	// waits, parts can come from different ones.
 	source   *engine.Package
 	listings map[*engine.Package][]engine.File
+	// refreshed has the packages whose working copies are known to be ready.
+	refreshed map[*engine.Package]bool
 	// root is the bundle's own folder, relative to the agent's.
 	root string
 
@@ -40,7 +42,7 @@ func newBundle(config *agentconfig.Config, p *engine.Plugin, parts []engine.Capa
 	b := &bundle{
 		config: config, plugin: p, root: path.Join(config.Agent.Exports.Folder, agent.EntryName+"-"+agentconfig.Slug(p.ID)),
 		files: map[string]edit.Content{}, servers: edit.Object{}, tables: map[string]string{},
-		listings: map[*engine.Package][]engine.File{},
+		listings: map[*engine.Package][]engine.File{}, refreshed: map[*engine.Package]bool{},
 	}
 	for _, c := range parts {
 		b.source = c.Package
@@ -81,7 +83,19 @@ func (b *bundle) expand(text string) string {
 			options[option.ID] = "[sensitive]"
 		}
 	}
-	return b.source.Definition.Expand(text, manifest.Places{Root: b.source.Dir, Data: b.source.DataDir, Options: options})
+	filled := b.source.Definition.Expand(text, manifest.Places{Root: b.source.WorkDir, Data: b.source.DataDir, Options: options})
+	if strings.Contains(filled, b.source.WorkDir) {
+		b.needWorkDir()
+	}
+	return filled
+}
+
+// needWorkDir makes sure of the source's working copy, once, since a part names a path in it.
+func (b *bundle) needWorkDir() {
+	if !b.refreshed[b.source] {
+		b.refreshed[b.source] = true
+		b.err = cmp.Or(b.err, b.source.RefreshWorkDir())
+	}
 }
 
 // listing returns the files of the source, which it reads once for all its skills.
