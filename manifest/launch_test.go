@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -114,7 +115,7 @@ func TestExpand(t *testing.T) {
 
 func TestPrograms(t *testing.T) {
 	for line, want := range map[string][]string{
-		`cd "$X" && A=1 node a.js | jq . || echo "$(date)"; node b.js`:  {"node", "jq", "date"},
+		`cd "$X" && A=1 node a.js | jq . || echo "$(date)"; node b.js`:  {"node"},
 		`bash -o pipefail -c 'exec env A=b npx tool'`:                   {"bash", "env", "npx"},
 		`f() { timeout 5 uvx x; }; command -v bun && f; $PLUGIN_ROOT/a`: {"timeout", "uvx"},
 		`"${CLAUDE_PLUGIN_ROOT}/guard.sh"`:                              nil,
@@ -123,6 +124,31 @@ func TestPrograms(t *testing.T) {
 	}
 	equal(t, manifest.Process{Command: []string{"python3", "a.py"}, Source: "a.py"}.Programs(), []string{"python3"})
 	equal(t, manifest.Process{Command: []string{"./a.py"}, Source: "a.py"}.Programs(), nil)
+}
+
+func TestAProgramThatIsTestedForOrHasAFallbackIsNotNeeded(t *testing.T) {
+	for line, want := range map[string][]string{
+		`if command -v lint; then lint; fi`:                         nil,
+		`command -v lint >/dev/null 2>&1 && jq -r .f | xargs lint`:  {"jq", "xargs"},
+		`type lint || exit 0; lint`:                                 nil,
+		`which lint && lint`:                                        {"which"},
+		`[ -x /opt/lint ] && /opt/lint`:                             nil,
+		`[[ -x "/opt/lint" ]] && /opt/lint`:                         nil,
+		`lint --version && lint`:                                    nil,
+		`if hash a; then a; elif hash b; then b; else c; fi`:        nil,
+		`sh -c 'lint || true'`:                                      {"sh"},
+		`osascript -e x || notify-send x`:                           nil,
+		`case $(uname) in Darwin) say x;; *) espeak x;; esac`:       nil,
+		`lint || true; lint`:                                        {"lint"},
+		`guard || { echo failed; exit 2; }`:                         {"guard"},
+		`[ -n "$SKIP" ] || guard`:                                   {"guard"},
+		`jq -r .c | grep -q rm && exit 2 || exit 0`:                 {"jq", "grep"},
+		`if jq -e .c; then exit 2; fi; command -v other && another`: {"jq", "another"},
+	} {
+		if got := (manifest.Process{ShellCommand: line}).Programs(); !slices.Equal(got, want) {
+			t.Errorf("%s needs %q; want %q", line, got, want)
+		}
+	}
 }
 
 func BenchmarkLaunchShellLine(b *testing.B) {

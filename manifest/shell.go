@@ -150,38 +150,55 @@ func scriptIndex(words []string) int {
 // commandList gathers simple commands, with those that wrappers and inner
 // shells run.
 type commandList struct {
-	commands  [][]string
-	functions map[string]bool
+	commands [][]string
+	// needed are those of the commands that have no fallback, and are none.
+	needed [][]string
+	// functions are those that the code defines, and tested the programs that it checks for.
+	functions, tested map[string]bool
+	// findsFallbacks is whether needed is worked out. Matching a tool call has no use for it.
+	findsFallbacks bool
 	// incomplete is set when some of the code could not be read.
 	incomplete bool
 }
 
-func (c *commandList) addLine(line string, depth int) {
+func (c *commandList) addLine(line string, depth int, optional bool) {
 	file, ok := parseShell(line)
 	if !ok || depth > maxShellDepth {
 		c.incomplete = true
 		return
 	}
+	var dispensable map[*syntax.CallExpr]bool
+	if c.findsFallbacks {
+		dispensable = dispensableCalls(line, file)
+	}
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
+		case *syntax.UnaryTest:
+			if word, ok := node.X.(*syntax.Word); ok && isFileTest(node.Op.String()) {
+				c.noteTested(wordsOf(&syntax.CallExpr{Args: []*syntax.Word{word}})...)
+			}
 		case *syntax.FuncDecl:
 			if node.Name != nil {
 				c.functions[node.Name.Value] = true
 			}
 		case *syntax.DeclClause:
-			c.addWords(strings.Fields(clip(sourceOf(line, node), kib)), depth)
+			c.addWords(strings.Fields(clip(sourceOf(line, node), kib)), depth, optional)
 		case *syntax.CallExpr:
-			c.addWords(wordsOf(node), depth)
+			c.addWords(wordsOf(node), depth, optional || dispensable[node])
 		}
 	}
 }
 
-func (c *commandList) addWords(words []string, depth int) {
+func (c *commandList) addWords(words []string, depth int, optional bool) {
 	commands := chain(words)
 	c.commands = append(c.commands, commands...)
+	c.noteTested(testedFor(words)...)
+	if c.findsFallbacks && !optional {
+		c.needed = append(c.needed, commands...)
+	}
 	c.incomplete = c.incomplete || len(commands) == maxShellDepth
 	if i := scriptIndex(words); i >= 0 {
-		c.addLine(words[i], depth+1)
+		c.addLine(words[i], depth+1, optional)
 	}
 }
 
@@ -191,31 +208,43 @@ func simpleCommands(line string) (commands [][]string, complete bool) {
 	return list.commands, !list.incomplete
 }
 
-func (p Process) commandList() commandList {
-	list := commandList{functions: map[string]bool{}}
+func (p Process) commandList() commandList { return p.addTo(commandList{}) }
+
+func (p Process) addTo(list commandList) commandList {
+	list.functions, list.tested = map[string]bool{}, map[string]bool{}
 	switch {
 	case p.ShellCommand == "":
-		list.addWords(p.Command, 0)
+		list.addWords(p.Command, 0, false)
 	case p.Shell == powerShell:
-		list.addWords([]string{powerShellProgram(), p.ShellCommand}, 0)
+		list.addWords([]string{powerShellProgram(), p.ShellCommand}, 0, false)
 	default:
-		list.addLine(p.ShellCommand, 0)
+		list.addLine(p.ShellCommand, 0, false)
 	}
 	return list
 }
 
-// Programs lists the programs that the command starts, each once and as
-// written. It leaves out a shell's builtins and functions, the packaged file,
-// and a program that only an expansion names.
+// Commands returns the words of each simple command that the process runs, less
+// a shell's builtins and functions. A variable is given as ${NAME}, and any other expansion as $().
+func (p Process) Commands() [][]string {
+	list := p.commandList()
+	return slices.DeleteFunc(list.commands, list.isBuiltIn)
+}
+
+func (c *commandList) isBuiltIn(words []string) bool {
+	return words[0] == "" || c.functions[words[0]] || slices.Contains(builtins, words[0])
+}
+
+// Programs lists the programs that the command needs, each once and as written.
+// It leaves out a shell's builtins and functions, the packaged file, a program
+// that only an expansion names, and one that the command tests for or has a fallback for.
 func (p Process) Programs() []string {
 	var programs []string
-	list := p.commandList()
-	omit := list.functions
-	for _, words := range list.commands {
+	list, listed := p.addTo(commandList{findsFallbacks: true}), map[string]bool{}
+	for _, words := range slices.DeleteFunc(list.needed, list.isBuiltIn) {
 		program := words[0]
-		if program != "" && !omit[program] && !slices.Contains(builtins, program) && !strings.Contains(program, "$") && path.Clean(program) != p.Source {
+		if !listed[program] && !list.tested[path.Base(program)] && !strings.Contains(program, "$") && path.Clean(program) != p.Source {
 			programs = append(programs, program)
-			omit[program] = true
+			listed[program] = true
 		}
 	}
 	return programs
