@@ -43,6 +43,9 @@ func (a *Agents) Adopt(ctx context.Context, name agent.Name, dryRun bool, progre
 		return result, faults[0]
 	}
 	adopter := adopt.Adopter{Engine: a.engine, Machine: a.machine}
+	if err := adopter.NameCopies(config, items); err != nil {
+		return result, err
+	}
 	for _, item := range items {
 		if item.Obstacle == "" && !dryRun {
 			err := adopter.Install(ctx, config, &item, progress)

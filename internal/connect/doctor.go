@@ -172,7 +172,7 @@ func checkOriginals(e *engine.Engine, config *agentconfig.Config, plugins []*eng
 		state.add(failure(Stale, connect, "the Tenterhook folder %s was lost, and what was approved there does not run", config.Home))
 	}
 	for _, o := range config.Record.Originals {
-		switch installed := adopt.PluginNamed(plugins, o.Plugin) != nil; {
+		switch installed := adopt.CopyOf(plugins, o) != nil; {
 		case !o.Off, config.Record.Home != config.Home:
 		case installed && adopt.OutOfReach(o):
 			fix := fmt.Sprintf(`if the project has moved, copy the original back from %s; then run "tenter remove %s"`,

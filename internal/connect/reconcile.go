@@ -26,7 +26,7 @@ type pass struct {
 func reconcile(config *agentconfig.Config, plugins []*engine.Plugin, wiring entries.Wiring, how pass) error {
 	entriesRun := wiring.Connected && len(wiring.Unapproved) == 0 && len(entries.SwitchesOff(config, "", wiring)) == 0
 	isReplaced := func(original agentconfig.Original) bool {
-		replacement := adopt.PluginNamed(plugins, original.Plugin)
+		replacement := adopt.CopyOf(plugins, original)
 		return replacement != nil && entriesRun && (original.Off || how.heard && adopt.Undecided(replacement) == "")
 	}
 
@@ -65,7 +65,7 @@ func restoreOriginals(
 			continue
 		}
 		running[original.Plugin] = true
-		wasOff, hasCopy := original.Off, adopt.PluginNamed(plugins, original.Plugin) != nil
+		wasOff, hasCopy := original.Off, adopt.CopyOf(plugins, original) != nil
 		err := adopt.SwitchOn(config, &original)
 		switch {
 		case err != nil && hasCopy:

@@ -165,10 +165,7 @@ func (a Adopter) prepareHooks(
 	ctx context.Context, config *agentconfig.Config, item *Item, options engine.InstallOptions,
 ) (*engine.Candidate, error) {
 	o := item.original
-	_, program, _ := strings.Cut(item.Name, " ")
-	stem := agentconfig.Slug(strings.TrimSuffix(program, filepath.Ext(program)))
-	fingerprint := edit.Sum(o.File + o.Event + edit.Canonical(o.Group))[:6]
-	id := agentconfig.Slug(fmt.Sprintf("%s %.40s %s", config.Agent.Name, stem, fingerprint))
+	id := item.CopyName
 	dir := sourceOf(config, id)
 	f := freezer{config: config, userHome: a.Machine.UserHome(), project: item.Project, files: map[string]edit.Content{}}
 	if err := f.write(dir, id, o); err != nil {

@@ -35,6 +35,8 @@ type Own struct {
 	Obstacle string `json:"obstacle,omitempty"`
 	// Replacement is the plugin that it was adopted as, if it has been.
 	Replacement string `json:"replacement,omitempty"`
+	// CopyName is what the copy of a group is, or would be, called. Only adopting fills it.
+	CopyName string `json:"copy_name,omitempty"`
 }
 
 // The kinds of [Own].

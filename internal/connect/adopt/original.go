@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -193,6 +194,16 @@ func PluginNamed(plugins []*engine.Plugin, id string) *engine.Plugin {
 		return plugins[i]
 	}
 	return nil
+}
+
+// CopyOf finds the plugin that stands in for an original, or returns nil. A group's
+// copy has a plain name, which a plugin from elsewhere may have taken since.
+func CopyOf(plugins []*engine.Plugin, o agentconfig.Original) *engine.Plugin {
+	p := PluginNamed(plugins, o.Plugin)
+	if p != nil && o.Group != "" && !strings.HasSuffix(filepath.ToSlash(p.Source), "/adopted/"+o.Plugin) {
+		return nil
+	}
+	return p
 }
 
 // Undecided gives the command that a replacement needs before it can take its
