@@ -8,7 +8,7 @@ import (
 
 func TestEveryEntryIsForAnEventThatHooksKnow(t *testing.T) {
 	for _, descriptor := range agent.All {
-		for _, name := range descriptor.Settings.Events {
+		for _, name := range descriptor.Settings.AllEvents() {
 			event := descriptor.Event(name)
 			if event == "" || descriptor.EventName(event) != name {
 				t.Errorf("%s's event %s is read as %q, which it calls %q", descriptor.Title, name, event, descriptor.EventName(event))

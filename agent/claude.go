@@ -32,7 +32,13 @@ var claude = Descriptor{
 		OtherNames:   []string{".claude.json", ".mcp.json"},
 	},
 	Settings: Settings{
-		Events:             commonEventsAnd("PostToolUseFailure", "PostToolBatch", "StopFailure", "Notification"),
+		Events: commonEventsAnd("PostToolUseFailure", "PostToolBatch", "StopFailure", "Notification"),
+		RareEvents: []string{
+			"Setup", "InstructionsLoaded", "UserPromptExpansion", "PreSkillShellCommand", "PermissionDenied",
+			"MessageDisplay", "TaskCreated", "TaskCompleted", "TeammateIdle", "ConfigChange",
+			"CwdChanged", "DirectoryAdded", "FileChanged", "WorktreeCreate", "WorktreeRemove",
+			"Elicitation", "ElicitationResult", "PreModelSwitch", "PostModelSwitch", "Interrupt",
+		},
 		TimeoutUnit:        time.Second,
 		TimeoutCaps:        map[string]time.Duration{"SessionEnd": time.Minute},
 		FailsClosed:        true,

@@ -32,6 +32,7 @@ var codex = Descriptor{
 	},
 	Settings: Settings{
 		Events:             commonEventsAnd("Interrupt"),
+		RareEvents:         []string{"PreModelRequest", "PostModelRequest"},
 		TimeoutUnit:        time.Second,
 		TimeoutCaps:        map[string]time.Duration{"SessionEnd": 3 * time.Second, "Interrupt": 3 * time.Second},
 		FailsClosed:        true,

@@ -15,7 +15,7 @@ var gemini = Descriptor{
 	Title:   "Gemini CLI",
 	Markers: []string{"GEMINI_CLI"},
 	Dialect: Dialect{
-		// PreCompress is left out: it fires before every model request.
+		// PreCompress is not PreCompact: it fires before every model request.
 		Events: map[string]hook.Event{
 			"SessionStart": hook.SessionStart,
 			"BeforeAgent":  hook.UserPromptSubmit,
@@ -24,6 +24,11 @@ var gemini = Descriptor{
 			"AfterAgent":   hook.Stop,
 			"SessionEnd":   hook.SessionEnd,
 			"Notification": hook.Notification,
+
+			"BeforeModel":         hook.BeforeModel,
+			"BeforeToolSelection": hook.BeforeToolSelection,
+			"AfterModel":          hook.AfterModel,
+			"PreCompress":         hook.PreCompress,
 		},
 		Fields:                 Renames{"prompt_response": "last_assistant_message"},
 		NotificationTypes:      Renames{"ToolPermission": "permission_prompt"},
@@ -50,6 +55,7 @@ var gemini = Descriptor{
 	},
 	Settings: Settings{
 		Events:             []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd", "Notification"},
+		RareEvents:         []string{"BeforeModel", "BeforeToolSelection", "AfterModel", "PreCompress"},
 		TimeoutUnit:        time.Millisecond,
 		NamesHooks:         true,
 		RunsDuplicatesOnce: true,

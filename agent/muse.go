@@ -31,6 +31,7 @@ var muse = Descriptor{
 		Events: commonEventsAnd(
 			"PostToolUseFailure", "PostToolBatch", "StopFailure", "Notification", "PreLLMCall", "PostLLMCall",
 		),
+		RareEvents:         []string{"Interrupt", "SessionFork", "ToolUseStart"},
 		TimeoutUnit:        time.Second,
 		ApproveStep:        "muse plugins approve " + EntryName,
 		ManagedNote:        "Muse Code reads this file only where its setting managed_hooks_path names it",

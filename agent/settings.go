@@ -15,8 +15,11 @@ const EntryName = "tenterhook"
 type Settings struct {
 	// AsPlugin is whether our entries come in a plugin, not in [Files.HooksFile].
 	AsPlugin bool
-	// Events are those that get an entry, by the agent's names.
+	// Events are those that always get an entry, by the agent's names.
 	Events []string
+	// RareEvents get one only while an approved hook needs it. Some come very often,
+	// and some change what the agent does just by having a hook.
+	RareEvents []string
 	// TimeoutUnit is what a hook's timeout counts.
 	TimeoutUnit time.Duration
 	// TimeoutCaps is the longest timeout that the agent allows, for events that have a limit.
@@ -107,9 +110,12 @@ type Exports struct {
 	PlainRemoteServers bool
 }
 
-// Delivers reports whether the agent's entries cover an event.
+// AllEvents lists every event that the agent has, by its own names.
+func (s Settings) AllEvents() []string { return slices.Concat(s.Events, s.RareEvents) }
+
+// Delivers reports whether the agent has an event.
 func (d *Descriptor) Delivers(event hook.Event) bool {
-	return slices.ContainsFunc(d.Settings.Events, func(name string) bool { return d.Event(name) == event })
+	return slices.ContainsFunc(d.Settings.AllEvents(), func(name string) bool { return d.Event(name) == event })
 }
 
 // commonEventsAnd lists the events that Claude Code, Codex and Muse Code share, and then more.

@@ -27,6 +27,35 @@ const (
 	ToolUseStart       Event = "ToolUseStart"
 )
 
+// The events that only one agent has. [Spec.OnlyIn] names it.
+const (
+	Setup                Event = "Setup"
+	InstructionsLoaded   Event = "InstructionsLoaded"
+	UserPromptExpansion  Event = "UserPromptExpansion"
+	PreSkillShellCommand Event = "PreSkillShellCommand"
+	PermissionDenied     Event = "PermissionDenied"
+	MessageDisplay       Event = "MessageDisplay"
+	TaskCreated          Event = "TaskCreated"
+	TaskCompleted        Event = "TaskCompleted"
+	TeammateIdle         Event = "TeammateIdle"
+	ConfigChange         Event = "ConfigChange"
+	CwdChanged           Event = "CwdChanged"
+	DirectoryAdded       Event = "DirectoryAdded"
+	FileChanged          Event = "FileChanged"
+	WorktreeCreate       Event = "WorktreeCreate"
+	WorktreeRemove       Event = "WorktreeRemove"
+	Elicitation          Event = "Elicitation"
+	ElicitationResult    Event = "ElicitationResult"
+	PreModelSwitch       Event = "PreModelSwitch"
+	PostModelSwitch      Event = "PostModelSwitch"
+	PreModelRequest      Event = "PreModelRequest"
+	PostModelRequest     Event = "PostModelRequest"
+	BeforeModel          Event = "BeforeModel"
+	BeforeToolSelection  Event = "BeforeToolSelection"
+	AfterModel           Event = "AfterModel"
+	PreCompress          Event = "PreCompress"
+)
+
 // Support says what an event does with one part of an answer.
 type Support uint8
 
@@ -58,12 +87,31 @@ type Spec struct {
 	Context, TextIsContext bool
 	// AsyncOnly is whether the event's hooks must run in the background.
 	AsyncOnly bool
+	// OnlyIn is the title of the one agent that has the event. It is empty for the
+	// events of Muse Code's contract, which agents share.
+	OnlyIn string
+	// GuardedAs, if set, is the event whose guards judge this one too, because it is
+	// another way to do the same thing.
+	GuardedAs Event
+	// ReplacesAgent is whether the agent leaves the work to its hooks as soon as it
+	// has any, so that it fails if none of them answers.
+	ReplacesAgent bool
 }
 
 // ToolKey is the MatchKey of the events that concern one tool call.
 const ToolKey = "tool_name"
 
-// Specs is the event table, in the order of an agent's work.
+// FileKey is the MatchKey of an event about a watched file. A matcher names the
+// files to watch, and is tested against the last part of the path.
+const FileKey = "file_path"
+
+const (
+	claudeCode = "Claude Code"
+	codex      = "Codex"
+	geminiCLI  = "Gemini CLI"
+)
+
+// Specs is the event table, in the order of an agent's work, and then agent by agent.
 var Specs = []Spec{
 	{Event: SessionStart, Snake: "session_start", MatchKey: "source", Stop: Acts, Context: true, TextIsContext: true},
 	{Event: UserPromptSubmit, Snake: "user_prompt_submit", Block: Acts, Stop: Ignored, Context: true, TextIsContext: true},
@@ -85,6 +133,41 @@ var Specs = []Spec{
 	{Event: Interrupt, Snake: "interrupt", Stop: Ignored, AsyncOnly: true},
 	{Event: SessionFork, Snake: "session_fork", Stop: Ignored},
 	{Event: ToolUseStart, Snake: "tool_use_start", MatchKey: ToolKey, Stop: Ignored, AsyncOnly: true},
+
+	{Event: Setup, Snake: "setup", OnlyIn: claudeCode, MatchKey: "trigger", Stop: Ignored, Context: true},
+	{Event: InstructionsLoaded, Snake: "instructions_loaded", OnlyIn: claudeCode, MatchKey: "load_reason", Stop: Ignored},
+	{
+		Event: UserPromptExpansion, Snake: "user_prompt_expansion", OnlyIn: claudeCode, MatchKey: "command_name",
+		Block: Acts, Stop: Ignored, Context: true, TextIsContext: true,
+	},
+	{
+		Event: PreSkillShellCommand, Snake: "pre_skill_shell_command", OnlyIn: claudeCode, MatchKey: ToolKey,
+		Block: Acts, GuardedAs: PreToolUse,
+	},
+	{Event: PermissionDenied, Snake: "permission_denied", OnlyIn: claudeCode, MatchKey: ToolKey, Stop: Ignored},
+	{Event: MessageDisplay, Snake: "message_display", OnlyIn: claudeCode, Stop: Ignored},
+	{Event: TaskCreated, Snake: "task_created", OnlyIn: claudeCode, Block: Acts, Stop: Ignored},
+	{Event: TaskCompleted, Snake: "task_completed", OnlyIn: claudeCode, Block: Acts, Stop: Acts},
+	{Event: TeammateIdle, Snake: "teammate_idle", OnlyIn: claudeCode, Block: Acts, Stop: Acts},
+	{Event: ConfigChange, Snake: "config_change", OnlyIn: claudeCode, MatchKey: "source", Block: Acts, Stop: Ignored},
+	{Event: CwdChanged, Snake: "cwd_changed", OnlyIn: claudeCode, Stop: Ignored},
+	{Event: DirectoryAdded, Snake: "directory_added", OnlyIn: claudeCode, MatchKey: "source", Stop: Ignored},
+	{Event: FileChanged, Snake: "file_changed", OnlyIn: claudeCode, MatchKey: FileKey, Stop: Ignored},
+	{Event: WorktreeCreate, Snake: "worktree_create", OnlyIn: claudeCode, Block: Acts, Stop: Ignored, ReplacesAgent: true},
+	{Event: WorktreeRemove, Snake: "worktree_remove", OnlyIn: claudeCode, Stop: Ignored},
+	{Event: Elicitation, Snake: "elicitation", OnlyIn: claudeCode, MatchKey: "mcp_server_name", Block: Acts, Stop: Ignored},
+	{Event: ElicitationResult, Snake: "elicitation_result", OnlyIn: claudeCode, MatchKey: "mcp_server_name", Block: Acts, Stop: Ignored},
+	{Event: PreModelSwitch, Snake: "pre_model_switch", OnlyIn: claudeCode, MatchKey: "to_model", Block: Acts, Stop: Ignored},
+	{
+		Event: PostModelSwitch, Snake: "post_model_switch", OnlyIn: claudeCode, MatchKey: "to_model",
+		Stop: Ignored, Context: true, TextIsContext: true,
+	},
+	{Event: PreModelRequest, Snake: "pre_model_request", OnlyIn: codex, Stop: Ignored},
+	{Event: PostModelRequest, Snake: "post_model_request", OnlyIn: codex, Stop: Ignored},
+	{Event: BeforeModel, Snake: "before_model", OnlyIn: geminiCLI, Block: Acts, Stop: Acts},
+	{Event: BeforeToolSelection, Snake: "before_tool_selection", OnlyIn: geminiCLI, Stop: Ignored},
+	{Event: AfterModel, Snake: "after_model", OnlyIn: geminiCLI, Block: Acts, Stop: Acts},
+	{Event: PreCompress, Snake: "pre_compress", OnlyIn: geminiCLI, MatchKey: "trigger", Stop: Ignored},
 }
 
 // Lookup finds an event by either of its spellings.

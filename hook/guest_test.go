@@ -20,6 +20,13 @@ var typedEvents = []typedEvent{
 	new(PostLLMCallEvent), new(PreCompactEvent), new(PostCompactEvent), new(SubagentStartEvent),
 	new(SubagentStopEvent), new(StopEvent), new(StopFailureEvent), new(SessionEndEvent),
 	new(NotificationEvent), new(InterruptEvent), new(SessionForkEvent), new(ToolUseStartEvent),
+	new(SetupEvent), new(InstructionsLoadedEvent), new(UserPromptExpansionEvent), new(PreSkillShellCommandEvent),
+	new(PermissionDeniedEvent), new(MessageDisplayEvent), new(TaskCreatedEvent), new(TaskCompletedEvent),
+	new(TeammateIdleEvent), new(ConfigChangeEvent), new(CwdChangedEvent), new(DirectoryAddedEvent),
+	new(FileChangedEvent), new(WorktreeCreateEvent), new(WorktreeRemoveEvent), new(ElicitationEvent),
+	new(ElicitationResultEvent), new(PreModelSwitchEvent), new(PostModelSwitchEvent), new(PreModelRequestEvent),
+	new(PostModelRequestEvent), new(BeforeModelEvent), new(BeforeToolSelectionEvent), new(AfterModelEvent),
+	new(PreCompressEvent),
 }
 
 func hasMethod(e typedEvent, name string) bool {

@@ -98,7 +98,7 @@ func TestClaudeHandlers(t *testing.T) {
 	  {"type": "command", "command": "sh", "args": ["${CLAUDE_PLUGIN_ROOT}/guard.sh"], "if": "Bash(git *)", "timeout": 1.5, "onFailure": "block", "new": 1},
 	  {"type": "prompt", "prompt": "Is it safe?"}]}],
 	 "PreUserTurn": [{"hooks": [{"command": "a", "asyncRewake": true}, {"command": "a", "asyncRewake": true}, {"command": "b", "if": "Bash"}]}],
-	 "TeammateIdle": [{"hooks": [{"command": "c"}]}]}}`))
+	 "MoonRise": [{"hooks": [{"command": "c"}]}]}}`))
 	equal(t, p.Hooks[:2], []manifest.Hook{{
 		ID: "pre-tool-use-guard", Event: "PreToolUse", Matcher: "Bash", If: "Bash(git *)", Timeout: 1500 * time.Millisecond,
 		Process:   manifest.Process{Command: []string{"sh", "${CLAUDE_PLUGIN_ROOT}/guard.sh"}, Source: "guard.sh"},
@@ -107,7 +107,7 @@ func TestClaudeHandlers(t *testing.T) {
 		ID: "user-prompt-submit-a", Event: "UserPromptSubmit", Process: manifest.Process{ShellCommand: "a"},
 		Timeout: 30 * time.Second, Async: true, Rewake: true, DeclaredIn: "hooks/hooks.json",
 	}})
-	for i, says := range []string{"repeats", "`if`", "does not deliver the event TeammateIdle"} {
+	for i, says := range []string{"repeats", "`if`", "does not deliver the event MoonRise"} {
 		if h := p.Hooks[2+i]; !strings.Contains(h.Inactive, says) {
 			t.Errorf("%s is inactive for %q, want %q", h.ID, h.Inactive, says)
 		}

@@ -173,6 +173,9 @@ func (l *loader) readMuseHooks(entries []object) {
 			DeclaredIn:         entry.file,
 		}
 		checkEvent(entry.place, h)
+		if only := h.Event.Spec().OnlyIn; only != "" {
+			entry.failf(codeEvent, "only %s has the event %s; declare the hook in tenter.toml", only, h.Event)
+		}
 		checkOutputCapabilities(entry.place, h)
 		if entry.has("timeoutMs") {
 			milliseconds := min(entry.count("timeoutMs"), uint64(longestTimeout.Milliseconds()))

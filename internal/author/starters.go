@@ -37,7 +37,8 @@ func starterFor(event hook.Event) starter {
 	compacts := starter{"Tells you of an automatic compaction", onKey("trigger", "Trigger", "auto", "manual"), "Notify", "The context window has filled up."}
 	pushes := onCommand("git push", "git push", "git status")
 	reminds := func(text string) starter { return starter{"Gives the model a reminder", trigger{}, "AddContext", text} }
-	return map[hook.Event]starter{
+	tells := func(text string) starter { return starter{"Tells you each time", trigger{}, "Notify", text} }
+	written, found := map[hook.Event]starter{
 		hook.SessionStart: {"Gives the model a reminder in each new session", onKey("source", "Source", "startup", "resume"), "AddContext", "Read the README first."},
 		hook.UserPromptSubmit: {
 			"Stops prompts that are marked confidential",
@@ -62,7 +63,17 @@ func starterFor(event hook.Event) starter {
 		hook.Interrupt:          {"Logs each interruption", trigger{}, "", "the turn was interrupted"},
 		hook.SessionFork:        {"Tells you of a fork", trigger{}, "Notify", "Both sessions share one folder."},
 		hook.ToolUseStart:       {"Logs each push", pushes, "", "a push has started"},
+
+		hook.PreSkillShellCommand: {skipsChecks.Does, skipsChecks.trigger, "Block", skipsChecks.Says},
+		hook.PermissionDenied:     {"Tells you of a refused push", pushes, "Notify", "The agent refused a push."},
 	}[event]
+	switch {
+	case found:
+		return written
+	case event.Spec().Context:
+		return reminds("Keep changes small.")
+	}
+	return tells("The hook for " + string(event) + " has run.")
 }
 
 // answerWords gives each answer's name in Rust and C, the start of the lines

@@ -223,7 +223,7 @@ func TestWhatCannotBeAdoptedIsLeft(t *testing.T) {
 	t.Parallel()
 	for group, why := range map[string]string{
 		`"Stop": [{"hooks": [{"type": "command", "command": "a"}, {"type": "prompt", "prompt": "b"}]}]`: "type prompt",
-		`"FileChanged": [{"hooks": [{"type": "command", "command": "a"}]}]`:                             "FileChanged",
+		`"MoonRise": [{"hooks": [{"type": "command", "command": "a"}]}]`:                                "MoonRise",
 		`"Stop": [{"hooks": [{"type": "command", "command": "tenter-relay --agent claude"}]}]`:          "calls Tenterhook",
 		`"PreToolUse": [{"matcher": "(", "hooks": [{"type": "command", "command": "a"}]}]`:              "matcher",
 		`"Stop": [{"hooks": [7]}]`: "type",

@@ -54,7 +54,7 @@ func TestCapturedPayloads(t *testing.T) {
 		"gemini/BeforeAgent":                 {"prompt": "do the task"},
 		"gemini/Notification":                {"notification_type": "permission_prompt"},
 	}
-	renamed := map[string]string{"BeforeTool": "PreToolUse", "AfterTool": "PostToolUse", "BeforeAgent": "UserPromptSubmit", "AfterAgent": "Stop", "PreCompress": ""}
+	renamed := map[string]string{"BeforeTool": "PreToolUse", "AfterTool": "PostToolUse", "BeforeAgent": "UserPromptSubmit", "AfterAgent": "Stop"}
 	for _, captured := range fixture.CapturedPayloads(t, "*/*") {
 		agent, name, payload := captured.Agent, captured.Name, string(captured.Payload)
 		want := wants[agent+"/"+name]
