@@ -11,6 +11,9 @@ var claude = Descriptor{
 	Title:   "Claude Code",
 	Markers: []string{"CLAUDECODE"},
 	Dialect: Dialect{
+		Answers:          claudeAnswers,
+		JoinsByLine:      true,
+		Defers:           true,
 		Asks:             true,
 		AsksAboutRewrite: true,
 		Allows:           true,

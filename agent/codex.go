@@ -11,9 +11,11 @@ var codex = Descriptor{
 	Title:   "Codex",
 	Markers: []string{"CODEX_THREAD_ID"},
 	Dialect: Dialect{
-		Patches:           true,
-		ShellResultIsText: true,
-		RewriteNeedsAllow: true,
+		Answers:             codexAnswers,
+		BlockReplacesOutput: true,
+		Patches:             true,
+		ShellResultIsText:   true,
+		RewriteNeedsAllow:   true,
 	},
 	Files: Files{
 		User:         Folder{Variable: "CODEX_HOME", Default: ".codex"},

@@ -28,6 +28,14 @@ type Dialect struct {
 	// blocked stop, so that such an event does not mean a new prompt.
 	PromptsOnRetry bool
 
+	// Answers is its merge table.
+	Answers []AnswerField
+	// JoinsByLine is whether it parts several hooks' texts by a line end, and not by a blank line.
+	JoinsByLine bool
+	// BlockReplacesOutput is whether the reason for a block after a tool takes the place of the tool's output.
+	BlockReplacesOutput bool
+	// Defers is whether a hook can have it put a call off until the session is resumed.
+	Defers bool
 	// Asks is whether a hook can make it prompt the user.
 	Asks bool
 	// AsksAboutRewrite is whether a hook can do that while changing the input.
@@ -70,6 +78,14 @@ func (d *Descriptor) Event(name string) hook.Event {
 	}
 	spec, _ := hook.Lookup(name)
 	return spec.Event
+}
+
+// TakesContext reports whether context that is given at an event reaches the model.
+func (d *Descriptor) TakesContext(event hook.Spec) bool {
+	if d.Dialect.DropsContextBeforeTool && event.Event == hook.PreToolUse {
+		return false
+	}
+	return event.Context || d.Takes(event.Event, ContextPath)
 }
 
 // EventName returns the agent's name for an event.

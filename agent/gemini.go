@@ -38,6 +38,9 @@ var gemini = Descriptor{
 		PromptsOnRetry:         true,
 		DropsContextBeforeTool: true,
 		StopsAnywhere:          true,
+		Answers:                geminiAnswers,
+		JoinsByLine:            true,
+		BlockReplacesOutput:    true,
 		FlatAnswers:            true,
 	},
 	Files: Files{

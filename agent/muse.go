@@ -11,6 +11,7 @@ var muse = Descriptor{
 	Title:   "Muse Code",
 	Markers: []string{"MUSE_TOOL_USE_ID", "MUSE_SESSION_ID"},
 	Dialect: Dialect{
+		Answers:           museAnswers,
 		Fields:            Renames{"turn_id": "prompt_id", "subagent_id": "agent_id"},
 		Tools:             museTools,
 		Asks:              true,

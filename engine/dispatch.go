@@ -32,11 +32,11 @@ func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) 
 	result := resultOf(event, runs)
 	result.Deferred = d.deferred
 	if request.Background != OnlyBackground {
-		result.Document = d.settleSession(result.Document)
+		result.Document = d.settleSession(result.Document, runs)
 	}
 	request.Warning.addTo(&result.Document, event.Spec)
 	if request.Agent != "" {
-		result.Answer = event.Answer(result.Document)
+		result.Answer, result.Refusal = event.Answer(result.Document), event.RefusalByExit(result.Decision)
 	}
 	d.remember(runs, result.Terminals, began)
 	return result, nil
@@ -85,28 +85,35 @@ func (d *delivery) judge(ctx context.Context) []evaluate.Run {
 		return nil
 	}
 	runs := slices.Concat(planned.refusals, evaluate.Evaluate(ctx, d.event, planned.waitedFor))
-	d.noticeHandicaps(runs)
+	evaluate.ChainMasks(ctx, d.event, runs)
+	d.noticeShortfalls(runs)
 	if rewrite, unseen := evaluate.TakeRewrite(d.event, runs); unseen {
-		runs = append(runs, d.lookAgain(ctx, rewrite)...)
+		for _, event := range rewrite.Events() {
+			runs = append(runs, d.lookAgain(ctx, event, rewrite.By)...)
+		}
 	}
 	return runs
 }
 
 // lookAgain plans a rewritten call afresh, so that a rewrite is no way round a
 // guard. The new input may concern guards that the first did not.
-func (d *delivery) lookAgain(ctx context.Context, rewrite evaluate.Rewrite) []evaluate.Run {
-	planned, err := d.plan(rewrite.Event)
+func (d *delivery) lookAgain(ctx context.Context, event evaluate.Event, rewriter string) []evaluate.Run {
+	planned, err := d.plan(event)
 	if err != nil {
 		return []evaluate.Run{evaluate.Refusal(d.event, ledgerName, err.Error())}
 	}
 	d.notices = append(d.notices, planned.notices...)
-	others := slices.DeleteFunc(planned.waitedFor, func(h evaluate.Hook) bool { return h.Name == rewrite.By })
-	return evaluate.Objections(evaluate.Evaluate(ctx, rewrite.Event, others))
+	others := slices.DeleteFunc(planned.waitedFor, func(h evaluate.Hook) bool { return h.Name == rewriter })
+	return evaluate.Objections(evaluate.Evaluate(ctx, event, others))
 }
 
-// noticeHandicaps tells the user of a fault of ours that a hook's answer has outlived.
-func (d *delivery) noticeHandicaps(runs []evaluate.Run) {
+// noticeShortfalls tells the user of the parts of answers that do not reach the
+// agent, and of a fault of ours that a hook's answer has outlived.
+func (d *delivery) noticeShortfalls(runs []evaluate.Run) {
 	for _, run := range runs {
+		for _, lost := range run.Lost {
+			d.notices = append(d.notices, session.Notice{Text: "hook " + run.Name + ": its " + lost})
+		}
 		if run.Handicap != nil && run.Status.Judged() {
 			d.notices = append(d.notices, session.Notice{Text: "hook " + run.Name + " ran, although " + run.Handicap.Error()})
 		}
@@ -135,7 +142,7 @@ func (d *delivery) startInBackground(hooks []backgroundHook) {
 }
 
 // settleSession adds to the document what the session has yet to be told.
-func (d *delivery) settleSession(document hook.Document) hook.Document {
+func (d *delivery) settleSession(document hook.Document, runs []evaluate.Run) hook.Document {
 	if d.index == nil {
 		return document // The ledger could not be read, and the document says so.
 	}
@@ -143,6 +150,7 @@ func (d *delivery) settleSession(document hook.Document) hook.Document {
 	switchOffs, _ := d.index.switchOffs() // The session is told at a later event, if not now.
 	settled := d.engine.sessions.Settle(session.Turn{
 		Event: d.event.Event, Agent: descriptor, Document: document, Notices: d.notices, SwitchOffs: switchOffs,
+		BlockedAtHome: slices.ContainsFunc(runs, func(run evaluate.Run) bool { return run.Block && run.IsAtHome() }),
 	})
 	for _, feedback := range settled.Feedback {
 		// A hook that was rejected meanwhile must not have the last word.

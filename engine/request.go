@@ -64,6 +64,9 @@ type Result struct {
 	Event hook.Event `json:"-"`
 	// Answer is what to print to the request's Agent.
 	Answer []byte `json:"-"`
+	// Refusal is set at an event where the Agent heeds only an exit code. Print it
+	// to stderr, and exit 2.
+	Refusal string `json:"-"`
 	// Deferred is whether async hooks matched and were left out.
 	Deferred bool `json:"-"`
 	// Details has one entry for each of the Terminals.

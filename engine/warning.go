@@ -16,6 +16,6 @@ func (w Warning) addTo(document *hook.Document, event hook.Spec) {
 	}
 	document.Notices = append(document.Notices, w.Text)
 	if decision := &document.Decision; w.Ask && event.Event == hook.PreToolUse && !decision.ShouldBlock {
-		decision.PermissionDecision, decision.PermissionReason = hook.PermissionAsk, hook.Text(w.Text)
+		decision.PermissionDecision, decision.PermissionReason, decision.Deferred = hook.PermissionAsk, hook.Text(w.Text), false
 	}
 }

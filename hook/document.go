@@ -20,11 +20,29 @@ type Decision struct {
 	AdditionalContexts []string        `json:"additional_contexts"`
 	UpdatedInput       json.RawMessage `json:"updated_input"`
 	PermissionDecision Permission      `json:"permission_decision"`
-	// PermissionReason says why the user is asked.
+	// PermissionReason says why the user is asked, or is not.
 	PermissionReason Text `json:"permission_reason,omitempty"`
 	FeedbackMessage  Text `json:"feedback_message"`
 	ShouldStop       bool `json:"should_stop"`
 	StopReason       Text `json:"stop_reason"`
+
+	// FurtherReasons are those of the hooks that blocked after the first.
+	FurtherReasons []string `json:"further_reasons,omitempty"`
+	// Deferred is whether every hook that asked would have the call put off instead.
+	Deferred bool `json:"deferred,omitempty"`
+	// OutputWithheld says why the model must not see the tool's output.
+	OutputWithheld Text `json:"output_withheld,omitempty"`
+	// Fields are the parts of the answer that go to the agent as they are, by
+	// their paths, such as hookSpecificOutput.sessionTitle.
+	Fields map[string]json.RawMessage `json:"fields,omitempty"`
+}
+
+// SetField sets one of the decision's Fields.
+func (d *Decision) SetField(path string, value json.RawMessage) {
+	if d.Fields == nil {
+		d.Fields = map[string]json.RawMessage{}
+	}
+	d.Fields[path] = value
 }
 
 // Terminal is how one run of one hook ended.

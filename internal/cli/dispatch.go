@@ -40,10 +40,15 @@ func (a *app) dispatch() *cobra.Command {
 			if reply.Fault != "" {
 				return &engine.Error{Code: engine.CodeInvalidPayload, Message: reply.Fault}
 			}
-			return relay.Finish(reply, call, flags, e.Home(), a.stdout)
+			err := relay.Finish(reply, call, flags, e.Home(), a.stdout)
+			if errors.Is(err, relay.ErrRefused) {
+				return exitCode(relay.RefusalCode)
+			}
+			return err
 		})
 	}, "dispatch < event.json", "dispatch --agent claude < event.json")
-	command.Long = command.Short + ".\n\nWith --agent it prints that agent's answer; without, the run document.\nIt exits 0 whenever it answered, and never 2."
+	command.Long = command.Short + ".\n\nWith --agent it prints that agent's answer; without, the run document." +
+		"\nIt exits 0 whenever it answered, but 2 for a block at an event where the agent heeds nothing else."
 	shared := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.Register(shared)
 	command.Flags().AddGoFlagSet(shared)

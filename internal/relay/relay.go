@@ -18,8 +18,8 @@ import (
 	"github.com/tenterhook/tenterhook/nativehost"
 )
 
-// Main runs the relay and returns its exit code. That is never 2, which agents
-// read as a verdict.
+// Main runs the relay and returns its exit code. Agents read 2 as a verdict, so
+// no fault gives that.
 func Main(args []string) (code int) {
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -78,6 +78,12 @@ func (r relay) withoutTenter(err error) int {
 	return 0
 }
 
+// RefusalCode is the exit code with which a hook blocks.
+const RefusalCode = 2
+
+// ErrRefused is how Finish says that the program must exit with RefusalCode.
+var ErrRefused = errors.New("a hook refused")
+
 // Finish prints a reply, and hands the async hooks that it left out to a
 // detached tenter, which outlives this program.
 func Finish(reply *wire.Reply, call *wire.Call, flags wire.Flags, dir string, stdout io.Writer) error {
@@ -94,6 +100,10 @@ func Finish(reply *wire.Reply, call *wire.Call, flags wire.Flags, dir string, st
 			// The answer stands, so this must not become a failing exit code.
 			fmt.Fprintf(os.Stderr, "tenter: background hooks did not start: %v\n", failed)
 		}
+	}
+	if reply.Refusal != "" {
+		fmt.Fprintln(os.Stderr, reply.Refusal)
+		return ErrRefused
 	}
 	return err
 }

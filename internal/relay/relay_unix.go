@@ -46,6 +46,9 @@ func (r relay) answer() int {
 	if err == nil {
 		err = Finish(reply, call, r.flags, r.home, os.Stdout)
 	}
+	if errors.Is(err, ErrRefused) {
+		return RefusalCode
+	}
 	if err != nil {
 		return complain(err)
 	}

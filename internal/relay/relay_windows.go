@@ -16,8 +16,11 @@ func (r relay) answer() int {
 	if err != nil {
 		return r.withoutTenter(err)
 	}
-	if dispatch.Wait() != nil {
-		return 1
+	switch err := dispatch.Wait(); {
+	case err == nil:
+		return 0
+	case dispatch.ProcessState.ExitCode() == RefusalCode:
+		return RefusalCode
 	}
-	return 0
+	return 1
 }

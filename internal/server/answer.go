@@ -48,5 +48,7 @@ func dispatch(ctx context.Context, e *engine.Engine, call *wire.Call, request en
 	if err != nil {
 		return &wire.Reply{Fault: safetext.Line(err.Error())}, false
 	}
-	return &wire.Reply{Answer: safetext.JSON(result.Answer), Deferred: result.Deferred}, result.Event != ""
+	return &wire.Reply{
+		Answer: safetext.JSON(result.Answer), Refusal: safetext.Block(result.Refusal), Deferred: result.Deferred,
+	}, result.Event != ""
 }

@@ -53,6 +53,8 @@ type Ran struct {
 type Reply struct {
 	// Fault is why there is no answer. The relay then exits 1.
 	Fault string
+	// Refusal is a reason for stderr, at an event where only exit 2 blocks.
+	Refusal string
 	// Deferred is whether async hooks wait to be handed to a detached tenter.
 	Deferred bool
 	Answer   []byte
@@ -120,6 +122,7 @@ func (m *Ran) fields(c *codec) {
 
 func (m *Reply) fields(c *codec) {
 	text(c, &m.Fault)
+	text(c, &m.Refusal)
 	c.flag(&m.Deferred)
 	c.rest(&m.Answer)
 }

@@ -2,19 +2,65 @@ package dialect
 
 import (
 	"cmp"
+	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
-// Answer builds the smallest answer that has the document's effect on the
-// agent. A hook's own JSON is never passed on: one stray key loses a deny.
+// WrittenFor is the agent whose answers a hook gives.
+func WrittenFor(format manifest.Format, declared *manifest.Hook) *agent.Descriptor {
+	own, _ := agent.Lookup(cmp.Or(agent.Name(declared.Dialect), writtenFor[format]))
+	return own
+}
+
+// Agent is the agent that sent the event and gets its answer, or nil if none was named.
+func (e *Event) Agent() *agent.Descriptor { return e.from }
+
+// As returns the event as if the agent had sent it under another name.
+func (e *Event) As(event hook.Event) *Event {
+	changed := *e
+	changed.Spec, changed.Name = event.Spec(), string(event)
+	changed.fields = e.fields.withText("hook_event_name", changed.Name)
+	changed.payload, changed.views = changed.fields.encode(), nil
+	return &changed
+}
+
+// AnswersInText reports whether the agent takes what is printed at this event as plain text.
+func (e *Event) AnswersInText() bool { return e.from.Takes(e.Spec.Event, agent.Stdout) }
+
+// RefusalByExit is the reason for a block that the agent heeds only as exit 2, if there is one.
+func (e *Event) RefusalByExit(decision hook.Decision) string {
+	if decision.ShouldStop || !decision.ShouldBlock || !e.from.Takes(e.Spec.Event, agent.ExitCode) {
+		return ""
+	}
+	return refusal(decision)
+}
+
+// Answer builds the smallest answer that has the document's effect on the agent.
+// It has only fields from the agent's merge table: one stray key loses a deny.
 func (e *Event) Answer(document hook.Document) []byte {
-	decision, message := document.Decision, messageIn(document)
+	decision, message := e.withEveryReason(e.replacingOutput(document.Decision)), messageIn(document)
+	switch {
+	case e.RefusalByExit(decision) != "":
+		return nil
+	case e.AnswersInText() && (refusal(decision) == "" || e.Spec.Event != hook.PreCompact):
+		return []byte(gjson.ParseBytes(decision.Fields[agent.Stdout]).Str)
+	}
+	if len(document.Notices) > 0 {
+		decision.Fields = maps.Clone(decision.Fields)
+		maps.DeleteFunc(decision.Fields, func(path string, _ json.RawMessage) bool {
+			field, _ := e.from.AnswerField(e.Spec.Event, path)
+			return field.When == agent.Unnoticed
+		})
+	}
 	answer := e.answer(decision, message)
 	// An answer that is too long is ignored whole, and a deny with it.
 	limit := e.from.Dialect.AnswerLimit
@@ -26,6 +72,39 @@ func (e *Event) Answer(document hook.Document) []byte {
 		answer = e.answer(shortened(decision, room), manifest.Shorten(message, room))
 	}
 	return answer
+}
+
+// separator goes between the texts of two hooks.
+func (e *Event) separator() string {
+	if e.from.Dialect.JoinsByLine {
+		return "\n"
+	}
+	return "\n\n"
+}
+
+// withEveryReason joins the reasons for a block, where the agent alone would give the model them all.
+func (e *Event) withEveryReason(decision hook.Decision) hook.Decision {
+	if len(decision.FurtherReasons) == 0 {
+		return decision
+	}
+	if field, _ := e.from.AnswerField(e.Spec.Event, agent.ReasonPath); field.Merge == agent.DecidedAndJoined {
+		decision.BlockReason += hook.Text(e.separator() + strings.Join(decision.FurtherReasons, e.separator()))
+	}
+	return decision
+}
+
+// withFields adds the decision's fields that lie directly under a prefix.
+func (o object) withFields(decision hook.Decision, prefix string) object {
+	if len(decision.Fields) == 0 {
+		return o
+	}
+	for _, path := range slices.Sorted(maps.Keys(decision.Fields)) {
+		key, isUnder := strings.CutPrefix(path, prefix)
+		if isUnder && !strings.Contains(key, ".") && path != agent.Stdout {
+			o = o.with(key, string(decision.Fields[path]))
+		}
+	}
+	return o
 }
 
 // shortestText is as far as a text is shortened to make room for a rewrite.
@@ -71,9 +150,10 @@ func (e *Event) answer(decision hook.Decision, message string) []byte {
 	if !decision.ShouldBlock && !decision.ShouldStop && decision.FeedbackMessage != "" {
 		contexts = append(slices.Clip(contexts), string(decision.FeedbackMessage))
 	}
-	if len(contexts) > 0 && e.CarriesContext() {
-		specific = specific.withText("additionalContext", strings.Join(contexts, "\n\n"))
+	if len(contexts) > 0 && e.from.TakesContext(e.Spec) {
+		specific = specific.withText("additionalContext", strings.Join(contexts, e.separator()))
 	}
+	answer, specific = answer.withFields(decision, ""), specific.withFields(decision, agent.Specific)
 	if len(specific) > 0 {
 		answer = answer.with("hookSpecificOutput", append(object{{"hookEventName", quote(e.Name)}}, specific...).String())
 	}
@@ -128,13 +208,14 @@ func answerTool(d *agent.Dialect, decision hook.Decision) (answer, specific obje
 
 	rewrite := string(decision.UpdatedInput)
 	switch {
+	case decision.Deferred && d.Defers && rewrite == "":
+		specific = permission("defer", "")
 	case decision.PermissionDecision == hook.PermissionAsk:
 		specific = permission(hook.PermissionAsk, string(decision.PermissionReason))
 	case rewrite != "" && d.RewriteNeedsAllow:
 		specific = permission(hook.PermissionAllow, "")
-	case rewrite == "" && decision.PermissionDecision == hook.PermissionAllow && d.Allows:
-		// An allow was given to the input as it came, so it does not cover a rewrite.
-		specific = permission(hook.PermissionAllow, "")
+	case decision.PermissionDecision == hook.PermissionAllow && d.Allows:
+		specific = permission(hook.PermissionAllow, string(decision.PermissionReason))
 	}
 	switch {
 	case rewrite != "" && d.FlatAnswers:
@@ -167,13 +248,19 @@ func permission(decision hook.Permission, reason string) object {
 }
 
 func answerApproval(decision hook.Decision) object {
-	if reason := refusal(decision); reason != "" {
-		return object{{"decision", object{{"behavior", `"deny"`}, {"message", quote(reason)}}.String()}}
+	var approval object
+	switch reason := refusal(decision); {
+	case reason != "":
+		approval = object{{"behavior", `"deny"`}, {"message", quote(reason)}}.withFields(decision, agent.Approval)
+	case decision.PermissionDecision == hook.PermissionAllow:
+		approval = object{{"behavior", `"allow"`}}.withFields(decision, agent.Approval)
+		if decision.UpdatedInput != nil {
+			approval = approval.with("updatedInput", string(decision.UpdatedInput))
+		}
+	default:
+		return nil
 	}
-	if decision.PermissionDecision == hook.PermissionAllow {
-		return object{{"decision", `{"behavior":"allow"}`}}
-	}
-	return nil
+	return object{{"decision", approval.String()}}
 }
 
 func answerOther(d *agent.Dialect, event hook.Spec, decision hook.Decision) object {

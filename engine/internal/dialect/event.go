@@ -83,12 +83,9 @@ func Parse(agentName string, payload []byte) (*Event, error) {
 // Delivered reports whether hooks can get this event.
 func (e *Event) Delivered() bool { return e.Spec.Event != "" }
 
-// CarriesContext reports whether context given now reaches the model.
+// CarriesContext reports whether context given now reaches the model, and does no more than that.
 func (e *Event) CarriesContext() bool {
-	if e.from != nil && e.from.Dialect.DropsContextBeforeTool && e.Spec.Event == hook.PreToolUse {
-		return false
-	}
-	return e.Spec.Context
+	return e.Spec.Context && (e.from == nil || e.from.TakesContext(e.Spec))
 }
 
 // WithInput returns the event as it would be with another tool input, given in

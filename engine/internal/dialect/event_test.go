@@ -68,8 +68,12 @@ func TestCapturedPayloads(t *testing.T) {
 			if string(event.Spec.Event) != common || event.Session == "" || event.Cwd != "/tmp/project" {
 				t.Fatalf("read as %q in session %q at %q", event.Spec.Event, event.Session, event.Cwd)
 			}
-			if quiet := string(event.Answer(hook.Document{})); quiet != "{}\n" {
-				t.Errorf("silence is answered with %s", quiet)
+			silence := "{}\n"
+			if event.Agent().Title == "Claude Code" && strings.HasSuffix(event.Name, "Compact") {
+				silence = ""
+			}
+			if quiet := string(event.Answer(hook.Document{})); quiet != silence {
+				t.Errorf("silence is answered with %q, want %q", quiet, silence)
 			}
 			if !event.Delivered() {
 				return

@@ -49,6 +49,7 @@ type Run struct {
 	verdict.Run
 	// Handicap is what Start gave.
 	Handicap error
+	hook     *Hook
 	question verdict.Question
 	view     dialect.View
 }
@@ -90,6 +91,11 @@ func BlockingTools(event Event, otherwise manifest.OnFailure) manifest.OnFailure
 // Feedback is what a background run has to tell the model at the next event.
 func (r Run) Feedback() string { return verdict.Feedback(r.question, r.Outcome, r.Answer) }
 
+// IsAtHome reports whether the hook is in an agent's own format, and that agent sent the event.
+func (r Run) IsAtHome() bool {
+	return r.question.Own == r.question.To && r.question.Format != manifest.Tenter
+}
+
 func verdicts(runs []Run) []verdict.Run {
 	all := make([]verdict.Run, len(runs))
 	for i, run := range runs {
@@ -124,13 +130,21 @@ func (h *Hook) run(ctx context.Context, event Event, part Part) (run Run) {
 			Name: h.Name, StatusMessage: h.Declared.StatusMessage, OnFailure: h.OnFailure, Chosen: h.Chosen,
 			Part: part.index, Parts: part.count,
 		},
-		question: verdict.Question{Event: event.Spec, Format: h.Format, Hook: h.Declared, Reach: h.Reach, Input: part.Input},
-		view:     part.View,
+		question: verdict.Question{
+			Event: event.Spec, Format: h.Format, Hook: h.Declared, Reach: h.Reach,
+			Own: dialect.WrittenFor(h.Format, h.Declared), To: event.Agent(), Tool: part.Tool, Input: part.Input,
+		},
+		hook: h,
+		view: part.View,
 	}
 	// A panic would end the program, and some agents read its exit code as a verdict.
 	defer func() {
 		if fault := recover(); fault != nil {
 			run.Answer = verdict.Unavailable(fmt.Sprintf(`internal error: %v; run "tenter doctor"`, fault))
+		}
+		// Alone it would have run, and only it knows whether the output holds a secret.
+		if run.OurFault && run.question.MayMask() && h.Reach.MayRewrite() {
+			run.Withholds = true
 		}
 	}()
 	size, limit := int64(len(part.Payload))+event.Unread, h.Format.Contract().PayloadLimit

@@ -1,8 +1,6 @@
 package evaluate
 
 import (
-	"bytes"
-
 	"github.com/tenterhook/tenterhook/engine/internal/verdict"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -17,6 +15,15 @@ type Rewrite struct {
 	By string
 }
 
+// Events lists the events at which guards must see the new call. One that is
+// changed as it is approved has passed PreToolUse already, with its old input.
+func (r Rewrite) Events() []Event {
+	if r.Event.Spec.Event == hook.PermissionRequest {
+		return []Event{{Event: r.Event.As(hook.PreToolUse)}, r.Event}
+	}
+	return []Event{r.Event}
+}
+
 // TakeRewrite translates the winning rewrite among runs for the agent, in place.
 // It reports whether that makes a call which no guard has seen.
 func TakeRewrite(event Event, runs []Run) (Rewrite, bool) {
@@ -26,7 +33,7 @@ func TakeRewrite(event Event, runs []Run) (Rewrite, bool) {
 		return Rewrite{}, false
 	}
 	winner := &runs[i]
-	unchanged := bytes.Equal(winner.Rewrite, winner.view.Input)
+	unchanged := verdict.SameJSON(winner.Rewrite, winner.view.Input)
 	input, err := winner.view.Restore(winner.Rewrite)
 	if err != nil {
 		winner.Answer, winner.OnFailure = verdict.Failed("%v", err), manifest.FailBlock
@@ -42,7 +49,7 @@ func TakeRewrite(event Event, runs []Run) (Rewrite, bool) {
 func Objections(runs []Run) (objections []Run) {
 	for _, run := range runs {
 		if run.Block || run.Stop || run.Permission == hook.PermissionAsk || !run.Status.Judged() {
-			run.Context, run.Message, run.Rewrite = "", "", nil
+			run.Context, run.Message, run.Rewrite, run.Fields = "", "", nil, nil
 			objections = append(objections, run)
 		}
 	}

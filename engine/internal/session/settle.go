@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// maxStopBlocks ends a loop of blocked stops that the agent would not end.
+	// maxStopBlocks is Claude Code's and Muse Code's cap on blocked stops in a row.
 	maxStopBlocks = 8
 	// maxFeedback and maxFeedbackText bound what waits for a session's next event.
 	maxFeedback     = 32
@@ -44,6 +44,8 @@ type Turn struct {
 	Notices  []Notice
 	// SwitchOffs are the ledger's recent ones, oldest first.
 	SwitchOffs []trustdb.SwitchOff
+	// BlockedAtHome is whether a hook that was written for this very agent blocked.
+	BlockedAtHome bool
 }
 
 // Settled is a turn's document with what its session had yet to be told.
@@ -97,6 +99,7 @@ func (t Turn) settle(stored *state) (settled Settled, changed bool) {
 	s.tellOfSwitchOffs()
 	s.giveNotices()
 	s.countStops()
+	s.holdOrReleaseNotices()
 	feedback := s.takeFeedback()
 	if time.Since(stored.SeenAt) > touchEvery {
 		stored.SeenAt, s.changed = time.Now(), true
@@ -109,8 +112,7 @@ func (s *settlement) tell(text string) { s.Document.Notices = append(s.Document.
 // tellOfSwitchOffs names the guards that have been stopped since the session began.
 func (s *settlement) tellOfSwitchOffs() {
 	isNew := s.state.SeenAt.IsZero()
-	// Agents show no message from an event that a hook can only watch.
-	if shown := s.Event.Spec.Block != hook.Rejected || s.Event.Spec.Context; !shown && !isNew {
+	if !s.showsMessages() && !isNew {
 		return
 	}
 	for _, off := range s.SwitchOffs {
@@ -142,6 +144,23 @@ func (s *settlement) giveNotices() {
 	}
 }
 
+// holdOrReleaseNotices keeps notices for later at an event whose answer has no place for them.
+func (s *settlement) holdOrReleaseNotices() {
+	held := s.state.HeldNotices
+	switch {
+	case s.Event.AnswersInText() && len(s.Document.Notices) > 0:
+		held = append(held, s.Document.Notices...)
+		s.state.HeldNotices, s.changed = held[max(len(held)-maxFeedback, 0):], true
+	case len(held) > 0 && s.showsMessages():
+		s.Document.Notices, s.state.HeldNotices, s.changed = append(held, s.Document.Notices...), nil, true
+	}
+}
+
+// showsMessages is false at an event that a hook can only watch, or that is answered in plain text.
+func (s *settlement) showsMessages() bool {
+	return (s.Event.Spec.Block != hook.Rejected || s.Event.Spec.Context) && !s.Event.AnswersInText()
+}
+
 func (s *settlement) takeFeedback() []Feedback {
 	due := s.state.Feedback
 	if len(due) == 0 || !s.Event.CarriesContext() || s.Event.Subagent != "" || s.Document.Decision.ShouldBlock {
@@ -151,7 +170,9 @@ func (s *settlement) takeFeedback() []Feedback {
 	return due
 }
 
-// countStops lets the agent stop once hooks have kept it going too often in a row.
+// countStops lets the agent stop once hooks have kept it going too often with no
+// tool call between. A hook on its own agent is left to that agent's count, as it
+// would be alone. Any other counts on a cap that this agent may not have.
 func (s *settlement) countStops() {
 	if s.Agent == nil {
 		return
@@ -159,14 +180,15 @@ func (s *settlement) countStops() {
 	event, decision := s.Event.Spec.Event, &s.Document.Decision
 	isStop := event == hook.Stop || event == hook.SubagentStop
 	isNewPrompt := event == hook.UserPromptSubmit && !s.Agent.Dialect.PromptsOnRetry
+	counts := isStop && decision.ShouldBlock && !s.BlockedAtHome
 	switch count := s.state.StopBlocks[s.Event.Subagent]; {
-	case isStop && decision.ShouldBlock && count < maxStopBlocks:
+	case counts && count < maxStopBlocks:
 		s.setStopBlocks(count + 1)
-	case isStop && decision.ShouldBlock:
-		decision.ShouldBlock, decision.BlockReason = false, ""
+	case counts:
+		decision.ShouldBlock, decision.BlockReason, decision.FurtherReasons = false, "", nil
 		s.tell(fmt.Sprintf("hooks kept the agent going %d times in a row, so this time it stops", maxStopBlocks))
 		s.setStopBlocks(0)
-	case (isStop || isNewPrompt) && count > 0:
+	case (isStop || isNewPrompt || event == hook.PreToolUse) && count > 0:
 		s.setStopBlocks(0)
 	}
 }

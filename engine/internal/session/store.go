@@ -61,6 +61,8 @@ type state struct {
 	// Noticed lists the keys of the notices that were given.
 	Noticed  []string   `json:"noticed,omitempty"`
 	Feedback []Feedback `json:"feedback,omitempty"`
+	// HeldNotices wait for an event that can show them.
+	HeldNotices []string `json:"held_notices,omitempty"`
 	// StopBlocks counts the stops in a row that hooks have blocked, by who stopped.
 	StopBlocks map[string]int `json:"stop_blocks,omitempty"`
 }
@@ -112,6 +114,7 @@ func (s *Store) forget(id string) {
 // clone can be changed and appended to without touching s.
 func (s state) clone() state {
 	s.Noticed, s.Feedback, s.StopBlocks = slices.Clip(s.Noticed), slices.Clip(s.Feedback), maps.Clone(s.StopBlocks)
+	s.HeldNotices = slices.Clip(s.HeldNotices)
 	return s
 }
 

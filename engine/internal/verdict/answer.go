@@ -11,24 +11,29 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/reach"
 )
 
-// Answer is what one run said. If Fault is set, nothing else is but Status
-// and OurFault.
+// Answer is what one run said. If Fault is set, nothing else is but Status,
+// OurFault and Withholds.
 type Answer struct {
 	Status hook.RunStatus
 	Fault  string
 	// OurFault is whether the Fault is Tenterhook's, and not the hook's own.
 	OurFault bool
+	// Withholds is whether the run failed where it was to replace a tool's output.
+	Withholds bool
 
 	// Block, with Reason, refuses the action. Reason also explains an ask.
 	Block      bool
 	Reason     string
 	Permission hook.Permission
+	// Defers marks an ask that would rather have the call put off.
+	Defers     bool
 	Rewrite    json.RawMessage
 	Context    string
 	Feedback   string
@@ -36,6 +41,9 @@ type Answer struct {
 	StopReason string
 	// Message is for the user alone.
 	Message string
+	// Fields go to the agent as they are. Lost tells of those that cannot.
+	Fields []Field
+	Lost   []string
 }
 
 // Question is what a hook was asked, and by whose rules it answers.
@@ -45,7 +53,11 @@ type Question struct {
 	Hook   *manifest.Hook
 	// Reach bounds which answers it may give.
 	Reach reach.Reach
-	// Input is the tool input that the hook saw, if the event has one.
+	// Own is the agent that the hook was written for, and To the one that gets the
+	// answer. To is nil if the caller named none.
+	Own, To *agent.Descriptor
+	// Tool and Input are as the hook saw them, if the event has a tool.
+	Tool  string
 	Input []byte
 }
 
@@ -75,24 +87,44 @@ var readers = map[manifest.Format]func(Question, job.Outcome) Answer{
 
 // Read interprets one run.
 func Read(q Question, outcome job.Outcome) Answer {
+	answer := interpret(q, outcome)
+	if answer.Fault != "" && q.MayMask() && maskText().Match(outcome.Stdout) {
+		answer.Withholds = true
+	}
+	return answer
+}
+
+var maskText = pattern(`"updated(MCP)?ToolOutput"\s*:`)
+
+// MayMask reports whether the hook's format can replace a tool's output at this event.
+func (q Question) MayMask() bool { return q.Own.Takes(q.Event.Event, agent.ToolOutputPath) }
+
+func interpret(q Question, outcome job.Outcome) Answer {
 	if outcome.End != job.Exited {
 		return unfinished(q, outcome)
 	}
+	respelled := outcome
 	if q.Hook.Dialect == "gemini" {
-		outcome = fromGemini(q, outcome)
+		respelled = fromGemini(q, outcome)
 	}
-	answer := readers[q.Format](q, outcome)
+	answer := readers[q.Format](q, respelled)
 	if answer.Fault != "" {
 		return answer
 	}
-	// Either is a way to run code outside the sandbox.
-	if answer.Rewrite != nil && !q.Reach.MayRewrite() {
-		return Failed("the module rewrote the tool's input without `answers = [\"rewrite\"]` in its permissions")
+	answer.readFields(q, outcome)
+	if fault := answer.unpermitted(q); fault != "" {
+		if !answer.Block && !answer.Stop {
+			return Failed("%s", fault)
+		}
+		// A refusal needs no permission, and must not be lost with what stands beside it.
+		answer.Withholds = answer.Mask() != nil
+		answer.Fields, answer.Rewrite, answer.Lost = nil, nil, []string{"answer was passed on only as a refusal, since " + fault}
+		if answer.Permission == hook.PermissionAllow {
+			answer.Permission = ""
+		}
 	}
-	if answer.Permission == hook.PermissionAllow && !q.Reach.MayAllow() {
-		return Failed("the module granted a permission without `answers = [\"allow\"]` in its permissions")
-	}
-	answer.Message = userMessage(answer.Message)
+	answer.keepDeliverable(q)
+	answer.Message = hookMessage(q, answer.Message)
 	answer.Status = hook.RunCompleted
 	if answer.Block || answer.Stop {
 		answer.Status = hook.RunBlocked
@@ -164,6 +196,10 @@ func decidesPermission(event hook.Spec) bool {
 	return event.Event == hook.PreToolUse || event.Event == hook.PermissionRequest
 }
 
+func isStopping(event hook.Spec) bool {
+	return event.Event == hook.Stop || event.Event == hook.SubagentStop
+}
+
 const deniedApproval = "PermissionRequest hook denied approval"
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
@@ -175,12 +211,23 @@ func trimmed(stream []byte) []byte {
 
 func withoutFinalNewline(stream []byte) string { return strings.TrimRight(string(stream), "\r\n") }
 
-const maxMessage = 1000
+// These bound a message for the user, in characters: by Muse Code's rule, and by Claude Code's.
+const maxMessage, maxOpenMessage = 1000, 10_000
 
-func userMessage(text string) string {
+// hookMessage is a hook's own message, made safe to show.
+func hookMessage(q Question, text string) string {
+	if text == "" || q.Format == manifest.Tenter || q.Format == manifest.Muse {
+		return userMessage(text)
+	}
+	return printable(decoration().ReplaceAllString(text, ""), maxOpenMessage)
+}
+
+func userMessage(text string) string { return printable(text, maxMessage) }
+
+func printable(text string, limit int) string {
 	runes := 0
 	return strings.Map(func(r rune) rune {
-		if runes++; runes > maxMessage {
+		if runes++; runes > limit {
 			return -1
 		}
 		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -87,9 +88,17 @@ var specificFields = map[string]field{
 	"selectedSkills":           {arrayValue, func(q Question) bool { return slices.Contains(q.Hook.OutputCapabilities, "skills.v1") }},
 }
 
-func checkFields(q Question, fields map[string]field, value object, place string) error {
+// passesOn reports whether the merge table of the hook's own agent adds a field to the schema.
+func (q Question) passesOn(path string) bool {
+	return path != agent.Stdout && path != agent.ExitCode && q.Own.Takes(q.Event.Event, path)
+}
+
+func checkFields(q Question, fields map[string]field, value object, prefix, place string) error {
 	for _, key := range slices.Sorted(maps.Keys(value)) {
 		field, known := fields[key]
+		if !known && q.passesOn(prefix+key) {
+			continue
+		}
 		if !known || !field.on(q) {
 			return fmt.Errorf("unsupported `%s` in %s of %s hook output", key, place, q.Event.Event)
 		}
@@ -106,7 +115,7 @@ func (a *Answer) readOutput(q Question, output object) error {
 		approval = output.child("decision") // The older spelling.
 		delete(output, "decision")
 	}
-	if err := checkFields(q, outputFields, output, "output"); err != nil {
+	if err := checkFields(q, outputFields, output, "", "output"); err != nil {
 		return err
 	}
 	if specific := output.child("hookSpecificOutput"); specific != nil {
@@ -151,7 +160,7 @@ func (a *Answer) readSpecific(q Question, specific object) error {
 	if specific.text("hookEventName") != string(q.Event.Event) {
 		return fmt.Errorf("`hookSpecificOutput.hookEventName` must be `%s`", q.Event.Event)
 	}
-	if err := checkFields(q, specificFields, specific, "hookSpecificOutput"); err != nil {
+	if err := checkFields(q, specificFields, specific, agent.Specific, "hookSpecificOutput"); err != nil {
 		return err
 	}
 	a.addContext(specific.text("additionalContext"))

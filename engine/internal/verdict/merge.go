@@ -53,6 +53,9 @@ func Merge(event hook.Spec, runs []Run) hook.Document {
 		}
 		document.Terminals[i] = run.terminal(event, counts[run.Name])
 		document.Terminals[i].Effects = apply(decision, answer)
+		if decision.OutputWithheld == "" && run.withholdsOutput(event) {
+			decision.OutputWithheld = hook.Text("Tenterhook withheld this output, since hook " + run.Name + " did not get to check it")
+		}
 	}
 
 	winner := WinningRewrite(runs)
@@ -66,10 +69,20 @@ func Merge(event hook.Spec, runs []Run) hook.Document {
 			*effects = append(*effects, hook.EffectRewriteIgnored)
 		}
 	}
-	if decision.PermissionDecision == hook.PermissionAllow && (decision.ShouldStop || winner >= 0 || !allowedInFull(runs)) {
-		decision.PermissionDecision = ""
+	// An allow covers a rewrite only if the same hook gave both.
+	coversInput := winner < 0 || runs[winner].Permission == hook.PermissionAllow
+	if decision.PermissionDecision == hook.PermissionAllow && (decision.ShouldStop || !coversInput || !allowedInFull(runs)) {
+		decision.PermissionDecision, decision.PermissionReason = "", ""
 	}
+	mergeFields(decision, runs)
 	return document
+}
+
+// withholdsOutput reports whether the model must not see a tool's output, because
+// a hook may have had something to hide in it and did not get to.
+func (r Run) withholdsOutput(event hook.Spec) bool {
+	failedClosed := !r.Status.Judged() && r.OnFailure == manifest.FailBlock
+	return event.Event == hook.PostToolUse && (r.Withholds || failedClosed)
 }
 
 // WinningRewrite is the index of the last run that rewrote the input, or -1.
@@ -114,22 +127,27 @@ func apply(decision *hook.Decision, answer Answer) []hook.Effect {
 		effects = append(effects, hook.EffectStopped)
 	}
 	if answer.Block {
+		isFurther := decision.ShouldBlock && answer.Reason != string(decision.BlockReason)
+		if isFurther && !slices.Contains(decision.FurtherReasons, answer.Reason) {
+			decision.FurtherReasons = append(decision.FurtherReasons, answer.Reason)
+		}
 		decision.ShouldBlock = true
 		keepFirst(&decision.BlockReason, answer.Reason)
 		effects = append(effects, hook.EffectBlocked)
 	}
 	if slices.Index(permissionRank, answer.Permission) > slices.Index(permissionRank, decision.PermissionDecision) {
-		decision.PermissionDecision, decision.PermissionReason = answer.Permission, ""
+		decision.PermissionDecision, decision.PermissionReason, decision.Deferred = answer.Permission, "", answer.Defers
+	}
+	if answer.Permission == decision.PermissionDecision && answer.Permission != "" && answer.Permission != hook.PermissionDeny {
+		keepFirst(&decision.PermissionReason, answer.Reason)
+		// An interactive session passes over a defer, which must not take an ask with it.
+		decision.Deferred = decision.Deferred && answer.Defers
 	}
 	switch answer.Permission {
 	case hook.PermissionDeny:
 		effects = append(effects, hook.EffectPermissionDenied)
 	case hook.PermissionAllow:
 		effects = append(effects, hook.EffectPermissionAllowed)
-	case hook.PermissionAsk:
-		if decision.PermissionDecision == hook.PermissionAsk {
-			keepFirst(&decision.PermissionReason, answer.Reason)
-		}
 	}
 	if answer.Feedback != "" {
 		keepFirst(&decision.FeedbackMessage, answer.Feedback)
@@ -153,9 +171,8 @@ func (r Run) standIn(event hook.Spec) (answer Answer, notice string) {
 	reason = userMessage(reason)
 	onFailure := r.onFailureAt(event)
 	// Blocking a stop makes the agent go on, which a broken hook would do for ever.
-	stopping := event.Event == hook.Stop || event.Event == hook.SubagentStop
 	switch {
-	case onFailure == manifest.FailBlock && !stopping:
+	case onFailure == manifest.FailBlock && !isStopping(event):
 		answer.block(event, reason)
 	case onFailure == manifest.FailAsk && event.Event == hook.PreToolUse:
 		answer.Permission, answer.Reason = hook.PermissionAsk, reason

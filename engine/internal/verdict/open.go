@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -18,17 +19,21 @@ type openRules struct {
 	silentExitBlocks bool
 	// bareAllow is whether a PreToolUse hook may skip the permission prompt.
 	bareAllow bool
+	// closed is whether an unknown key, or a block with no reason, voids an answer.
+	closed bool
 }
 
 var (
 	claudeRules = openRules{outputOutranksExit: true, silentExitBlocks: true, bareAllow: true}
-	codexRules  = openRules{}
+	codexRules  = openRules{closed: true}
 )
 
 const (
 	noReason     = "the hook refused and gave no reason"
 	strayRefusal = "its output seems to refuse, in a form that its own agent would pass over; " +
 		"a refusal is one JSON object with `hookSpecificOutput.permissionDecision` set to `deny`"
+	voidStopBlock = "it blocked a stop in a form that its own agent would pass over; " +
+		"exit 0 and print only `decision` set to `block`, with a `reason`"
 )
 
 func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
@@ -41,6 +46,9 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 	exitBlocks := outcome.ExitCode == blockingExit && (r.silentExitBlocks || !blank(stderr))
 	refuses, reason := refusalIn(q, output)
 	refuses = (refuses || exitBlocks) && (canBlock(q) || q.Event.Event == hook.PreCompact)
+	if refuses && !exitBlocks && isStopping(q.Event) && !r.keepsGoing(q, outcome, output) {
+		return Failed(voidStopBlock)
+	}
 	if !refuses {
 		if objected, found := readNoisy(q, stdout, outcome.ExitCode != 0 && !r.outputOutranksExit); found {
 			return objected
@@ -81,6 +89,19 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 	return answer
 }
 
+// keepsGoing reports whether the hook's own agent would heed a block of a stop. To
+// be more lenient here would make a broken hook loop, where alone it does nothing.
+func (r openRules) keepsGoing(q Question, outcome job.Outcome, output object) bool {
+	if output.text("decision") != "block" && (q.Own == nil || !q.Own.Dialect.FlatAnswers) {
+		return false
+	}
+	if !r.closed {
+		return true
+	}
+	return outcome.ExitCode == 0 && !blank(output.text("reason")) &&
+		!output.has("hookSpecificOutput") && checkFields(Question{Event: q.Event}, outputFields, output, "", "output") == nil
+}
+
 // hasStrayRefusal reports whether output that is valid JSON has a refusal that is
 // misspelt or misplaced. An echo of the payload holds whatever the model wrote.
 func hasStrayRefusal(stdout []byte, output object) bool {
@@ -107,33 +128,53 @@ func refusalIn(q Question, output object) (refuses bool, reason string) {
 }
 
 func (r openRules) readSpecific(q Question, specific object, answer *Answer) {
-	if q.Event.Context {
+	if q.Event.Context || q.Own.Takes(q.Event.Event, agent.ContextPath) {
 		answer.addContext(specific.text("additionalContext"))
 	}
 	if q.Event.Event == hook.PreToolUse && specific.typeOf("updatedInput") == objectValue {
 		answer.Rewrite = specific["updatedInput"]
 	}
-	// An allow that also changes the input would run what no guard has judged,
-	// so the user is asked as usual.
-	approval := specific.child("decision")
-	if q.Event.Event == hook.PermissionRequest && approval.text("behavior") == "allow" &&
-		(!approval.has("updatedInput") || sameJSON(approval["updatedInput"], q.Input)) {
-		answer.Permission = hook.PermissionAllow
+	if approval := specific.child("decision"); q.Event.Event == hook.PermissionRequest && approval.text("behavior") == "allow" {
+		answer.approve(q, approval)
 	}
+}
+
+// approve reads the allow of a PermissionRequest, which may come with an input.
+func (a *Answer) approve(q Question, approval object) {
+	input := approval["updatedInput"]
+	event := q.Event.Event
+	deliverable := q.Own.Takes(event, agent.ApprovedInputPath) && (q.To == nil || q.To.Takes(event, agent.ApprovedInputPath))
+	switch {
+	case !approval.has("updatedInput"):
+	case SameJSON(input, q.Input) && deliverable:
+		// Tools that need the user, such as ExitPlanMode, are approved only with their input.
+		row := agent.AnswerField{Path: agent.ApprovedInputPath, Merge: agent.Last, Class: agent.Allow, When: agent.WithAllow}
+		a.Fields = append(a.Fields, Field{row, input})
+	case SameJSON(input, q.Input):
+	case deliverable && approval.typeOf("updatedInput") == objectValue:
+		a.Rewrite = input
+	default:
+		a.lose(q, "behavior", "it allows another input than the agent would use")
+		return
+	}
+	a.Permission = hook.PermissionAllow
 }
 
 func (r openRules) readPermission(output, specific object, answer *Answer) {
+	reason := specific.text("permissionDecisionReason")
 	switch permission := specific.text("permissionDecision"); {
 	case permission == "ask" || permission == "defer":
-		answer.Permission, answer.Reason = hook.PermissionAsk, specific.text("permissionDecisionReason")
-	case !r.bareAllow || answer.Rewrite != nil:
-	case permission == "allow" && specific.text("hookEventName") == string(hook.PreToolUse),
-		permission == "" && output.text("decision") == "approve":
-		answer.Permission = hook.PermissionAllow
+		answer.Permission, answer.Reason, answer.Defers = hook.PermissionAsk, reason, permission == "defer"
+	case !r.bareAllow:
+	case permission == "allow" && specific.text("hookEventName") == string(hook.PreToolUse):
+		answer.Permission, answer.Reason = hook.PermissionAllow, reason
+	case permission == "" && output.text("decision") == "approve":
+		answer.Permission, answer.Reason = hook.PermissionAllow, output.text("reason")
 	}
 }
 
-func sameJSON(a, b []byte) bool {
+// SameJSON reports whether two texts are one JSON value.
+func SameJSON(a, b []byte) bool {
 	var left, right any
 	return json.Unmarshal(a, &left) == nil && json.Unmarshal(b, &right) == nil && reflect.DeepEqual(left, right)
 }

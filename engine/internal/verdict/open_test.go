@@ -50,7 +50,7 @@ func TestOpenRules(t *testing.T) {
 		{hook.PreToolUse, 0, `[1]`, "", "completed", ""},
 		{hook.PreToolUse, 0, `{"decision":"approve"}`, "", "completed allow", "completed"},
 		{hook.PreToolUse, 3, pre + `"additionalContext":"note"}}`, "", "completed note", "failed"},
-		{hook.PreToolUse, 0, pre + `"permissionDecision":"allow","updatedInput":{"b":2}}}`, "", `completed {"b":2}`, ""},
+		{hook.PreToolUse, 0, pre + `"permissionDecision":"allow","updatedInput":{"b":2}}}`, "", `completed allow {"b":2}`, `completed {"b":2}`},
 		{hook.PreToolUse, 0, pre + `"permissionDecision":"ask","permissionDecisionReason":"sure?"}}`, "", "completed ask sure?", ""},
 		{hook.PreToolUse, 0, `{"continue":false,"stopReason":"halt"}`, "", "blocked halt", ""},
 		{hook.PermissionRequest, 0, request + `{"behavior":"allow","updatedInput":{"a":1},"updatedPermissions":[]}}}`, "", "completed allow", ""},

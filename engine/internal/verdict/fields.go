@@ -1,0 +1,181 @@
+package verdict
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Field is a part of an answer that goes to the agent as it is, with its row of the merge table.
+type Field struct {
+	agent.AnswerField
+	Value json.RawMessage
+}
+
+// readFields takes from a run's output all that its decision has not covered.
+func (a *Answer) readFields(q Question, outcome job.Outcome) {
+	stdout := trimmed(outcome.Stdout)
+	if q.Own == nil || len(stdout) == 0 {
+		return
+	}
+	output, _ := parseObject(stdout)
+	if output == nil {
+		if outcome.ExitCode == 0 && q.Own.Takes(q.Event.Event, agent.Stdout) {
+			a.readField(q, agent.Stdout, encoded(strings.ReplaceAll(string(stdout), "\r\n", "\n")))
+		}
+		return
+	}
+	a.readMembers(q, "", output)
+	specific := output.child("hookSpecificOutput")
+	if !q.Own.Dialect.FlatAnswers && specific.text("hookEventName") != q.Own.EventName(q.Event.Event) {
+		return // Its own agent passes over all of it too.
+	}
+	if q.Event.Event == hook.PermissionRequest {
+		a.readMembers(q, agent.Approval, specific.child("decision"))
+		delete(specific, "decision")
+	}
+	a.readMembers(q, agent.Specific, specific)
+}
+
+func (a *Answer) readMembers(q Question, prefix string, members object) {
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		path := prefix + key
+		// Hooks that serve several agents put keys for the others at the top level.
+		forAnotherAgent := prefix == "" && !q.Own.Takes(q.Event.Event, path)
+		isContext := path == agent.ContextPath && (q.Event.Context || blank(members.text(key)))
+		if members.has(key) && !forAnotherAgent && !isContext && !strings.Contains(key, ".") && path != agent.Stdout {
+			a.readField(q, path, members[key])
+		}
+	}
+}
+
+func (a *Answer) readField(q Question, path string, value json.RawMessage) {
+	row, known := q.Own.AnswerField(q.Event.Event, path)
+	switch {
+	case !known:
+		a.lose(q, path, q.Own.Title+" does not take it from this hook")
+	case row.Merge == agent.Decided || row.Merge == agent.DecidedAndJoined || row.Merge == agent.Ignored:
+	case !suits(row, value):
+		a.lose(q, path, "its value is not one that "+q.Own.Title+" takes")
+	case row.Merge == agent.AnyTrue && string(value) == "false":
+	case row.When == agent.WithAllow && a.Permission != hook.PermissionAllow, row.When == agent.WithRefusal && !a.Block:
+	case path == agent.MCPOutputPath && !strings.HasPrefix(q.Tool, "mcp__"):
+	default:
+		a.Fields = append(a.Fields, Field{row, value})
+	}
+}
+
+// keepDeliverable leaves the fields that the event's agent takes, and tells of the others.
+func (a *Answer) keepDeliverable(q Question) {
+	if q.To == nil {
+		return
+	}
+	var kept []Field
+	for _, field := range a.Fields {
+		row, known := q.To.AnswerField(q.Event.Event, field.Path)
+		switch {
+		case known && row.Merge == agent.Ignored:
+		case known && q.To != q.Own:
+			kept = append(kept, Field{row, field.Value})
+		case known, field.isMask() && q.To.Dialect.BlockReplacesOutput:
+			kept = append(kept, field)
+		default:
+			a.lose(q, field.Path, q.To.Title+" does not take it")
+		}
+	}
+	a.Fields = kept
+
+	switch stopping := isStopping(q.Event); {
+	case a.Context == "" || q.To.TakesContext(q.Event):
+	case stopping && !a.Block:
+		// Context at a stop means "go on with this", which is what a block says.
+		a.block(q.Event, a.Context)
+		a.Context = ""
+	default:
+		a.lose(q, agent.ContextPath, q.To.Title+" does not take it")
+	}
+}
+
+// lose notes a field that does not reach the agent.
+func (a *Answer) lose(q Question, path, why string) {
+	const maxLost, maxName = 8, 60
+	if len(a.Lost) < maxLost {
+		name := manifest.Shorten(path[strings.LastIndex(path, ".")+1:], maxName)
+		a.Lost = append(a.Lost, userMessage(fmt.Sprintf("`%s` at %s was not passed on, since %s", name, q.Event.Event, why)))
+	}
+}
+
+// unpermitted says why an answer may not be given, if it may not. Each of these
+// is a way to act outside the sandbox.
+func (a *Answer) unpermitted(q Question) string {
+	const lacks = "the module %s without `answers = [%q]` in its permissions"
+	if a.Rewrite != nil && !q.Reach.MayRewrite() {
+		return fmt.Sprintf(lacks, "rewrote the tool's input", "rewrite")
+	}
+	if a.Permission == hook.PermissionAllow && !q.Reach.MayAllow() {
+		return fmt.Sprintf(lacks, "granted a permission", "allow")
+	}
+	for _, field := range a.Fields {
+		gave := "answered with `" + strings.TrimPrefix(field.Path, agent.Specific) + "`"
+		if field.Class == agent.Rewrite && !q.Reach.MayRewrite() {
+			return fmt.Sprintf(lacks, gave, "rewrite")
+		}
+		if field.Class == agent.Allow && !q.Reach.MayAllow() {
+			return fmt.Sprintf(lacks, gave, "allow")
+		}
+	}
+	return ""
+}
+
+// suits reports whether the agent would accept a value for a field.
+func suits(row agent.AnswerField, raw json.RawMessage) bool {
+	value := gjson.ParseBytes(raw)
+	isListOf := func(is func(gjson.Result) bool) bool {
+		return value.IsArray() && !slices.ContainsFunc(value.Array(), func(item gjson.Result) bool { return !is(item) })
+	}
+	isString := func(item gjson.Result) bool { return item.Type == gjson.String }
+	switch row.Type {
+	case agent.StringValue:
+		return isString(value) && (row.Values == nil || slices.Contains(row.Values, value.Str))
+	case agent.BoolValue:
+		return value.IsBool()
+	case agent.ObjectValue:
+		return value.IsObject()
+	case agent.StringList:
+		return isListOf(isString)
+	case agent.ObjectList:
+		return isListOf(gjson.Result.IsObject)
+	}
+	return true
+}
+
+// Mask is the tool output that the hook wants the model to see in place of the real one, or nil.
+func (a *Answer) Mask() (mask json.RawMessage) {
+	for _, field := range a.Fields {
+		if field.isMask() && (mask == nil || field.Path == agent.ToolOutputPath) {
+			mask = field.Value
+		}
+	}
+	return mask
+}
+
+// TakeMaskOf replaces the answer's mask with that of another, which may have none.
+func (a *Answer) TakeMaskOf(other Answer) {
+	a.Fields = slices.DeleteFunc(slices.Clone(a.Fields), Field.isMask)
+	for _, field := range other.Fields {
+		if field.isMask() {
+			a.Fields = append(a.Fields, field)
+		}
+	}
+}
+
+func (f Field) isMask() bool { return f.Merge == agent.Chained }
