@@ -53,6 +53,8 @@ var claude = Descriptor{
 		NamesShell:              true,
 		PluginList:              EnabledPluginsSetting,
 		DisabledPluginKeepsName: true,
+		ReloadsHooks:            true,
+		OtherHosts:              hostsOfClaudeHooks,
 		TakesArgs:               true,
 		AdoptedFormat:           manifest.Claude,
 	},

@@ -57,6 +57,11 @@ type Settings struct {
 	// MatchesPartOfName is whether even a bare matcher is an expression, which a part of a tool's name meets.
 	MatchesPartOfName bool
 
+	// ReloadsHooks is whether a running session takes up an edit of the hooks in its settings.
+	ReloadsHooks bool
+	// OtherHosts can run the hooks in its settings too.
+	OtherHosts []OtherHost
+
 	// AdoptedPrelude is shell text that gives an adopted hook the variables that the agent would.
 	AdoptedPrelude string
 	// AdoptedFormat is the format in which hooks adopted from its settings are packaged.

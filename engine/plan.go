@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
@@ -70,6 +71,9 @@ func (d *delivery) planFrom(index *index, event evaluate.Event) (*plan, error) {
 	facts.Damage, facts.Caller = d.held.hold, d.asCaller()
 	copies, err := index.hooksFor(d.request.Agent, event)
 	for _, c := range copies {
+		if slices.Contains(d.request.Except, c.Record.ID) {
+			continue
+		}
 		if parts := evaluate.Match(event, c.Format(), c.Hook); len(parts) > 0 {
 			planned.add(c, d.hookOf(c, parts), admission.Check(c, facts), event)
 		}

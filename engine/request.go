@@ -40,6 +40,8 @@ type Request struct {
 	// that can change anything is not started again, and the user is asked in its
 	// place. Processes must see to it that no process runs twice.
 	Repeated bool
+	// Except names plugins to leave out, because the agent runs their originals for this event.
+	Except []string
 	// Warning is added to whatever the hooks answer.
 	Warning Warning
 }
