@@ -19,9 +19,10 @@ type Command struct {
 
 // Start is what is known of the circumstances in which a command starts. Paths are absolute.
 type Start struct {
-	// Dir is the working directory, and GitRoot what `git rev-parse --show-toplevel`
-	// prints there. Either is empty if it is not known.
-	Dir, GitRoot string
+	// Dir is the working directory, or empty if that is not known.
+	Dir string
+	// GitRoot, when set, gives what `git rev-parse --show-toplevel` prints in a folder, or "".
+	GitRoot func(dir string) string
 	// Variables have known values. HOME also stands for ~. A program that is named
 	// without a folder is looked for only if PATH is among them, or the code extends it.
 	Variables map[string]string

@@ -27,7 +27,8 @@ func read(t *testing.T, command string, content files) (reading codescan.Reading
 			t.Fatal(err)
 		}
 	}
-	start := codescan.Start{Dir: root, GitRoot: root, Variables: map[string]string{"ROOT": root, "HOME": root}}
+	gitRoot := func(dir string) string { return dir } // Every folder is a repository.
+	start := codescan.Start{Dir: root, GitRoot: gitRoot, Variables: map[string]string{"ROOT": root, "HOME": root}}
 	return codescan.NewReader(codescan.Folder(root)).Read(codescan.Command{Shell: command}, start), root
 }
 
@@ -38,7 +39,9 @@ func TestEveryFileOfCodeIsReachedAndNoOther(t *testing.T) {
 			"h/lib/b.sh": `D="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"; run() { python3 "$D/$1"; }; run c.py`,
 			"h/c.py":     "", "h/unused.sh": "",
 		},
-		`"$(git rev-parse --show-toplevel)/g"`: {"g": "\uFEFF#!/usr/bin/env -S uv run --script\r\nimport b\r\n", "b.py": ""},
+		`"$(git rev-parse --show-toplevel)/g"`:                                                        {"g": "\uFEFF#!/usr/bin/env -S uv run --script\r\nimport b\r\n", "b.py": ""},
+		`sh "$(git -C a rev-parse --show-toplevel)/g"; cd b; sh "$(git rev-parse --show-toplevel)/g"`: {"a/g": "", "b/g": ""},
+
 		`cd ~/x && env A=1 timeout 5 uv run --with y a.py`: {
 			"x/a.py": "import sys, os\nfrom pathlib import Path\nsys.path.insert(0, str(Path(__file__).resolve().parent.parent / 'lib'))\n" +
 				"from pkg import one, name\n'''\nimport unused\n'''\n# import unused",

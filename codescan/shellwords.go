@@ -273,10 +273,24 @@ func (sh *shell) printed(argv []value) value {
 		}
 	case "git":
 		if slices.Contains(words, "--show-toplevel") {
-			return knownOrNot(sh.start.GitRoot)
+			return sh.gitRoot(argv)
 		}
 	}
 	return unknown
+}
+
+// gitRoot is the top of the worktree in which a git command runs.
+func (sh *shell) gitRoot(argv []value) value {
+	dir := sh.dir
+	if len(argv) > 2 && argv[1].best() == "-C" {
+		dir = dir.resolve(argv[2])
+	}
+	return dir.each(func(path string) string {
+		if sh.start.GitRoot == nil || !isKnown(path) || !sh.spend(20) {
+			return Unknown
+		}
+		return knownOrNot(sh.start.GitRoot(path)).best()
+	})
 }
 
 func (s *scan) realPath(path string) string {

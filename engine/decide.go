@@ -45,16 +45,19 @@ type Decided struct {
 // update, and so ends the hooks that the update leaves out.
 // If the package is not the one that options name, nothing is written.
 func (e *Engine) Approve(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
-	return e.decide(selector, options, e.rehash, func(plugin *Plugin, parsed trustdb.Selector) (*ruling, error) {
+	return e.decide(ctx, selector, options, e.rehash, func(plugin *Plugin, parsed trustdb.Selector) (*ruling, error) {
+		if err := e.checkAsShown(plugin, options); err != nil {
+			return nil, err
+		}
 		return e.prepareApproval(ctx, plugin, parsed, options)
 	})
 }
 
 // Reject stops every copy of the selected capabilities, in every session, from
 // its next event.
-func (e *Engine) Reject(_ context.Context, selector string, options DecideOptions) (Decided, error) {
+func (e *Engine) Reject(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
 	// The files are not looked at: a damaged package can be rejected like any other.
-	return e.decide(selector, options, nil, func(plugin *Plugin, parsed trustdb.Selector) (*ruling, error) {
+	return e.decide(ctx, selector, options, nil, func(plugin *Plugin, parsed trustdb.Selector) (*ruling, error) {
 		return prepareRejection(plugin, parsed, options)
 	})
 }
@@ -76,7 +79,8 @@ func (e *Engine) RejectUpdate(id, expect string) (*Plugin, error) {
 }
 
 func (e *Engine) decide(
-	text string, options DecideOptions, damage func(string) error, prepare func(*Plugin, trustdb.Selector) (*ruling, error),
+	ctx context.Context, text string, options DecideOptions, damage func(string) error,
+	prepare func(*Plugin, trustdb.Selector) (*ruling, error),
 ) (Decided, error) {
 	selector := trustdb.ParseSelector(text)
 	record, facts, err := e.record(selector.Plugin)
@@ -87,15 +91,24 @@ func (e *Engine) decide(
 		return Decided{}, err
 	}
 	facts.Damage = damage
-	ruling, err := prepare(e.describe(record, facts), selector)
-	if hasCode(err, CodeNotFound) && options.Expect == "" && options.Seen == nil {
-		err = noMatch(text).hint(`"tenter inspect %s" lists them`, record.ID)
+	plugin := e.describe(record, facts)
+	isSelected := func(c Capability) bool { return selects(selector, c) }
+	if !selector.Whole() && !slices.ContainsFunc(plugin.Capabilities, isSelected) && options.Expect == "" && options.Seen == nil {
+		return Decided{}, noMatch(text).hint(`"tenter inspect %s" lists them`, record.ID)
 	}
+	ruling, err := prepare(plugin, selector)
 	if err != nil {
 		return Decided{}, err
 	}
-	if len(ruling.Capabilities)+len(ruling.Ended) > 0 {
+	switch {
+	case len(ruling.Capabilities)+len(ruling.Ended) == 0:
+	case plugin.edit != nil:
+		err = e.installEdit(ctx, plugin, ruling)
+	default:
 		err = e.change(watchingGuards(record.ID, ruling.write))
+	}
+	if err == nil {
+		e.scriptNotes.ForgetShown(record.ID)
 	}
 	if failed, ok := errors.AsType[*Error](err); ok && failed.Code == codeStoreWrite {
 		failed.Code = codeTrustWrite

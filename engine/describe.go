@@ -32,8 +32,12 @@ func (e *Engine) newDescriber(plugin *admission.Plugin, facts admission.Facts) *
 }
 
 func (e *Engine) describe(record *trustdb.Plugin, facts admission.Facts) *Plugin {
-	d := e.newDescriber(admission.Read(record), facts)
-	origin := record.Current.Origin
+	return e.describeReading(e.readScripts(record, facts))
+}
+
+func (e *Engine) describeReading(now reading) *Plugin {
+	record, origin := now.record, now.record.Current.Origin
+	d := e.newDescriber(admission.Read(record), now.facts)
 	plugin := &Plugin{
 		ID: record.ID, Enabled: record.Enabled, InstalledAt: record.InstalledAt, UpdatedAt: record.UpdatedAt,
 		Package: d.checkedPackage(record.Current), InUse: d.checkedPackage(d.plugin.InUse), Previous: d.packageOf(record.Previous),
@@ -43,6 +47,14 @@ func (e *Engine) describe(record *trustdb.Plugin, facts admission.Facts) *Plugin
 	}
 	for i, slot := range d.plugin.Slots {
 		plugin.Capabilities[i] = d.capability(slot)
+	}
+	if edit := now.edit; edit != nil {
+		plugin.edit = edit
+		edit.standIn(plugin.Package, e.store.Dir(edit.installed.Digest))
+		// Only the user can take an edit back, so no approved package stays in use beside it.
+		if plugin.InUse.RunsInPlace {
+			plugin.InUse = plugin.Package
+		}
 	}
 	return plugin
 }
@@ -60,6 +72,9 @@ func (d *describer) capability(slot admission.Slot) Capability {
 	c := d.checkedCopy(shown)
 	if slot.Earlier != nil {
 		c.Earlier = new(d.checkedCopy(slot.Earlier))
+		if c.Obstacle.Kind == obstacle.Modified && c.Earlier.Obstacle.Kind == obstacle.ScriptChanged {
+			c.Obstacle = c.Earlier.Obstacle
+		}
 	}
 	last := d.plugin.LastApproved(shown.Key())
 	c.WasApproved = last != nil
@@ -115,7 +130,7 @@ func (d *describer) packageOf(version *trustdb.Version) *Package {
 	d.packages[version] = &Package{
 		Definition: version.Definition, Digest: version.Digest, Dir: e.store.Dir(version.Digest), DataDir: e.launcher.DataDir(version),
 		Source: source.SpecOf(version.Origin).String(), ManifestSHA256: version.Origin.ManifestSHA256,
-		Options: admission.ShownOptions(d.plugin.Record, version),
+		Options: admission.ShownOptions(d.plugin.Record, version), RunsInPlace: version.RunsInPlace(),
 		WorkDir: e.store.WorkDir(e.launcher.WorkingCopy(version)), refreshWorkDir: func() error { return e.refreshWorkDir(version) },
 		listing: func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/tenterhook/tenterhook/engine/internal/history"
 	"github.com/tenterhook/tenterhook/engine/internal/launch"
 	"github.com/tenterhook/tenterhook/engine/internal/notify"
+	"github.com/tenterhook/tenterhook/engine/internal/pins"
 	"github.com/tenterhook/tenterhook/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/engine/internal/session"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
@@ -56,15 +57,17 @@ const LedgerFile = "ledger.db"
 // Engine is one Tenterhook folder. It is safe for concurrent use, also with
 // other engines and processes on the same folder.
 type Engine struct {
-	options  Options
-	ledger   *trustdb.Ledger
-	store    *store.Store
-	modules  *wasmhost.Host
-	history  *history.Log
-	policy   *policy.Files
-	launcher *launch.Launcher
-	sessions *session.Store
-	checked  atomic.Pointer[checkedIndex]
+	options     Options
+	ledger      *trustdb.Ledger
+	store       *store.Store
+	modules     *wasmhost.Host
+	history     *history.Log
+	policy      *policy.Files
+	launcher    *launch.Launcher
+	sessions    *session.Store
+	scripts     pins.Finder
+	scriptNotes pins.Notes
+	checked     atomic.Pointer[checkedIndex]
 	// ledgerWatcher is nil unless the engine is resident.
 	ledgerWatcher *notify.Watcher
 	// lifetime ends at Close, and with it the hooks that background counts.
@@ -93,13 +96,14 @@ func Open(options Options) (*Engine, error) {
 		cacheHome, policies = options.Parent, append(policies, filepath.Join(options.Parent, policy.FileName))
 	}
 	e := &Engine{
-		options:  options,
-		ledger:   trustdb.Open(filepath.Join(home, LedgerFile)),
-		store:    store.New(home, options.Resident),
-		modules:  wasmhost.New(wasmhost.Options{CacheDir: filepath.Join(cacheHome, "cache"), Resident: options.Resident}),
-		history:  history.Open(filepath.Join(home, "history.db")),
-		policy:   policy.Watch(policies...),
-		sessions: session.Open(filepath.Join(home, "sessions")),
+		options:     options,
+		ledger:      trustdb.Open(filepath.Join(home, LedgerFile)),
+		store:       store.New(home, options.Resident),
+		modules:     wasmhost.New(wasmhost.Options{CacheDir: filepath.Join(cacheHome, "cache"), Resident: options.Resident}),
+		history:     history.Open(filepath.Join(home, "history.db")),
+		policy:      policy.Watch(policies...),
+		scriptNotes: pins.Notes{Dir: filepath.Join(home, "edits")},
+		sessions:    session.Open(filepath.Join(home, "sessions")),
 	}
 	if options.Resident {
 		e.ledgerWatcher = notify.New()
@@ -129,15 +133,15 @@ func (e *Engine) Close() error {
 	return errors.Join(e.modules.Close(), e.ledger.Close())
 }
 
-// Revision changes whenever an install, a decision or the policy does, in any
-// process. It is cheap enough to poll.
+// Revision changes whenever an install, a decision, the policy or an adopted hook's
+// script does, in any process. It is cheap enough to poll.
 func (e *Engine) Revision() (string, error) {
 	head, err := e.Audit(1)
 	revision := e.policy.Current().Revision()
 	if len(head) > 0 {
 		revision += head[0].Chain
 	}
-	return revision, err
+	return revision + e.scriptsRevision(), err
 }
 
 func (e *Engine) read(read func(*trustdb.Reader) error) error {

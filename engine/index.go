@@ -28,6 +28,7 @@ type index struct {
 	switchedOff memo[struct{}, []trustdb.SwitchOff]
 	triggers    memo[hook.Event, []trustdb.Trigger]
 	routes      memo[route, []string]
+	inPlace     memo[struct{}, []*trustdb.Plugin]
 	plugins     memo[string, *admission.Plugin]
 }
 

@@ -27,7 +27,10 @@ type InstallOptions struct {
 	// OnlyAgent and OnlyProject limit the plugin to events from one agent, and
 	// from inside one folder.
 	OnlyAgent, OnlyProject string
-	Progress               Progress
+	// InPlace is for hooks whose commands run the user's own scripts. Those are found
+	// from this place, copied into the package to be shown, and pinned by hash.
+	InPlace  *Place
+	Progress Progress
 }
 
 // Install freezes and installs a plugin, and approves nothing. The target is a
@@ -63,6 +66,9 @@ func (e *Engine) Prepare(ctx context.Context, target string, options InstallOpti
 
 func (e *Engine) resolve(ctx context.Context, target string, options InstallOptions) (want wanted, err error) {
 	origin := trustdb.Origin{WithDeps: options.WithDeps, OnlyAgent: options.OnlyAgent}
+	if options.InPlace != nil {
+		origin.Places = []Place{*options.InPlace}
+	}
 	if options.OnlyProject != "" {
 		origin.OnlyProject = paths.Real(options.OnlyProject)
 	}

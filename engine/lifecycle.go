@@ -45,6 +45,7 @@ func (e *Engine) Remove(id string, deleteData bool) (*Plugin, error) {
 	if err := e.write(changingPlugin(id, func(w *trustdb.Writer, record *trustdb.Plugin) error { return w.Remove(record, !deleteData) })); err != nil {
 		return nil, err
 	}
+	e.scriptNotes.Forget(id)
 	var undeleted error
 	if deleteData {
 		for _, dir := range e.launcher.DataDirs(id) {

@@ -35,8 +35,14 @@ type Package struct {
 	Obstacle obstacle.Obstacle
 	Altered  bool
 
+	// RunsInPlace marks an adopted package whose hooks run the user's own scripts
+	// where they are. It holds copies of them, to be shown.
+	RunsInPlace bool
+
 	listing        func() (store.Listing, bool)
 	refreshWorkDir func() error
+	// unsaved holds the files that are not in Dir until an edit is decided on.
+	unsaved map[string][]byte
 }
 
 // File is one file of a Package.
@@ -68,6 +74,9 @@ func (p *Package) ReadFile(path string) ([]byte, error) {
 	file, listed := listing.Find(path)
 	if !listed {
 		return nil, fail(CodeInvalidArgument, "%s has no file %s", p.Definition.ID, path)
+	}
+	if content, isUnsaved := p.unsaved[path]; isUnsaved {
+		return content, nil
 	}
 	content, err := paths.ReadAtMost(p.Dir, path, file.Size+1)
 	if err != nil {

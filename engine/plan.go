@@ -68,15 +68,21 @@ func (d *delivery) planFrom(index *index, event evaluate.Event) (*plan, error) {
 		planned.refusals = append(planned.refusals, evaluate.Refusal(event, policyName, violation))
 	}
 
-	facts.Damage, facts.Caller = d.held.hold, d.asCaller()
+	facts.Damage, facts.Scripts, facts.Caller = d.held.hold, d.scriptsOf, d.asCaller()
 	copies, err := index.hooksFor(d.request.Agent, event)
 	for _, c := range copies {
 		if slices.Contains(d.request.Except, c.Record.ID) {
 			continue
 		}
-		if parts := evaluate.Match(event, c.Format(), c.Hook); len(parts) > 0 {
-			planned.add(c, d.hookOf(c, parts), admission.Check(c, facts), event)
+		parts := evaluate.Match(event, c.Format(), c.Hook)
+		if len(parts) == 0 {
+			continue
 		}
+		found := admission.Check(c, facts)
+		if found.Kind == obstacle.ScriptChanged {
+			d.noteChangedScript(c)
+		}
+		planned.add(c, d.hookOf(c, parts), found, event)
 	}
 	return planned, err
 }
@@ -100,14 +106,31 @@ func (p *plan) add(c *admission.Copy, h evaluate.Hook, found obstacle.Obstacle, 
 		h.Start, h.OnFailure = failing(found), evaluate.BlockingTools(event, h.OnFailure)
 	case obstacle.MissingOption:
 		h.Start = failing(found)
+	case obstacle.ScriptChanged:
+		if !c.Hook.IsGuard() {
+			p.noticeNotRun(c, found)
+			return
+		}
+		h.Start = leftToUser(found)
 	default:
-		p.notices = append(p.notices, session.Notice{About: c.Hash, Text: "hook " + c.Name() + " did not run: " + found.String()})
+		p.noticeNotRun(c, found)
 		return
 	}
 	if c.Hook.Async {
 		p.background = append(p.background, backgroundHook{Hook: h, copy: c})
 	} else {
 		p.waitedFor = append(p.waitedFor, h)
+	}
+}
+
+func (p *plan) noticeNotRun(c *admission.Copy, found obstacle.Obstacle) {
+	p.notices = append(p.notices, session.Notice{About: c.Hash, Text: "hook " + c.Name() + " did not run: " + found.String()})
+}
+
+// leftToUser stands in for a guard that we hold back. The user is asked, whatever its on_failure.
+func leftToUser(found obstacle.Obstacle) func(context.Context, []byte) (job.Outcome, error) {
+	return func(context.Context, []byte) (job.Outcome, error) {
+		return job.Outcome{End: job.Unavailable, Fault: found.String()}, nil
 	}
 }
 

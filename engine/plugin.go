@@ -15,7 +15,7 @@ import (
 // Plugin is an installed plugin as it stood when it was read.
 type Plugin struct {
 	ID string
-	// Package is the one that was installed last.
+	// Package is the one that was installed last, with any edits of scripts that run in place.
 	*Package
 	// InUse is the package that skills, commands and option defaults come from.
 	// It is Package itself, unless an update waits: then it is the approved one.
@@ -36,6 +36,9 @@ type Plugin struct {
 	// Capabilities has those of Package, and then those that a waiting update leaves out.
 	Capabilities []Capability
 	Settings     []Setting
+
+	// edit is set if Package stands for scripts that were edited since the last install.
+	edit *scriptEdit
 }
 
 // Active reports whether the plugin loads. Its hooks still need approval.

@@ -54,6 +54,14 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 		}
 		want.digest = ""
 	}
+	if len(want.origin.Places) > 0 {
+		// Hooks are known by their ids, which depend on the previous definition.
+		plugin, _ := manifest.Load(want.dir, options)
+		want.scripts = e.snapshotFor(&want, cmp.Or(plugin, validation.Definition), options.Previous)
+		if tree, err = f.withCopies(ctx, tree, options.Format, want.scripts); err != nil {
+			return nil, err
+		}
+	}
 
 	f.progress.say("Freezing " + validation.Definition.ID)
 	candidate, err := e.freeze(ctx, tree)
@@ -69,6 +77,9 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 	if err := want.check(candidate.staged.Digest, validation); err != nil {
 		candidate.Discard()
 		return nil, err
+	}
+	if want.scripts != nil {
+		validation.Definition = want.scripts.Declare(validation.Definition)
 	}
 	candidate.describe(want.origin, validation, record, facts)
 	candidate.outdatesMarketplace = want.refetchedMarketplace && candidate.Changed()
@@ -136,6 +147,6 @@ func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, reco
 		}
 		return e.verify(digest)
 	}
-	c.Plugin = e.describe(record, facts)
+	c.Plugin = e.describeReading(reading{record: record, facts: facts})
 	c.Dir, c.listing = c.staged.Dir(), func() (store.Listing, bool) { return c.staged.Listing, true }
 }

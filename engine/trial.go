@@ -35,18 +35,25 @@ func (e *Engine) Hook(selector string) (Capability, error) {
 	if err != nil {
 		return Capability{}, err
 	}
-	return e.newDescriber(plugin, facts).capability(slot), nil
+	described := e.describe(plugin.Record, facts).Capabilities
+	return described[slices.IndexFunc(described, func(c Capability) bool { return c.key() == slot.InUse().Key() })], nil
 }
 
 // Try really runs one hook of an enabled plugin, approved or not, and leaves no
 // history. An unapproved module gets no files, variables or network. An
 // unapproved process has the user's rights, so ask the user first.
 func (e *Engine) Try(ctx context.Context, selector string, trial Trial) (Result, error) {
-	_, slot, facts, err := e.findTriable(selector)
+	plugin, slot, facts, err := e.findTriable(selector)
 	if err != nil {
 		return Result{}, err
 	}
 	c := shownCopy(slot)
+	if now := e.readScripts(plugin.Record, facts); now.edit != nil && !slot.Dropped() {
+		// The edited script is what would start, so the trial is of a copy that is not approved.
+		edited, _ := admission.ReadHooks(now.record).Find(c.Key())
+		c = edited.Newest
+		c.Version = now.edit.installed
+	}
 	if trial.Expect != "" && trial.Expect != c.Hash {
 		return Result{}, fail(CodeHookTest, "%s has changed since you saw it, so it was not run", c.Name()).hint("review it again")
 	}

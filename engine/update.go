@@ -81,7 +81,9 @@ func (f *fetching) prepareUpdate(ctx context.Context, record *trustdb.Plugin) (*
 		want.refetchedMarketplace = true
 	}
 	want.id, want.format = record.ID, record.Current.Definition.Format
-	if f.onlyChanges && f.unchanged(ctx, want, record.Current) {
+	if record.Current.RunsInPlace() {
+		f.engine.keepOrRenewScripts(&want, record)
+	} else if f.onlyChanges && f.unchanged(ctx, want, record.Current) {
 		return nil, nil
 	}
 	return f.prepare(ctx, want)

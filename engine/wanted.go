@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/engine/internal/pins"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -22,6 +23,8 @@ type wanted struct {
 	id, digest, version string
 	// inline is a catalogue's own declaration of the plugin.
 	inline json.RawMessage
+	// scripts, when set, spares reading those that run in place.
+	scripts *pins.Snapshot
 	// afresh is whether to forget how the plugin was installed before.
 	afresh bool
 	// refetchedMarketplace is whether it comes from a newer catalogue than the saved one.
@@ -34,6 +37,10 @@ func (w *wanted) continues(earlier trustdb.Origin) {
 	if now := &w.origin; !w.afresh && now.Owner == earlier.Owner {
 		now.Workspace, now.WithDeps = cmp.Or(now.Workspace, earlier.Workspace), now.WithDeps || earlier.WithDeps
 		now.OnlyAgent, now.OnlyProject = cmp.Or(now.OnlyAgent, earlier.OnlyAgent), cmp.Or(now.OnlyProject, earlier.OnlyProject)
+	}
+	// Installing its folder again must not leave its scripts unwatched.
+	if now := &w.origin; len(now.Places) == 0 && now.Owner == earlier.Owner {
+		now.Places = earlier.Places
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/code"
 	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
 // dossier is all that a review page needs from the disk.
@@ -32,8 +31,10 @@ type fileSet struct {
 type fileEntry struct {
 	// path is escaped. change is empty unless the entry is a diff.
 	path, change string
-	runBy        []string
-	read         func() review.Text
+	// inPackage is the path as the package has it.
+	inPackage string
+	runBy     []string
+	read      func() review.Text
 }
 
 type content struct {
@@ -60,21 +61,21 @@ func readDossier(reviewer *review.Reviewer, plugin *engine.Plugin, update *engin
 	}
 	d.files, d.err = filesOf(plugin, shown)
 	// A package in which these run no file still shows its first.
-	d.files.preview(max(len(where(d.files.entries, func(f fileEntry) bool { return len(f.runBy) > 0 && runsAny(shown, f.path) })), 1))
+	d.files.preview(max(len(where(d.files.entries, func(f fileEntry) bool { return len(f.runBy) > 0 && runsAny(shown, f.inPackage) })), 1))
 	if update == nil && !review.HasChanged(plugin) {
 		return d
 	}
 	change, err := review.Compare(plugin)
 	d.change, d.err, d.changed.title = &change, cmp.Or(d.err, err), "Changes to "+plugin.ID
 	for _, file := range change.Files {
-		d.changed.entries = append(d.changed.entries, fileEntry{file.Path, file.Kind, file.RunBy, file.Diff})
+		d.changed.entries = append(d.changed.entries, fileEntry{path: file.Path, change: file.Kind, runBy: file.RunBy, read: file.Diff})
 	}
 	d.changed.preview(mostPreviews)
 	return d
 }
 
-func runsAny(capabilities []engine.Capability, escapedPath string) bool {
-	return slices.ContainsFunc(capabilities, func(c engine.Capability) bool { return safetext.Line(c.File) == escapedPath })
+func runsAny(capabilities []engine.Capability, path string) bool {
+	return slices.ContainsFunc(capabilities, func(c engine.Capability) bool { return review.RunsFile(c, path) })
 }
 
 // filesOf lists a package's files: those of the leading capabilities, then the
@@ -91,7 +92,10 @@ func filesOf(plugin *engine.Plugin, leading []engine.Capability) (fileSet, error
 	slices.SortFunc(files, func(a, b engine.File) int { return cmp.Or(rank[a.Path]-rank[b.Path], strings.Compare(a.Path, b.Path)) })
 	set := fileSet{title: "Files of " + plugin.ID}
 	for _, file := range files {
-		set.entries = append(set.entries, fileEntry{path: safetext.Line(file.Path), runBy: runBy[file.Path], read: func() review.Text { return review.Show(plugin.Package, file) }})
+		set.entries = append(set.entries, fileEntry{
+			path: review.PathOf(plugin.Package, file.Path), inPackage: file.Path, runBy: runBy[file.Path],
+			read: func() review.Text { return review.Show(plugin.Package, file) },
+		})
 	}
 	return set, err
 }

@@ -80,6 +80,8 @@ type Hook struct {
 	Dialect string `json:"dialect,omitempty"`
 	// Scripts are the user's own files that an adopted hook runs where they are.
 	Scripts []Script `json:"scripts,omitempty"`
+	// NotPinned describes the code of such a hook that could not be found by reading it.
+	NotPinned []string `json:"not_pinned,omitempty" hash:"-"`
 	// DeclaredIn is the file that declares the hook.
 	DeclaredIn string `json:"declared_in,omitempty"`
 	Usability

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/internal/paths"
+
 	"github.com/tenterhook/tenterhook/engine"
 )
 
@@ -25,12 +27,9 @@ const (
 	whyBuilt  = "build output"
 )
 
-const secretFiles = ".env .env.* *.env .envrc .netrc .npmrc .pypirc *.key *.p12 *.pfx *.jks *.keystore *.kdbx *.tfstate *.tfvars *.token token token.txt token.json " +
-	"id_rsa id_dsa id_ecdsa id_ed25519 credentials credentials.json client_secret*.json secret.txt secrets.txt secrets.json secrets.toml secrets.yaml secrets.yml"
-
 // leftOut is tried in order. A rule with no reason keeps what it matches.
 var leftOut = []struct{ why, patterns string }{
-	{whySecret, secretFiles},
+	{whySecret, paths.SecretFiles},
 	{"", "/.claude-plugin /.codex-plugin /.muse-plugin .mcp.json .lsp.json .app.json .pnpm"},
 	{"hidden", ".*"},
 	{"test cases", "/" + casesFile + " /tests /testdata"},
@@ -63,9 +62,6 @@ func matches(pattern, name string) bool {
 func matchesAny(patterns, name string) bool {
 	return slices.ContainsFunc(strings.Fields(patterns), func(pattern string) bool { return matches(pattern, name) })
 }
-
-// MayHoldSecret reports whether a file is named as those with credentials are.
-func MayHoldSecret(name string) bool { return matchesAny(secretFiles, strings.ToLower(name)) }
 
 // sorter decides on each path.
 type sorter struct {

@@ -18,6 +18,7 @@ func (a *app) diff() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			e.NoteShown(p)
 			return a.printDiff(p)
 		}, "diff guard")
 }
@@ -32,6 +33,10 @@ func (a *app) printDiff(p *engine.Plugin) error {
 		return a.printJSON(changeDocument(before, after, change))
 	}
 	a.line(bold, "%s %s -> %s", after.Definition.ID, before.Definition.Version, after.Definition.Version)
+	if changed := review.ChangedScript(p); changed.Blocks() {
+		a.line(yellow, "%s", changed.Cause())
+		defer a.suggest(`To approve exactly this, run "tenter approve %s".`, p.ID)
+	}
 	a.printChangeSummary(change)
 	a.printFileDiffs(change)
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -78,6 +79,8 @@ func diagnosisOf(c engine.Capability) (code, message string) {
 		return "inactive_capability", c.Inactive
 	case c.Dropped && c.Status != trustdb.Invalid:
 		return "dropped_capability", trouble.String()
+	case trouble.Kind == obstacle.ScriptChanged:
+		return "modified_definition_hash", trouble.String()
 	case c.Status == trustdb.Modified && c.NeedsReview:
 		return "modified_definition_hash", fmt.Sprintf(`it has changed since your decision; run "tenter diff %s" to see how`, c.Plugin)
 	case trouble.Blocks():

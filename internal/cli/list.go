@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -57,6 +58,8 @@ func stateOf(p *engine.Plugin) string {
 		return "blocked"
 	case !p.Enabled:
 		return "disabled"
+	case review.ChangedScript(p).Blocks():
+		return "modified; " + filepath.Base(review.ChangedScript(p).Detail) + " changed"
 	case review.UpdateWaits(p):
 		return "active; update to " + p.Definition.Version + " waits"
 	case review.WaitingCount(p) > 0:
@@ -67,8 +70,11 @@ func stateOf(p *engine.Plugin) string {
 
 func isSound(p *engine.Plugin) bool { return !p.Altered && !p.InUse.Altered }
 
-// inUseRows names the package that is in use while an update waits.
+// inUseRows names a script that has changed, or else the package that is in use while an update waits.
 func inUseRows(p *engine.Plugin) []row {
+	if changed := review.ChangedScript(p); changed.Blocks() {
+		return []row{{"modified", p.ID, changed.String()}}
+	}
 	if !review.UpdateWaits(p) {
 		return nil
 	}

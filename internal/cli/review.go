@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -22,6 +23,9 @@ func (a *app) review() *cobra.Command {
 		plugins, err := waitingPlugins(e, args)
 		if err != nil {
 			return err
+		}
+		for _, p := range plugins {
+			e.NoteShown(p)
 		}
 		if a.json {
 			return a.printJSON(object{"waiting": each(plugins, waitingJSON)})
@@ -136,6 +140,9 @@ func (s reviewSession) describe(c engine.Capability, summary review.Summary) {
 	if c.Dropped {
 		s.field(yellow, "update", c.Obstacle.Cause()+". If you approve, it stops running.")
 	}
+	if c.Obstacle.Kind == obstacle.ScriptChanged {
+		s.field(yellow, "script", c.Obstacle.Cause()+". The hook does not run until you decide.")
+	}
 	s.field("", "when", summary.When)
 	s.field("", "sees", summary.Sees)
 	s.field("", "decides", summary.Decides)
@@ -232,8 +239,8 @@ func (s reviewSession) showFiles(shown []engine.Capability) {
 	}
 	runBy := review.RunBy(s.plugin.Definition)
 	for _, file := range files {
-		if slices.ContainsFunc(shown, func(c engine.Capability) bool { return c.File == file.Path }) {
-			s.printText(fileTitle(file.Path, runBy[file.Path]), review.Show(s.plugin.Package, file), "| ")
+		if slices.ContainsFunc(shown, func(c engine.Capability) bool { return review.RunsFile(c, file.Path) }) {
+			s.printText(fileTitle(review.PathOf(s.plugin.Package, file.Path), runBy[file.Path]), review.Show(s.plugin.Package, file), "| ")
 		}
 	}
 	s.line("", "")

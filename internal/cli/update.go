@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"reflect"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
 )
 
 func (a *app) update() *cobra.Command {
@@ -18,7 +20,7 @@ func (a *app) update() *cobra.Command {
 			}
 			if len(args) == 0 {
 				checks, err := e.CheckUpdates(ctx, a.progress())
-				return a.printChecks(checks, err)
+				return a.printChecks(e, checks, err)
 			}
 			if !check && !dryRun {
 				return a.installUpdate(ctx, e, args[0])
@@ -29,7 +31,7 @@ func (a *app) update() *cobra.Command {
 			}
 			defer candidate.Discard()
 			if check {
-				return a.printChecks([]engine.UpdateCheck{{Plugin: candidate.ID, Candidate: candidate}}, nil)
+				return a.printChecks(e, []engine.UpdateCheck{{Plugin: candidate.ID, Candidate: candidate}}, nil)
 			}
 			return a.printDiff(candidate.Plugin)
 		}, "update --check", "update guard --dry-run", "update guard")
@@ -55,7 +57,7 @@ func (a *app) installUpdate(ctx context.Context, e *engine.Engine, id string) er
 	})
 }
 
-func (a *app) printChecks(checks []engine.UpdateCheck, err error) error {
+func (a *app) printChecks(e *engine.Engine, checks []engine.UpdateCheck, err error) error {
 	documents, rows, failed := []object{}, []row{}, false
 	for _, check := range checks {
 		document := object{"id": check.Plugin, "update_available": false, "version": nil, "package_sha256": nil, "error": nil}
@@ -66,6 +68,12 @@ func (a *app) printChecks(checks []engine.UpdateCheck, err error) error {
 		case c != nil && c.Changed():
 			merged(document, object{"update_available": true, "version": c.Definition.Version, "package_sha256": c.Digest})
 			line = row{check.Plugin, "available", c.Installed.Definition.Version + " -> " + c.Definition.Version}
+			if changed := review.ChangedScript(c.Installed); changed.Blocks() {
+				line = row{check.Plugin, "modified", changed.String()}
+			}
+		}
+		if p, err := e.Plugin(check.Plugin); err == nil && review.IgnoresEdits(p) {
+			line = row{p.ID, "adopt-again", fmt.Sprintf(`it %s; run "tenter adopt %s"`, review.EarlyCopyNote, p.OnlyAgent)}
 		}
 		if check.Candidate != nil {
 			check.Candidate.Discard()

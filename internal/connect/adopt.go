@@ -65,6 +65,11 @@ func (a *Agents) Adopt(ctx context.Context, name agent.Name, dryRun bool, progre
 			config.Note("switching an original off edits %s; commit that only if everyone on the project uses Tenterhook", item.File)
 		}
 	}
+	renewed, err := adopter.RenewEarlyCopies(ctx, config, dryRun)
+	if err != nil {
+		return result, err
+	}
+	result.Adopted = append(result.Adopted, renewed...)
 	result.Notes = append([]string{}, config.Notes...)
 	if dryRun {
 		return result, nil

@@ -76,7 +76,6 @@ func TestAnAdoptedHookKeepsItsAgentAndDialect(t *testing.T) {
 	} {
 		r := newRig(t, watchIn(c.settings, c.event, c.matcher))
 		r.approve(r.adoptAll(c.agent).Adopted[0].Replacement)
-		r.write("hooks/watch.sh", "#!/bin/sh\n")
 		wantIn(t, r.send(c.agent, c.event, fixture.Keys{"tool_name": c.tool}), "deny", `\"`+c.event+`\"`, `\"`+c.tool+`\"`)
 		want(t, "another tool", r.send(c.agent, c.event, fixture.Keys{"tool_name": "other"}), "{}\n")
 		other := map[bool]engine.Agent{true: engine.Codex, false: engine.Claude}[c.agent == engine.Claude]
@@ -110,7 +109,6 @@ func TestAGeminiExtensionsHooks(t *testing.T) {
 		dir + "hooks/hooks.json": hooks, dir + "watch.sh": "#!/bin/sh\necho no >&2; exit 2"})
 	r.connect(engine.Gemini)
 	r.approve(r.adoptAll(engine.Gemini).Adopted[0].Replacement)
-	r.write(dir+"watch.sh", "#!/bin/sh\n")
 	wantIn(t, r.send(engine.Gemini, "BeforeTool", fixture.Keys{"tool_name": "run_shell_command"}), "deny")
 	want(t, "originals on", r.outside(engine.Gemini), 0)
 	r.disconnect(engine.Gemini)
@@ -175,7 +173,6 @@ func TestProjectHooks(t *testing.T) {
 	wantIn(t, r.adoptAll(engine.Claude).Left[0].Obstacle, "tenter workspace trust")
 	fixture.Must(r.engine.TrustWorkspace(r.project, true))(t)
 	r.approve(r.adoptAll(engine.Claude).Adopted[0].Replacement)
-	fixture.Write(t, r.project, fixture.Files{"hooks/watch.sh": "#!/bin/sh\n"})
 	wantIn(t, r.send(engine.Claude, "PreToolUse", fixture.Keys{"cwd": r.project}), "deny")
 	want(t, "elsewhere", r.send(engine.Claude, "PreToolUse", fixture.Keys{"cwd": r.user}), "{}\n")
 }

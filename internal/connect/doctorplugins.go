@@ -14,8 +14,10 @@ import (
 
 // The codes of the problems that a plugin can have, beside Unreadable and MissingProgram.
 const (
-	CannotRun   = "cannot-run"
-	UpdateWaits = "update-waits"
+	CannotRun     = "cannot-run"
+	EditsIgnored  = "edits-ignored"
+	ScriptChanged = "script-changed"
+	UpdateWaits   = "update-waits"
 )
 
 // pluginProblems says which copy of a plugin runs, and what keeps its approved
@@ -31,11 +33,17 @@ func pluginProblems(p *engine.Plugin, env []string) (problems []Problem) {
 			add(failure(Unreadable, pkg.Obstacle.Command(), "%s", pkg.Obstacle.Cause()))
 		}
 	}
-	if p.Enabled && review.UpdateWaits(p) {
+	if p.Enabled && review.WhichPackageRuns(p) != "" {
 		add(warning(UpdateWaits, "tenter review "+p.ID, "%s: %s", p.ID, review.WhichPackageRuns(p)))
 	}
+	if p.Enabled && review.IgnoresEdits(p) {
+		add(warning(EditsIgnored, "tenter adopt "+p.OnlyAgent, "%s %s", p.ID, review.EarlyCopyNote))
+	}
 	for _, c := range p.Capabilities {
-		if lapse := review.Lapse(p, c); lapse.Blocks() && !lapse.IsDamage() && lapse.Kind != obstacle.OffByDefault {
+		switch lapse := review.Lapse(p, c); {
+		case lapse.Kind == obstacle.ScriptChanged:
+			add(failure(ScriptChanged, lapse.Command(), "%s is modified, and does not run: %s", c.Name(), lapse.Cause()))
+		case lapse.Blocks() && !lapse.IsDamage() && lapse.Kind != obstacle.OffByDefault:
 			fix := cmp.Or(lapse.Command(), "ask whoever keeps the policy, or reject it")
 			add(failure(CannotRun, fix, "%s is approved, and does not run: %s", c.Name(), lapse.Cause()))
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine"
-	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -40,9 +39,12 @@ func (change *Change) compareFiles(before, after *engine.Package) error {
 	}
 	runBy := RunBy(after.Definition)
 	add := func(kind string, was, is engine.File) {
-		name := cmp.Or(is.Path, was.Path)
+		name, holder := is.Path, after
+		if name == "" {
+			name, holder = was.Path, before
+		}
 		change.Files = append(change.Files, FileChange{
-			Path: safetext.Line(name), Kind: kind, RunBy: append([]string{}, runBy[name]...), before: before, after: after, was: was, is: is,
+			Path: PathOf(holder, name), Kind: kind, RunBy: append([]string{}, runBy[name]...), before: before, after: after, was: was, is: is,
 		})
 	}
 	for _, is := range newFiles {
@@ -67,12 +69,18 @@ func (change *Change) compareFiles(before, after *engine.Package) error {
 	return nil
 }
 
-// RunBy maps each packaged file to the reviewable capabilities that start it.
+// RunBy maps each packaged file to the reviewable capabilities that start it, or
+// that run the script which it is a copy of.
 func RunBy(plugin *manifest.Plugin) map[string][]string {
 	runBy := map[string][]string{}
 	for _, c := range plugin.Capabilities() {
 		if c.NeedsReview && c.File != "" {
 			runBy[c.File] = append(runBy[c.File], nameOf(c))
+		}
+		for _, script := range scriptsOf(c) {
+			if script.Copy != c.File {
+				runBy[script.Copy] = append(runBy[script.Copy], nameOf(c))
+			}
 		}
 	}
 	return runBy

@@ -37,7 +37,7 @@ func Status(c engine.Capability) string {
 func Trouble(c engine.Capability) obstacle.Obstacle {
 	switch c.Obstacle.Kind {
 	case obstacle.Inactive, obstacle.Invalid, obstacle.Forbidden, obstacle.Altered, obstacle.AlteredEarlier,
-		obstacle.NeedsAttention, obstacle.Dropped:
+		obstacle.NeedsAttention, obstacle.Dropped, obstacle.ScriptChanged:
 		return c.Obstacle
 	}
 	return obstacle.Obstacle{Kind: obstacle.None}
@@ -59,6 +59,7 @@ var windowRemedies = map[obstacle.Kind]string{
 	obstacle.Forbidden:          "Ask whoever keeps the policy, or reject it.",
 	obstacle.Altered:            "Restore it from its source. Until then none of it runs.",
 	obstacle.AlteredEarlier:     "Review its update to move on. Until then none of it runs.",
+	obstacle.ScriptChanged:      "The hook does not run until you approve the change, or undo it.",
 	obstacle.MissingOption:      "Set it under the plugin's settings.",
 }
 
@@ -94,7 +95,7 @@ func WhichCopyRuns(c engine.Capability) string {
 // WhichPackageRuns is a sentence on the package that is in use while an update
 // waits, or "" if none waits.
 func WhichPackageRuns(plugin *engine.Plugin) string {
-	if !UpdateWaits(plugin) {
+	if !UpdateWaits(plugin) || ChangedScript(plugin).Blocks() {
 		return ""
 	}
 	return "The approved " + Version(plugin.InUse) + " stays in use until you decide on " + Version(plugin.Package) + "."

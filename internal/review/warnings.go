@@ -38,13 +38,12 @@ func (r *Reviewer) processWarnings(c engine.Capability) []string {
 		}
 	}
 	command := process.ShellCommand + strings.Join(process.Command, " ")
-	for _, found := range outside().FindAllStringSubmatch(command, 5) {
-		if !slices.ContainsFunc(systemPlaces, func(place string) bool { return strings.HasPrefix(found[1], place) }) {
-			warn("It uses " + strings.ReplaceAll(found[1], `"`, "") + ", outside the package. That can change without a new review.")
-		}
+	uncovered := outsidePackage(process, command)
+	if c.Hook != nil && c.Package.RunsInPlace {
+		uncovered = pinnedAndNot(c)
 	}
-	for _, name := range soughtInProject(process, command) {
-		warn("It names " + name + ", which is looked for in the agent's project and not in the package. Any repository can supply it.")
+	for _, text := range uncovered {
+		warn(text)
 	}
 	script := scriptOf(c.Package, process)
 	if warn(lookAlikes("command", command)); !isBinary(script) {
@@ -62,6 +61,21 @@ func (r *Reviewer) processWarnings(c engine.Capability) []string {
 		if diagnostic.Code == engine.CodeMissingDependencies {
 			warn("It cannot start: " + diagnostic.Message)
 		}
+	}
+	return warnings
+}
+
+// outsidePackage warns of each file that a command names and its package does not hold.
+func outsidePackage(process manifest.Process, command string) (warnings []string) {
+	for _, found := range outside().FindAllStringSubmatch(command, 5) {
+		if !slices.ContainsFunc(systemPlaces, func(place string) bool { return strings.HasPrefix(found[1], place) }) {
+			warnings = append(warnings,
+				"It uses "+strings.ReplaceAll(found[1], `"`, "")+", outside the package. That can change without a new review.")
+		}
+	}
+	for _, name := range soughtInProject(process, command) {
+		warnings = append(warnings,
+			"It names "+name+", which is looked for in the agent's project and not in the package. Any repository can supply it.")
 	}
 	return warnings
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
-	"github.com/tenterhook/tenterhook/internal/connect/edit"
 )
 
 // Adopter installs copies of what an agent loads by itself.
@@ -34,7 +33,7 @@ func (a Adopter) Install(ctx context.Context, config *agentconfig.Config, item *
 	case KindPlugin:
 		candidate, err = a.preparePlugin(ctx, config, item, options)
 	default:
-		candidate, err = a.prepareHooks(ctx, config, item, options)
+		candidate, err = a.prepareGroup(ctx, config, item.CopyName, item.original, options)
 	}
 	if err != nil {
 		return err
@@ -157,22 +156,6 @@ func (a Adopter) preparePlugin(
 			config.Agent.Title)
 	}
 	return cached, nil
-}
-
-// prepareHooks packages one group. Each has a plugin of its own, so that
-// adopting another never puts an approved one back under review.
-func (a Adopter) prepareHooks(
-	ctx context.Context, config *agentconfig.Config, item *Item, options engine.InstallOptions,
-) (*engine.Candidate, error) {
-	o := item.original
-	id := item.CopyName
-	dir := sourceOf(config, id)
-	f := freezer{config: config, userHome: a.Machine.UserHome(), project: item.Project, files: map[string]edit.Content{}}
-	if err := f.write(dir, id, o); err != nil {
-		return nil, err
-	}
-	options.Format = config.Agent.Settings.AdoptedFormat
-	return a.Engine.Prepare(ctx, dir, options)
 }
 
 // sourceOf is the folder that a group's package is made in, and installed from.

@@ -1,0 +1,100 @@
+package adopt
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+)
+
+// prepareGroup makes a plugin of one group of hooks, so that adopting another never
+// puts an approved one back under review. Its commands stay as the user wrote them,
+// and the engine pins the scripts that they run.
+func (a Adopter) prepareGroup(
+	ctx context.Context, config *agentconfig.Config, id string, o agentconfig.Original, options engine.InstallOptions,
+) (*engine.Candidate, error) {
+	dir := sourceOf(config, id)
+	if err := writePackage(config, dir, id, o); err != nil {
+		return nil, err
+	}
+	options.Format, options.InPlace = config.Agent.Settings.AdoptedFormat, a.placeOf(config, options.OnlyProject)
+	return a.Engine.Prepare(ctx, dir, options)
+}
+
+// placeOf is where a session would run a hook: in its own project, or else in the user's present one.
+func (a Adopter) placeOf(config *agentconfig.Config, project string) *engine.Place {
+	project = cmp.Or(project, a.Machine.Project(config.Agent), a.Machine.Dir)
+	var env []string
+	for _, layer := range config.Layers(project) {
+		values, _ := config.Draft.Values(layer.Path)
+		for name, value := range values.Get("env").Map() {
+			env = append(withoutVariable(env, name), name+"="+value.String())
+		}
+	}
+	inherited := a.Machine.Env
+	for _, entry := range env {
+		name, _, _ := strings.Cut(entry, "=")
+		inherited = withoutVariable(inherited, name)
+	}
+	return &engine.Place{Project: project, Dir: project, Env: slices.Concat(inherited, env)}
+}
+
+func withoutVariable(env []string, name string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
+func writePackage(config *agentconfig.Config, dir, id string, o agentconfig.Original) error {
+	group, settings := gjson.Parse(edit.Canonical(o.Group)), config.Agent.Settings
+	event, matcher := config.Agent.Event(o.Event), group.Get("matcher").Str
+	var handlers []edit.Object
+	for _, declared := range edit.ListIn(group.Get("hooks")) {
+		handler, _ := declared.Value().(edit.Object)
+		if !declared.Get("args").IsArray() || !settings.TakesArgs {
+			delete(handler, "args") // The agent did not read them.
+		}
+		handler["command"] = settings.AdoptedPrelude + fill(o, declared.Get("command").Str)
+		if settings.AdoptedKeepDialect {
+			handler["tenterDialect"] = config.Agent.Name
+		}
+		if settings.DefaultTimeout != 0 {
+			seconds := declared.Get("timeout").Float() / float64(time.Second/settings.TimeoutUnit)
+			handler["timeout"] = cmp.Or(seconds, settings.DefaultTimeout.Seconds())
+		}
+		handlers = append(handlers, handler)
+	}
+	if settings.MatchesPartOfName && event.Spec().MatchKey == hook.ToolKey && matcher != "" && matcher != "*" {
+		matcher = "(?:" + matcher + ")"
+	}
+	manifestFile := "." + string(settings.AdoptedFormat) + "-plugin/plugin.json"
+	files := map[string]edit.Object{
+		"hooks/hooks.json": {"hooks": edit.Object{string(event): []edit.Object{{"matcher": matcher, "hooks": handlers}}}},
+		manifestFile:       {"name": id, "description": "Adopted from " + o.File},
+	}
+
+	err := os.RemoveAll(dir)
+	for name, content := range files {
+		file := edit.TextFile(edit.Indented(content))
+		err = cmp.Or(err, edit.WriteFile(filepath.Join(dir, name), file.Text, file.Mode))
+	}
+	return err
+}
+
+// fill replaces what Gemini CLI would in an extension's command.
+func fill(o agentconfig.Original, command string) string {
+	if o.Extension == "" {
+		return command
+	}
+	return strings.NewReplacer(
+		"${extensionPath}", filepath.ToSlash(o.Extension), "${/}", "/", "${pathSeparator}", "/", "${workspacePath}", "${GEMINI_PROJECT_DIR}",
+	).Replace(command)
+}

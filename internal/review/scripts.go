@@ -1,0 +1,78 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// ChangedScript names a script of the user's whose edit keeps an approved hook from
+// running. It blocks nothing if there is none.
+func ChangedScript(plugin *engine.Plugin) obstacle.Obstacle {
+	for _, c := range plugin.Capabilities {
+		if found := c.InUse().Obstacle; found.Kind == obstacle.ScriptChanged {
+			return found
+		}
+	}
+	return obstacle.Obstacle{Kind: obstacle.None}
+}
+
+// EarlyCopyNote follows the name of a plugin that [IgnoresEdits].
+const EarlyCopyNote = "was adopted by an earlier release, and takes no notice when you edit its script"
+
+// IgnoresEdits reports whether a plugin was made from a group of hooks by a release
+// that froze some scripts and left the others unwatched.
+func IgnoresEdits(plugin *engine.Plugin) bool {
+	return !plugin.RunsInPlace && plugin.OnlyAgent != "" && strings.HasPrefix(plugin.Definition.Description, "Adopted from ")
+}
+
+// PathOf is the path by which the user knows a file of a package: for the copy of a
+// script, where the script really is.
+func PathOf(pkg *engine.Package, path string) string {
+	for _, declared := range pkg.Definition.Hooks {
+		for _, script := range declared.Scripts {
+			if script.Copy == path {
+				return safetext.Line(script.Path)
+			}
+		}
+	}
+	return safetext.Line(path)
+}
+
+// RunsFile reports whether a capability starts a file of its package, or runs the
+// script that the file is a copy of.
+func RunsFile(c engine.Capability, path string) bool {
+	return c.File == path || slices.ContainsFunc(scriptsOf(c.Capability), func(script manifest.Script) bool { return script.Copy == path })
+}
+
+func scriptsOf(c manifest.Capability) []manifest.Script {
+	if c.Hook == nil {
+		return nil
+	}
+	return c.Hook.Scripts
+}
+
+// pinnedAndNot says what approving a hook that runs in place covers, and what it does not.
+func pinnedAndNot(c engine.Capability) []string {
+	var paths []string
+	for _, script := range scriptsOf(c.Capability) {
+		paths = append(paths, script.Path)
+	}
+	covered := "Approval covers its command. No script of yours was found in that; if one appears, you are asked."
+	if len(paths) > 0 {
+		covered = "Approval covers its command and " + sentence("and", paths) + ". Your code runs where it is; if it changes, you are asked."
+	}
+	lines := []string{covered, "Approval does not cover the data files that it reads, or installed programs and their libraries."}
+	const mostListed = 5
+	for i, code := range c.Hook.NotPinned {
+		if i == mostListed {
+			return append(lines, "It runs code that could not be found in "+Count(len(c.Hook.NotPinned)-i, "more place")+".")
+		}
+		lines = append(lines, "Approval does not cover "+code+".")
+	}
+	return lines
+}
