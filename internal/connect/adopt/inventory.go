@@ -102,7 +102,7 @@ func groupsIn(config *agentconfig.Config, l agentconfig.Layer) (groups []Item, e
 			if len(handlers) > 0 {
 				groups = append(groups, Item{
 					Own: Own{
-						Kind: KindHooks, Name: event + " " + programOf(handlers[0]), File: l.Path, Project: l.Project,
+						Kind: KindHooks, Name: event + " " + subjectOf(handlers[0]).String(), File: l.Path, Project: l.Project,
 						Hooks: len(handlers), Obstacle: obstacleTo(config, l, event, group, disabled),
 					},
 					original: agentconfig.Original{File: l.Path, Event: event, Index: i, Group: group.Raw},
