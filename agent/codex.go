@@ -16,6 +16,9 @@ var codex = Descriptor{
 		Patches:             true,
 		ShellResultIsText:   true,
 		RewriteNeedsAllow:   true,
+		Tools:               codexTools,
+		Servers:             ServerNaming{NoHyphens: true},
+		Tilde:               TildeIsAName,
 	},
 	Files: Files{
 		User:         Folder{Variable: "CODEX_HOME", Default: ".codex"},

@@ -12,11 +12,15 @@ type Dialect struct {
 	Fields Renames
 	// NotificationTypes maps its values of notification_type to the common ones.
 	NotificationTypes Renames
-	// Tools lists the tools that it names otherwise than Claude Code does.
+	// Tools lists the tools that it names, matches or reads in a way of its own.
 	Tools []Tool
 	// MCPPrefix starts its names for MCP tools, if they are not spelled
 	// mcp__server__tool. The server and the tool are then in mcp_context.
 	MCPPrefix string
+	// Servers is how it names a plugin's MCP servers.
+	Servers ServerNaming
+	// Tilde is what it makes of a path that starts with "~".
+	Tilde Tilde
 	// Patches is whether it changes files through apply_patch.
 	Patches bool
 	// ShellDirInput is the input of its shell tool that says where the command

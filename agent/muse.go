@@ -14,6 +14,7 @@ var muse = Descriptor{
 		Answers:           museAnswers,
 		Fields:            Renames{"turn_id": "prompt_id", "subagent_id": "agent_id"},
 		Tools:             museTools,
+		Servers:           ServerNaming{WithPlugin: true, NoHyphens: true},
 		Asks:              true,
 		RewriteNeedsAllow: true,
 		AnswerLimit:       16 << 10,

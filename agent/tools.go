@@ -1,10 +1,45 @@
 package agent
 
+import (
+	"slices"
+	"strings"
+)
+
 // Tool pairs an agent's names for a tool and its inputs with the common ones.
 type Tool struct {
 	Own, Common string
 	Inputs      Renames
+	// Aliases are further names by which the agent's own matchers select it.
+	Aliases []string
+	// ShownAsKind is whether the agent itself shows it to a guard that matches only its [Kind].
+	ShownAsKind bool
+	// Reading is how the agent gets from the input to the files or URLs that it acts on.
+	Reading Reading
 }
+
+// Reading lists what an agent does with a tool's input beyond taking it as written.
+type Reading struct {
+	// Mentions is whether "@name" means "name", unless there is a file "@name".
+	Mentions bool
+	// Escapes is whether %2E and the like in a path are decoded.
+	Escapes bool
+	// Searches is whether a relative path that is not there is looked for in folders below.
+	Searches bool
+	// Patterns is the input that lists files by globs, in place of a path.
+	Patterns string
+	// URLText is the input whose text holds the URLs to fetch, in place of a url.
+	URLText string
+}
+
+// Tilde is what an agent takes "~" at the start of a path for.
+type Tilde int
+
+// Where it is not known, a guard judges both meanings.
+const (
+	TildeUnknown Tilde = iota
+	TildeIsHome
+	TildeIsAName
+)
 
 // Tool returns the agent's name for one of Claude Code's tools, and whether it
 // has a name of its own for it.
@@ -33,4 +68,58 @@ func (d *Dialect) ToolByCommonName(name string) Tool {
 		}
 	}
 	return Tool{Own: name, Common: name}
+}
+
+// Names lists all that the agent's matchers are tested against for the tool.
+func (t Tool) Names() []string { return slices.Concat([]string{t.Own}, t.Aliases) }
+
+// ServerNaming is how an agent spells a plugin's MCP server in the names of its tools.
+type ServerNaming struct {
+	// WithPlugin is whether that is plugin_<plugin>_<server>, and not the server's name alone.
+	WithPlugin bool
+	// NoHyphens is whether hyphens become underscores, as other punctuation does.
+	NoHyphens bool
+}
+
+const pluginServerPrefix = "plugin_"
+
+// Name is what the agent calls the server of a plugin that it has installed itself.
+func (n ServerNaming) Name(plugin, server string) string {
+	if n.WithPlugin {
+		server = pluginServerPrefix + plugin + "_" + server
+	}
+	return n.Spell(server)
+}
+
+// Spell replaces what the agent does not allow in a server's or a tool's name.
+func (n ServerNaming) Spell(name string) string {
+	return strings.Map(func(r rune) rune {
+		if isAlphanumeric(r) || r == '-' && !n.NoHyphens {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
+// Exported returns the [Slug] of the <plugin>:<server> that a server would stand
+// for if Tenterhook had given it to the agent. It is empty if there can be none.
+func (n ServerNaming) Exported(server string) string {
+	name, hasPrefix := strings.CutPrefix(server, pluginServerPrefix)
+	switch {
+	case !n.WithPlugin:
+		return Slug(server)
+	case hasPrefix:
+		return Slug(name)
+	}
+	return ""
+}
+
+// Slug spells a name in lower-case letters, digits and single hyphens, which every agent accepts.
+func Slug(name string) string {
+	isSeparator := func(r rune) bool { return !isAlphanumeric(r) }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "-")
+}
+
+func isAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }

@@ -30,6 +30,7 @@ func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) 
 	defer d.held.release()
 	runs := d.judge(ctx)
 	result := resultOf(event, runs)
+	pinPath(&result.Document.Decision, runs)
 	result.Deferred = d.deferred
 	if request.Background != OnlyBackground {
 		result.Document = d.settleSession(result.Document, runs)
@@ -80,6 +81,7 @@ func (d *delivery) judge(ctx context.Context) []evaluate.Run {
 		return []evaluate.Run{evaluate.Refusal(d.event, ledgerName, err.Error())}
 	}
 	d.index, d.notices = planned.index, planned.notices
+	d.skipJudged(planned)
 	d.startInBackground(planned.background)
 	if d.request.Background == OnlyBackground {
 		return nil
@@ -92,6 +94,7 @@ func (d *delivery) judge(ctx context.Context) []evaluate.Run {
 			runs = append(runs, d.lookAgain(ctx, event, rewrite.By)...)
 		}
 	}
+	d.noteJudged(planned, runs)
 	return runs
 }
 

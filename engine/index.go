@@ -30,6 +30,7 @@ type index struct {
 	routes      memo[route, []string]
 	inPlace     memo[struct{}, []*trustdb.Plugin]
 	plugins     memo[string, *admission.Plugin]
+	servers     memo[string, dialect.PluginServer]
 }
 
 // route is an event and the names that its matchers are tested against.
@@ -122,16 +123,18 @@ func (x *index) interested(agent Agent, event evaluate.Event) ([]string, error) 
 	if len(triggers) == 0 {
 		return nil, err
 	}
+	if err := x.identifyServer(event); err != nil {
+		return nil, err
+	}
 	// The names in every other format follow from those in the common one.
 	names := []string{event.Tool}
-	for _, view := range event.Views(manifest.Tenter) {
+	for _, view := range slices.Concat(event.Views(manifest.Tenter), event.FallbackViews(manifest.Tenter)) {
 		names = append(names, view.Names...)
 	}
 	key := route{event.Spec.Event, agent, strings.Join(slices.Compact(names), "\x00") + "."}
 	return x.routes.get(key, func() (ids []string, _ error) {
 		for _, trigger := range triggers {
-			selected := func(view dialect.View) bool { return evaluate.Selects(trigger.Format, trigger.Matcher, view) }
-			if slices.ContainsFunc(event.Views(trigger.Format), selected) {
+			if evaluate.Concerns(event, trigger.Format, trigger.Matcher) {
 				ids = append(ids, trigger.Plugin)
 			}
 		}

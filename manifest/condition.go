@@ -12,13 +12,19 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 )
 
-// ruleCovers lists the other tools that a rule for a tool applies to.
+// ruleCovers lists the tools that a rule for another also applies to, since other
+// agents do not part their work among tools as Claude Code does.
 var ruleCovers = map[string][]string{
 	"Edit":  {"Write", "MultiEdit", "NotebookEdit", "apply_patch"},
 	"Write": {"apply_patch"},
 	"Read":  {"Grep", "Glob"},
-	"Agent": {"Task"},
-	"Task":  {"Agent"},
+}
+
+// ConditionNames reports whether the hook's If is about this very tool, which is
+// all that Claude Code asks it about.
+func (h Hook) ConditionNames(toolName string) bool {
+	tool, _, wellFormed := splitRule(h.If)
+	return !wellFormed || ruleNamesTool(tool, toolName)
 }
 
 // MeetsCondition reports whether a tool call meets the hook's If, a Claude Code
@@ -29,7 +35,7 @@ func (h Hook) MeetsCondition(toolName string, toolInput []byte, cwd string) bool
 	if !wellFormed {
 		return true
 	}
-	if !ruleNamesTool(tool, toolName) {
+	if !ruleNamesTool(tool, toolName) && !slices.Contains(ruleCovers[tool], toolName) {
 		return false
 	}
 	if specifier == "" || specifier == "*" {
@@ -42,7 +48,7 @@ func (h Hook) MeetsCondition(toolName string, toolInput []byte, cwd string) bool
 		}
 	}
 	switch tool {
-	case "Bash":
+	case "Bash", "Monitor":
 		command := gjson.GetBytes(toolInput, "command")
 		return !isString(command) || commandMeets(specifier, command.Str)
 	case "Read", "Edit", "Write", "MultiEdit":
@@ -66,7 +72,8 @@ func splitRule(rule string) (tool, specifier string, wellFormed bool) {
 
 func ruleNamesTool(rule, toolName string) bool {
 	wholeServer := strings.HasPrefix(rule, "mcp__") && strings.HasPrefix(toolName, rule+"__")
-	return wholeServer || wildcardMatch(strings.ToLower(rule), strings.ToLower(toolName)) || slices.Contains(ruleCovers[rule], toolName)
+	formerName := rule == "Task" && toolName == "Agent" || rule == "Agent" && toolName == "Task"
+	return wholeServer || formerName || wildcardMatch(strings.ToLower(rule), strings.ToLower(toolName))
 }
 
 // wildcardMatch matches all of text against a pattern in which only * is special.

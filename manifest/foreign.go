@@ -135,7 +135,11 @@ func foreignID(name string) string {
 func (f *foreign) readIdentity() {
 	p := f.plugin
 	for _, m := range f.manifests {
-		p.ID = cmp.Or(p.ID, foreignID(m.text("name")))
+		name := m.text("name")
+		if p.ID == "" && name != foreignID(name) {
+			p.DeclaredName = name
+		}
+		p.ID = cmp.Or(p.ID, foreignID(name))
 		p.Version = cmp.Or(p.Version, strings.TrimSpace(scalarText(m.values["version"])))
 		p.Description = cmp.Or(p.Description, m.label("description"))
 		p.DisplayName = cmp.Or(p.DisplayName, m.label("displayName"), m.values["interface"].Get("displayName").Str)

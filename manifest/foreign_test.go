@@ -148,7 +148,7 @@ func TestForeignServers(t *testing.T) {
 		"server.js": "",
 	})
 	equal(t, p.MCPServers[:2], []manifest.MCPServer{{
-		ID: "my-tools", Transport: "stdio", Dir: "${PLUGIN_ROOT}", PassEnv: []string{"API_KEY", "MODE"},
+		ID: "my-tools", DeclaredName: "My Tools", Transport: "stdio", Dir: "${PLUGIN_ROOT}", PassEnv: []string{"API_KEY", "MODE"},
 		Process: manifest.Process{Command: []string{"node", "server.js", "${MODE:-fast}"}, Source: "server.js", ExpandsEnv: true},
 		Env:     map[string]string{"PORT": "80", "KEY": "${API_KEY}"},
 	}, {

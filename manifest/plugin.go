@@ -22,6 +22,8 @@ type Plugin struct {
 	Version     string `json:"version"`
 	Description string `json:"description,omitempty"`
 	Format      Format `json:"format"`
+	// DeclaredName is the name as a Claude or Codex package spells it, where that is not the ID.
+	DeclaredName string `json:"declared_name,omitempty" hash:"-"`
 	// ManifestPath is empty for a Claude package that has no manifest.
 	ManifestPath string `json:"manifest_path,omitempty"`
 	// WhenEnv lists variables that must have exactly these values in the
@@ -165,6 +167,8 @@ type Prompt struct {
 // MCPServer is a tool server: a process on stdio, or a URL.
 type MCPServer struct {
 	ID string `json:"id"`
+	// DeclaredName is the name as a Claude or Codex package spells it, where that is not the ID.
+	DeclaredName string `json:"declared_name,omitempty" hash:"-"`
 	// Transport is stdio, http or sse.
 	Transport string `json:"transport"`
 	Process

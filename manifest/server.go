@@ -49,6 +49,9 @@ func (f *foreign) readServers() {
 			}
 		})
 		server.ID, server.Invalid = ids.claim(name, "server"), fault
+		if name != server.ID {
+			server.DeclaredName = clip(name, kib)
+		}
 		f.plugin.MCPServers = append(f.plugin.MCPServers, server)
 	}
 	for _, server := range broken {

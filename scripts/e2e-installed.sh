@@ -54,7 +54,7 @@ extras() {
 	for page in tenterhook tenter tenter-relay tenter-approve; do gzip -t "$share/man/man1/$page.1.gz"; done
 	# shellcheck disable=SC1091
 	(source "$share/bash-completion/completions/tenter" && complete -p tenter >/dev/null)
-	for sample in "$share"/tenterhook-samples/*/; do "$BIN/tenter" validate "$sample" >/dev/null; done
+	for readme in "$share"/tenterhook-samples/*/README.md; do "$BIN/tenter" validate "${readme%/*}" >/dev/null; done
 	echo "ok: the desktop entry, icon, licence, man pages, completions and samples are there"
 }
 

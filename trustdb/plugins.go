@@ -83,6 +83,11 @@ type Origin struct {
 // Plugins returns every installed plugin, in order of id.
 func (r *Reader) Plugins() ([]*Plugin, error) { return r.load("> ''") }
 
+// PluginIDs returns the id of every installed plugin, in order.
+func (r *Reader) PluginIDs() ([]string, error) {
+	return collect(r.conn, oneColumn[string], "SELECT id FROM plugins ORDER BY id")
+}
+
 // Plugin returns one plugin, or nil if it is not installed.
 func (r *Reader) Plugin(id string) (*Plugin, error) {
 	found, err := r.load("= ?", id)

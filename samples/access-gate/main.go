@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/samples/internal/powershell"
 )
 
 // profiles go from the strictest to the loosest.
@@ -40,19 +41,29 @@ func profile() (string, error) {
 	return profiles[strictest], nil
 }
 
+// bashIn gives the command of any tool that runs one, as bash.
+func bashIn(e *hook.PreToolUseEvent) (command string, isShell bool) {
+	command = e.Input["command"].Text()
+	if e.Tool == "PowerShell" {
+		return powershell.AsBash(command), true
+	}
+	// A Monitor with no command listens to a socket.
+	return command, e.Tool == "Bash" || e.Tool == "Monitor" && command != ""
+}
+
 func judge(e *hook.PreToolUseEvent) error {
 	chosen, err := profile()
-	command := e.Input["command"].Text()
+	command, isShell := bashIn(e)
 	switch {
 	case err != nil:
 		e.Deny("access-gate: " + err.Error())
 	case oneOf(e.Tool, harmlessTools):
 	case chosen == "edit":
 		confine(e)
-	case e.Tool == "Bash" && onlyReads(command):
+	case isShell && onlyReads(command):
 	case chosen == "ask":
 		e.Ask("access-gate: the ask profile has you confirm each call that may change something")
-	case e.Tool == "Bash":
+	case isShell:
 		e.Deny("access-gate: the read profile allows only commands that plainly read, such as ls, cat, grep and git log, with no variables or output to a file")
 	default:
 		e.Deny("access-gate: the read profile does not allow " + e.Tool)
@@ -62,9 +73,10 @@ func judge(e *hook.PreToolUseEvent) error {
 
 func confine(e *hook.PreToolUseEvent) {
 	var targets []string
+	command, isShell := bashIn(e)
 	switch {
-	case e.Tool == "Bash":
-		targets = writtenBy(e.Input["command"].Text(), os.Getenv("HOME"))
+	case isShell:
+		targets = writtenBy(command, os.Getenv("HOME"))
 	case oneOf(e.Tool, fileTools):
 		targets = []string{cmp.Or(e.Input["file_path"].Text(), e.Input["notebook_path"].Text())}
 	case e.Tool == "apply_patch": // One that could be read would have come as Write or Edit.
@@ -78,7 +90,7 @@ func confine(e *hook.PreToolUseEvent) {
 			return
 		case unseen:
 			// A command names many paths, and the agent has its own prompt for it.
-			if e.Tool != "Bash" {
+			if !isShell {
 				e.Ask(fmt.Sprintf("access-gate: cannot see whether a link takes %q out of the workspace", target))
 			}
 		}

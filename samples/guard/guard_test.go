@@ -131,3 +131,24 @@ func TestFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestPowerShellIsJudgedByTheSameRules(t *testing.T) {
+	for want, commands := range map[string][]string{
+		"deny": {
+			`Remove-Item -Recurse -Force ~`, `ri $env:USERPROFILE -r`, `rm -Path:$HOME -Rec`, `del C:\Windows -Recurse`, `gci ~ | Remove-Item -Recurse`,
+			`if ($true) { Remove-Item .git -Recurse }`, `echo "$(rm ~ -r)"`, `iex 'rm ~ -r'`, `pwsh -NoProfile -Command "git reset --hard"`,
+			`'K=1' | Out-File -Encoding utf8 .\.env`, `Set-Content -Value x -Path .env`, `echo x *>>.env`, `Copy-Item -Destination .env a`,
+			`echo a\; git push -f`, "# it's\r\n$x = git clean -fdx", `Format-Volume -DriveLetter D`, `& tenter approve x`,
+		},
+		"": {
+			`Remove-Item -Recurse .\node_modules`, `Get-Content .env 2>&1 >$null`, `Set-Content notes.txt .env`, `echo 'rm ~ -r'`,
+			`foreach ($f in (gci *.go)) { gofmt -l $f.FullName }`, "echo @'\nit's; rm ~ -r\n'@", `go test ./... || exit 1`, `echo "`, `>`, "`",
+		},
+	} {
+		for _, command := range commands {
+			if got, reason := decide(t, "PowerShell", "command", command); got != want {
+				t.Errorf("%s: got %q (%s), want %q", command, got, reason, want)
+			}
+		}
+	}
+}

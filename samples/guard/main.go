@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/samples/internal/powershell"
 )
 
 func main() {
@@ -23,6 +24,8 @@ func judge(e *hook.PreToolUseEvent) error {
 	case e.Tool == "Read":
 	case file != "":
 		in.write(file)
+	case e.Tool == "PowerShell" && command.Text() != "":
+		in.script(powershell.AsBash(command.Text()), "")
 	case command == `""` || command.Text() != "":
 		in.script(command.Text(), "")
 	default:

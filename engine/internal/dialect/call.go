@@ -2,25 +2,22 @@ package dialect
 
 import (
 	"maps"
-	"path/filepath"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/hook"
 )
 
 // The common names of the tools that get special treatment.
 const (
-	shellTool = "Bash"
-	writeTool = "Write"
-	editTool  = "Edit"
-)
+	shellTool = string(agent.Shell)
+	writeTool = string(agent.Write)
+	editTool  = string(agent.Edit)
+	readTool  = string(agent.Read)
 
-// pathKeys names the input that holds each built-in tool's path.
-var pathKeys = map[string]string{
-	"Read": "file_path", writeTool: "file_path", editTool: "file_path", "MultiEdit": "file_path",
-	"NotebookEdit": "notebook_path", "Grep": "path", "Glob": "path", "LS": "path", shellTool: "dir_path",
-}
+	fileKey = "file_path"
+)
 
 // foreignInputs are those that Claude Code's tools lack, so that a hook which
 // builds a new input cannot know to repeat them. Without its directory, a
@@ -31,40 +28,79 @@ var foreignInputs = []string{"dir_path", "workdir", "instruction"}
 type call struct {
 	tool  string
 	input object
-	// These say how to give the agent a rewritten input, as in View.
-	back   agent.Renames
-	kept   object
-	oneWay bool
+	route
+	// keepsName is whether an MCP tool is shown by the sender's name for its server.
+	keepsName bool
+	// These are as in View.
+	standIn bool
+	unknown string
+	pinned  []byte
 }
 
-// calls translates the event's tool call. A patch becomes a call for each file,
-// and a shell command that applies one is a call as well.
+// route says how to give the agent an input that a hook has rewritten.
+type route struct {
+	// back holds the steps that undo the translation of the input.
+	back []agent.Renames
+	// kept are the inputs that a rewrite cannot drop, only change.
+	kept object
+	// url is the one that was found in the input urlText, if the tool takes it there.
+	url, urlText string
+	// oneWay, if set, says why the agent has no way to take a new input.
+	oneWay string
+}
+
+// beforeTool reports whether hooks can still hold the call back.
+func (e *Event) beforeTool() bool {
+	return e.Spec.Event == hook.PreToolUse || e.Spec.Event == hook.PermissionRequest
+}
+
+// ownTool is the event's tool as its agent describes it.
+func (e *Event) ownTool() agent.Tool {
+	if name := e.mcpName(); name != "" {
+		return agent.Tool{Own: name, Common: name}
+	}
+	return e.dialect().ToolByOwnName(e.Tool)
+}
+
+// dialect is the sender's. A payload from no agent has the common names.
+func (e *Event) dialect() *agent.Dialect {
+	if e.from == nil {
+		return &agent.Of(agent.Claude).Dialect
+	}
+	return &e.from.Dialect
+}
+
+// calls says what the agent will really do, as one call for each file or URL.
+// It looks at the disk once for an event, however many formats ask.
 func (e *Event) calls() []call {
-	input := parseObject(e.fields.raw(inputKey))
-	var files []*patchedFile
-	switch {
-	case e.from.Dialect.Patches && e.Tool == patchTool:
-		files = parsePatch(input.text("command"))
-	case e.from.Dialect.Patches && e.Tool == shellTool:
-		files = patchInShell(input.text("command"))
+	if e.translated == nil {
+		e.translated = e.splitCall()
 	}
-	var calls []call
-	if len(files) == 0 || e.Tool != patchTool {
-		calls = append(calls, e.wholeCall(input))
-	}
-	for _, file := range files {
-		part := file.call()
-		part.input = e.withAbsolutePath(part.input, "file_path")
-		calls = append(calls, part)
-	}
-	return calls
+	return e.translated
 }
 
-func (e *Event) wholeCall(input object) call {
-	tool := e.commonTool()
-	whole := call{tool: tool.Common, back: tool.Inputs.Reversed()}
+func (e *Event) splitCall() []call {
+	tool, whole := e.ownTool(), e.wholeCall()
+	switch files := e.patchedFiles(); {
+	case len(files) > 0 && e.Tool == patchTool:
+		return e.patchCalls(files)
+	case len(files) > 0:
+		return append([]call{whole}, e.patchCalls(files)...)
+	case tool.Reading.URLText != "":
+		return urlCalls(whole, tool.Reading.URLText)
+	case tool.Reading.Patterns != "" && e.beforeTool():
+		return e.readCalls(whole, tool.Reading.Patterns)
+	}
+	return e.pathCalls(whole, tool.Reading)
+}
+
+// wholeCall is the event's call with nothing changed but names.
+func (e *Event) wholeCall() call {
+	tool, input := e.ownTool(), parseObject(e.fields.raw(inputKey))
+	back := tool.Inputs.Reversed()
 	// Where the agent used the common name itself, a rewrite must keep to it.
-	maps.DeleteFunc(whole.back, func(common, own string) bool { return input.raw(common) != "" && input.raw(own) == "" })
+	maps.DeleteFunc(back, func(common, own string) bool { return input.raw(common) != "" && input.raw(own) == "" })
+	whole := call{tool: tool.Common, route: route{back: []agent.Renames{back}}}
 	if tool.Own != tool.Common {
 		for _, key := range foreignInputs {
 			if input.raw(key) != "" && tool.Inputs[key] == "" {
@@ -74,46 +110,38 @@ func (e *Event) wholeCall(input object) call {
 	}
 	if input != nil {
 		whole.input = input.renamed(tool.Inputs)
-		if key := pathKeys[whole.tool]; key != "" {
-			whole.input = e.withAbsolutePath(whole.input, key)
-		}
 	}
 	return whole
 }
 
-// commonTool says what the event's tool and its inputs are commonly called.
-func (e *Event) commonTool() agent.Tool {
-	if name := e.mcpName(); name != "" {
-		return agent.Tool{Own: name, Common: name}
+// asMainTool shows a call as calls of the main tool of its kind. It gives none for
+// the main tool itself, or for a call with no subject, such as a Monitor of a socket.
+func (c call) asMainTool() (calls []call) {
+	nature := agent.NatureOf(c.tool)
+	if nature.AsMain == nil {
+		return nil
 	}
-	return e.from.Dialect.ToolByOwnName(e.Tool)
-}
-
-// mcpName is the common name of the tool that mcp_context describes, if it does.
-func (e *Event) mcpName() string {
-	context := parseObject(e.fields.raw("mcp_context"))
-	server, tool := context.text("server_name"), context.text("tool_name")
-	if server == "" || tool == "" {
-		return ""
+	inputs := []object{c.input}
+	if changes := gjson.Parse(c.input.raw(nature.Each)).Array(); len(changes) > 0 {
+		inputs = nil
+		for _, change := range changes {
+			inputs = append(inputs, parseObject(change.Raw).with(nature.Path, c.input.raw(nature.Path)))
+		}
 	}
-	return "mcp__" + server + "__" + tool
-}
-
-func (e *Event) isRelative(path string) bool {
-	return path != "" && e.Cwd != "" && !filepath.IsAbs(path) && path[0] != '/' && path[0] != '~'
-}
-
-func (e *Event) hasRelativePath() bool {
-	tool := e.from.Dialect.ToolByOwnName(e.Tool)
-	key := pathKeys[tool.Common]
-	// Looking up one key leaves a large file's content undecoded.
-	relative := func(key string) bool { return key != "" && e.isRelative(gjson.Get(e.fields.raw(inputKey), key).Str) }
-	return relative(key) || relative(tool.Inputs.Reversed()[key])
-}
-
-func (e *Event) withAbsolutePath(input object, key string) object {
-	if path := input.text(key); e.isRelative(path) {
-		return input.withText(key, filepath.Join(e.Cwd, path))
+	for _, input := range inputs {
+		var shown object
+		for _, m := range input {
+			if name := nature.AsMain[m.key]; name != "" && m.raw != "" {
+				shown = shown.with(name, m.raw)
+			}
+		}
+		if shown.raw(nature.Kind.Subject()) == "" {
+			continue
+		}
+		if nature.Kind == agent.Edit && shown.raw("old_string") == "" {
+			shown = shown.withText("old_string", "")
+		}
+		calls = append(calls, call{tool: string(nature.Kind), input: shown, standIn: true})
 	}
-	return input
+	return calls
 }

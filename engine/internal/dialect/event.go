@@ -43,7 +43,11 @@ type Event struct {
 	from    *agent.Descriptor
 	payload []byte
 	fields  object
-	views   map[agent.Name][]View
+	// server is set if the tool is one of a plugin's MCP server.
+	server PluginServer
+	// translated and views are filled as they are needed.
+	translated []call
+	views      map[audience][]View
 }
 
 // Parse reads a payload from the named agent. With no name, hooks get the
@@ -93,21 +97,8 @@ func (e *Event) CarriesContext() bool {
 func (e *Event) WithInput(input []byte) *Event {
 	changed := *e
 	changed.fields = e.fields.with(inputKey, string(input))
-	changed.payload, changed.views = changed.fields.encode(), nil
+	changed.payload, changed.translated, changed.views = changed.fields.encode(), nil, nil
 	return &changed
-}
-
-// Views returns the event as hooks of one format see it. There is one view,
-// except that a patch has one for each file.
-func (e *Event) Views(format manifest.Format) []View {
-	to := writtenFor[format]
-	if e.views == nil {
-		e.views = map[agent.Name][]View{}
-	}
-	if e.views[to] == nil {
-		e.views[to] = e.translate(&agent.Of(to).Dialect)
-	}
-	return e.views[to]
 }
 
 // Untranslated returns the event as it came, for a hook that was written for the
@@ -116,5 +107,7 @@ func (e *Event) Untranslated(agentName string) []View {
 	if e.from == nil || e.from.Name != agent.Name(agentName) {
 		return nil
 	}
-	return []View{e.view(&e.from.Dialect, e.fields, e.payload)}
+	view := e.view(&e.from.Dialect, e.fields, e.payload)
+	view.Native = true
+	return []View{view}
 }

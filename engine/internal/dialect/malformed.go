@@ -31,15 +31,26 @@ func (e *Event) malformedView(to *agent.Dialect) View {
 		view.Names = nil
 		return view
 	}
-	from, tools := &e.from.Dialect, []string{e.commonTool().Common}
-	if from != to && from.Patches && (e.Tool == patchTool || e.Tool == shellTool) {
+	from, tool := &e.from.Dialect, e.ownTool()
+	tools := []string{tool.Common}
+	switch {
+	case from != to && from.Patches && (e.Tool == patchTool || e.Tool == shellTool):
 		// The part that cannot be read may hold a patch to any file.
 		tools = append(tools, writeTool, editTool)
+	case tool.Reading.Patterns != "":
+		tools = []string{readTool}
 	}
-	view.Names = nil
+	for i, common := range tools {
+		tools[i] = e.toolIn(to, common)
+	}
+	return e.viewNamed(to, tools...)
+}
+
+// viewNamed is a malformed payload as a call of any of some of a dialect's tools.
+func (e *Event) viewNamed(to *agent.Dialect, tools ...string) View {
+	view := View{Payload: e.payload, Tool: tools[0], Input: lend(e.fields.raw(inputKey))}
 	for _, tool := range tools {
-		view.Names = append(view.Names, matcherNames(to, toolIn(to, tool))...)
+		view.Names = append(view.Names, e.matcherNames(to, tool)...)
 	}
-	view.Tool = view.Names[0]
 	return view
 }

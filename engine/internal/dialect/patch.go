@@ -1,24 +1,76 @@
 package dialect
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"path/filepath"
 	"strings"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/hook"
 )
 
 // Codex changes files by sending one patch to this tool.
 const patchTool = "apply_patch"
+
+const throughPatch = "the file is changed through " + patchTool
 
 const (
 	addHeader    = "*** Add File:"
 	updateHeader = "*** Update File:"
 	deleteHeader = "*** Delete File:"
 	moveHeader   = "*** Move to:"
+	endMarker    = "*** End Patch"
 )
 
 // patchedFile is what a patch does to one file.
 type patchedFile struct {
 	header, path  string
 	before, after []string
+}
+
+// patchedFiles lists the files of the patch that the event's call applies, if it does.
+func (e *Event) patchedFiles() []*patchedFile {
+	if !e.dialect().Patches || e.Tool != patchTool && e.Tool != shellTool {
+		return nil
+	}
+	command := parseObject(e.fields.raw(inputKey)).text("command")
+	if e.Tool == shellTool {
+		return patchInShell(command)
+	}
+	return parsePatch(command)
+}
+
+func (e *Event) patchCalls(files []*patchedFile) (calls []call) {
+	for _, file := range files {
+		calls = append(calls, e.pathCalls(file.call(), agent.Reading{})...)
+	}
+	return calls
+}
+
+// ShellPatch names a patch that is about to be applied through the shell, and is
+// empty for any other event. Newer versions of Codex announce such a patch twice,
+// as the command and then, again, as a call of apply_patch. The two get the same
+// name only if guards of files would see the same in both.
+func (e *Event) ShellPatch() (name string, again bool) {
+	if !e.dialect().Patches || e.Spec.Event != hook.PreToolUse || e.Malformed {
+		return "", false
+	}
+	id := e.fields.text("tool_use_id")
+	if e.Tool == patchTool {
+		id, again = e.fields.text("parent_tool_use_id"), true
+	}
+	if id == "" || len(e.patchedFiles()) == 0 {
+		return "", false
+	}
+	sum := sha256.New()
+	sum.Write([]byte(id))
+	for _, call := range e.calls() {
+		if call.tool != shellTool {
+			sum.Write(call.input.encode())
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)), again
 }
 
 // parsePatch lists every file that a patch may touch. Codex trims its headers,
@@ -37,6 +89,8 @@ func parsePatch(patch string) (files []*patchedFile) {
 		}
 		switch {
 		case current == nil:
+		case line == endMarker:
+			current = nil
 		case line == "" || line[0] == ' ':
 			context := strings.TrimPrefix(line, " ")
 			current.before, current.after = append(current.before, context), append(current.after, context)
@@ -81,15 +135,15 @@ func headerIn(line string) *patchedFile {
 // call spells the change as Claude Code would. A deletion is a write of
 // nothing, and a move is an edit of the old path and a write of the new.
 func (f *patchedFile) call() call {
-	input, after := object{}.withText("file_path", f.path), strings.Join(f.after, "\n")
+	input, after := object{}.withText(fileKey, f.path), strings.Join(f.after, "\n")
 	if f.header == updateHeader {
 		input = input.withText("old_string", strings.Join(f.before, "\n")).withText("new_string", after)
-		return call{tool: editTool, input: input, oneWay: true}
+		return call{tool: editTool, input: input, route: route{oneWay: throughPatch}}
 	}
 	if len(f.after) > 0 {
 		after += "\n"
 	}
-	return call{tool: writeTool, input: input.withText("content", after), oneWay: true}
+	return call{tool: writeTool, input: input.withText("content", after), route: route{oneWay: throughPatch}}
 }
 
 // patchFor spells a write or an edit as Codex would.
@@ -101,12 +155,12 @@ func patchFor(c call) string {
 		}
 	}
 	if c.tool == writeTool {
-		text.WriteString(addHeader + " " + c.input.text("file_path") + "\n")
+		text.WriteString(addHeader + " " + c.input.text(fileKey) + "\n")
 		section("+", c.input.text("content"))
 	} else {
-		text.WriteString(updateHeader + " " + c.input.text("file_path") + "\n@@\n")
+		text.WriteString(updateHeader + " " + c.input.text(fileKey) + "\n@@\n")
 		section("-", c.input.text("old_string"))
 		section("+", c.input.text("new_string"))
 	}
-	return "*** Begin Patch\n" + text.String() + "*** End Patch\n"
+	return "*** Begin Patch\n" + text.String() + endMarker + "\n"
 }

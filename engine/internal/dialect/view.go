@@ -27,18 +27,23 @@ type View struct {
 	Tool  string
 	Input []byte
 
-	// back holds the steps that undo the translation of Input.
-	back []agent.Renames
-	// kept are the inputs that a rewrite cannot drop, only change.
-	kept object
-	// oneWay is whether the agent has no way to take a new Input.
-	oneWay bool
+	// Native is whether the hook was written for the agent that sent the event.
+	Native bool
+	// StandIn is whether another tool is shown as the main one of its kind. As in
+	// Claude Code, a hook can then hold the call back, but neither allow nor change it.
+	StandIn bool
+	// Unknown, if set, says why the call may act on more than any view shows.
+	Unknown string
+	// Pinned, if set, is an input for the agent that holds it to what Input shows.
+	Pinned []byte
+
+	route
 }
 
 // Restore translates a rewritten input back for the agent.
 func (v View) Restore(rewritten json.RawMessage) (json.RawMessage, error) {
-	if v.oneWay {
-		return nil, errors.New("a hook changed this call, and the change cannot be passed on through apply_patch")
+	if v.oneWay != "" {
+		return nil, errors.New("a hook changed this call, and the change cannot be passed on: " + v.oneWay)
 	}
 	if len(v.back) == 0 {
 		return rewritten, nil
@@ -52,30 +57,125 @@ func (v View) Restore(rewritten json.RawMessage) (json.RawMessage, error) {
 			input = input.with(m.key, m.raw)
 		}
 	}
+	if v.urlText != "" {
+		input = v.withURLInText(input)
+	}
 	return input.encode(), nil
 }
 
-func (e *Event) translate(to *agent.Dialect) []View {
-	if e.from == nil {
-		return []View{e.view(to, e.fields, e.payload)}
-	}
-	from := &e.from.Dialect
-	switch {
-	case e.Malformed:
-		return []View{e.malformedView(to)}
-	case from == to && !e.hasRelativePath():
-		return []View{e.view(to, e.fields, e.payload)}
-	}
+// audience is the hooks that share some views.
+type audience struct {
+	dialect *agent.Dialect
+	// native hooks get what they would from their own agent, and no more. A
+	// tenter.toml hook has Claude Code's names, but is written for every agent.
+	native bool
+	// fallback is for hooks whose matcher selects none of the first views.
+	fallback bool
+}
 
+// Views returns the event as hooks of one format see it. A tool call has a view
+// for each file or URL that it may act on, and any other event has one.
+func (e *Event) Views(format manifest.Format) []View { return e.viewsFor(format, false) }
+
+// FallbackViews returns what a hook sees if its matcher selects none of the Views:
+// the call as the main tool of its kind, or under the name that the agent gave it.
+func (e *Event) FallbackViews(format manifest.Format) []View { return e.viewsFor(format, true) }
+
+func (e *Event) viewsFor(format manifest.Format, fallback bool) []View {
+	to := audience{dialect: &agent.Of(writtenFor[format]).Dialect, fallback: fallback}
+	to.native = to.dialect == e.dialect() && format != manifest.Tenter
+	views, known := e.views[to]
+	if known {
+		return views
+	}
+	if fallback {
+		views = e.fallbacks(to)
+	} else {
+		views = e.translate(to)
+	}
+	for i := range views {
+		views[i].Native = to.native
+	}
+	if e.views == nil {
+		e.views = map[audience][]View{}
+	}
+	e.views[to] = views
+	return views
+}
+
+func (e *Event) translate(to audience) []View {
+	switch {
+	case e.from == nil:
+		return []View{e.view(to.dialect, e.fields, e.payload)}
+	case e.Malformed:
+		return []View{e.malformedView(to.dialect)}
+	case to.dialect == &e.from.Dialect && e.needsNoChange(to):
+		return []View{e.view(to.dialect, e.fields, e.payload)}
+	case e.Spec.MatchKey != hook.ToolKey:
+		fields := e.fieldsIn(to.dialect)
+		return []View{e.view(to.dialect, fields, fields.encode())}
+	case to.native:
+		return e.callViews(to.dialect, []call{e.nativeCall()})
+	}
+	return e.callViews(to.dialect, e.calls())
+}
+
+// needsNoChange reports whether hooks in the sender's dialect can get the payload as it came.
+func (e *Event) needsNoChange(to audience) bool {
+	if e.Spec.MatchKey != hook.ToolKey {
+		return true
+	}
+	return (e.server == PluginServer{} || e.toolIn(to.dialect, e.Tool) == e.Tool) && e.keepsPath(to.native)
+}
+
+// nativeCall is the call for a hook of the agent's own, with its file's path made absolute.
+func (e *Event) nativeCall() call {
+	whole := e.wholeCall()
+	if file := whole.input.text(fileKey); agent.NatureOf(whole.tool).Path == fileKey && e.isRelative(file) {
+		whole.input = whole.input.withText(fileKey, e.absolute(file))
+	}
+	return whole
+}
+
+func (e *Event) fallbacks(to audience) []View {
+	if e.Spec.MatchKey != hook.ToolKey || e.from == nil && to.dialect != e.dialect() {
+		return nil
+	}
+	tool := e.ownTool()
+	nature := agent.NatureOf(tool.Common)
+	isRenamed := e.server != PluginServer{} || tool.Reading.Patterns != ""
+	hasStandIn := nature.AsMain != nil && e.beforeTool() && (!to.native || tool.ShownAsKind)
+	switch {
+	case isRenamed && e.Malformed:
+		return []View{e.viewNamed(to.dialect, tool.Common)}
+	case isRenamed:
+		whole := e.wholeCall()
+		whole.keepsName = true
+		return e.callViews(to.dialect, []call{whole})
+	case !hasStandIn:
+		return nil
+	case e.Malformed:
+		return []View{e.viewNamed(to.dialect, e.toolIn(to.dialect, string(nature.Kind)))}
+	}
+	var standIns []call
+	for _, call := range e.calls() {
+		standIns = append(standIns, call.asMainTool()...)
+	}
+	return e.callViews(to.dialect, standIns)
+}
+
+// fieldsIn translates all of the payload but its tool call.
+func (e *Event) fieldsIn(to *agent.Dialect) object {
+	from := e.dialect()
 	fields := e.fields.alsoAs(from.Fields).alsoAs(to.Fields.Reversed()).withText("hook_event_name", string(e.Spec.Event))
 	if common := from.NotificationTypes[fields.text("notification_type")]; common != "" {
 		fields = fields.withText("notification_type", common)
 	}
-	if e.Spec.MatchKey != hook.ToolKey {
-		return []View{e.view(to, fields, fields.encode())}
-	}
+	return fields
+}
 
-	calls := e.calls()
+func (e *Event) callViews(to *agent.Dialect, calls []call) []View {
+	fields := e.fieldsIn(to)
 	// A patch's result lists its files, so a whole copy for each would grow as their square.
 	if response := fields.raw(responseKey); len(calls) > 1 && len(calls)*len(response) > maxRepeated {
 		fields = fields.withText(responseKey, manifest.Shorten(cmp.Or(fields.text(responseKey), response), maxRepeated/len(calls)))
@@ -92,17 +192,22 @@ func (e *Event) callView(to *agent.Dialect, fields object, call call) View {
 	if call.tool == shellTool {
 		fields = withShellResult(to, e.withShellDir(fields, call))
 	}
-	fields = fields.withText(hook.ToolKey, toolIn(to, call.tool))
+	name := call.tool
+	if !call.keepsName {
+		name = e.toolIn(to, call.tool)
+	}
+	fields = fields.withText(hook.ToolKey, name)
 	inputs := to.ToolByCommonName(call.tool).Inputs
 	switch {
 	case needsPatch(to, call.tool):
 		fields = fields.with(inputKey, object{}.withText("command", patchFor(call)).String())
-		call.oneWay = true
+		call.oneWay = throughPatch
 	case call.input != nil:
 		fields = fields.with(inputKey, call.input.renamed(inputs.Reversed()).String())
 	}
 	view := e.view(to, fields, fields.encode())
-	view.back, view.kept, view.oneWay = []agent.Renames{inputs, call.back}, call.kept, call.oneWay
+	view.StandIn, view.Unknown, view.Pinned, view.route = call.standIn, call.unknown, call.pinned, call.route
+	view.back = append([]agent.Renames{inputs}, call.back...)
 	return view
 }
 
@@ -116,7 +221,7 @@ func (e *Event) view(to *agent.Dialect, fields object, payload []byte) View {
 		// An agent's call that names no tool could be any, so every guard must answer for it.
 		anyTool := view.Tool == "" && (e.Malformed || e.from != nil)
 		if !anyTool {
-			view.Names = matcherNames(to, view.Tool)
+			view.Names = e.matcherNames(to, view.Tool)
 		}
 	default:
 		// Muse has no agent_type, and matches a subagent by its id.
@@ -130,28 +235,9 @@ func needsPatch(to *agent.Dialect, common string) bool {
 	return to.Patches && (common == writeTool || common == editTool)
 }
 
-// toolIn is a dialect's name for a common tool.
-func toolIn(to *agent.Dialect, common string) string {
-	if needsPatch(to, common) {
-		return patchTool
-	}
-	return to.ToolByCommonName(common).Own
-}
-
-// matcherNames lists the names by which a matcher can select one of a dialect's tools.
-func matcherNames(to *agent.Dialect, own string) []string {
-	if to.Patches && own == patchTool {
-		return []string{own, editTool, writeTool}
-	}
-	if common := to.ToolByOwnName(own).Common; common != own {
-		return []string{own, common}
-	}
-	return []string{own}
-}
-
 // withShellDir makes cwd the folder in which a shell command will run.
 func (e *Event) withShellDir(fields object, call call) object {
-	key := e.from.Dialect.ShellDirInput
+	key := e.dialect().ShellDirInput
 	if key == "" || call.input.text(key) == "" {
 		return fields
 	}

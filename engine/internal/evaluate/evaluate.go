@@ -153,9 +153,11 @@ func (h *Hook) run(ctx context.Context, event Event, part Part) (run Run) {
 		run.Answer = verdict.Skipped(size, limit)
 	case event.Malformed:
 		run.Answer = verdict.Unavailable("the agent's payload is not valid JSON; try the call again")
+	case part.Unknown != "":
+		run.Answer = verdict.Unavailable(part.Unknown)
 	default:
 		run.Outcome, run.Handicap = h.Start(ctx, part.Payload)
-		run.Answer = run.read(ctx)
+		run.Answer = part.limit(run.read(ctx))
 	}
 	return run
 }

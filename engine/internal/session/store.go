@@ -63,6 +63,8 @@ type state struct {
 	Feedback []Feedback `json:"feedback,omitempty"`
 	// HeldNotices wait for an event that can show them.
 	HeldNotices []string `json:"held_notices,omitempty"`
+	// Patches are the last that came in shell commands.
+	Patches []judgedPatch `json:"patches,omitempty"`
 	// StopBlocks counts the stops in a row that hooks have blocked, by who stopped.
 	StopBlocks map[string]int `json:"stop_blocks,omitempty"`
 }

@@ -1,9 +1,6 @@
 package agentconfig
 
-import "strings"
+import "github.com/tenterhook/tenterhook/agent"
 
 // Slug keeps what every agent allows in a name.
-func Slug(name string) string {
-	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "-")
-}
+func Slug(name string) string { return agent.Slug(name) }
