@@ -29,6 +29,11 @@ type Descriptor struct {
 	Title string
 	// Markers are variables that it sets for the commands of its shell tool.
 	Markers []string
+	// TestedVersion is the newest of its versions that this descriptor was checked against.
+	// A version that only goes on from it, as 1.4.2 does from 1.4, counts as the same.
+	TestedVersion string
+	// Package is its name on npm, if it is published there.
+	Package string
 
 	Dialect  Dialect
 	Files    Files

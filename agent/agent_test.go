@@ -1,6 +1,9 @@
 package agent_test
 
 import (
+	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tenterhook/tenterhook/agent"
@@ -20,5 +23,22 @@ func TestEveryEntryIsForAnEventThatHooksKnow(t *testing.T) {
 func TestNamesAreListedForMessages(t *testing.T) {
 	if got, want := agent.List("or"), "claude, codex, gemini or muse"; got != want {
 		t.Errorf("the list is %q, want %q", got, want)
+	}
+}
+
+func TestTestedVersionsAreThoseOfTheEndToEndTests(t *testing.T) {
+	makefile, err := os.ReadFile("../Makefile")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var packages []string
+	for _, descriptor := range agent.All {
+		if descriptor.Package != "" {
+			packages = append(packages, descriptor.Package+"@"+descriptor.TestedVersion)
+		}
+	}
+	want := "AGENTS := " + strings.Join(packages, " ")
+	if !slices.Contains(strings.Split(strings.ReplaceAll(string(makefile), "\r", ""), "\n"), want) {
+		t.Errorf("the descriptors and the Makefile disagree: it should have the line %q", want)
 	}
 }

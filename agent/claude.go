@@ -7,9 +7,11 @@ import (
 )
 
 var claude = Descriptor{
-	Name:    Claude,
-	Title:   "Claude Code",
-	Markers: []string{"CLAUDECODE"},
+	Name:          Claude,
+	Title:         "Claude Code",
+	Markers:       []string{"CLAUDECODE"},
+	TestedVersion: "2.1.358",
+	Package:       "@anthropic-ai/claude-code",
 	Dialect: Dialect{
 		Answers:          claudeAnswers,
 		JoinsByLine:      true,
@@ -35,6 +37,7 @@ var claude = Descriptor{
 			"windows": `C:\Program Files\ClaudeCode`,
 		},
 		ManagedFiles: []string{"managed-settings.d/tenterhook.json", "managed-settings.json", "managed-settings.d/*.json"},
+		ServerPolicy: "remote-settings.json",
 		OtherNames:   []string{".claude.json", ".mcp.json"},
 	},
 	Settings: Settings{
@@ -52,7 +55,15 @@ var claude = Descriptor{
 		OffSwitches: []OffSwitch{
 			{Key: "disableAllHooks", Value: "true"},
 			{Key: "allowManagedHooksOnly", Value: "true", ManagedOnly: true},
+			{Key: "strictPluginOnlyCustomization", Value: "true", ManagedOnly: true},
+			{Key: `strictPluginOnlyCustomization.#(=="hooks")`, Value: "hooks", ManagedOnly: true},
+			{Key: "env.CLAUDE_CODE_SIMPLE", Value: "1", NotInProject: true},
+			{Key: "env.CLAUDE_CODE_SIMPLE", Value: "true", NotInProject: true},
+			{Key: "env.CLAUDE_CODE_SAFE_MODE", Value: "1", NotInProject: true},
+			{Key: "env.CLAUDE_CODE_SAFE_MODE", Value: "true", NotInProject: true},
 		},
+		EnvKey:                  "env",
+		WrapperVariables:        []string{"CLAUDE_CODE_SHELL_PREFIX"},
 		NamesShell:              true,
 		PluginList:              EnabledPluginsSetting,
 		DisabledPluginKeepsName: true,

@@ -7,9 +7,11 @@ import (
 )
 
 var codex = Descriptor{
-	Name:    Codex,
-	Title:   "Codex",
-	Markers: []string{"CODEX_THREAD_ID"},
+	Name:          Codex,
+	Title:         "Codex",
+	Markers:       []string{"CODEX_THREAD_ID"},
+	TestedVersion: "0.177.4",
+	Package:       "@openai/codex",
 	Dialect: Dialect{
 		Answers:             codexAnswers,
 		BlockReplacesOutput: true,

@@ -24,6 +24,8 @@ type Files struct {
 	ManagedDirs map[string]string
 	// ManagedFiles are patterns for the files there. Our entries go in the first.
 	ManagedFiles []string
+	// ServerPolicy, in User, is where it keeps the managed settings that its maker's server sent.
+	ServerPolicy string
 	// SuggestedManagedFile is for an agent that has no ManagedFiles, and reads one that a setting names.
 	SuggestedManagedFile string
 

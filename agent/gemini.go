@@ -11,9 +11,11 @@ import (
 const geminiDisabledKey = "hooksConfig.disabled"
 
 var gemini = Descriptor{
-	Name:    Gemini,
-	Title:   "Gemini CLI",
-	Markers: []string{"GEMINI_CLI"},
+	Name:          Gemini,
+	Title:         "Gemini CLI",
+	Markers:       []string{"GEMINI_CLI"},
+	TestedVersion: "0.72.0",
+	Package:       "@google/gemini-cli",
 	Dialect: Dialect{
 		// PreCompress is not PreCompact: it fires before every model request.
 		Events: map[string]hook.Event{
@@ -67,6 +69,7 @@ var gemini = Descriptor{
 			{Key: "hooksConfig.enabled", Value: "false"},
 			{Key: geminiDisabledKey + `.#(=="` + EntryName + `")`, Value: EntryName},
 		},
+		EnvFiles:        []string{".gemini/.env", ".env"},
 		ManagedSwitches: map[string]map[string]bool{"hooksConfig": {"enabled": true}},
 		ManagedNote: `Gemini CLI still lets a user or a project list "` + EntryName + `" in ` + geminiDisabledKey +
 			`; "tenter doctor" finds that`,

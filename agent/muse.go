@@ -10,6 +10,8 @@ var muse = Descriptor{
 	Name:    Muse,
 	Title:   "Muse Code",
 	Markers: []string{"MUSE_TOOL_USE_ID", "MUSE_SESSION_ID"},
+	// That of its documentation: Muse Code itself was never run.
+	TestedVersion: "1.4",
 	Dialect: Dialect{
 		Answers:           museAnswers,
 		Fields:            Renames{"turn_id": "prompt_id", "subagent_id": "agent_id"},
@@ -35,7 +37,7 @@ var muse = Descriptor{
 		),
 		RareEvents:         []string{"Interrupt", "SessionFork", "ToolUseStart"},
 		TimeoutUnit:        time.Second,
-		ApproveStep:        "muse plugins approve " + EntryName,
+		KeptVariables:      []string{"HOME", "PATH", "USER", "LOGNAME", "TMPDIR", "TEMP", "TMP", "SHELL", "LANG", "LC_ALL", "TERM"},
 		ManagedNote:        "Muse Code reads this file only where its setting managed_hooks_path names it",
 		PluginList:         InstalledFile,
 		AdoptedFormat:      manifest.Claude,

@@ -34,7 +34,15 @@ type Settings struct {
 	ApprovesByPosition bool
 	// OffSwitches are the settings that keep our entries from running.
 	OffSwitches []OffSwitch
-	// ApproveStep is what the user must do in the agent after connecting, if anything.
+	// EnvKey, if set, is the setting that gives hooks variables. EnvFiles do so too:
+	// the agent reads the first that it finds, from its working folder upward.
+	EnvKey   string
+	EnvFiles []string
+	// WrapperVariables each name a program that it starts in place of a hook's command.
+	WrapperVariables []string
+	// KeptVariables, if set, are the only ones of the user's that it passes to hooks.
+	KeptVariables []string
+	// ApproveStep is how the user tells the agent to trust new entries in its settings, if they must.
 	ApproveStep string
 
 	// NamesShell is whether an entry must say that its command is for PowerShell.
@@ -98,6 +106,8 @@ type OffSwitch struct {
 	Key, Value string
 	// ManagedOnly is whether it counts only in managed settings.
 	ManagedOnly bool
+	// NotInProject is whether the agent passes it over in a project's settings.
+	NotInProject bool
 }
 
 // Exports is how an agent takes a plugin's skills, commands and subagents.

@@ -94,9 +94,11 @@ func (v *Validation) addFault(err error) {
 }
 
 // stillTrue drops a stored warning that no longer holds: earlier versions could
-// not run a script with Windows line ends.
+// not run a script with Windows line ends, and knew fewer events.
 func stillTrue(stored manifest.Diagnostics) manifest.Diagnostics {
-	return slices.DeleteFunc(slices.Clone(stored), func(d manifest.Diagnostic) bool { return d.Code == "crlf-script" })
+	return slices.DeleteFunc(slices.Clone(stored), func(d manifest.Diagnostic) bool {
+		return d.Code == "crlf-script" || manifest.NamesKnownEventAsUnknown(d.Message)
+	})
 }
 
 // checkPrograms examines each module that a hook runs.

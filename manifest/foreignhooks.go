@@ -73,7 +73,7 @@ func (f *foreign) eventHooks(events object, name string) []foreignHook {
 		hooks = append(hooks, f.groupHooks(events.in(fmt.Sprintf("%s[%d]", clip(name, maxIDLength), i)), group, base)...)
 	}
 	if _, known := lookupEvent(base.Event); !known && len(hooks) > 0 {
-		reason := fmt.Sprintf("Tenterhook does not deliver the event %s", base.Event)
+		reason := undelivered(base.Event)
 		events.warnf(codeEvent, "%s, so its hooks are inactive", reason)
 		for i := range hooks {
 			hooks[i].Inactive = reason
@@ -150,10 +150,16 @@ func (f *foreign) handlerHook(handler object, h Hook) Hook {
 	if f.conditions {
 		h.If = handler.text("if")
 	}
-	if h.If != "" && h.Event.Spec().MatchKey != hook.ToolKey {
-		h.Inactive = "it has an `if`, which only a tool call can meet"
-	}
+	h.Inactive = unmeetableCondition(h)
 	return h
+}
+
+// unmeetableCondition says why a hook's `if` keeps it from ever running, if it does.
+func unmeetableCondition(h Hook) string {
+	if h.If != "" && h.Event.Spec().MatchKey != hook.ToolKey {
+		return "it has an `if`, which only a tool call can meet"
+	}
+	return ""
 }
 
 func commandText(entry object) string {

@@ -1,5 +1,11 @@
 package trustdb
 
+import (
+	"encoding/json"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
 // migrations[n] holds the statements that turn format n into format n+1. They
 // add no approval, and no audit entry, so the head of the chain stays.
 var migrations = map[int][]string{1: fromFormat1}
@@ -14,6 +20,34 @@ func (c *connection) migrate() error {
 	for ; format < schemaVersion; format++ {
 		for _, statement := range migrations[format] {
 			if err := c.exec(statement); err != nil {
+				return err
+			}
+		}
+		if err := c.wakeHooks(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wakeHooks lets the user decide on the hooks that were stored as inactive because
+// the program of the time did not know their events. No hash changes.
+func (c *connection) wakeHooks() error {
+	type stored struct {
+		id         int64
+		definition string
+	}
+	versions, err := collect(c, func(v *stored) []any { return []any{&v.id, &v.definition} }, "SELECT id, definition FROM versions")
+	if err != nil {
+		return err
+	}
+	for _, version := range versions {
+		var definition manifest.Plugin
+		if json.Unmarshal([]byte(version.definition), &definition) != nil {
+			continue // Whoever reads that plugin reports the damage.
+		}
+		if woken := definition.WakeHooks(); woken {
+			if err := c.exec("UPDATE versions SET definition = ? WHERE id = ?", asJSON{&definition}, version.id); err != nil {
 				return err
 			}
 		}

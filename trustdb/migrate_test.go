@@ -1,16 +1,20 @@
 package trustdb
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // format1 copies the ledger that release 0.1.0 wrote, and runs some statements on it as it is.
@@ -120,4 +124,29 @@ func migrateAndDie(t *testing.T, path string, steps int) {
 		select {}
 	})
 	t.Fatalf("the write ended with %v", err)
+}
+
+func TestMigrationOffersHooksWhoseEventsWereUnknown(t *testing.T) {
+	definition := manifest.Plugin{ID: "p", Format: manifest.Claude}
+	for i, event := range []hook.Event{"Setup", "Setup", "MoonRise"} {
+		h := manifest.Hook{ID: fmt.Sprint("h", i), Event: event, Process: manifest.Process{ShellCommand: "true"}}
+		h.Inactive = "Tenterhook does not deliver the event " + string(event)
+		definition.Hooks = append(definition.Hooks, h)
+	}
+	text := fixture.Must(json.Marshal(definition))(t)
+	path := format1(t, fmt.Sprintf(`INSERT INTO versions (id, plugin, digest, origin, definition) VALUES (900, 'p', 'd', '{}', '%s');
+		INSERT INTO plugins (id, enabled, current, previous, installed_at, updated_at) VALUES ('p', TRUE, 900, 0, 0, 0)`, text))
+	plugin := migrated(t, path)["p"]
+	woken := plugin.Current.Definition
+	for i, want := range []string{"", "it repeats", "Tenterhook does not deliver"} {
+		if got := woken.Hooks[i].Inactive; !strings.HasPrefix(got, want) || (got == "") != (want == "") {
+			t.Errorf("hook %d is inactive for %q, want %q", i, got, want)
+		}
+		if woken.DefinitionHash(woken.Capabilities()[i], "d") != definition.DefinitionHash(definition.Capabilities()[i], "d") {
+			t.Errorf("the hash of hook %d has changed", i)
+		}
+	}
+	if len(plugin.Decisions)+len(plugin.LastApprovals) > 0 {
+		t.Errorf("the migration made decisions: %v", plugin.Decisions)
+	}
 }

@@ -127,7 +127,7 @@ func TestAMusePlugin(t *testing.T) {
 	want(t, "enabled while Muse distrusts us", r.value(installs, "plugins.tally.enabled").Raw, "true")
 	approvals := edit.Object{}
 	for _, h := range r.engine.Validate(t.Context(), r.user+"/.config/muse/tenterhook-plugin", "muse").Definition.Hooks {
-		approvals["plugin:tenterhook:hook:"+h.ID] = edit.Object{"enabled": true}
+		approvals["plugin:tenterhook:hook:"+h.ID] = edit.Object{"enabled": true, "trusted_definition_hash": "sha256:00"}
 	}
 	r.write(".config/muse/settings.json", edit.Compact(edit.Object{"runtime_capabilities": approvals}))
 	r.sync()

@@ -130,6 +130,10 @@ func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
+	wiring, err = supplyRareEntries(config, plugins, wiring)
+	if err != nil {
+		return plan{}, err
+	}
 	// An event that came through other entries says nothing of these.
 	heard := !entriesChanged && !lastEvent(a.engine, name).IsZero()
 	if err := reconcile(config, plugins, wiring, pass{thorough: true, heard: heard}); err != nil {
@@ -188,5 +192,9 @@ func (a *Agents) Managed(name agent.Name, sharedHome bool) (entries.Managed, err
 	if sharedHome {
 		folder = a.engine.Home()
 	}
-	return entries.ManagedFile(d, a.machine, folder), nil
+	plugins, err := a.engine.Plugins()
+	if err != nil {
+		return entries.Managed{}, err
+	}
+	return entries.ManagedFile(d, a.machine, folder, entries.NeedsOf(d, pluginsFor(name, plugins))), nil
 }

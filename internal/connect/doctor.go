@@ -25,6 +25,8 @@ type State struct {
 	Title string     `json:"title"`
 	// Found is whether its program is on PATH or its folder exists.
 	Found bool `json:"found"`
+	// Version is that of its program. Only [Agents.Doctor] looks for it.
+	Version string `json:"version,omitempty"`
 	// Connected is whether each of its events has an entry for this Tenterhook
 	// folder, and Managed whether those are an administrator's.
 	Connected bool `json:"connected"`
@@ -52,17 +54,20 @@ type Problem struct {
 
 // The codes of a Problem. Connect is the fix for NotConnected and Stale.
 const (
-	NotConnected   = "not-connected"
-	Stale          = "out-of-date"
-	Unapproved     = "not-approved-in-agent"
-	SwitchedOff    = "switched-off"
-	NoEvent        = "no-event"
-	RunsOutside    = "runs-outside"
-	Undecided      = "replacement-undecided"
-	NotCopied      = "not-copied"
-	Unreadable     = "unreadable"
-	SetAside       = "set-aside"
-	MissingProgram = "missing-program"
+	NotConnected    = "not-connected"
+	Stale           = "out-of-date"
+	Unapproved      = "not-approved-in-agent"
+	SwitchedOff     = "switched-off"
+	NoEvent         = "no-event"
+	RunsOutside     = "runs-outside"
+	Undecided       = "replacement-undecided"
+	NotCopied       = "not-copied"
+	Unreadable      = "unreadable"
+	SetAside        = "set-aside"
+	MissingProgram  = "missing-program"
+	Diverted        = "diverted"
+	ClearedVariable = "cleared-variable"
+	NewerThanTested = "newer-than-tested"
 )
 
 // Report is all that doctor found.
@@ -97,9 +102,13 @@ func (a *Agents) States() (states []State) {
 	return states
 }
 
-// Doctor adds to States what keeps approved hooks and servers from starting.
+// Doctor adds to States what keeps approved hooks and servers from starting,
+// and each agent's version, for which it may have to start the agent.
 func (a *Agents) Doctor() Report {
 	report := Report{Agents: a.States(), Problems: []Problem{}}
+	for i := range report.Agents {
+		a.checkVersion(&report.Agents[i])
+	}
 	add := func(p Problem) { report.Problems = append(report.Problems, p) }
 	if !edit.Exists(a.machine.Relay) {
 		add(failure(MissingProgram, "install Tenterhook again", "%s is missing", a.machine.Relay))
@@ -140,6 +149,7 @@ func (a *Agents) state(name agent.Name) State {
 		fix := "remove that setting, or connect through managed settings: tenter connect --managed " + string(name)
 		state.add(failure(SwitchedOff, fix, "%s has %s, which switches Tenterhook off", off.Path, off.Setting))
 	}
+	a.checkDiversions(config, project, &state)
 	if aside := filepath.Join(at.Dir, agentconfig.AsideFolder); edit.Exists(aside) {
 		state.add(warning(SetAside, "take what you need from that folder, and delete it",
 			"copies that you had edited are kept in %s", aside))
@@ -188,6 +198,9 @@ func checkOriginals(e *engine.Engine, config *agentconfig.Config, plugins []*eng
 func (a *Agents) checkEntries(config *agentconfig.Config, w entries.Wiring, plugins []*engine.Plugin, state *State) {
 	connect := "tenter connect " + string(config.Agent.Name)
 	switch {
+	case !w.Connected && w.ManagedIgnoredFor != "":
+		state.add(failure(NotConnected, connect, "it ignores our managed entries while the policy in %s applies", w.ManagedIgnoredFor))
+		return
 	case !w.Connected && w.HasEntries:
 		state.add(failure(NotConnected, connect, "its entries are incomplete, or name another Tenterhook folder"))
 		return
@@ -202,12 +215,18 @@ func (a *Agents) checkEntries(config *agentconfig.Config, w entries.Wiring, plug
 		fix := "start a new " + config.Agent.Title + " session, in a folder that it trusts"
 		state.add(warning(NoEvent, fix, "it has sent no event since it was connected"))
 	}
+	if w.ManagedIgnoredFor != "" {
+		fix := `have an administrator set managedSourcesBehavior to "merge" in that policy, or move the entries into it`
+		state.add(warning(SwitchedOff, fix,
+			"it ignores our managed entries while the policy in %s applies, so only your own connect it", w.ManagedIgnoredFor))
+	}
 	config.Record.CLI = a.machine.CLI
 	state.addFault(entries.Add(config, a.machine.Relay))
 	if len(config.Draft.Pending()) > 0 {
 		state.add(failure(Stale, connect, "its entries were edited, are doubled, or name programs in another place"))
 	}
-	checkCopies(config, w, plugins, state)
+	checkHooksFit(config, plugins, state)
+	checkCopies(config, checkRareEntries(config, w, plugins, state), plugins, state)
 }
 
 // checkCopies drafts a sync on top of any changes to the entries, and reports what it adds.

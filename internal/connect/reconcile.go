@@ -27,7 +27,10 @@ func reconcile(config *agentconfig.Config, plugins []*engine.Plugin, wiring entr
 	entriesRun := wiring.Connected && len(wiring.Unapproved) == 0 && len(entries.SwitchesOff(config, "", wiring)) == 0
 	isReplaced := func(original agentconfig.Original) bool {
 		replacement := adopt.CopyOf(plugins, original)
-		return replacement != nil && entriesRun && (original.Off || how.heard && adopt.Undecided(replacement) == "")
+		if replacement == nil || !eventsReach(config.Agent, wiring, original, replacement) {
+			return false
+		}
+		return entriesRun && (original.Off || how.heard && adopt.Undecided(replacement) == "")
 	}
 
 	// Originals return first and go last, so that no moment is unguarded.

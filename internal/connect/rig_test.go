@@ -131,6 +131,9 @@ func (r *rig) trustInCodex() {
 	r.value(".codex/hooks.json", "hooks").ForEach(func(event, groups gjson.Result) bool {
 		isOurs := func(group gjson.Result) bool { return entries.IsOurs(group.Get("hooks.0")) }
 		index, snake := slices.IndexFunc(groups.Array(), isOurs), agent.Of(agent.Codex).Event(event.Str).Spec().Snake
+		if index < 0 {
+			return true
+		}
 		handler := strings.Replace(edit.Canonical(groups.Array()[index].Get("hooks.0").Raw), "{", `{"async":false,`, 1)
 		place := fmt.Sprintf("%s/.codex/hooks.json:%s:%d:0", r.user, snake, index)
 		file.Text += "\n[hooks.state." + edit.Compact(place) + "]\ntrusted_hash = 'sha256:" +

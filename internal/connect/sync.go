@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -76,9 +77,14 @@ func syncAgent(e *engine.Engine, at agentconfig.Place, plugins []*engine.Plugin,
 	config.Record.Lapse = nil
 
 	wiring, err := entries.Inspect(config)
+	var supplyErr error
 	if err != nil {
 		// Doctor names the broken file. The agent still loads its copies, so a rejected one must leave.
 		wiring = entries.Wiring{Connected: config.Record.HasCopies(), HasEntries: true, Unapproved: config.Agent.Settings.Events}
+	} else {
+		before := wiring
+		wiring, supplyErr = supplyRareEntries(config, plugins, before)
+		tellOfNewEntries(config, before, wiring)
 	}
 	leftUndone := reconcile(config, plugins, wiring, pass{heard: !lastEvent(e, at.Name).IsZero()})
 	adopt.DropSources(config, plugins)
@@ -93,7 +99,7 @@ func syncAgent(e *engine.Engine, at agentconfig.Place, plugins []*engine.Plugin,
 	for _, effect := range config.Effects {
 		tell(effect)
 	}
-	return leftUndone
+	return cmp.Or(supplyErr, leftUndone)
 }
 
 // syncFailure is why one agent was not brought up to date, or why none was if agent is empty.

@@ -66,7 +66,7 @@ func (c caller) trustEntries() {
 		approvals := edit.Object{}
 		plugin := fixture.Read(c, c.inHome(".config/muse/tenterhook-plugin/.muse-plugin/plugin.json"))
 		for _, id := range gjson.Get(plugin, "capabilities.hooks.#.id").Array() {
-			approvals["plugin:tenterhook:hook:"+id.Str] = edit.Object{"enabled": true}
+			approvals["plugin:tenterhook:hook:"+id.Str] = edit.Object{"enabled": true, "trusted_definition_hash": "sha256:00"}
 		}
 		settings := gjson.Parse(fixture.Read(c, c.inHome(hooksFiles[c.agent]))).Value().(edit.Object)
 		settings["runtime_capabilities"] = approvals

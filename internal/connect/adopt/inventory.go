@@ -165,8 +165,10 @@ func obstacleTo(config *agentconfig.Config, l agentconfig.Layer, event string, g
 		return "an administrator manages it"
 	case edit.IsTOML(l.Path):
 		return "it is written in TOML; move it to " + config.Agent.Files.HooksFile
-	case !slices.Contains(config.Agent.Settings.Events, event):
+	case !slices.Contains(config.Agent.Settings.AllEvents(), event):
 		return "Tenterhook does not get the event " + event
+	case l.Project != "" && config.Agent.Event(event).Spec().ReplacesAgent:
+		return onlyForAllProjects(event)
 	case group.Get("sequential").Bool():
 		return "its hooks run one after another, and Tenterhook starts them together"
 	}
@@ -222,10 +224,17 @@ func lostFrom(config *agentconfig.Config, plugin *manifest.Plugin, project strin
 			why = cmp.Or(why, c.Inactive, export.WhyLeftOut(config.Agent, plugin, c, project))
 		case !config.Agent.Delivers(c.Hook.Event):
 			why = cmp.Or(why, "Tenterhook does not get the event "+string(c.Hook.Event))
+		case project != "" && c.Hook.Event.Spec().ReplacesAgent:
+			why = cmp.Or(why, onlyForAllProjects(string(c.Hook.Event)))
 		}
 		if why != "" {
 			return "its " + review.Kind(c.Kind) + " " + c.ID + " would be lost: " + why
 		}
 	}
 	return ""
+}
+
+// onlyForAllProjects says why a project's hook cannot be adopted at an event that leaves the agent's work to hooks.
+func onlyForAllProjects(event string) string {
+	return "Tenterhook's entry for " + event + " would be in every project, and break that in those with no hook for it"
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
 )
@@ -13,7 +12,7 @@ import (
 func musePlugins(config *agentconfig.Config, _ string) (all []Item) {
 	file := entries.MuseInstalls(config)
 	config.Draft.Members(file, "plugins", func(name string, plugin gjson.Result) {
-		if name != agent.EntryName && plugin.Get("enabled").Bool() {
+		if !entries.IsOurPlugin(config, name) && plugin.Get("enabled").Bool() {
 			dir := filepath.Join(config.Data, "plugins", plugin.Get("cache_path").Str)
 			all = append(all, enabledPlugin(name, dir, file, "plugins", name, "enabled"))
 		}

@@ -65,6 +65,14 @@ func (config *Config) ConfigPath() string {
 	return filepath.Join(config.Dir, config.Agent.Files.ConfigFile)
 }
 
+// ServerPolicyPath holds the managed settings that a server sent. It is empty for an agent that gets none.
+func (config *Config) ServerPolicyPath() string {
+	if config.Agent.Files.ServerPolicy == "" {
+		return ""
+	}
+	return filepath.Join(config.Dir, config.Agent.Files.ServerPolicy)
+}
+
 // RecordPath is the file that holds the record.
 func (config *Config) RecordPath() string { return filepath.Join(config.Dir, RecordFile) }
 
@@ -103,6 +111,9 @@ func (config *Config) Layers(project string) []Layer {
 		for _, name := range files.ProjectFiles {
 			layers = append(layers, Layer{Path: filepath.Join(project, files.ProjectDir, name), Project: project})
 		}
+	}
+	if path := config.ServerPolicyPath(); path != "" {
+		layers = append(layers, Layer{Path: path, Managed: true})
 	}
 	for _, pattern := range files.ManagedFiles {
 		matches, _ := filepath.Glob(ManagedPath(config.Agent, config.System, pattern))

@@ -2,28 +2,34 @@ package entries
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 )
 
 // StepsToApprove lists what the user must do in the agent before it runs our entries.
-func StepsToApprove(config *agentconfig.Config, w Wiring, entriesChanged bool) []string {
-	switch {
-	case config.Agent.Settings.AsPlugin && (entriesChanged || len(w.Unapproved) > 0):
-		return []string{"muse plugins install " + shellOf(config.Agent).quote(musePlugin(config)), config.Agent.Settings.ApproveStep}
-	case len(w.Unapproved) > 0:
-		return []string{config.Agent.Settings.ApproveStep}
+func StepsToApprove(config *agentconfig.Config, w Wiring, entriesChanged bool) (steps []string) {
+	if !config.Agent.Settings.AsPlugin {
+		if len(w.Unapproved) > 0 || len(w.RareEvents(Untrusted)) > 0 {
+			steps = []string{config.Agent.Settings.ApproveStep}
+		}
+		return steps
 	}
-	return nil
+	if entriesChanged || len(w.Unapproved) > 0 {
+		steps = mainPlugin(config).steps(config)
+	}
+	for _, event := range w.RareEvents(Untrusted) {
+		steps = append(steps, rarePlugin(config, event).steps(config)...)
+	}
+	return steps
 }
 
-// Add gives each event one entry. One that is there already keeps its place.
+// Add gives each event that is not rare one entry. One that is there already keeps its place.
 func Add(config *agentconfig.Config, relay string) error {
 	if config.Agent.Settings.AsPlugin {
-		addLaunchers(config, relay)
+		mainPlugin(config).add(config, relay)
 		return nil
 	}
 	w, err := Inspect(config)
@@ -32,59 +38,77 @@ func Add(config *agentconfig.Config, relay string) error {
 	}
 	if w.Managed {
 		config.Note("managed settings connect %s already, so it needs no entries of yours", config.Agent.Title)
-		return removeFromSettings(config)
+		return removeFromSettings(config, config.Agent.Settings.Events)
+	}
+	if w.ManagedIgnoredFor != "" {
+		config.Note("%s ignores its managed settings while the policy in %s applies, so it needs entries of yours",
+			config.Agent.Title, w.ManagedIgnoredFor)
 	}
 	path := config.HooksPath()
 	file, was, err := config.Draft.ReadJSON(path)
 	if err != nil {
 		return err
 	}
-	if !file.Ensure("{}", "hooks") {
-		return edit.Unusable(path, `its "hooks" is not an object`)
-	}
 	for _, event := range config.Agent.Settings.Events {
-		if !file.Ensure("[]", "hooks", event) {
-			return edit.Unusable(path, fmt.Sprintf("its hooks for %s are not a list", event))
-		}
-		entry := entryFor(config.Agent, event, relay, quotedHome(config))
-		found := ourEntries(file.Get("hooks", event))
-		if len(found) == 0 {
-			file.Add(edit.Compact(group{[]handler{entry}}), "hooks", event)
-			continue
-		}
-		removeEntries(config, file, event, found[1:])
-		if first := found[0]; !edit.SameJSON(first.handler.Raw, edit.Compact(entry)) {
-			file.Replace(edit.Compact(entry), "hooks", event, first.group, "hooks", first.index)
+		wanted := group{Hooks: []handler{entryFor(config.Agent, event, relay, quotedHome(config))}}
+		if err := place(config, file, event, wanted); err != nil {
+			return err
 		}
 	}
 	text := file.String()
 	if !w.HasEntries {
 		// Note how the file differs from what removing the entries would leave.
-		strip(config, file)
+		strip(config, file, file.Keys("hooks"))
 		config.Record.Repair = agentconfig.RepairFor(file.String(), was.Text)
 	}
 	config.Rewrite(path, was, text)
 	return nil
 }
 
-// Remove undoes Add, and returns what the user must still do in the agent.
+// place makes the one hook of a group our only entry at an event.
+func place(config *agentconfig.Config, file *edit.JSON, event string, wanted group) error {
+	if !file.Ensure("{}", "hooks") {
+		return edit.Unusable(config.HooksPath(), `its "hooks" is not an object`)
+	}
+	if !file.Ensure("[]", "hooks", event) {
+		return edit.Unusable(config.HooksPath(), fmt.Sprintf("its hooks for %s are not a list", event))
+	}
+	found := ourEntries(file.Get("hooks", event))
+	if len(found) == 0 || found[0].matcher != wanted.Matcher {
+		removeEntries(config, file, event, found)
+		file.Add(edit.Compact(wanted), "hooks", event)
+		return nil
+	}
+	removeEntries(config, file, event, found[1:])
+	if first, entry := found[0], edit.Compact(wanted.Hooks[0]); !edit.SameJSON(first.handler.Raw, entry) {
+		file.Replace(entry, "hooks", event, first.group, "hooks", first.index)
+	}
+	return nil
+}
+
+// Remove undoes Add and Supply, and returns what the user must still do in the agent.
 func Remove(config *agentconfig.Config) (steps []string, err error) {
 	if !config.Agent.Settings.AsPlugin {
-		return nil, removeFromSettings(config)
+		hooks, err := config.HooksIn(config.HooksPath())
+		if err != nil {
+			return nil, err
+		}
+		return nil, removeFromSettings(config, slices.Sorted(maps.Keys(hooks)))
 	}
-	installed := removeLaunchers(config)
-	if installed {
-		steps = []string{"muse plugins remove " + agent.EntryName}
+	for _, plugin := range musePlugins(config) {
+		if written := plugin.remove(config); written || plugin.installed(config).Exists() {
+			steps = append(steps, "muse plugins remove "+plugin.name)
+		}
 	}
 	return steps, nil
 }
 
-func removeFromSettings(config *agentconfig.Config) error {
+func removeFromSettings(config *agentconfig.Config, events []string) error {
 	file, was, err := config.Draft.ReadJSON(config.HooksPath())
 	if err != nil {
 		return err
 	}
-	found := strip(config, file)
+	found := strip(config, file, events)
 	if found {
 		config.Rewrite(config.HooksPath(), was, config.Record.Repair.Apply(file.String()))
 	}
@@ -92,9 +116,9 @@ func removeFromSettings(config *agentconfig.Config) error {
 	return nil
 }
 
-// strip removes all our entries, and reports whether there were any.
-func strip(config *agentconfig.Config, file *edit.JSON) (found bool) {
-	for _, event := range file.Keys("hooks") {
+// strip removes our entries for some events, and reports whether there were any.
+func strip(config *agentconfig.Config, file *edit.JSON, events []string) (found bool) {
+	for _, event := range events {
 		if entries := ourEntries(file.Get("hooks", event)); len(entries) > 0 {
 			found = true
 			removeEntries(config, file, event, entries)

@@ -12,13 +12,13 @@ import (
 
 // unapprovedEvents reads Codex's own approvals, which only Codex may write. Each
 // names a place in the hooks file, and holds a hash of the entry there.
-func unapprovedEvents(config *agentconfig.Config, hooks map[string]gjson.Result) (events []string) {
+func unapprovedEvents(config *agentconfig.Config, events []string, hooks map[string]gjson.Result) (unapproved []string) {
 	settings, err := config.Draft.Values(config.ConfigPath())
 	if err != nil {
-		return config.Agent.Settings.Events // Codex cannot start either, and doctor names the file.
+		return events // Codex cannot start either, and doctor names the file.
 	}
 	approvals := settings.Get("hooks.state").Map()
-	for _, event := range config.Agent.Settings.Events {
+	for _, event := range events {
 		entry, snake := ourEntries(hooks[event])[0], config.Agent.Event(event).Spec().Snake
 		definition, _ := entry.handler.Value().(edit.Object)
 		definition["async"] = entry.handler.Get("async").Bool()
@@ -29,8 +29,8 @@ func unapprovedEvents(config *agentconfig.Config, hooks map[string]gjson.Result)
 			return approval.Get("trusted_hash").Str == hash && approval.Get("enabled").Type != gjson.False
 		}
 		if !isApprovedIn(config.Dir) && !isApprovedIn(edit.RealPath(config.Dir)) {
-			events = append(events, event)
+			unapproved = append(unapproved, event)
 		}
 	}
-	return events
+	return unapproved
 }

@@ -32,9 +32,9 @@ func TestSpacingAndCommentsAnywhere(t *testing.T) {
 		}
 		for _, event := range []string{"Stop", "PreToolUse"} {
 			file.Ensure("[]", "hooks", event)
-			file.Add(edit.Compact(group{[]handler{entryFor(config.Agent, event, "tenter-relay", "h")}}), "hooks", event)
+			file.Add(edit.Compact(group{Hooks: []handler{entryFor(config.Agent, event, "tenter-relay", "h")}}), "hooks", event)
 		}
-		if !strip(config, file) || !edit.SameJSON(file.String(), text) ||
+		if !strip(config, file, file.Keys("hooks")) || !edit.SameJSON(file.String(), text) ||
 			agentconfig.RepairFor(file.String(), text).Apply(file.String()) != text {
 			t.Fatalf("%q became %q", text, file.String())
 		}
@@ -56,13 +56,13 @@ func TestManagedEntriesIgnoreAProjectsVariables(t *testing.T) {
 
 func TestOnlyTheEntryBeforeAToolFailsClosed(t *testing.T) {
 	for _, d := range agent.All {
-		for _, event := range d.Settings.Events {
+		for _, event := range d.Settings.AllEvents() {
 			if d.Event(event) == "" {
 				t.Errorf("%s has an entry for %s, which no hook can get", d.Name, event)
 			}
 			entry := entryFor(d, event, "relay", "home")
 			failsClosed := entry.OnFailure != "" || strings.Contains(entry.Command, "exit 2")
-			if want := d.Event(event) == hook.PreToolUse; failsClosed != want {
+			if want := d.Event(event) == hook.PreToolUse || event == "PreSkillShellCommand"; failsClosed != want {
 				t.Errorf("the entry of %s at %s fails closed: %v, want %v", d.Name, event, failsClosed, want)
 			}
 		}

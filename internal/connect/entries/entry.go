@@ -31,10 +31,16 @@ func timeout(d *agent.Descriptor, event string) time.Duration {
 	return cmp.Or(d.Settings.TimeoutCaps[event], entryTimeout)
 }
 
+// isGuarded reports whether an event announces a tool call or the like, which must not go ahead unjudged.
+func isGuarded(d *agent.Descriptor, event string) bool {
+	spec := d.Event(event).Spec()
+	return spec.Event == hook.PreToolUse || spec.GuardedAs == hook.PreToolUse
+}
+
 // commandFor is the line that starts the relay. QuotedHome is the Tenterhook folder, quoted already.
 func commandFor(d *agent.Descriptor, event, relay, quotedHome string) string {
 	form := shellOf(d).plain
-	if d.Event(event) == hook.PreToolUse && !d.Settings.FailsClosed {
+	if isGuarded(d, event) && !d.Settings.FailsClosed {
 		form = shellOf(d).closed
 	}
 	flags := fmt.Sprintf("--home %s --agent %s --agent-timeout %ds", quotedHome, d.Name, timeout(d, event)/time.Second)
@@ -47,22 +53,25 @@ type handler struct {
 	Name      string `json:"name,omitempty" toml:"-"`
 	Command   string `json:"command" toml:"command"`
 	Shell     string `json:"shell,omitempty" toml:"-"`
+	Async     bool   `json:"async,omitempty" toml:"-"`
 	Timeout   int64  `json:"timeout" toml:"timeout"`
 	OnFailure string `json:"onFailure,omitempty" toml:"onFailure,omitempty"`
 }
 
 type group struct {
-	Hooks []handler `json:"hooks" toml:"hooks"`
+	Matcher string    `json:"matcher,omitempty" toml:"matcher,omitempty"`
+	Hooks   []handler `json:"hooks" toml:"hooks"`
 }
 
 func entryFor(d *agent.Descriptor, event, relay, quotedHome string) handler {
 	entry := handler{
 		Type:    "command",
 		Command: commandFor(d, event, relay, quotedHome),
+		Async:   d.Settings.AsPlugin && d.Event(event).Spec().AsyncOnly,
 		Timeout: int64(timeout(d, event) / d.Settings.TimeoutUnit),
 	}
 	// At any other event, failing closed would lock the agent or make it loop.
-	if d.Settings.FailsClosed && d.Event(event) == hook.PreToolUse {
+	if d.Settings.FailsClosed && isGuarded(d, event) {
 		entry.OnFailure = "block"
 	}
 	if d.Settings.NamesHooks {

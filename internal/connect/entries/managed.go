@@ -1,8 +1,10 @@
 package entries
 
 import (
+	"maps"
 	"os/user"
 	"path/filepath"
+	"slices"
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
@@ -18,15 +20,17 @@ type Managed struct {
 }
 
 // ManagedFile holds the entries for every user of a machine. If sharedHome is
-// empty, each user has their account's default Tenterhook folder.
-func ManagedFile(d *agent.Descriptor, machine agentconfig.Machine, sharedHome string) Managed {
+// empty, each user has their account's default Tenterhook folder. Needs are those
+// of the hooks that the administrator has approved.
+func ManagedFile(d *agent.Descriptor, machine agentconfig.Machine, sharedHome string, needs Needs) Managed {
 	quotedHome := shellOf(d).accountHome
 	if sharedHome != "" {
 		quotedHome = shellOf(d).quote(sharedHome)
 	}
 	hooks := map[string][]group{}
-	for _, event := range d.Settings.Events {
-		hooks[event] = []group{{[]handler{entryFor(d, event, machine.Relay, quotedHome)}}}
+	needs = managedNeeds(d, needs, sharedHome != "")
+	for _, event := range slices.Concat(d.Settings.Events, slices.Collect(maps.Keys(needs))) {
+		hooks[event] = []group{{needs.matcher(event), []handler{entryFor(d, event, machine.Relay, quotedHome)}}}
 	}
 	settings := edit.Object{"hooks": hooks}
 	for key, switches := range d.Settings.ManagedSwitches {

@@ -13,6 +13,7 @@ import (
 // ourEntry is one of our entries, where an agent will find it.
 type ourEntry struct {
 	group, index int
+	matcher      string
 	handler      gjson.Result
 }
 
@@ -20,7 +21,7 @@ func ourEntries(groups gjson.Result) (entries []ourEntry) {
 	for i, group := range edit.ListIn(groups) {
 		for j, handler := range edit.ListIn(group.Get("hooks")) {
 			if IsOurs(handler) {
-				entries = append(entries, ourEntry{i, j, handler})
+				entries = append(entries, ourEntry{i, j, group.Get("matcher").Str, handler})
 			}
 		}
 	}
@@ -29,7 +30,7 @@ func ourEntries(groups gjson.Result) (entries []ourEntry) {
 
 // Wiring is how far an agent's events reach this Tenterhook folder.
 type Wiring struct {
-	// Connected is whether every event has an entry.
+	// Connected is whether every event that is not rare has an entry.
 	Connected bool
 	// Managed is whether those entries are an administrator's.
 	Managed bool
@@ -37,6 +38,10 @@ type Wiring struct {
 	HasEntries bool
 	// Unapproved lists the events whose entries the agent itself has yet to trust.
 	Unapproved []string
+	// Rare has the entries for rare events, which bear on none of the fields above.
+	Rare map[string]RareEntry
+	// ManagedIgnoredFor is the file of a policy that makes the agent ignore an administrator's entries.
+	ManagedIgnoredFor string
 }
 
 // quotedHome is this Tenterhook folder, as an entry spells it.
@@ -57,27 +62,29 @@ func Inspect(config *agentconfig.Config) (Wiring, error) {
 	}
 	events := config.Agent.Settings.Events
 	w := Wiring{
-		Managed:    isManaged(config),
+		Managed:    coveredByLayer(config, managedLayers(config), events),
+		Rare:       inspectRare(config, own),
 		HasEntries: slices.ContainsFunc(events, func(event string) bool { return len(ourEntries(own[event])) > 0 }),
+	}
+	if !w.Managed && coveredByLayer(config, config.Layers(""), events) {
+		w.ManagedIgnoredFor = config.ServerPolicyPath()
 	}
 	w.Connected = w.Managed || coversAll(events, own, func(command string) bool { return reachesUs(config, command) })
 	if w.Connected && !w.Managed && config.Agent.Settings.ApprovesByPosition {
-		w.Unapproved = unapprovedEvents(config, own)
+		w.Unapproved = unapprovedEvents(config, events, own)
 	}
 	return w, nil
 }
 
-// isManaged reports whether one of an administrator's files sends every event to this Tenterhook folder.
-func isManaged(config *agentconfig.Config) bool {
-	reaches := func(command string) bool {
-		return reachesUs(config, command) || strings.Contains(command, shellOf(config.Agent).accountHome) && isAccountHome(config.Home)
-	}
-	return slices.ContainsFunc(config.Layers(""), func(layer agentconfig.Layer) bool {
-		if !layer.Managed {
-			return false
-		}
+func reachesUsFromManaged(config *agentconfig.Config, command string) bool {
+	return reachesUs(config, command) || strings.Contains(command, shellOf(config.Agent).accountHome) && isAccountHome(config.Home)
+}
+
+// coveredByLayer reports whether one of an administrator's files sends all of some events to this Tenterhook folder.
+func coveredByLayer(config *agentconfig.Config, layers []agentconfig.Layer, events []string) bool {
+	return slices.ContainsFunc(layers, func(layer agentconfig.Layer) bool {
 		hooks, _ := config.HooksIn(layer.Path) // Doctor reports a file that cannot be read.
-		return coversAll(config.Agent.Settings.Events, hooks, reaches)
+		return layer.Managed && coversAll(events, hooks, func(command string) bool { return reachesUsFromManaged(config, command) })
 	})
 }
 
@@ -89,31 +96,4 @@ func coversAll(events []string, hooks map[string]gjson.Result, reaches func(comm
 		}
 	}
 	return true
-}
-
-// SwitchedOff is a setting that keeps our entries from running.
-type SwitchedOff struct {
-	agentconfig.Layer
-	Setting string
-}
-
-// SwitchesOff finds the settings of the user, a project or an administrator that silence our entries.
-func SwitchesOff(config *agentconfig.Config, project string, w Wiring) (found []SwitchedOff) {
-	for _, layer := range config.Layers(project) {
-		values, _ := config.Draft.Values(layer.Path) // Doctor reports a file that cannot be read.
-		for _, off := range config.Agent.Settings.OffSwitches {
-			key, _, inList := strings.Cut(off.Key, ".#")
-			// Managed entries outrank all but a list, which the layers add to.
-			outranked := w.Managed && !inList && (!layer.Managed || off.ManagedOnly)
-			if values.Get(off.Key).String() != off.Value || off.ManagedOnly && !layer.Managed || outranked {
-				continue
-			}
-			setting := key + " = " + off.Value
-			if inList {
-				setting = off.Value + " in " + key
-			}
-			found = append(found, SwitchedOff{layer, setting})
-		}
-	}
-	return found
 }
