@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/tenterhook/tenterhook/engine/internal/source"
@@ -22,14 +23,14 @@ func (p Progress) say(step string) {
 type fetching struct {
 	engine   *Engine
 	progress Progress
-	fetched  map[source.Spec]string
+	fetched  map[source.Spec]source.Files
 	scratch  []*store.Scratch
 	// onlyChanges is whether an unchanged package may be passed over.
 	onlyChanges bool
 }
 
 func (e *Engine) beginFetching(progress Progress) *fetching {
-	return &fetching{engine: e, progress: progress, fetched: map[source.Spec]string{}}
+	return &fetching{engine: e, progress: progress, fetched: map[source.Spec]source.Files{}}
 }
 
 func (f *fetching) end() {
@@ -40,7 +41,7 @@ func (f *fetching) end() {
 
 // fetcher runs git and npm for the user, so they get this program's environment.
 func (f *fetching) fetcher() source.Fetcher {
-	return source.Fetcher{Env: os.Environ(), Progress: f.progress.say}
+	return source.Fetcher{Env: os.Environ(), Progress: f.progress.say, Forbids: f.engine.policy.Current().ForbidsSource}
 }
 
 func (f *fetching) emptyFolder() (string, error) {
@@ -52,31 +53,39 @@ func (f *fetching) emptyFolder() (string, error) {
 	return scratch.Dir, nil
 }
 
-// folder returns a local folder that holds a source.
-func (f *fetching) folder(ctx context.Context, spec source.Spec) (dir string, err error) {
-	if dir, done := f.fetched[spec]; done {
-		return dir, nil
+// fetch puts a source on this machine.
+func (f *fetching) fetch(ctx context.Context, spec source.Spec) (files source.Files, err error) {
+	if files, done := f.fetched[spec]; done {
+		return files, nil
 	}
 	var scratch string
 	if spec.Kind != source.Folder {
 		if scratch, err = f.emptyFolder(); err != nil {
-			return "", err
+			return files, err
 		}
 	}
-	if dir, err = f.fetcher().Fetch(ctx, spec, scratch); err != nil {
-		return "", coded(codeSourceUnavailable, err)
+	if files, err = f.fetcher().Fetch(ctx, spec, scratch); err != nil {
+		return files, coded(codeSourceUnavailable, err)
 	}
-	f.fetched[spec] = dir
-	return dir, nil
+	f.fetched[spec] = files
+	return files, nil
 }
 
-func (f *fetching) folderOf(ctx context.Context, want wanted) (string, error) {
+// filesOf finds a package on this machine, or fetches it, if the policy allows its source.
+func (f *fetching) filesOf(ctx context.Context, want wanted) (source.Files, error) {
 	spec := source.SpecOf(want.origin)
 	if rule := f.engine.policy.Current().ForbidsSource(spec.Identity()); rule != "" {
-		return "", fail(CodePolicy, "%s", rule)
+		return source.Files{}, fail(CodePolicy, "%s", rule)
 	}
-	if want.dir != "" {
-		return want.dir, nil
+	if want.files.Dir == "" {
+		return f.fetch(ctx, spec)
 	}
-	return f.folder(ctx, spec)
+	if why := want.files.MissingSubmodule(want.files.Dir); why != "" {
+		return source.Files{}, fail(codeSourceUnavailable, "`%s` is in a submodule that %s", want.origin.Entry, why).
+			hint(`"tenter marketplace update %s" tries again`, want.origin.Marketplace)
+	}
+	if _, err := os.Stat(want.files.Dir); err != nil {
+		return source.Files{}, coded(codeSourceUnavailable, fmt.Errorf("cannot fetch %s: %w", spec, err))
+	}
+	return want.files, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -130,14 +131,39 @@ func (e *Engine) refresh(ctx context.Context, market trustdb.Marketplace, progre
 }
 
 // catalogue returns a marketplace as its source has it now.
-func (f *fetching) catalogue(ctx context.Context, market trustdb.Marketplace) (_ trustdb.Marketplace, err error) {
-	root := market.Origin.Location
-	if spec := source.SpecOf(market.Origin); spec.Kind != catalogueFile {
-		if root, err = f.folder(ctx, spec); err != nil {
-			return market, err
-		}
+func (f *fetching) catalogue(ctx context.Context, market trustdb.Marketplace) (trustdb.Marketplace, error) {
+	spec := source.SpecOf(market.Origin)
+	if spec.Kind == catalogueFile {
+		return readCatalogue(market, spec.Location)
 	}
-	return readCatalogue(market, root)
+	files, err := f.fetch(ctx, spec)
+	if err != nil {
+		return market, err
+	}
+	// A plugin may be installed long after, and must then be told what it lacks.
+	market.Origin.Diagnostics = nil
+	missing := files.AsRoot().Missing
+	for _, submodule := range slices.Sorted(maps.Keys(missing)) {
+		market.Origin.Diagnostics = append(market.Origin.Diagnostics, packageWarning(CodeMissingFiles, submodule, missing[submodule]))
+	}
+	return readCatalogue(market, files.Dir)
+}
+
+// filesIn places a package in its marketplace, whose other folders its links may lead to.
+func filesIn(market trustdb.Marketplace, dir string) source.Files {
+	files := source.Files{Dir: dir, Root: market.Root, Missing: map[string]string{}}
+	if source.Kind(market.Origin.Kind) == catalogueFile {
+		files.Root = market.Catalogue.Folder()
+	}
+	// A personal catalogue can make a marketplace of the whole home folder, keys and all.
+	userHome, _ := os.UserHomeDir()
+	if !paths.Within(files.Root, paths.Real(dir)) || userHome != "" && paths.Within(files.Root, paths.Real(userHome)) {
+		files.Root = dir
+	}
+	for _, missing := range market.Origin.Diagnostics {
+		files.Missing[missing.Path] = missing.Message
+	}
+	return files
 }
 
 func readCatalogue(market trustdb.Marketplace, root string) (trustdb.Marketplace, error) {
@@ -172,12 +198,15 @@ func wantedFrom(market trustdb.Marketplace, name string, origin trustdb.Origin) 
 	}
 	from := entry.Source
 	spec := source.Spec{Kind: source.Kind(from.Kind), Location: from.Location, Ref: from.Ref, Subdir: from.Subdir, SHA256: from.SHA256}
+	if spec.Kind == source.Folder {
+		want.files = filesIn(market, from.Location)
+	}
 	if spec.Kind == source.Folder && !isLocal(market) {
 		inside, err := filepath.Rel(market.Root, from.Location)
 		if err != nil || !filepath.IsLocal(inside) {
 			return wanted{}, fail(CodeInvalidPackage, "the entry for `%s` leads out of marketplace `%s`", name, market.Name)
 		}
-		want.dir, spec = from.Location, source.SpecOf(market.Origin)
+		spec = source.SpecOf(market.Origin)
 		if spec.Subdir = path.Join(spec.Subdir, filepath.ToSlash(inside)); spec.Subdir == "." {
 			spec.Subdir = ""
 		}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"path/filepath"
+	"slices"
 
 	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/engine/internal/source"
@@ -24,15 +24,22 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 	if err := e.checkOwner(); err != nil {
 		return nil, err
 	}
-	if want.dir, err = f.folderOf(ctx, want); err != nil {
+	files, err := f.filesOf(ctx, want)
+	if err != nil {
+		return nil, err
+	}
+	files, missing, err := f.withSharedFiles(ctx, files, want.format)
+	if err != nil {
 		return nil, err
 	}
 	want.origin.Inline = want.inline
 	options := manifest.LoadOptions{Format: want.format, FolderName: cmp.Or(want.id, want.origin.Entry, spec.Name()), Inline: want.inline}
-	validation, tree := e.examine(want.dir, options)
+	validation, tree := e.examine(files, options)
+	validation.Diagnostics = append(validation.Diagnostics, missing...)
 	if err := validation.Err(); err != nil {
 		return nil, err
 	}
+	missing = append(missing, leftOut(files, tree)...)
 	record, facts, err := e.record(validation.Definition.ID)
 	switch {
 	case hasCode(err, CodeUnknownPlugin):
@@ -52,11 +59,11 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 		if tree, err = f.withDependencies(ctx, tree, options.Format); err != nil {
 			return nil, err
 		}
-		want.digest = ""
+		want.digest, missing = "", append(missing, skippedLinks(tree)...)
 	}
 	if len(want.origin.Places) > 0 {
 		// Hooks are known by their ids, which depend on the previous definition.
-		plugin, _ := manifest.Load(want.dir, options)
+		plugin, _ := manifest.Load(files.Dir, options)
 		want.scripts = e.snapshotFor(&want, cmp.Or(plugin, validation.Definition), options.Previous)
 		if tree, err = f.withCopies(ctx, tree, options.Format, want.scripts); err != nil {
 			return nil, err
@@ -71,7 +78,7 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 	// The source may have changed since it was examined; only the copy counts.
 	validation.Definition, validation.Diagnostics = manifest.Load(candidate.staged.Dir(), options)
 	if validation.Definition != nil {
-		validation.noteSkipped(tree)
+		validation.Diagnostics = slices.Concat(validation.Diagnostics, missing, lfsPointers(candidate.staged.Dir(), candidate.staged.Listing))
 		validation.checkPrograms(candidate.staged.Dir())
 	}
 	if err := want.check(candidate.staged.Digest, validation); err != nil {
@@ -105,13 +112,9 @@ func (e *Engine) freeze(ctx context.Context, tree *store.Tree) (*Candidate, erro
 
 // withDependencies returns a copy of a package that has its dependencies.
 func (f *fetching) withDependencies(ctx context.Context, tree *store.Tree, format manifest.Format) (*store.Tree, error) {
-	scratch, err := f.emptyFolder()
+	dir, err := f.copyOf(ctx, tree)
 	if err != nil {
 		return nil, err
-	}
-	dir := filepath.Join(scratch, "package")
-	if err := tree.CopyTo(ctx, dir); err != nil {
-		return nil, coded(codeStoreWrite, err)
 	}
 	if err := f.fetcher().InstallDependencies(ctx, dir); err != nil {
 		return nil, coded(codeSourceUnavailable, err)

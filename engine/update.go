@@ -91,10 +91,10 @@ func (f *fetching) prepareUpdate(ctx context.Context, record *trustdb.Plugin) (*
 
 // unchanged spares a check the cost of freezing what is installed already.
 func (f *fetching) unchanged(ctx context.Context, want wanted, current *trustdb.Version) bool {
-	dir, err := f.folderOf(ctx, want)
+	files, err := f.filesOf(ctx, want)
 	if err != nil || string(want.inline) != string(current.Origin.Inline) {
 		return false
 	}
-	tree, err := f.engine.store.Scan(dir, want.format.Contract())
+	tree, err := f.engine.store.ScanWithin(files.Root, files.Dir, want.format.Contract())
 	return err == nil && checkDigestOf(ctx, current.Digest, tree) == nil
 }

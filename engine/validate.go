@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -39,7 +40,7 @@ func (e *Engine) Validate(ctx context.Context, dir string, format manifest.Forma
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
-	validation, tree := e.examine(dir, manifest.LoadOptions{Format: format, FolderName: filepath.Base(dir)})
+	validation, tree := e.examine(source.Files{Dir: dir, Root: dir}, manifest.LoadOptions{Format: format, FolderName: filepath.Base(dir)})
 	if validation.Err() != nil {
 		return validation
 	}
@@ -47,34 +48,30 @@ func (e *Engine) Validate(ctx context.Context, dir string, format manifest.Forma
 	listing, err := tree.Hash(ctx)
 	validation.addFault(err)
 	if validation.Err() == nil {
+		validation.Diagnostics = append(validation.Diagnostics, lfsPointers(dir, listing)...)
 		validation.Digest = listing.Digest()
 	}
 	return validation
 }
 
 // examine reads a source folder's manifest and holds the folder to its limits.
-func (e *Engine) examine(dir string, options manifest.LoadOptions) (*Validation, *store.Tree) {
+func (e *Engine) examine(files source.Files, options manifest.LoadOptions) (*Validation, *store.Tree) {
+	dir := files.Dir
 	validation := &Validation{Dir: dir}
 	validation.Definition, validation.Diagnostics = manifest.Load(dir, options)
 	if validation.Definition == nil {
 		return validation, nil
 	}
-	tree, err := e.store.Scan(dir, validation.Definition.Format.Contract())
+	tree, err := e.store.ScanWithin(files.Root, dir, validation.Definition.Format.Contract())
 	validation.addFault(err)
 	if err == nil {
-		validation.noteSkipped(tree)
+		validation.Diagnostics = append(validation.Diagnostics, leftOut(files, tree)...)
 	}
 	// A sound package's modules are checked later, in the copy that counts.
 	if validation.Err() != nil {
 		validation.checkPrograms(dir)
 	}
 	return validation, tree
-}
-
-func (v *Validation) noteSkipped(tree *store.Tree) {
-	for _, link := range tree.Skipped {
-		v.add(manifest.SeverityWarning, "skipped-symlink", link, "the symlink "+link+" leads nowhere or back to its own folder, and is left out")
-	}
 }
 
 func (v *Validation) add(severity manifest.Severity, code, path, message string) {

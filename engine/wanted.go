@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine/internal/pins"
+	"github.com/tenterhook/tenterhook/engine/internal/source"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -17,8 +18,8 @@ import (
 type wanted struct {
 	origin trustdb.Origin
 	format manifest.Format
-	// dir, when set, holds the package already.
-	dir string
+	// files, when set, is where a marketplace holds the package already.
+	files source.Files
 	// id, digest and version are checked where set; a wrong version only warns.
 	id, digest, version string
 	// inline is a catalogue's own declaration of the plugin.

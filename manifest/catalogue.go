@@ -108,17 +108,28 @@ func (c *catalogueReader) locate(given string) (marker, error) {
 		c.close()
 		return marker{}, fmt.Errorf("it has no catalogue; looked for %s", strings.Join(sought, ", "))
 	}
-	found := marker{Muse, filepath.Base(absolute)}
-	c.dir = filepath.Dir(absolute)
-	for _, candidate := range cataloguePlaces[1:] {
-		folder := path.Dir(candidate.file)
-		if dir, ok := strings.CutSuffix(c.dir, filepath.FromSlash("/"+folder)); ok {
-			c.dir, found = dir+string(filepath.Separator), marker{candidate.format, path.Join(folder, found.file)}
-			break
-		}
-	}
+	var found marker
+	c.dir, found = placeOfCatalogue(absolute)
 	c.tree, err = openTree(c.dir)
 	return found, err
+}
+
+// placeOfCatalogue gives the marketplace's folder for a catalogue's file, and the file's place in it.
+func placeOfCatalogue(file string) (dir string, found marker) {
+	dir, name := filepath.Dir(file), filepath.Base(file)
+	for _, candidate := range cataloguePlaces[1:] {
+		folder := path.Dir(candidate.file)
+		if above, ok := strings.CutSuffix(dir, filepath.FromSlash("/"+folder)); ok {
+			return above + string(filepath.Separator), marker{candidate.format, path.Join(folder, name)}
+		}
+	}
+	return dir, marker{Muse, name}
+}
+
+// Folder is the marketplace's folder, for a catalogue that was given by its file.
+func (c Catalogue) Folder() string {
+	dir, _ := placeOfCatalogue(c.Path)
+	return filepath.Clean(dir)
 }
 
 func (c *catalogueReader) load(given string) (*Catalogue, error) {

@@ -41,53 +41,56 @@ type Fetcher struct {
 	Client *http.Client
 	// Progress, when set, is told of each step that may take a while.
 	Progress func(step string)
+	// Forbids, when set, gives the rule against fetching a submodule with some identity, if there is one.
+	Forbids func(identity string) string
 }
 
-// Fetch returns a folder that holds the source's files. A Folder is used where
-// it is. The others are written under scratch, an empty folder that the caller
-// removes.
-func (f Fetcher) Fetch(ctx context.Context, spec Spec, scratch string) (dir string, err error) {
+// Fetch puts a source's files on this machine. A Folder is used where it is. The
+// others are written under scratch, an empty folder that the caller removes.
+func (f Fetcher) Fetch(ctx context.Context, spec Spec, scratch string) (files Files, err error) {
 	err = inTime(ctx, func(ctx context.Context) (err error) {
-		dir, err = f.fetch(ctx, spec, scratch)
+		files, err = f.fetch(ctx, spec, scratch)
 		return err
 	})
 	if err != nil {
-		return "", fmt.Errorf("cannot fetch %s: %w", spec, err)
+		return Files{}, fmt.Errorf("cannot fetch %s: %w", spec, err)
 	}
-	return dir, nil
+	return files, nil
 }
 
-func (f Fetcher) fetch(ctx context.Context, spec Spec, scratch string) (string, error) {
+func (f Fetcher) fetch(ctx context.Context, spec Spec, scratch string) (Files, error) {
 	if err := spec.check(); err != nil {
-		return "", err
+		return Files{}, err
 	}
 	if spec.Kind == Folder {
-		return subfolder(spec.Location, spec.Subdir)
+		dir, err := subfolder(spec.Location, spec.Subdir)
+		return Files{Dir: dir, Root: dir}, err
 	}
 	scratch, err := filepath.Abs(scratch)
 	if err != nil {
-		return "", err
+		return Files{}, err
 	}
-	// A package with no manifest is named after its folder.
-	dir := filepath.Join(scratch, "files", spec.Name())
 	if spec.Kind == Git {
-		return dir, f.export(ctx, spec, filepath.Join(scratch, "git"), dir)
+		return f.export(ctx, spec, scratch)
 	}
 	archive := spec.Location
 	if !filepath.IsAbs(archive) {
 		archive = filepath.Join(scratch, "download.zip")
 		if err := f.download(ctx, spec, archive); err != nil {
-			return "", err
+			return Files{}, err
 		}
 	}
 	f.report("Unpacking " + spec.String())
-	if err := unzip(ctx, archive, spec.SHA256, dir); err != nil {
-		return "", err
+	// A package with no manifest is named after its folder.
+	root := filepath.Join(scratch, "files", spec.Name())
+	if err := unzip(ctx, archive, spec.SHA256, root); err != nil {
+		return Files{}, err
 	}
-	if inner, err := subfolder(soleFolder(dir), spec.Subdir); err == nil {
-		return inner, nil
+	dir, err := subfolder(soleFolder(root), spec.Subdir)
+	if err != nil {
+		dir, err = subfolder(root, spec.Subdir) // The subfolder may name the top one too.
 	}
-	return subfolder(dir, spec.Subdir) // The subfolder may name the top one too.
+	return Files{Dir: dir, Root: root}, err
 }
 
 // subfolder returns the folder sub of dir, unless a link takes it outside.

@@ -1,14 +1,12 @@
 package source
 
 import (
-	"archive/tar"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,31 +25,39 @@ type repository struct {
 	spec Spec
 }
 
-// export writes the files of a git source into dir.
-func (f Fetcher) export(ctx context.Context, spec Spec, gitDir, dir string) error {
-	f.report("Cloning " + spec.String())
-	repo := repository{dir: gitDir, env: gitEnvironment(f.environment(), spec), spec: spec}
-	if err := os.MkdirAll(filepath.Join(gitDir, "info"), 0o700); err != nil {
+// clone makes the repository, fetches the spec's commit and returns a name for it.
+func (r repository) clone(ctx context.Context) (string, error) {
+	if err := r.create(ctx); err != nil {
+		return "", err
+	}
+	revision, err := r.fetch(ctx)
+	if err == nil || !isOtherHashAlgorithm(err) {
+		return revision, err
+	}
+	// Asking first would cost every source a second connection.
+	if err := r.create(ctx, "--object-format=sha256"); err != nil {
+		return "", err
+	}
+	return r.fetch(ctx)
+}
+
+// isOtherHashAlgorithm knows git's words for that in each version of its protocol.
+func isOtherHashAlgorithm(err error) bool {
+	return strings.Contains(err.Error(), "mismatched algorithms") || strings.Contains(err.Error(), "object format")
+}
+
+// create makes the repository anew, and empty.
+func (r repository) create(ctx context.Context, options ...string) error {
+	if err := os.RemoveAll(r.dir); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(gitDir, "info", "attributes"), []byte(verbatim), 0o600); err != nil {
+	if err := os.MkdirAll(filepath.Join(r.dir, "info"), 0o700); err != nil {
 		return err
 	}
-	if err := repo.git(ctx, nil, "init", "--quiet", "--bare", "--template="); err != nil {
+	if err := os.WriteFile(filepath.Join(r.dir, "info", "attributes"), []byte(verbatim), 0o600); err != nil {
 		return err
 	}
-	tree, err := repo.fetch(ctx)
-	if err != nil {
-		return err
-	}
-	if sub := path.Clean(spec.Subdir); sub != "." {
-		var kind strings.Builder
-		tree += ":" + sub
-		if err := repo.git(ctx, &kind, "cat-file", "-t", tree); err != nil || strings.TrimSpace(kind.String()) != "tree" {
-			return fmt.Errorf("it has no folder %q", sub)
-		}
-	}
-	return repo.unpackTree(ctx, tree, dir)
+	return r.git(ctx, nil, append([]string{"init", "--quiet", "--bare", "--template="}, options...)...)
 }
 
 // fetch gets the spec's commit and returns a name for it.
@@ -78,39 +84,8 @@ func (r repository) fetch(ctx context.Context) (string, error) {
 	return ref, nil
 }
 
-func (r repository) unpackTree(ctx context.Context, tree, dir string) error {
-	reader, writer := io.Pipe()
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		writer.CloseWithError(r.git(ctx, writer, "archive", "--format=tar", tree))
-	}()
-	defer func() {
-		reader.Close() // Ends git if we stopped early.
-		<-ended
-	}()
-	return unpack(dir, func(u *unpacker) error {
-		for archive := tar.NewReader(reader); ; {
-			entry, err := archive.Next()
-			switch {
-			case errors.Is(err, io.EOF):
-				_, err = io.Copy(io.Discard, reader) // Gives git's own failure.
-				return err
-			case err != nil, entry.Typeflag == tar.TypeXGlobalHeader:
-			case entry.Typeflag == tar.TypeSymlink:
-				err = u.add(ctx, entry.Name, os.ModeSymlink, int64(len(entry.Linkname)), strings.NewReader(entry.Linkname))
-			default:
-				err = u.add(ctx, entry.Name, entry.FileInfo().Mode(), entry.Size, archive)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	})
-}
-
 func (r repository) git(ctx context.Context, stdout io.Writer, args ...string) error {
-	argv := []string{"git", "--git-dir=" + r.dir}
+	argv := []string{"git", "--git-dir=" + r.dir, "--literal-pathspecs"}
 	for _, setting := range []string{
 		"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false",
 		"tar.umask=0", "credential.interactive=false", "http.lowSpeedLimit=1", "http.lowSpeedTime=60",
@@ -136,6 +111,7 @@ func gitEnvironment(user []string, spec Spec) []string {
 		protocols += ":" + u.Scheme
 	}
 	return append(env, "GIT_ALLOW_PROTOCOL="+protocols, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "LC_ALL=C",
+		"GIT_DEFAULT_HASH=sha1", // Whatever the user prefers, it is the first to try.
 		// Sends ssh's questions to a program that declines them, and leaves the
 		// user's choice of ssh command alone.
 		"SSH_ASKPASS=false", "SSH_ASKPASS_REQUIRE=force")

@@ -54,7 +54,8 @@ func TestGit(t *testing.T) {
 	})
 	fetcher := Fetcher{Env: append(env, "GIT_CONFIG_GLOBAL="+home+"/config", "GIT_DIR="+home+"/ran", "GIT_OBJECT_DIRECTORY="+home+"/ran")}
 	fetch := func(fragment string) (string, error) {
-		return fetcher.Fetch(t.Context(), must(Parse("file://"+repo+fragment)), t.TempDir())
+		files, err := fetcher.Fetch(t.Context(), must(Parse("file://"+repo+fragment)), t.TempDir())
+		return files.Dir, err
 	}
 	for ref, version := range map[string]string{"": "2", "v1": "1", "feature/x": "1", first: "1", first[:8]: "1"} {
 		wantFiles(t, must(fetch("#"+ref+":p")), map[string]string{"v": version, "run*": "#!\n", "text": text, ".gitattributes": attributes})
@@ -69,7 +70,10 @@ func TestGit(t *testing.T) {
 		t.Fatal(err)
 	}
 	commit(nil)
-	for fragment, want := range map[string]string{"#none": "remote ref none", "#abcdef12": "no branch, tag or commit", "#:out": "no folder", "#:p/v": "no folder", "": "stay inside"} {
+	for fragment, want := range map[string]string{
+		"#none": "remote ref none", "#abcdef12": "no branch, tag or commit",
+		"#:none": "no folder", "#:p/v": "no folder", "#:out": "stay inside", "": "stay inside",
+	} {
 		_, err := fetch(fragment)
 		wantError(t, err, want)
 	}

@@ -43,7 +43,8 @@ func zipOf(entries ...zipEntry) []byte {
 
 func fetchZip(t *testing.T, archive []byte) (string, error) {
 	dir := fixture.Folder(t, fixture.Files{"p.zip": string(archive)})
-	return Fetcher{}.Fetch(t.Context(), must(Parse(dir+"/p.zip")), t.TempDir())
+	files, err := Fetcher{}.Fetch(t.Context(), must(Parse(dir+"/p.zip")), t.TempDir())
+	return files.Dir, err
 }
 
 // wantFiles compares contents. A link's name ends in @, an executable's in *.
@@ -125,7 +126,8 @@ func TestDownload(t *testing.T) {
 	fetch := func(name, sum string) (string, error) {
 		spec := must(Parse(strings.Replace(server.URL, "//", "//s3cret@", 1) + name))
 		spec.SHA256 = sum
-		return Fetcher{Client: server.Client()}.Fetch(t.Context(), spec, t.TempDir())
+		files, err := Fetcher{Client: server.Client()}.Fetch(t.Context(), spec, t.TempDir())
+		return files.Dir, err
 	}
 	wantFiles(t, must(fetch("/moved.zip#:sub", fmt.Sprintf("%x", sha256.Sum256(archive)))), map[string]string{"a": "a"})
 	for name, want := range map[string]string{"/down.zip": "not https", "/none.zip?t=s3cret": "404", "/p.zip": "integrity"} {

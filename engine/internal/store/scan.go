@@ -13,6 +13,7 @@ import (
 
 	"github.com/docker/go-units"
 
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -22,7 +23,14 @@ type Tree struct {
 	files []sourceFile
 	// Skipped lists the links that lead nowhere, or back to a folder above them.
 	Skipped []string
+	// Empty lists the folders that hold nothing.
+	Empty []EmptyFolder
+	// Shares is whether a link leads out of the package's own folder.
+	Shares bool
 }
+
+// EmptyFolder is a folder as the package names it, and its path from the root of the scan.
+type EmptyFolder struct{ Path, From string }
 
 // sourceFile is a file as the package names it, and where its bytes are. The
 // two differ behind a link.
@@ -48,13 +56,22 @@ var versionControl = []string{".git", ".hg", ".svn"}
 // the contract's limits. It leaves out version control, and the Tenterhook
 // folder should that lie inside.
 func (s *Store) Scan(dir string, contract manifest.Contract) (*Tree, error) {
-	root, err := filepath.EvalSymlinks(dir)
+	return s.ScanWithin(dir, dir, contract)
+}
+
+// ScanWithin is Scan for a package whose links may lead anywhere in a folder above it.
+func (s *Store) ScanWithin(root, dir string, contract manifest.Contract) (*Tree, error) {
+	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return nil, refuse("", "%v", err)
 	}
-	scan := scanner{Tree: Tree{root: root}, contract: contract}
+	scan := scanner{Tree: Tree{root: paths.Real(root)}, dir: paths.Real(dir), homePath: paths.Real(s.home), contract: contract}
+	start, err := filepath.Rel(scan.root, scan.dir)
+	if err != nil || !filepath.IsLocal(start) {
+		return nil, refuse("", "%s lies outside %s", dir, root)
+	}
 	scan.home, _ = os.Stat(s.home)
-	if err := scan.folder("", []string{"."}); err != nil {
+	if err := scan.folder("", []string{start}); err != nil {
 		return nil, err
 	}
 	scan.sort()
@@ -63,10 +80,12 @@ func (s *Store) Scan(dir string, contract manifest.Contract) (*Tree, error) {
 
 type scanner struct {
 	Tree
-	contract manifest.Contract
-	home     fs.FileInfo
-	folders  int
-	bytes    int64
+	// dir is the package's own folder, and homePath the Tenterhook folder.
+	dir, homePath string
+	contract      manifest.Contract
+	home          fs.FileInfo
+	folders       int
+	bytes         int64
 }
 
 // folder scans the last of the real folders in trail, under the name prefix.
@@ -75,6 +94,9 @@ func (s *scanner) folder(prefix string, trail []string) error {
 	entries, err := os.ReadDir(filepath.Join(s.root, current))
 	if err != nil {
 		return refuse(prefix, "%v", err)
+	}
+	if len(entries) == 0 {
+		s.Empty = append(s.Empty, EmptyFolder{Path: prefix, From: filepath.ToSlash(current)})
 	}
 	for _, entry := range entries {
 		if slices.Contains(versionControl, entry.Name()) {
@@ -134,13 +156,15 @@ func (s *scanner) link(file sourceFile, trail []string) error {
 	inVersionControl := slices.ContainsFunc(strings.Split(filepath.ToSlash(file.from), "/"), func(name string) bool {
 		return slices.Contains(versionControl, name)
 	})
-	if err != nil || !filepath.IsLocal(file.from) || inVersionControl {
-		return refuse(file.path, "the symlink %s leads out of the package; replace it with what it points to", file.path)
+	inOurFolder := paths.Within(s.root, s.homePath) && paths.Within(s.homePath, target)
+	if err != nil || !filepath.IsLocal(file.from) || inVersionControl || inOurFolder {
+		return refuse(file.path, "the symlink %s leads out of the package and its source; replace it with what it points to", file.path)
 	}
-	if slices.Contains(trail, file.from) {
+	if slices.Contains(trail, file.from) || paths.Within(target, s.dir) {
 		s.Skipped = append(s.Skipped, file.path)
 		return nil
 	}
+	s.Shares = s.Shares || !paths.Within(s.dir, target)
 	return s.entry(file, trail)
 }
 
