@@ -36,6 +36,7 @@ const authorsFix = "Only the plugin's author can mend this. Check for an update.
 // diagnosticFixes has the way out of each warning that is not the author's to mend.
 var diagnosticFixes = map[string]string{
 	engine.CodeMissingDependencies: "Install it again with its dependencies.",
+	engine.CodeMissingFiles:        "If the plugin needs those files, remove the cause and update it.",
 	"missing-manifest":             "Nothing to do, unless you meant another folder.",
 	"multiple-manifests":           `To use another manifest, install it again with "tenter install --format".`,
 	"ignored-root-manifest":        "Nothing to do: the other manifest is not used.",

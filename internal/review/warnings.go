@@ -31,7 +31,10 @@ var systemPlaces = []string{"/dev/", "/bin/", "/usr/bin/"}
 // processWarnings says what approving a process does not cover.
 func (r *Reviewer) processWarnings(c engine.Capability) []string {
 	process := c.Process()
-	warnings := []string{"It has all your rights: it can read or change any file of yours, and use the network."}
+	warnings := []string{
+		"It has all your rights: it can read or change any file of yours, and use the network. " +
+			"Approval does not cover what it adds to its own folder, such as dependencies.",
+	}
 	warn := func(text string) {
 		if text = safetext.Line(text); text != "" && !slices.Contains(warnings, text) {
 			warnings = append(warnings, text)
@@ -60,6 +63,9 @@ func (r *Reviewer) processWarnings(c engine.Capability) []string {
 	for _, diagnostic := range r.plugin.Diagnostics {
 		if diagnostic.Code == engine.CodeMissingDependencies {
 			warn("It cannot start: " + diagnostic.Message)
+		}
+		if diagnostic.Code == engine.CodeMissingFiles {
+			warn("Its package is not whole: " + diagnostic.Message)
 		}
 	}
 	return warnings
