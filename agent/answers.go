@@ -18,11 +18,13 @@ var decidedFields = []AnswerField{
 	{Path: Specific + "hookEventName"},
 }
 
+var beforeCalls = at("PreToolUse", "PreSkillShellCommand")
+
 // permissionFields are those of Claude Code, Codex and Muse Code about a tool call.
 var permissionFields = []AnswerField{
-	{Path: Specific + "permissionDecision", Events: at("PreToolUse"), Class: Allow},
-	{Path: Specific + "permissionDecisionReason", Events: at("PreToolUse")},
-	{Path: Specific + "updatedInput", Events: at("PreToolUse"), Class: Rewrite},
+	{Path: Specific + "permissionDecision", Events: beforeCalls, Class: Allow},
+	{Path: Specific + "permissionDecisionReason", Events: beforeCalls},
+	{Path: Specific + "updatedInput", Events: beforeCalls, Class: Rewrite},
 	{Path: Approval + "behavior", Events: at("PermissionRequest"), Class: Allow},
 	{Path: Approval + "message", Events: at("PermissionRequest")},
 }

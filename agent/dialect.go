@@ -42,6 +42,9 @@ type Dialect struct {
 	Defers bool
 	// Asks is whether a hook can make it prompt the user.
 	Asks bool
+	// TypedPrompts is set for an agent that would wait for ever on an ask that nobody
+	// sees. It leads from the transcript's folder to the log of what the user typed.
+	TypedPrompts string
 	// AsksAboutRewrite is whether a hook can do that while changing the input.
 	AsksAboutRewrite bool
 	// Allows is whether a PreToolUse hook can spare the user its prompt.

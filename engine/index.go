@@ -100,6 +100,13 @@ func (x *index) hooksFor(agent Agent, event evaluate.Event) (copies []*admission
 	if err != nil {
 		return nil, err
 	}
+	if guarded, isGuarded := event.Guarded(); isGuarded {
+		guards, err := x.interested(agent, guarded)
+		if err != nil {
+			return nil, err
+		}
+		ids = slices.Compact(slices.Sorted(slices.Values(slices.Concat(ids, guards))))
+	}
 	for _, id := range ids {
 		plugin, err := x.plugin(id)
 		if err != nil {

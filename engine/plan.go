@@ -8,7 +8,6 @@ import (
 	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
 	"github.com/tenterhook/tenterhook/engine/internal/session"
 	"github.com/tenterhook/tenterhook/engine/obstacle"
-	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
 )
@@ -60,7 +59,7 @@ func (d *delivery) planFrom(index *index, event evaluate.Event) (*plan, error) {
 		return nil, err
 	}
 	planned := &plan{index: index}
-	violations, err := index.violations(facts, event.Spec.Event == hook.PreToolUse)
+	violations, err := index.violations(facts, event.Spec.AnnouncesCall())
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ func (w Warning) addTo(document *hook.Document, event hook.Spec) {
 		return
 	}
 	document.Notices = append(document.Notices, w.Text)
-	if decision := &document.Decision; w.Ask && event.Event == hook.PreToolUse && !decision.ShouldBlock {
+	if decision := &document.Decision; w.Ask && event.AnnouncesCall() && !decision.ShouldBlock {
 		decision.PermissionDecision, decision.PermissionReason, decision.Deferred = hook.PermissionAsk, hook.Text(w.Text), false
 	}
 }

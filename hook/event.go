@@ -98,6 +98,9 @@ type Spec struct {
 	ReplacesAgent bool
 }
 
+// AnnouncesCall reports whether the event comes before a tool call, or another way to do what one does.
+func (s Spec) AnnouncesCall() bool { return s.Event == PreToolUse || s.GuardedAs == PreToolUse }
+
 // ToolKey is the MatchKey of the events that concern one tool call.
 const ToolKey = "tool_name"
 

@@ -75,7 +75,7 @@ func onFailure(c engine.Capability) string {
 		outcome = "the agent goes on, and the history shows it"
 	case c.OnFailure == manifest.FailBlock && blocked != "":
 		outcome = blocked
-	case c.OnFailure == manifest.FailAsk && c.Hook.Event == hook.PreToolUse:
+	case c.OnFailure == manifest.FailAsk && c.Hook.Event.Spec().AnnouncesCall():
 		outcome = "you are asked"
 	}
 	return "If it fails or takes over " + strings.Replace(c.Hook.Timeout.String(), "m0s", "m", 1) + ", " + outcome

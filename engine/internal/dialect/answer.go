@@ -136,11 +136,15 @@ func shortened(decision hook.Decision, room int) hook.Decision {
 
 func (e *Event) answer(decision hook.Decision, message string) []byte {
 	var answer, specific object
-	switch e.Spec.Event {
-	case "":
-	case hook.PreToolUse:
-		answer, specific = answerTool(&e.from.Dialect, decision)
-	case hook.PermissionRequest:
+	switch {
+	case !e.Delivered():
+	case e.Spec.AnnouncesCall():
+		answer, specific = e.answerTool(decision)
+		if answer.text("decision") == string(hook.PermissionAsk) {
+			// Its question shows the message, and not the reason.
+			message = strings.TrimSpace(message + "\n" + string(decision.PermissionReason))
+		}
+	case e.Spec.Event == hook.PermissionRequest:
 		specific = answerApproval(decision)
 	default:
 		answer = answerOther(&e.from.Dialect, e.Spec, decision)
@@ -195,11 +199,12 @@ func stopping(decision hook.Decision) object {
 }
 
 // answerTool returns the top level of a PreToolUse answer, and its hookSpecificOutput.
-func answerTool(d *agent.Dialect, decision hook.Decision) (answer, specific object) {
+func (e *Event) answerTool(decision hook.Decision) (answer, specific object) {
+	d := &e.from.Dialect
 	if decision.ShouldStop && d.StopsAnywhere {
 		answer = stopping(decision)
 	}
-	if reason := cmp.Or(refusal(decision), refusalInPlaceOfAsk(d, decision)); reason != "" {
+	if reason := cmp.Or(refusal(decision), e.refusalInPlaceOfAsk(decision)); reason != "" {
 		if d.FlatAnswers {
 			return answer.withText("decision", "deny").withText("reason", reason), nil
 		}
@@ -210,6 +215,8 @@ func answerTool(d *agent.Dialect, decision hook.Decision) (answer, specific obje
 	switch {
 	case decision.Deferred && d.Defers && rewrite == "":
 		specific = permission("defer", "")
+	case decision.PermissionDecision == hook.PermissionAsk && d.FlatAnswers:
+		answer = answer.withText("decision", string(hook.PermissionAsk)).withText("reason", string(decision.PermissionReason))
 	case decision.PermissionDecision == hook.PermissionAsk:
 		specific = permission(hook.PermissionAsk, string(decision.PermissionReason))
 	case rewrite != "" && d.RewriteNeedsAllow:
@@ -227,9 +234,10 @@ func answerTool(d *agent.Dialect, decision hook.Decision) (answer, specific obje
 }
 
 // refusalInPlaceOfAsk is the reason to refuse a call about which the agent cannot ask its user.
-func refusalInPlaceOfAsk(d *agent.Dialect, decision hook.Decision) string {
+func (e *Event) refusalInPlaceOfAsk(decision hook.Decision) string {
+	d := &e.from.Dialect
 	canAsk := d.Asks && (len(decision.UpdatedInput) == 0 || d.AsksAboutRewrite)
-	if decision.PermissionDecision != hook.PermissionAsk || canAsk {
+	if decision.PermissionDecision != hook.PermissionAsk || canAsk && e.isAttended() {
 		return ""
 	}
 	reason := "a hook wants the user to confirm this, which this agent cannot ask for"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/agent"
@@ -223,6 +224,8 @@ func (e *Event) view(to *agent.Dialect, fields object, payload []byte) View {
 		if !anyTool {
 			view.Names = e.matcherNames(to, view.Tool)
 		}
+	case hook.FileKey:
+		view.Names = []string{filepath.Base(fields.text(hook.FileKey))}
 	default:
 		// Muse has no agent_type, and matches a subagent by its id.
 		view.Names = []string{cmp.Or(fields.text(e.Spec.MatchKey), fields.text("subagent_id"))}

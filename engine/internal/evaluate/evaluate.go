@@ -82,7 +82,7 @@ func Refusal(event Event, name, why string) Run {
 
 // BlockingTools is a failure's effect where no tool may run, whatever was chosen.
 func BlockingTools(event Event, otherwise manifest.OnFailure) manifest.OnFailure {
-	if event.Spec.Event == hook.PreToolUse {
+	if event.Spec.AnnouncesCall() {
 		return manifest.FailBlock
 	}
 	return otherwise
@@ -131,7 +131,7 @@ func (h *Hook) run(ctx context.Context, event Event, part Part) (run Run) {
 			Part: part.index, Parts: part.count,
 		},
 		question: verdict.Question{
-			Event: event.Spec, Format: h.Format, Hook: h.Declared, Reach: h.Reach,
+			Event: part.shownAs(event), Format: h.Format, Hook: h.Declared, Reach: h.Reach,
 			Own: dialect.WrittenFor(h.Format, h.Declared), To: event.Agent(), Tool: part.Tool, Input: part.Input,
 		},
 		hook: h,

@@ -14,6 +14,8 @@ import (
 type Part struct {
 	dialect.View
 	index, count int
+	// guardedAs is set where a guard of that event is shown another that does the same thing.
+	guardedAs hook.Event
 }
 
 // Whole is an event that is given as it is, with no translation.
@@ -21,6 +23,13 @@ func Whole(payload []byte) []Part { return []Part{{View: dialect.View{Payload: p
 
 // Match returns the parts of an event that a hook's matcher and condition select.
 func Match(event Event, format manifest.Format, declared *manifest.Hook) (parts []Part) {
+	if guarded, isGuarded := event.Guarded(); isGuarded && declared.Event == guarded.Spec.Event && !declared.Async {
+		parts = Match(guarded, format, declared)
+		for i := range parts {
+			parts[i].guardedAs = declared.Event
+		}
+		return parts
+	}
 	if declared.Event != event.Spec.Event {
 		return nil
 	}
@@ -31,6 +40,23 @@ func Match(event Event, format manifest.Format, declared *manifest.Hook) (parts 
 		}
 	}
 	return parts
+}
+
+// Guarded returns the event as the guards of another see it, if they judge it too.
+func (e Event) Guarded() (Event, bool) {
+	if e.Spec.GuardedAs == "" {
+		return e, false
+	}
+	e.Event = e.As(e.Spec.GuardedAs)
+	return e, true
+}
+
+// shownAs is the event that the hook takes the part for, and answers as.
+func (p Part) shownAs(event Event) hook.Spec {
+	if p.guardedAs != "" {
+		return p.guardedAs.Spec()
+	}
+	return event.Spec
 }
 
 // Concerns reports whether a matcher selects any view of an event.
@@ -78,10 +104,14 @@ func meetsCondition(event Event, format manifest.Format, declared *manifest.Hook
 
 // limit takes from an answer what a hook may not say of a call that it saw as another tool's.
 func (p Part) limit(answer verdict.Answer) verdict.Answer {
-	if p.StandIn {
+	if p.guardedAs != "" && answer.Rewrite != nil {
+		answer.Lost = append(answer.Lost, "change to a command in a skill was not made, since the agent cannot change those")
+	}
+	standsIn := p.StandIn || p.guardedAs != ""
+	if standsIn {
 		answer.Rewrite = nil
 	}
-	if p.StandIn && answer.Permission == hook.PermissionAllow {
+	if standsIn && answer.Permission == hook.PermissionAllow {
 		answer.Permission, answer.Fields = "", nil // Those may hold a new input, or standing permissions.
 	}
 	return answer

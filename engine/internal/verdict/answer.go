@@ -193,7 +193,7 @@ func (a *Answer) addContext(text string) {
 }
 
 func decidesPermission(event hook.Spec) bool {
-	return event.Event == hook.PreToolUse || event.Event == hook.PermissionRequest
+	return event.AnnouncesCall() || event.Event == hook.PermissionRequest
 }
 
 func isStopping(event hook.Spec) bool {

@@ -60,9 +60,10 @@ type field struct {
 	on func(Question) bool
 }
 
-func always(Question) bool     { return true }
-func canBlock(q Question) bool { return q.Event.Block != hook.Rejected }
-func canStop(q Question) bool  { return q.Event.Stop != hook.Rejected }
+func always(Question) bool       { return true }
+func canBlock(q Question) bool   { return q.Event.Block != hook.Rejected }
+func beforeCall(q Question) bool { return q.Event.AnnouncesCall() }
+func canStop(q Question) bool    { return q.Event.Stop != hook.Rejected }
 
 func at(event hook.Event) func(Question) bool {
 	return func(q Question) bool { return q.Event.Event == event }
@@ -81,8 +82,8 @@ var outputFields = map[string]field{
 var specificFields = map[string]field{
 	"hookEventName":            {stringValue, always},
 	"additionalContext":        {stringValue, func(q Question) bool { return q.Event.Context }},
-	"permissionDecision":       {stringValue, at(hook.PreToolUse)},
-	"permissionDecisionReason": {stringValue, at(hook.PreToolUse)},
+	"permissionDecision":       {stringValue, beforeCall},
+	"permissionDecisionReason": {stringValue, beforeCall},
 	"updatedInput":             {objectValue, at(hook.PreToolUse)},
 	"decision":                 {objectValue, at(hook.PermissionRequest)},
 	"selectedSkills":           {arrayValue, func(q Question) bool { return slices.Contains(q.Hook.OutputCapabilities, "skills.v1") }},

@@ -174,7 +174,7 @@ func (r Run) standIn(event hook.Spec) (answer Answer, notice string) {
 	switch {
 	case onFailure == manifest.FailBlock && !isStopping(event):
 		answer.block(event, reason)
-	case onFailure == manifest.FailAsk && event.Event == hook.PreToolUse:
+	case onFailure == manifest.FailAsk && event.AnnouncesCall():
 		answer.Permission, answer.Reason = hook.PermissionAsk, reason
 	}
 	if answer.Reason == "" {

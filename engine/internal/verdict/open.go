@@ -72,7 +72,7 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 	if specific.text("hookEventName") == string(q.Event.Event) {
 		r.readSpecific(q, specific, &answer)
 	}
-	if q.Event.Event == hook.PreToolUse {
+	if q.Event.AnnouncesCall() {
 		r.readPermission(output, specific, &answer)
 	}
 	if refuses {
@@ -131,7 +131,7 @@ func (r openRules) readSpecific(q Question, specific object, answer *Answer) {
 	if q.Event.Context || q.Own.Takes(q.Event.Event, agent.ContextPath) {
 		answer.addContext(specific.text("additionalContext"))
 	}
-	if q.Event.Event == hook.PreToolUse && specific.typeOf("updatedInput") == objectValue {
+	if q.Event.AnnouncesCall() && specific.typeOf("updatedInput") == objectValue {
 		answer.Rewrite = specific["updatedInput"]
 	}
 	if approval := specific.child("decision"); q.Event.Event == hook.PermissionRequest && approval.text("behavior") == "allow" {

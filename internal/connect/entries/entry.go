@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/home"
 )
 
@@ -31,16 +30,10 @@ func timeout(d *agent.Descriptor, event string) time.Duration {
 	return cmp.Or(d.Settings.TimeoutCaps[event], entryTimeout)
 }
 
-// isGuarded reports whether an event announces a tool call or the like, which must not go ahead unjudged.
-func isGuarded(d *agent.Descriptor, event string) bool {
-	spec := d.Event(event).Spec()
-	return spec.Event == hook.PreToolUse || spec.GuardedAs == hook.PreToolUse
-}
-
 // commandFor is the line that starts the relay. QuotedHome is the Tenterhook folder, quoted already.
 func commandFor(d *agent.Descriptor, event, relay, quotedHome string) string {
 	form := shellOf(d).plain
-	if isGuarded(d, event) && !d.Settings.FailsClosed {
+	if d.Event(event).Spec().AnnouncesCall() && !d.Settings.FailsClosed {
 		form = shellOf(d).closed
 	}
 	flags := fmt.Sprintf("--home %s --agent %s --agent-timeout %ds", quotedHome, d.Name, timeout(d, event)/time.Second)
@@ -71,7 +64,7 @@ func entryFor(d *agent.Descriptor, event, relay, quotedHome string) handler {
 		Timeout: int64(timeout(d, event) / d.Settings.TimeoutUnit),
 	}
 	// At any other event, failing closed would lock the agent or make it loop.
-	if d.Settings.FailsClosed && isGuarded(d, event) {
+	if d.Settings.FailsClosed && d.Event(event).Spec().AnnouncesCall() {
 		entry.OnFailure = "block"
 	}
 	if d.Settings.NamesHooks {
