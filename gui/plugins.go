@@ -116,8 +116,8 @@ func troubleOf(plugin *engine.Plugin) fyne.CanvasObject {
 
 // whichRuns is nil unless an update waits.
 func whichRuns(plugin *engine.Plugin) fyne.CanvasObject {
-	if changed := review.ChangedScript(plugin); changed.Blocks() {
-		return kit.Callout(kit.Caution, kit.Bullet(kit.Pencil, kit.Caution, kit.Text(review.InWindow(changed))))
+	if note := review.EditNote(plugin); note != "" {
+		return kit.Callout(kit.Caution, kit.Bullet(kit.Pencil, kit.Caution, kit.Text(note)))
 	}
 	running := review.WhichPackageRuns(plugin)
 	return optional(running != "", kit.Callout(kit.Muted, kit.Bullet(kit.Clock, kit.Muted, kit.Text(running))))

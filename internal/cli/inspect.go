@@ -64,6 +64,9 @@ func inspectionTable(p *engine.Plugin) []row {
 			what = review.When(c.Hook)
 		}
 		about := cmp.Or(review.WhichCopyRuns(c), review.Trouble(c).String(), review.Touches(c))
+		if c.Obstacle.Kind == obstacle.ScriptChanged {
+			about = c.Obstacle.String()
+		}
 		rows = append(rows, row{review.Kind(c.Kind), c.ID, review.Status(c), what, about})
 	}
 	return append(rows, diagnosticRows(diagnosticsOf(p))...)
@@ -79,8 +82,8 @@ func diagnosisOf(c engine.Capability) (code, message string) {
 		return "inactive_capability", c.Inactive
 	case c.Dropped && c.Status != trustdb.Invalid:
 		return "dropped_capability", trouble.String()
-	case trouble.Kind == obstacle.ScriptChanged:
-		return "modified_definition_hash", trouble.String()
+	case c.Obstacle.Kind == obstacle.ScriptChanged:
+		return "modified_definition_hash", c.Obstacle.String()
 	case c.Status == trustdb.Modified && c.NeedsReview:
 		return "modified_definition_hash", fmt.Sprintf(`it has changed since your decision; run "tenter diff %s" to see how`, c.Plugin)
 	case trouble.Blocks():

@@ -22,11 +22,13 @@ type ownScript struct {
 	agent, id string
 }
 
-func (m *machine) adoptCommand(agent, event, command string) ownScript {
+func (m *machine) adoptCommand(agent, event string, commands ...string) ownScript {
 	m.Helper()
-	settings := fixture.Keys{"hooks": fixture.Keys{
-		event: []any{fixture.Keys{"hooks": []any{fixture.Keys{"type": "command", "command": command}}}},
-	}}
+	var handlers []any
+	for _, command := range commands {
+		handlers = append(handlers, fixture.Keys{"type": "command", "command": command})
+	}
+	settings := fixture.Keys{"hooks": fixture.Keys{event: []any{fixture.Keys{"hooks": handlers}}}}
 	fixture.Write(m, m.userHome, fixture.Files{hooksFiles[agent]: edit.Indented(settings)})
 	m.tenter("connect", agent)
 	id := m.tenterJSON("adopt", agent).Get("adopted.0.replacement").Str
@@ -334,4 +336,22 @@ func TestACopyFromTheFirstReleaseMovesToItsScriptWhenAdoptedAgain(t *testing.T) 
 	m.saveScript(script, denyingWith("again"))
 	s.expectCall("after a further edit", asked, "watch.sh changed")
 	m.tenter("audit", "--verify")
+}
+
+func TestAnEditStopsOnlyTheHookOfAGroupThatRunsIt(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.saveScript(m.inHome("a.sh"), "true\n")
+	m.saveScript(m.inHome("b.sh"), denyingWith("untouched"))
+	s := m.adoptCommand("claude", "PreToolUse", "sh ~/a.sh", "sh ~/b.sh")
+	m.saveScript(m.inHome("a.sh"), "touch ran\n")
+	s.expectCall("after its neighbour was edited", denied, "untouched")
+	if fixture.Exists(m.inProject("ran")) {
+		t.Error("the edited script ran before it was approved")
+	}
+	m.tenter("approve", s.id)
+	s.expectCall("after that was approved", denied, "untouched")
+	if !fixture.Exists(m.inProject("ran")) {
+		t.Error("the edited script did not run once it was approved")
+	}
 }

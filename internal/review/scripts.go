@@ -21,6 +21,16 @@ func ChangedScript(plugin *engine.Plugin) obstacle.Obstacle {
 	return obstacle.Obstacle{Kind: obstacle.None}
 }
 
+// EditNote heads the page of a plugin whose script has changed, and is "" for any
+// other. It is still true once the user has decided, since a page does not move.
+func EditNote(plugin *engine.Plugin) string {
+	changed := ChangedScript(plugin)
+	if !changed.Blocks() {
+		return ""
+	}
+	return safetext.Line(changed.Detail) + " changed. A script runs only as you have approved it."
+}
+
 // EarlyCopyNote follows the name of a plugin that [IgnoresEdits].
 const EarlyCopyNote = "was adopted by an earlier release, and takes no notice when you edit its script"
 

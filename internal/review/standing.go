@@ -37,7 +37,7 @@ func Status(c engine.Capability) string {
 func Trouble(c engine.Capability) obstacle.Obstacle {
 	switch c.Obstacle.Kind {
 	case obstacle.Inactive, obstacle.Invalid, obstacle.Forbidden, obstacle.Altered, obstacle.AlteredEarlier,
-		obstacle.NeedsAttention, obstacle.Dropped, obstacle.ScriptChanged:
+		obstacle.NeedsAttention, obstacle.Dropped:
 		return c.Obstacle
 	}
 	return obstacle.Obstacle{Kind: obstacle.None}
@@ -59,7 +59,7 @@ var windowRemedies = map[obstacle.Kind]string{
 	obstacle.Forbidden:          "Ask whoever keeps the policy, or reject it.",
 	obstacle.Altered:            "Restore it from its source. Until then none of it runs.",
 	obstacle.AlteredEarlier:     "Review its update to move on. Until then none of it runs.",
-	obstacle.ScriptChanged:      "The hook does not run until you approve the change, or undo it.",
+	obstacle.ScriptChanged:      "Approve the change or undo it: a script runs only as you have approved it.",
 	obstacle.MissingOption:      "Set it under the plugin's settings.",
 }
 
