@@ -42,6 +42,10 @@ type Request struct {
 	Repeated bool
 	// Except names plugins to leave out, because the agent runs their originals for this event.
 	Except []string
+	// LeftToAgent, if set, is asked about each hook of a Claude Code plugin that matches.
+	// It says whether the agent starts that hook by itself, or has its plugin switched
+	// off for this project. Wakes is whether the hook is one that the agent may start through [Engine.Wake].
+	LeftToAgent func(plugin, hook string, wakes bool) bool
 	// Warning is added to whatever the hooks answer.
 	Warning Warning
 }

@@ -48,7 +48,7 @@ func statusMark(c engine.Capability) kit.Mark {
 // can neither write nor send anything.
 func reachMark(c engine.Capability) kit.Mark {
 	switch {
-	case c.Reach.Unconfined:
+	case c.Reach.Unconfined, c.AgentPart != nil && c.Reach.UsesNetwork():
 		return unsandboxedMark
 	case c.Reach.RunsCommands():
 		return kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "Can run commands"}

@@ -32,6 +32,7 @@ type Capability struct {
 	MCPServer *MCPServer
 	Reminder  *Reminder
 	Agent     *AgentDefinition
+	AgentPart *AgentPart
 }
 
 // Capabilities lists all that the plugin declares, inactive and invalid
@@ -53,6 +54,10 @@ func (p *Plugin) Capabilities() []Capability {
 	for i := range p.Agents {
 		a := &p.Agents[i]
 		all = append(all, Capability{Kind: KindAgent, ID: a.ID, NeedsReview: true, File: a.Path, Usability: a.Usability, Agent: a})
+	}
+	for i := range p.AgentParts {
+		a := &p.AgentParts[i]
+		all = append(all, Capability{Kind: a.Kind, ID: a.ID, NeedsReview: true, File: a.Path, Usability: a.Usability, AgentPart: a})
 	}
 	return appendPrompts(appendPrompts(all, KindSkill, p.Skills), KindCommand, p.Commands)
 }

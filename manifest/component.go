@@ -60,16 +60,22 @@ func (f *foreign) configs(key, defaultFile string, missing Severity) []component
 }
 
 // open returns a configuration's object, from under its wrapping key if it has one.
-func (f *foreign) open(c component, wrapper string) (config object) {
+func (f *foreign) open(c component, wrapper string) object { return f.openWhole(c).unwrapped(wrapper) }
+
+func (f *foreign) openWhole(c component) (config object) {
 	if c.path != "" {
 		config, _ = f.readObject(c.place)
 	} else {
 		config, _ = asObject(c.place, c.inline)
 	}
-	if config.values[wrapper].IsObject() {
-		return config.child(wrapper)
-	}
 	return config
+}
+
+func (o object) unwrapped(wrapper string) object {
+	if o.values[wrapper].IsObject() {
+		return o.child(wrapper)
+	}
+	return o
 }
 
 // paths returns the paths that the manifests give for a key, each once.
@@ -81,11 +87,17 @@ func (f *foreign) paths(key string) (paths []string, declared bool) {
 			continue
 		}
 		// Claude Code also takes {"name": {"source": "./file.md"}}.
-		for _, entry := range c.inline.ForEach {
-			if name, ok := f.packaged(cmp.Or(entry.Get("source").Str, entry.Str)); ok {
+		for label, entry := range c.inline.ForEach {
+			name, packaged := f.packaged(cmp.Or(entry.Get("source").Str, entry.Str))
+			if packaged {
 				paths = append(paths, name)
-			} else if !isString(entry) {
-				c.warnf(codeSchema, "an entry names no file in the package, and is left out")
+			}
+			switch part := key + "." + clip(label.Str, maxIDLength); {
+			case isString(entry) || !f.admit():
+			case !packaged:
+				f.leaveOut(c.place, part, "it names no file in the package")
+			case len(entry.Map()) > 1:
+				f.leaveOut(c.place, part+" beyond its `source`", "Tenterhook reads only the file; move the rest to its front matter")
 			}
 		}
 	}

@@ -19,6 +19,8 @@ type foreignRules struct {
 	addsToDefaults bool
 	// hasAgents is whether the host takes agent definitions from a plugin.
 	hasAgents bool
+	// hasAgentParts is whether the host can be handed the parts that only it can run.
+	hasAgentParts bool
 	// namesSkills is whether a skill's front matter, not its folder, names it.
 	namesSkills bool
 	// execForm is whether a hook may have args, and conditions whether an if.
@@ -30,19 +32,20 @@ type foreignRules struct {
 var foreignHosts = map[Format]foreignRules{
 	Claude: {
 		host: "Claude Code", needsName: true, addsToDefaults: true, hasAgents: true, namesSkills: true,
-		execForm: true, conditions: true, dropsRepeats: true,
+		execForm: true, conditions: true, dropsRepeats: true, hasAgentParts: true,
 		defaultParts: map[string]string{
-			"lspServers": ".lsp.json", "outputStyles": "output-styles", "workflows": "workflows",
-			"themes": "themes", "monitors": "monitors/monitors.json", "settings": "settings.json",
+			"workflows": "workflows", "themes": "themes", "monitors": "monitors/monitors.json", "settings": "settings.json",
 		},
 	},
 	Codex: {host: "Codex", defaultParts: map[string]string{"apps": ".app.json"}},
 }
 
+type foreignPart struct{ key, what string }
+
 // foreignParts are those that Tenterhook has no kind for, by their keys.
-var foreignParts = []struct{ key, what string }{
-	{"lspServers", "language servers"},
-	{"outputStyles", "output styles"},
+var foreignParts = []foreignPart{
+	{"binaries", "programs that the agent downloads"},
+	{"syntaxHighlighting", "syntax highlighting"},
 	{"workflows", "workflows"},
 	{"themes", "themes"},
 	{"monitors", "background monitors"},
@@ -72,7 +75,7 @@ type foreign struct {
 
 // hasClaudeDefaults reports whether a folder is a plugin without a manifest.
 func (t tree) hasClaudeDefaults() bool {
-	return t.isFile(defaultHooks) || t.isFile(defaultServers) || t.isFile(skillFile) ||
+	return t.isFile(defaultHooks) || t.isFile(defaultServers) || t.isFile(skillFile) || t.isFile(".lsp.json") ||
 		len(t.skillsUnder("skills")) > 0 || len(t.markdownUnder("commands")) > 0 || len(t.markdownUnder("agents")) > 0
 }
 
@@ -88,10 +91,19 @@ func (l *loader) readForeign() bool {
 	f.readSkills()
 	f.readCommands()
 	if f.hasAgents {
-		f.readAgents(f.markdownFiles("agents"), false)
+		f.readAgents(f.markdownFiles("agents", "agents"), false)
 	} else if f.declares("agents") {
 		f.leaveOut(f.at(f.plugin.ManifestPath), "agents", f.host+" takes no agent definitions from a plugin")
 	}
+	if f.hasAgentParts {
+		f.readAgentParts()
+	}
+	for _, key := range []string{"lspServers", "outputStyles"} {
+		if !f.hasAgentParts && f.declares(key) {
+			f.leaveOut(f.at(f.plugin.ManifestPath), key, f.host+" takes none from a plugin")
+		}
+	}
+	f.leaveOutExperiments()
 	for _, part := range foreignParts {
 		if f.declares(part.key) || f.has(f.defaultParts[part.key]) {
 			f.leaveOut(f.at(f.plugin.ManifestPath), part.key, "Tenterhook does not provide "+part.what)

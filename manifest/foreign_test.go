@@ -112,7 +112,7 @@ func TestClaudeHandlers(t *testing.T) {
 			t.Errorf("%s is inactive for %q, want %q", h.ID, h.Inactive, says)
 		}
 	}
-	equal(t, p.Unsupported, []manifest.UnsupportedPart{{Name: "prompt hook on PreToolUse", Reason: "Tenterhook runs only hooks of type command"}})
+	equal(t, p.AgentParts[0].ID, "pre-tool-use-prompt")
 }
 
 func TestHookIDsAreReadable(t *testing.T) {
@@ -174,7 +174,7 @@ func TestForeignPromptsOptionsAndOtherParts(t *testing.T) {
 	for _, part := range p.Unsupported {
 		names = append(names, part.Name)
 	}
-	equal(t, names, []string{"my-plugin", "0.0.0", "Use when: always", "critic", "named-skill", "one", "go", "git-push", "lspServers", "themes"})
+	equal(t, names, []string{"my-plugin", "0.0.0", "Use when: always", "critic", "named-skill", "one", "go", "git-push", "themes"})
 	equal(t, p.Options, []manifest.Option{
 		{ID: "apiKey", Description: "Key", Required: true, Sensitive: true},
 		{ID: "loud", Default: "false", Choices: []string{"true", "false"}},

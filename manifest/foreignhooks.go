@@ -13,9 +13,7 @@ import (
 )
 
 var (
-	// otherHandlers need the agent itself: its model, or its connections.
-	otherHandlers = []string{"prompt", "agent", "http", "mcp_tool"}
-	interpreters  = []string{"node", "bun", "deno", "tsx", "python", "python3", "ruby", "perl", "php", "pwsh"}
+	interpreters = []string{"node", "bun", "deno", "tsx", "python", "python3", "ruby", "perl", "php", "pwsh"}
 	// shorterTimeouts are a host's defaults where they are not hostTimeout.
 	shorterTimeouts = map[Format]map[hook.Event]time.Duration{Claude: {hook.UserPromptSubmit: 30 * time.Second}}
 )
@@ -33,14 +31,18 @@ func (f *foreign) readHooks() {
 	var hooks []foreignHook
 	for _, c := range f.configs("hooks", defaultHooks, SeverityError) {
 		var events object
-		open := func() { events = f.open(c, "hooks") }
+		open := func() {
+			file := f.openWhole(c)
+			f.readHooksModule(file)
+			events = file.unwrapped("hooks")
+		}
 		if c.path != "" {
 			open()
 		} else if fault := f.tolerate(open); fault != "" {
 			hooks = append(hooks, invalidHook(Hook{DeclaredIn: c.file}, fault))
 		}
 		for _, name := range events.keys {
-			if value := events.values[name]; !isAnnotation(name, value) && !isEmpty(value) && !f.overLimit {
+			if value := events.values[name]; name != modulesKey && !isAnnotation(name, value) && !isEmpty(value) && !f.overLimit {
 				hooks = append(hooks, f.eventHooks(events, name)...)
 			}
 		}
@@ -108,9 +110,12 @@ func (f *foreign) groupHooks(at place, value gjson.Result, base Hook) []foreignH
 			break
 		}
 		at := at.in(fmt.Sprintf("hooks[%d]", i))
-		if kind := value.Get("type").Str; slices.Contains(otherHandlers, kind) {
-			f.leaveOut(at, fmt.Sprintf("%s hook on %s", kind, base.Event), "Tenterhook runs only hooks of type command")
-			continue
+		if value.IsObject() {
+			handler, _ := asObject(at, value)
+			if requiredByHookType[handler.label("type")] != nil {
+				f.readAgentHook(handler, base, groupFault)
+				continue
+			}
 		}
 		h := invalidHook(base, "")
 		fault := f.tolerate(func() {
@@ -125,7 +130,7 @@ func (f *foreign) groupHooks(at place, value gjson.Result, base Hook) []foreignH
 }
 
 func (f *foreign) handlerHook(handler object, h Hook) Hook {
-	handler.oneOf("type", append([]string{"command"}, otherHandlers...)...)
+	handler.oneOf("type", "command", HookTypePrompt, HookTypeAgent, HookTypeHTTP, HookTypeMCPTool)
 	if f.execForm && handler.has("args") {
 		h.Process = f.execProcess(handler)
 	} else {
@@ -134,6 +139,7 @@ func (f *foreign) handlerHook(handler object, h Hook) Hook {
 	h.StatusMessage = handler.label("statusMessage")
 	h.Dialect = handler.oneOf("tenterDialect", "gemini", "muse")
 	h.Rewake = handler.flag("asyncRewake")
+	h.RewakeMessage, h.RewakeSummary = handler.label("rewakeMessage"), handler.label("rewakeSummary")
 	h.Async = handler.flag("async") || h.Rewake || h.Event.Spec().AsyncOnly
 	if choice := handler.label("onFailure"); slices.Contains(failureChoices, choice) {
 		h.OnFailure = OnFailure(choice)

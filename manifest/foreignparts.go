@@ -54,11 +54,11 @@ func (f *foreign) readSkills() {
 }
 
 // markdownFiles returns the files under the paths that a key names, or else
-// under the folder of the same name.
-func (f *foreign) markdownFiles(key string) []string {
+// under its default folder.
+func (f *foreign) markdownFiles(key, defaultFolder string) []string {
 	named, declared := f.paths(key)
 	if !declared {
-		return f.markdownUnder(key)
+		return f.markdownUnder(defaultFolder)
 	}
 	var files []string
 	for _, name := range named {
@@ -73,7 +73,7 @@ func (f *foreign) markdownFiles(key string) []string {
 
 func (f *foreign) readCommands() {
 	ids := idSet{}
-	for _, file := range f.markdownFiles("commands") {
+	for _, file := range f.markdownFiles("commands", "commands") {
 		if !f.admit() {
 			return
 		}

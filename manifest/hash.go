@@ -30,7 +30,7 @@ func (p *Plugin) DefinitionHash(c Capability, packageDigest string) string {
 	for _, text := range []string{"tenterhook definition 1", packageDigest, string(c.Kind)} {
 		encoded = appendText(encoded, text)
 	}
-	for _, part := range []any{p, c.Hook, c.Prompt, c.MCPServer, c.Reminder, c.Agent} {
+	for _, part := range []any{p, c.Hook, c.Prompt, c.MCPServer, c.Reminder, c.Agent, c.AgentPart} {
 		if pointer := reflect.ValueOf(part); !pointer.IsNil() {
 			encoded = appendValue(encoded, pointer.Elem())
 		}

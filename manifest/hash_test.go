@@ -72,15 +72,16 @@ func TestDefinitionHashCoversEveryField(t *testing.T) {
 	p := &manifest.Plugin{
 		Hooks: make([]manifest.Hook, 1), Skills: make([]manifest.Prompt, 1), Commands: make([]manifest.Prompt, 1),
 		MCPServers: make([]manifest.MCPServer, 1), Reminders: make([]manifest.Reminder, 1), Agents: make([]manifest.AgentDefinition, 1),
+		AgentParts: make([]manifest.AgentPart, 1),
 	}
-	hashes := func(digest string) (all [6]string) {
+	hashes := func(digest string) (all [7]string) {
 		for i, c := range p.Capabilities() {
 			all[i] = p.DefinitionHash(c, digest)
 		}
 		return all
 	}
-	seen := map[[6]string]string{hashes("d"): "no change"}
-	note := func(field string, all [6]string) {
+	seen := map[[7]string]string{hashes("d"): "no change"}
+	note := func(field string, all [7]string) {
 		if other, same := seen[all]; same {
 			t.Errorf("%s gives the same hashes as %s", field, other)
 		}

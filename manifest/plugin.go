@@ -36,6 +36,7 @@ type Plugin struct {
 	MCPServers []MCPServer       `json:"mcp_servers,omitempty" hash:"-"`
 	Reminders  []Reminder        `json:"reminders,omitempty" hash:"-"`
 	Agents     []AgentDefinition `json:"agents,omitempty" hash:"-"`
+	AgentParts []AgentPart       `json:"agent_parts,omitempty" hash:"-"`
 	Options    []Option          `json:"options,omitempty"`
 	Secrets    []Secret          `json:"secrets,omitempty"`
 	// Unsupported lists the parts that Tenterhook has no kind for.
@@ -73,8 +74,13 @@ type Hook struct {
 	OnFailure     OnFailure `json:"on_failure,omitempty"`
 	StatusMessage string    `json:"status_message,omitempty"`
 	Async         bool      `json:"async,omitempty"`
-	// Rewake marks an async hook whose feedback is given at the next event.
-	Rewake             bool        `json:"rewake,omitempty"`
+	// Rewake marks an async hook whose feedback wakes Claude Code. Other agents get it at the next event.
+	Rewake bool `json:"rewake,omitempty"`
+	// RewakeMessage and RewakeSummary head that feedback, for the model and for the user. The package's
+	// digest covers them, and hashing them too would undo approvals from before they were read.
+	RewakeMessage string `json:"rewake_message,omitempty" hash:"-"`
+	RewakeSummary string `json:"rewake_summary,omitempty" hash:"-"`
+
 	OutputCapabilities []string    `json:"output_capabilities,omitempty"`
 	Permissions        Permissions `json:"permissions,omitzero"`
 	// Dialect names the agent, gemini or muse, for whose own settings the hook
@@ -232,7 +238,7 @@ type Secret struct {
 	Prefix string `json:"prefix,omitempty"`
 }
 
-// UnsupportedPart is a declaration that never runs, such as an LSP server.
+// UnsupportedPart is a declaration that never runs, such as a theme.
 type UnsupportedPart struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`

@@ -12,6 +12,8 @@ const (
 	RuntimeModule
 	// RuntimeProcess is a program of this machine.
 	RuntimeProcess
+	// RuntimeAgent is for an [AgentPart]: the agent runs it, and no dispatch does.
+	RuntimeAgent
 )
 
 // Runtime says how the hook is run.
@@ -29,6 +31,8 @@ func (c Capability) Runtime() Runtime {
 		return c.Hook.Runtime()
 	case c.MCPServer != nil && c.MCPServer.URL == "":
 		return RuntimeProcess
+	case c.AgentPart != nil:
+		return RuntimeAgent
 	}
 	return RuntimeNone
 }

@@ -6,7 +6,6 @@ package reach
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -70,6 +69,8 @@ func Of(plugin *manifest.Plugin, c manifest.Capability, user Choices) Reach {
 		return Reach{Unconfined: len(c.Prompt.RunsCode) > 0, Commands: c.Prompt.RunsCode}
 	case c.Agent != nil:
 		return Reach{Tools: c.Agent.Tools, AllTools: len(c.Agent.Tools) == 0}
+	case c.AgentPart != nil:
+		return ofAgentPart(plugin, c.AgentPart, user)
 	case c.Reminder != nil:
 		return Reach{Tools: c.Reminder.Tools}
 	}
@@ -105,11 +106,7 @@ func ofServer(plugin *manifest.Plugin, server *manifest.MCPServer, user Choices)
 		Sets: expandAll(plugin, server.Env, shown), Headers: expandAll(plugin, server.Headers, shown),
 	}
 	if server.URL != "" {
-		var origin Origin
-		if address, err := url.Parse(plugin.Expand(server.URL, shown)); err == nil {
-			origin.URL = ResolveOrigin(plugin, address.Scheme+"://"+address.Host, nil)
-		}
-		r.Origins = []Origin{origin}
+		r.Origins = []Origin{originOfAddress(plugin, server.URL, shown)}
 	}
 	return r
 }

@@ -44,7 +44,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	a.say("%v", err)
 	a.say("hint: run \"%s --help\"", command.CommandPath())
-	if command.Name() == "dispatch" {
+	if command.Name() == "dispatch" || command.Name() == "wake" {
 		return 1 // An agent would read 2 as a verdict.
 	}
 	return 2
@@ -77,7 +77,7 @@ func (a *app) root() *cobra.Command {
 			a.config(), a.secret(), a.marketplace(),
 		}},
 		{"Trust", []*cobra.Command{a.review(), a.diff(), a.approve(), a.reject(), a.workspace()}},
-		{"Agents", []*cobra.Command{a.connect(), a.disconnect(), a.adopt(), a.doctor(), a.dispatch(), a.serve(), a.mcp()}},
+		{"Agents", []*cobra.Command{a.connect(), a.disconnect(), a.adopt(), a.doctor(), a.dispatch(), a.serve(), a.mcp(), a.wake()}},
 		{"Authors", []*cobra.Command{a.newPlugin(), a.build(), a.test(), a.pack(), a.validate(), a.hook()}},
 		{"Records", []*cobra.Command{a.log(), a.audit(), a.report()}},
 	} {

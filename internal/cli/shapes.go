@@ -4,7 +4,6 @@ package cli
 // have. Scripts rely on them: add keys, and change none.
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -56,16 +55,21 @@ func pluginJSON(p *manifest.Plugin, dir string) object {
 
 func capabilitiesJSON(p *manifest.Plugin, dir string) object {
 	lists := map[manifest.Kind][]object{}
+	var agentParts []object
 	for _, c := range p.Capabilities() {
 		entry := object{"id": c.ID, "source_path": nil, "inactive": orNull(c.Inactive), "invalid": orNull(c.Invalid)}
 		if c.File != "" {
 			entry["source_path"] = filepath.Join(dir, c.File)
 		}
 		lists[c.Kind] = append(lists[c.Kind], merged(entry, declarationJSON(c)))
+		if c.AgentPart != nil {
+			agentParts = append(agentParts, entry)
+		}
 	}
 	return object{
 		"skills": orEmpty(lists[manifest.KindSkill]), "commands": orEmpty(lists[manifest.KindCommand]), "hooks": orEmpty(lists[manifest.KindHook]),
 		"mcp_servers": orEmpty(lists[manifest.KindMCPServer]), "reminders": orEmpty(lists[manifest.KindReminder]), "agent_definitions": orEmpty(lists[manifest.KindAgent]),
+		"run_by_agent": orEmpty(agentParts),
 	}
 }
 
@@ -88,6 +92,11 @@ func declarationJSON(c manifest.Capability) object {
 			"path": c.File, "tools": orEmpty(reminder.Tools), "blocking": reminder.Blocking,
 			"default_priority": orNull(reminder.DefaultPriority), "max_priority": orNull(reminder.MaxPriority), "max_child_steps": orNull(reminder.MaxChildSteps),
 			"max_installs_per_run": orNull(reminder.MaxInstallsPerRun), "reasoning_effort": orNull(reminder.ReasoningEffort),
+		}
+	case c.AgentPart != nil:
+		return object{
+			"kind": c.Kind, "path": orNull(c.File), "event": orNull(c.AgentPart.Event), "matcher": orNull(c.AgentPart.Matcher),
+			"declaration": c.AgentPart.Declaration,
 		}
 	case c.Agent != nil:
 		return object{"path": c.File, "ordinal": c.Agent.Ordinal, "tools": orEmpty(c.Agent.Tools)}
@@ -136,10 +145,9 @@ func counts(p *manifest.Plugin) string {
 
 // warningOf names only the kinds that the plugin declares.
 func warningOf(p *manifest.Plugin) string {
-	plurals := map[manifest.Kind]string{manifest.KindMCPServer: "MCP servers", manifest.KindAgent: "agent definitions"}
 	var reviewed, free, clauses []string
 	for _, c := range p.Capabilities() {
-		kinds, name := &free, cmp.Or(plurals[c.Kind], string(c.Kind)+"s")
+		kinds, name := &free, review.Kind(c.Kind)+"s"
 		if c.NeedsReview {
 			kinds = &reviewed
 			if c.Prompt != nil {

@@ -288,8 +288,8 @@ func TestAdoptPlugin(t *testing.T) {
 func TestAPluginThatWouldLosePartsIsLeft(t *testing.T) {
 	t.Parallel()
 	plugin := maps.Clone(tally)
-	plugin[".lsp.json"] = `{"go": {}}`
-	wantIn(t, claudeWith(t, plugin).adoptAll(engine.Claude).Left[0].Obstacle, "lspServers")
+	plugin["themes/dusk.json"] = `{}`
+	wantIn(t, claudeWith(t, plugin).adoptAll(engine.Claude).Left[0].Obstacle, "themes")
 }
 
 func TestDuplicates(t *testing.T) {

@@ -187,6 +187,8 @@ func capabilityOf(c engine.Capability, lastDecision *trustdb.Entry) Capability {
 	}
 	if c.Hook != nil {
 		capability.Event = string(c.Hook.Event)
+	} else if c.AgentPart != nil {
+		capability.Event = string(c.AgentPart.Event)
 	}
 	// Removing a plugin erases its decisions, and leaves their entries.
 	if c.WasApproved || c.Rejected {

@@ -164,6 +164,9 @@ func (change *Change) compareOne(was, is engine.Capability) {
 		change.CodeChanged = true
 		change.note(is.Capability, "starts in "+cmp.Or(is.MCPServer.Dir, "the agent's folder"))
 	}
+	if is.AgentPart != nil && (was.AgentPart.Event != is.AgentPart.Event || was.AgentPart.Matcher != is.AgentPart.Matcher) {
+		change.more(name, When(triggerOf(is.AgentPart))+" (was: "+When(triggerOf(was.AgentPart))+")")
+	}
 	if is.Hook != nil {
 		change.compareHooks(name, was.Hook, is.Hook)
 	}

@@ -43,7 +43,7 @@ func sees(h *manifest.Hook) string { return events[h.Event].sees }
 func decides(c engine.Capability) string {
 	h, spec := c.Hook, c.Hook.Event.Spec()
 	if h.Rewake {
-		return "Can give the model feedback at the next event"
+		return "Can wake Claude Code with feedback for the model; other agents get that at the next event"
 	}
 	var powers []string
 	add := func(has bool, power string) {

@@ -131,7 +131,7 @@ func scriptsMention(pkg *engine.Package, files []engine.File, names []string) bo
 	}
 	hasProcess := false
 	for _, c := range pkg.Definition.Capabilities() {
-		if c.Runtime() != manifest.RuntimeProcess {
+		if c.Runtime() != manifest.RuntimeProcess && c.Runtime() != manifest.RuntimeAgent {
 			continue
 		}
 		hasProcess = true

@@ -24,6 +24,8 @@ const Unsandboxed = "Runs as you, with no sandbox"
 // Touches says in one line what a capability can reach.
 func Touches(c engine.Capability) string {
 	switch {
+	case c.AgentPart != nil:
+		return agentPartTouches(c)
 	case c.Reach.Unconfined:
 		return Unsandboxed
 	case c.Reach.RunsCommands():

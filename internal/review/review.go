@@ -77,6 +77,8 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 		}
 	case c.Agent != nil:
 		s.When, s.Decides = "When the agent hands work to this subagent", safetext.Line(c.Agent.Description)
+	case c.AgentPart != nil:
+		describeAgentPart(&s, c.AgentPart)
 	case c.Reminder != nil:
 		s.When, s.Decides = "Between the agent's steps, in Muse Code", "Can add reminders for the model"
 		if c.Reminder.Blocking {
@@ -94,6 +96,8 @@ func Runs(c manifest.Capability) string {
 		return quoted(append([]string{c.Hook.Module}, c.Hook.Args...))
 	case c.Hook != nil:
 		return commandOf(c.Hook.Process)
+	case c.AgentPart != nil:
+		return agentPartRuns(c.AgentPart)
 	case c.MCPServer != nil:
 		return cmp.Or(safetext.Line(c.MCPServer.URL), commandOf(c.MCPServer.Process))
 	}
@@ -115,7 +119,10 @@ func quoted(argv []string) string {
 	return strings.Join(words, " ")
 }
 
-var kindWords = map[manifest.Kind]string{manifest.KindMCPServer: "MCP server", manifest.KindAgent: "agent definition"}
+var kindWords = map[manifest.Kind]string{
+	manifest.KindMCPServer: "MCP server", manifest.KindAgent: "agent definition", manifest.KindAgentHook: "agent-run hook",
+	manifest.KindHooksModule: "hooks module", manifest.KindLanguageServer: "language server", manifest.KindOutputStyle: "output style",
+}
 
 // Kind names a kind of capability.
 func Kind(kind manifest.Kind) string { return cmp.Or(kindWords[kind], string(kind)) }

@@ -40,6 +40,7 @@ func dispatch(ctx context.Context, e *engine.Engine, call *wire.Call, request en
 	}
 	request.Payload, request.Unread, request.Agent, request.Env = call.Payload, call.Unread, engine.Agent(call.Agent), call.Env
 	request.Warning = connect.CheckFolder(e, request.Agent, call.Env, call.Payload)
+	request.LeftToAgent = connect.LeftToAgent(e, request.Agent, call.Env)
 	result, err := e.Dispatch(ctx, request)
 	if err == nil && call.Agent == "" {
 		result.Answer, err = json.MarshalIndent(result, "", "  ")

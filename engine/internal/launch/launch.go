@@ -100,6 +100,10 @@ func (l *Launcher) DataDirs(plugin string) (dirs []string) {
 }
 
 func makeFolder(dir string) error {
+	// An adopted plugin's data folder is a link to the agent's, which goes if the original is uninstalled.
+	if target, err := os.Readlink(dir); err == nil && filepath.IsAbs(target) {
+		dir = target
+	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return cannotPrepare(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // Adopter installs copies of what an agent loads by itself.
@@ -42,16 +43,25 @@ func (a Adopter) Install(ctx context.Context, config *agentconfig.Config, item *
 	if why := lostFrom(config, candidate.Definition, item.Project); why != "" {
 		return errors.New(why)
 	}
-	if candidate.Installed != nil && item.Kind == KindPlugin {
-		err = standsInFor(candidate, item, config.Agent.Name)
-	} else {
-		err = a.install(candidate, item)
+	standsIn := candidate.Installed != nil && item.Kind == KindPlugin
+	dataDir := candidate.DataDir
+	if standsIn {
+		if err := standsInFor(candidate, item, config.Agent.Name); err != nil {
+			return err
+		}
+		dataDir = candidate.Installed.DataDir
 	}
-	if err != nil {
+	if err := shareData(item.dataDir, dataDir); err != nil {
 		return err
 	}
+	if !standsIn {
+		if err := a.install(candidate, item); err != nil {
+			return err
+		}
+	}
 	item.Replacement, item.original.Plugin = candidate.ID, candidate.ID
-	item.original.NoGuard = !slices.ContainsFunc(candidate.Definition.Hooks, isGuard)
+	item.original.NoGuard = !slices.ContainsFunc(candidate.Definition.Hooks, isGuard) &&
+		!slices.ContainsFunc(candidate.Definition.AgentParts, manifest.AgentPart.MayGuard)
 	return a.remember(config.Place, item.original)
 }
 

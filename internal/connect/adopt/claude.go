@@ -38,24 +38,18 @@ func claudeMarketplaces(config *agentconfig.Config) (all []Item) {
 }
 
 func claudeEnabledPlugins(config *agentconfig.Config, project string) (all []Item) {
-	installed, _ := config.Draft.Values(filepath.Join(config.Dir, "plugins", "installed_plugins.json"))
 	settings, _ := config.Draft.Values(config.HooksPath())
-	installsOf, configOf := installed.Get("plugins").Map(), settings.Get("pluginConfigs").Map()
+	installsOf, configOf := claudeInstalls(config), settings.Get("pluginConfigs").Map()
 	for _, layer := range config.Layers(project) {
-		appliesHere := func(install gjson.Result) bool {
-			only := install.Get("projectPath").Str
-			return only == "" || edit.RealPath(only) == layer.Project
-		}
 		config.Draft.Members(layer.Path, enabledPluginsKey, func(name string, enabled gjson.Result) {
-			installs := installsOf[name].Array()
-			i := slices.IndexFunc(installs, appliesHere)
-			if enabled.Type != gjson.True || i < 0 {
+			install := installFor(installsOf[name], layer.Project)
+			if enabled.Type != gjson.True || !install.Exists() {
 				return
 			}
-			item := enabledPlugin(name, installs[i].Get("installPath").Str, layer.Path, enabledPluginsKey, name)
-			item.Project = layer.Project
+			item := enabledPlugin(name, install.Get("installPath").Str, layer.Path, enabledPluginsKey, name)
+			item.Project, item.dataDir = layer.Project, savedDataOf(config, name)
 			item.options = configOf[name].Get("options")
-			item.needsMarket = installs[i].Get("entryDeclarations.strict").Type == gjson.False
+			item.needsMarket = install.Get("entryDeclarations.strict").Type == gjson.False
 			if layer.Managed {
 				item.Obstacle = "an administrator manages it"
 			}
@@ -63,6 +57,22 @@ func claudeEnabledPlugins(config *agentconfig.Config, project string) (all []Ite
 		})
 	}
 	return all
+}
+
+// claudeInstalls has the installs of each of Claude Code's own plugins, by its name there.
+func claudeInstalls(config *agentconfig.Config) map[string]gjson.Result {
+	installed, _ := config.Draft.Values(filepath.Join(config.Dir, "plugins", "installed_plugins.json"))
+	return installed.Get("plugins").Map()
+}
+
+// installFor picks the install that applies in a project. The result does not exist if none does.
+func installFor(installs gjson.Result, project string) gjson.Result {
+	for _, install := range installs.Array() {
+		if only := install.Get("projectPath").Str; only == "" || edit.RealPath(only) == project {
+			return install
+		}
+	}
+	return gjson.Result{}
 }
 
 // claudeDropIns lists the plugins that Claude Code loads just for lying among the user's skills.
@@ -88,10 +98,10 @@ func NoteShadowed(config *agentconfig.Config, exported []*engine.Plugin) {
 	if !config.Agent.Settings.DisabledPluginKeepsName {
 		return
 	}
-	config.Draft.Members(config.HooksPath(), enabledPluginsKey, func(name string, _ gjson.Result) {
-		id, market, _ := strings.Cut(name, "@")
+	config.Draft.Members(config.HooksPath(), enabledPluginsKey, func(name string, enabled gjson.Result) {
+		id, _, _ := strings.Cut(name, "@")
 		p := PluginNamed(exported, id)
-		if p != nil && market != "skills-dir" && len(p.Capabilities) > len(p.Definition.Hooks) {
+		if p != nil && hidesCopy(name, enabled, id) && len(p.Capabilities) > len(p.Definition.Hooks) {
 			config.Note("%s does not load our copy of %s while %s lists %s, even as false",
 				config.Agent.Title, id, config.HooksPath(), name)
 		}

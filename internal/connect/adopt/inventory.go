@@ -56,6 +56,8 @@ type Item struct {
 	definition *manifest.Plugin
 	market     string
 	options    gjson.Result
+	// dataDir is where the agent has the plugin save its data, if that is known.
+	dataDir string
 	// needsMarket is whether part of the plugin is declared only in its catalogue.
 	needsMarket bool
 }
@@ -220,6 +222,8 @@ func lostFrom(config *agentconfig.Config, plugin *manifest.Plugin, project strin
 	for _, c := range plugin.Capabilities() {
 		why := c.Invalid
 		switch {
+		case c.AgentPart != nil && !export.RunsAlone(config.Agent, c.AgentPart):
+			continue
 		case c.Hook == nil:
 			why = cmp.Or(why, c.Inactive, export.WhyLeftOut(config.Agent, plugin, c, project))
 		case !config.Agent.Delivers(c.Hook.Event):

@@ -138,6 +138,7 @@ func setFlag(config *agentconfig.Config, o agentconfig.Original, to bool) (chang
 	}
 	if changed {
 		config.Rewrite(o.File, was, file.String())
+		carryModuleStore(config, o, to)
 	}
 	return changed, nil
 }

@@ -34,13 +34,15 @@ type bundle struct {
 	// servers go in the bundle's manifest, and tables in the agent's config file.
 	servers edit.Object
 	tables  map[string]string
-	err     error
+	// agentParts go in the files that declare what the agent runs itself.
+	agentParts agentParts
+	err        error
 }
 
 func newBundle(config *agentconfig.Config, p *engine.Plugin, parts []engine.Capability) (*bundle, error) {
 	layout := layouts[config.Agent.Exports.Layout]
 	b := &bundle{
-		config: config, plugin: p, root: path.Join(config.Agent.Exports.Folder, agent.EntryName+"-"+agentconfig.Slug(p.ID)),
+		config: config, plugin: p, root: rootOf(config, p.ID),
 		files: map[string]edit.Content{}, servers: edit.Object{}, tables: map[string]string{},
 		listings: map[*engine.Package][]engine.File{}, refreshed: map[*engine.Package]bool{},
 	}
@@ -61,6 +63,11 @@ func newBundle(config *agentconfig.Config, p *engine.Plugin, parts []engine.Capa
 	return b, nil
 }
 
+// rootOf is the folder of a plugin's bundle, relative to the agent's.
+func rootOf(config *agentconfig.Config, plugin string) string {
+	return path.Join(config.Agent.Exports.Folder, agent.EntryName+"-"+agentconfig.Slug(plugin))
+}
+
 // pathOf takes a path that is relative to the agent's folder, in parts.
 func (b *bundle) pathOf(parts ...string) string {
 	return filepath.Join(b.config.Dir, filepath.FromSlash(path.Join(parts...)))
@@ -72,6 +79,14 @@ func (b *bundle) read(file string) []byte {
 	raw, err := b.source.ReadFile(file)
 	b.err = cmp.Or(b.err, err)
 	return raw
+}
+
+func (b *bundle) copyOf(file engine.File) edit.Content {
+	copied := edit.TextFile(string(b.read(file.Path)))
+	if file.Executable {
+		copied.Mode = 0o755
+	}
+	return copied
 }
 
 // expand fills placeholders. A copy must not hold the value of a sensitive option.
@@ -198,12 +213,9 @@ func (b *bundle) addSkill(c engine.Capability, text edit.Content, dir string) {
 		if !beside || loaded || strings.EqualFold(path.Base(inside), skillFile) {
 			continue
 		}
-		copied := edit.TextFile(string(b.read(file.Path)))
+		copied := b.copyOf(file)
 		if path.Ext(inside) == ".md" {
 			copied.Text = b.expand(copied.Text)
-		}
-		if file.Executable {
-			copied.Mode = 0o755
 		}
 		b.add(copied, dir, inside)
 	}

@@ -14,6 +14,13 @@ var claudeLayout = layout{
 		manifest.KindCommand:   addClaudeCommand,
 		manifest.KindAgent:     addClaudeAgent,
 		manifest.KindMCPServer: addClaudeServer,
+
+		manifest.KindHook:           addWakingHook,
+		manifest.KindAgentHook:      addAgentHook,
+		manifest.KindHooksModule:    addHooksModule,
+		manifest.KindLanguageServer: addLanguageServer,
+		manifest.KindProgram:        addProgram,
+		manifest.KindOutputStyle:    addOutputStyle,
 	},
 	finish: addClaudeManifest,
 }
@@ -37,7 +44,9 @@ func addClaudeServer(b *bundle, c engine.Capability) {
 }
 
 func addClaudeManifest(b *bundle) {
-	b.add(jsonFile(b.manifest(b.plugin.ID)), b.root, ".claude-plugin/plugin.json")
+	declared := b.manifest(b.plugin.ID)
+	b.agentParts.finish(b, declared)
+	b.add(jsonFile(declared), b.root, ".claude-plugin/plugin.json")
 	if len(b.servers) > 0 {
 		b.add(jsonFile(edit.Object{"mcpServers": b.servers}), b.root, ".mcp.json")
 	}

@@ -17,7 +17,8 @@ var codexLayout = layout{
 		manifest.KindAgent:     addCodexAgent,
 		manifest.KindMCPServer: addCodexServer,
 	},
-	finish: addCodexManifest,
+	finish:       addCodexManifest,
+	ownHookTypes: []string{manifest.HookTypeMCPTool},
 }
 
 func addCodexSkill(b *bundle, c engine.Capability) {

@@ -23,10 +23,13 @@ import (
 // every other copy of ours. Unless thorough, it does nothing while those parts
 // are the same as last time.
 func Update(config *agentconfig.Config, plugins []*engine.Plugin, thorough bool) error {
-	offers := offersOf(config, plugins)
-	identity := identify(config, offers)
+	offers, unguarded := offersOf(config, plugins)
+	identity := identify(config, offers, unguarded)
 	if identity == config.Record.Exported && !thorough && !config.Stored.Unfinished {
 		return nil
+	}
+	if !thorough {
+		config.Effects = append(config.Effects, unguarded...) // Only a thorough pass shows its notes.
 	}
 	files, servers, bundleErr := render(config, offers)
 	for _, path := range slices.Sorted(maps.Keys(config.Record.Copies)) {
@@ -52,29 +55,41 @@ type offer struct {
 	parts  []engine.Capability
 }
 
-func offersOf(config *agentconfig.Config, plugins []*engine.Plugin) (offers []offer) {
+// offersOf also returns a warning for each guard that the agent must go without.
+func offersOf(config *agentconfig.Config, plugins []*engine.Plugin) (offers []offer, unguarded []string) {
 	for _, p := range plugins {
 		var parts []engine.Capability
 		for _, declared := range p.Capabilities {
-			if declared.Hook != nil || !declared.Active() {
+			if !declared.Active() {
 				continue
 			}
 			c := declared.InUse()
-			if why := WhyLeftOut(config.Agent, c.Package.Definition, c.Capability, p.OnlyProject); why != "" {
-				noteLeftOut(config, c, why)
+			if c.Hook != nil {
+				if startsItself(config.Agent, c.Package.Definition, c.Hook) {
+					parts = append(parts, c)
+				}
 				continue
 			}
-			parts = append(parts, c)
+			switch why := WhyLeftOut(config.Agent, c.Package.Definition, c.Capability, p.OnlyProject); {
+			case why == "":
+				parts = append(parts, c)
+			case c.AgentPart != nil && c.AgentPart.MayGuard():
+				warning := fmt.Sprintf("the %s %s guards nothing in %s: %s", review.Kind(c.Kind), c.Name(), config.Agent.Title, why)
+				config.Note("%s", warning)
+				unguarded = append(unguarded, warning)
+			default:
+				noteLeftOut(config, c, why)
+			}
 		}
 		if len(parts) > 0 {
 			offers = append(offers, offer{p, parts})
 		}
 	}
-	return offers
+	return offers, unguarded
 }
 
 // identify sums up all that the copies are made from.
-func identify(config *agentconfig.Config, offers []offer) string {
+func identify(config *agentconfig.Config, offers []offer, unguarded []string) string {
 	var inputs strings.Builder
 	fmt.Fprintln(&inputs, home.Version, config.Record.CLI)
 	for _, offer := range offers {
@@ -82,7 +97,7 @@ func identify(config *agentconfig.Config, offers []offer) string {
 			fmt.Fprintln(&inputs, c.Hash, offer.plugin.InUse.Digest, c.Package.DataDir, c.Package.Options, c.Reach.Variables)
 		}
 	}
-	return edit.Sum(inputs.String())
+	return edit.Sum(inputs.String() + strings.Join(unguarded, "\n"))
 }
 
 // render makes every plugin's files, by path, and server tables, by name. A
@@ -112,6 +127,8 @@ func noteLeftOut(config *agentconfig.Config, c engine.Capability, why string) {
 // WhyLeftOut says why the agent has no place for a part that is not a hook, if so.
 func WhyLeftOut(d *agent.Descriptor, plugin *manifest.Plugin, c manifest.Capability, onlyProject string) string {
 	switch {
+	case layouts[d.Exports.Layout].parts[c.Kind] == nil && c.AgentPart != nil:
+		return "only Claude Code can be given one"
 	case layouts[d.Exports.Layout].parts[c.Kind] == nil:
 		return "it has no place for one"
 	case onlyProject != "":
@@ -120,18 +137,28 @@ func WhyLeftOut(d *agent.Descriptor, plugin *manifest.Plugin, c manifest.Capabil
 		return "its plugin loads only under a condition, which a copy cannot keep"
 	case c.Agent != nil && len(c.Agent.Tools) > 0 && !d.Exports.LimitsTools:
 		return "it cannot limit an agent to a list of tools"
+	case c.AgentPart != nil:
+		return whyAgentPartIsLeftOut(plugin, c.AgentPart)
 	case c.MCPServer == nil || c.MCPServer.URL == "":
 		return ""
 	}
 	address := c.MCPServer.URL + fmt.Sprint(c.MCPServer.Headers)
-	for _, option := range plugin.Options {
-		if option.Sensitive && strings.Contains(address, "."+option.ID) {
-			return "a copy would hold the sensitive option " + option.ID
-		}
+	if why := holdsSensitiveOption(plugin, address); why != "" {
+		return why
 	}
 	hasVariables := strings.Contains(plugin.Expand(address, manifest.Places{}), "${")
 	if d.Exports.PlainRemoteServers && (c.MCPServer.Transport == "sse" || hasVariables) {
 		return "it takes neither SSE servers nor variables in an address or header"
+	}
+	return ""
+}
+
+// holdsSensitiveOption says why text cannot go in a copy, if it names such an option.
+func holdsSensitiveOption(plugin *manifest.Plugin, text string) string {
+	for _, option := range plugin.Options {
+		if option.Sensitive && strings.Contains(text, "."+option.ID) {
+			return "a copy would hold the sensitive option " + option.ID
+		}
 	}
 	return ""
 }
