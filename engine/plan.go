@@ -74,7 +74,7 @@ func (d *delivery) planFrom(index *index, event evaluate.Event) (*plan, error) {
 			continue
 		}
 		parts := evaluate.Match(event, c.Format(), c.Hook)
-		if len(parts) == 0 {
+		if len(parts) == 0 || d.leavesToAgent(c, facts) {
 			continue
 		}
 		found := admission.Check(c, facts)
