@@ -55,10 +55,10 @@ func (c *checkup) unconnected() bool {
 
 func isFault(p connect.Problem) bool { return p.Severity == manifest.SeverityError }
 
-// agentsCount counts the agents at fault or, while none is connected, those that could be.
+// agentsCount counts the agents that are at fault or have news or, while none is connected, those that could be.
 func (w *Window) agentsCount() int {
 	return len(where(w.checkup.Agents, func(a connect.State) bool {
-		return slices.ContainsFunc(a.Problems, isFault) || a.Found && w.checkup.unconnected()
+		return slices.ContainsFunc(a.Problems, isFault) || len(a.News) > 0 || a.Found && w.checkup.unconnected()
 	}))
 }
 
@@ -145,13 +145,15 @@ func (w *Window) agentCard(a connect.State) fyne.CanvasObject {
 	title := kit.Row(8, kit.Heading(a.Title), kit.NewBadge(agentMark(a)).Container)
 	heading := kit.Row(8,
 		kit.Grow(kit.Column(1, title, kit.Small(strings.Join(about, "  ·  ")).Elide())),
-		optional(a.Adoptable > 0, kit.NewButton("Adopt…", func() { w.askAdopt(a) })),
+		optional(a.Adoptable > 0, kit.NewButton("Adopt…", func() { w.askAdopt(a, false) })),
 		optional(a.Connected && !a.Managed || stray, kit.NewButton("Disconnect…", func() { w.askDisconnect(a) })),
 		optional(!a.Connected, kit.NewButton("Connect", func() { w.connectAgent(a) }).Primary()),
 		optional(a.Connected && stale, kit.NewButton("Connect again", func() { w.connectAgent(a) }).Primary()))
 	// The badge and the button say all there is to an agent that is merely not connected.
-	problems := where(a.Problems, func(p connect.Problem) bool { return p.Code != connect.NotConnected || isFault(p) })
-	return kit.Card(heading, optional(len(problems) > 0, kit.Rule()), w.agentProblems(a, problems))
+	problems := where(a.Problems, func(p connect.Problem) bool {
+		return (p.Code != connect.NotConnected || isFault(p)) && p.Code != connect.OutsideChanged
+	})
+	return kit.Card(heading, w.outsideNews(a), optional(len(problems) > 0, kit.Rule()), w.agentProblems(a, problems))
 }
 
 // absentAgents can be connected all the same: the app's PATH may lack their programs.
@@ -200,6 +202,8 @@ func (w *Window) fixLine(a connect.State, fix string, tone kit.Tone) fyne.Canvas
 	program, rest, _ := strings.Cut(fix, " ")
 	verb, _, _ := strings.Cut(rest, " ")
 	switch {
+	case program == "tenter" && strings.HasSuffix(fix, " --tracked"):
+		return kit.Text("Leave it there, or adopt it and let Tenterhook edit that file.").In(tone).Wrap()
 	case program == "tenter" && buttonFixes[verb] != "":
 		return kit.Text(buttonFixes[verb]).In(tone).Wrap()
 	case program == "tenter" || a.Agent != "" && engine.Agent(program) == a.Agent:

@@ -88,10 +88,10 @@ func (w *Window) notes(notes []string) fyne.CanvasObject {
 }
 
 // askAdopt shows the dry run, and adopts only if the user then says so.
-func (w *Window) askAdopt(a connect.State) {
+func (w *Window) askAdopt(a connect.State, tracked bool) {
 	adopt := func(dryRun bool, done func(connect.Adoption)) {
 		task(w, "Adopting from "+a.Title, func(ctx context.Context, progress engine.Progress) (connect.Adoption, error) {
-			return w.agents.Adopt(ctx, a.Agent, dryRun, progress)
+			return w.agents.Adopt(ctx, a.Agent, connect.AdoptOptions{DryRun: dryRun, Tracked: tracked}, progress)
 		}, func(result connect.Adoption, err error) {
 			if w.succeeded("The adoption did not finish", err) {
 				done(result)
@@ -103,9 +103,48 @@ func (w *Window) askAdopt(a connect.State) {
 			"Each original keeps running until you have decided on its copy and " + a.Title + " has sent an event.").Wrap()
 		action := kit.NewButton("Adopt", func() { adopt(false, func(result connect.Adoption) { w.adopted(a, result) }) }).Primary()
 		kit.EnableIf(action, len(plan.Adopted) > 0)
+		alsoTracked := kit.NewCheck("Also adopt from files that git tracks, and edit them", tracked)
+		hasTracked := slices.ContainsFunc(slices.Concat(plan.Adopted, plan.Left), func(own connect.Own) bool { return own.TrackedIn != "" })
 		adopted := bullets(kit.Plus, kit.Accent, each(plan.Adopted, w.describeOwn))
-		w.ask("Adopt from "+a.Title+"?", kit.Column(8, words, adopted, w.leftOut(plan)), action, nil)
+		body := kit.Column(8, words, optional(hasTracked, alsoTracked), adopted, w.differences(plan), w.leftOut(plan))
+		dialog := w.ask("Adopt from "+a.Title+"?", body, action, nil)
+		alsoTracked.OnChanged = func(ticked bool) {
+			dialog.Close()
+			w.askAdopt(a, ticked)
+		}
 	})
+}
+
+// differences lists what will work otherwise, under the name of each copy.
+func (w *Window) differences(plan connect.Adoption) fyne.CanvasObject {
+	var names []string
+	texts := map[string][]string{}
+	for _, difference := range plan.Differences {
+		if texts[difference.Name] == nil {
+			names = append(names, difference.Name)
+		}
+		texts[difference.Name] = append(texts[difference.Name], difference.Text)
+	}
+	return optional(len(names) > 0, kit.Column(8, each(names, func(name string) fyne.CanvasObject {
+		return kit.Column(4, kit.Text("What will differ for "+safetext.Line(name)).Strong().Wrap(), w.notes(texts[name]))
+	})...))
+}
+
+// outsideNews shows the hooks that have appeared or changed outside Tenterhook. Its
+// button accepts just those that are shown, and not one that has come since.
+func (w *Window) outsideNews(a connect.State) fyne.CanvasObject {
+	const most = 12
+	shown := a.News[:min(len(a.News), most)]
+	acknowledge := kit.NewButton("Acknowledge", func() {
+		task(w, "Acknowledging", func(context.Context, engine.Progress) ([]connect.News, error) {
+			return w.agents.Acknowledge(a.Agent, false, each(shown, func(news connect.News) string { return news.ID })...)
+		}, func(_ []connect.News, err error) { w.succeeded("Nothing was acknowledged", err) })
+	})
+	heading := kit.Text(review.Count(len(a.News), "change") + " outside Tenterhook").Strong().In(kit.Caution).Clip()
+	advice := kit.Text("Malware has planted itself in agents' settings. " +
+		"If you did not expect one of these, look at its file before you start " + a.Title + " again.").In(kit.Muted).Wrap()
+	return optional(len(shown) > 0,
+		kit.Callout(kit.Caution, kit.Row(8, kit.Grow(heading), acknowledge), w.notes(each(shown, connect.Describe)), advice))
 }
 
 // adopted leads to Review, and says first whatever did not go as the dry run showed.
@@ -131,6 +170,9 @@ func (w *Window) describeOwn(own connect.Own) string {
 	words := own.Name + " (" + own.Kind + ")"
 	if own.Hooks > 0 {
 		words = own.Name + " (" + review.Count(own.Hooks, "hook") + " in " + own.File + ")"
+	}
+	if own.CopyName != "" {
+		words += ", as " + own.CopyName
 	}
 	if own.Obstacle != "" {
 		words += ": " + own.Obstacle

@@ -20,7 +20,7 @@ import (
 
 // ask opens a dialog with Cancel and one named action, whose OnTapped is called
 // once the dialog has closed. The focus is on first or, if that is nil, on Cancel.
-func (w *Window) ask(title string, body fyne.CanvasObject, action *kit.Button, first fyne.Focusable) {
+func (w *Window) ask(title string, body fyne.CanvasObject, action *kit.Button, first fyne.Focusable) *kit.Dialog {
 	cancel := kit.NewButton("Cancel", nil)
 	d, act := kit.NewDialog(w.window.Canvas(), title, body, cancel, action), action.OnTapped
 	cancel.OnTapped = d.Close
@@ -32,6 +32,7 @@ func (w *Window) ask(title string, body fyne.CanvasObject, action *kit.Button, f
 		first = cancel
 	}
 	d.Open(first)
+	return d
 }
 
 // confirm asks before something risky. The action takes no click at first, in

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 )
@@ -44,6 +45,9 @@ func (w *Window) allProblems() []review.Problem {
 	for _, agent := range w.checkup.Agents {
 		for _, fault := range where(agent.Problems, isFault) {
 			all = append(all, review.Problem{Serious: true, What: w.shorten(safetext.Line(agent.Title + ": " + fault.Message)), Fix: seeAgents})
+		}
+		for _, news := range agent.News {
+			all = append(all, review.Problem{What: w.shorten(safetext.Line(agent.Title + ": " + connect.Describe(news))), Fix: seeAgents})
 		}
 	}
 	for _, market := range w.state.markets {

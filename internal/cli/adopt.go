@@ -1,38 +1,105 @@
 package cli
 
 import (
+	"bufio"
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect"
 )
 
 func (a *app) adopt() *cobra.Command {
-	var dryRun bool
-	command := a.agentVerb("adopt <agent>", "Bring an agent's own hooks, plugins and marketplaces under review", &dryRun,
+	var options connect.AdoptOptions
+	var yes bool
+	command := a.agentVerb("adopt <agent>", "Bring an agent's own hooks, plugins and marketplaces under review", &options.DryRun,
 		func(ctx context.Context, e *engine.Engine, args []string) error {
-			result, err := agentsOf(e).Adopt(ctx, engine.Agent(args[0]), dryRun, a.progress())
+			agents, name := agentsOf(e), engine.Agent(args[0])
+			var listed []connect.Difference
+			if !options.DryRun && !a.json {
+				plan, err := agents.Adopt(ctx, name, connect.AdoptOptions{DryRun: true, Tracked: options.Tracked}, nil)
+				if err != nil {
+					return err
+				}
+				listed = plan.Differences
+				if err := a.printRows(each(listed, differenceRow)...); err != nil {
+					return err
+				}
+				if len(listed) > 0 && !yes && !a.agreesToAdopt(ctx) {
+					a.say("nothing was adopted")
+					return exitCode(1)
+				}
+			}
+			result, err := agents.Adopt(ctx, name, options, a.progress())
 			if err != nil {
 				return err
 			}
-			var rows []row
-			for _, own := range result.Adopted {
-				if dryRun {
-					rows = append(rows, row{"would adopt", own.Kind, own.Name, pair("from", own.File)})
-				} else {
-					rows = append(rows, row{"adopted", own.Kind, own.Name, pair("as", own.Replacement)})
-				}
-			}
-			for _, own := range result.Left {
-				rows = append(rows, row{"left", own.Kind, own.Name, own.Obstacle})
-			}
-			if len(rows) == 0 {
-				rows = []row{{"nothing to adopt"}}
-			}
-			return a.print(result, append(rows, adviceRows(result.Notes, result.Steps)...)...)
-		}, "adopt claude", "adopt codex --dry-run")
+			return a.print(result, adoptionRows(result, listed)...)
+		}, "adopt claude", "adopt codex --dry-run", "adopt claude --tracked")
+	command.Flags().BoolVar(&options.Tracked, "tracked", false, "also adopt from files that git tracks, which edits them")
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first, even if something will differ")
 	command.Long += "\nIt also takes the hooks of the project that you are in, if that is a trusted workspace." +
+		"\nIt first lists whatever will work differently, and in a terminal it asks before it goes on." +
 		"\nAn original keeps running until you have decided on its copy and the agent has sent an event."
+	return command
+}
+
+// agreesToAdopt asks a person, and never a script.
+func (a *app) agreesToAdopt(ctx context.Context) bool {
+	if !isTerminal(a.stdin) || !isTerminal(a.stdout) {
+		return true
+	}
+	answer, _ := reviewSession{app: a, answers: bufio.NewScanner(a.stdin)}.prompt(ctx, "Adopt, with these differences? [y/N] ")
+	return answer == "y" || answer == "yes"
+}
+
+func differenceRow(d connect.Difference) row { return row{"differs", d.Name, d.Text} }
+
+// adoptionRows leaves out the differences that were listed beforehand.
+func adoptionRows(result connect.Adoption, listed []connect.Difference) (rows []row) {
+	for _, own := range result.Adopted {
+		switch {
+		case !result.DryRun:
+			rows = append(rows, row{"adopted", own.Kind, own.Name, pair("as", own.Replacement)})
+		case own.CopyName != "":
+			rows = append(rows, row{"would adopt", own.Kind, own.Name, pair("from", own.File), pair("as", own.CopyName)})
+		default:
+			rows = append(rows, row{"would adopt", own.Kind, own.Name, pair("from", own.File)})
+		}
+	}
+	for _, own := range result.Left {
+		why := own.Obstacle
+		if own.TrackedIn != "" {
+			why += "; --tracked allows that"
+		}
+		rows = append(rows, row{"left", own.Kind, own.Name, why})
+	}
+	rows = orSay(rows, "nothing to adopt")
+	for _, difference := range result.Differences {
+		if !slices.Contains(listed, difference) {
+			rows = append(rows, differenceRow(difference))
+		}
+	}
+	return append(rows, adviceRows(result.Notes, result.Steps)...)
+}
+
+func (a *app) acknowledge() *cobra.Command {
+	var dryRun bool
+	command := a.agentVerb("acknowledge <agent>", "Accept the hooks that have appeared or changed outside Tenterhook", &dryRun,
+		func(_ context.Context, e *engine.Engine, args []string) error {
+			news, err := agentsOf(e).Acknowledge(engine.Agent(args[0]), dryRun)
+			if err != nil {
+				return err
+			}
+			done := "acknowledged"
+			if dryRun {
+				done = "would acknowledge"
+			}
+			rows := each(news, func(one connect.News) row { return row{done, connect.Describe(one)} })
+			return a.print(object{"agent": args[0], "dry_run": dryRun, "acknowledged": news}, orSay(rows, "nothing is new")...)
+		}, "acknowledge claude --dry-run", "acknowledge claude")
+	command.Long += "\nSessions, doctor and the app then say no more of them, until they change again. They go on running as before."
 	return command
 }

@@ -77,7 +77,9 @@ func (a *app) root() *cobra.Command {
 			a.config(), a.secret(), a.marketplace(),
 		}},
 		{"Trust", []*cobra.Command{a.review(), a.diff(), a.approve(), a.reject(), a.workspace()}},
-		{"Agents", []*cobra.Command{a.connect(), a.disconnect(), a.adopt(), a.doctor(), a.dispatch(), a.serve(), a.mcp(), a.wake()}},
+		{"Agents", []*cobra.Command{
+			a.connect(), a.disconnect(), a.adopt(), a.acknowledge(), a.doctor(), a.dispatch(), a.serve(), a.mcp(), a.wake(),
+		}},
 		{"Authors", []*cobra.Command{a.newPlugin(), a.build(), a.test(), a.pack(), a.validate(), a.hook()}},
 		{"Records", []*cobra.Command{a.log(), a.audit(), a.report()}},
 	} {

@@ -59,6 +59,8 @@ func (a *app) mayLoosen(call invocation) bool {
 	switch call.verb() {
 	case "approve", "reject", "disable", "remove", "rollback", "secret set", "secret unset", "workspace untrust":
 		return true
+	case "acknowledge":
+		return call.flag("dry-run") != "true"
 	case "config":
 		return len(call.args) == 3 || call.flag("unset") == "true"
 	case "review":

@@ -20,16 +20,27 @@ type Adoption struct {
 	Adopted []adopt.Own `json:"adopted"`
 	// Left still run outside Tenterhook, each for its Obstacle.
 	Left []adopt.Own `json:"left"`
+	// Differences are all that is known to work otherwise for what is adopted.
+	Differences []Difference `json:"differences"`
 	// Steps are what the user must do before the originals are switched off.
 	Steps []string `json:"steps"`
 	Notes []string `json:"notes"`
 }
 
+// AdoptOptions are the user's choices for [Agents.Adopt].
+type AdoptOptions struct {
+	DryRun bool
+	// Tracked allows switching originals off in files that git tracks.
+	Tracked bool
+}
+
 // Adopt installs copies of the plugins and hooks that an agent loads by itself,
 // and adds its marketplaces. It approves nothing and switches nothing off:
 // [Sync] does that once a copy is decided on and the agent has sent an event.
-func (a *Agents) Adopt(ctx context.Context, name agent.Name, dryRun bool, progress engine.Progress) (Adoption, error) {
-	result := Adoption{Agent: name, DryRun: dryRun, Adopted: []adopt.Own{}, Left: []adopt.Own{}, Steps: []string{}}
+func (a *Agents) Adopt(ctx context.Context, name agent.Name, options AdoptOptions, progress engine.Progress) (Adoption, error) {
+	result := Adoption{
+		Agent: name, DryRun: options.DryRun, Adopted: []adopt.Own{}, Left: []adopt.Own{}, Differences: []Difference{}, Steps: []string{},
+	}
 	at, err := a.machine.Locate(name)
 	if err != nil {
 		return result, err
@@ -46,33 +57,45 @@ func (a *Agents) Adopt(ctx context.Context, name agent.Name, dryRun bool, progre
 	if err := adopter.NameCopies(config, items); err != nil {
 		return result, err
 	}
+	adopt.MarkTracked(config, a.machine, items, options.Tracked)
+	take := adopter.Install
+	if options.DryRun {
+		take = adopter.Preview
+	}
+	var taken []adopt.Item
 	for _, item := range items {
-		if item.Obstacle == "" && !dryRun {
-			err := adopter.Install(ctx, config, &item, progress)
+		if item.Obstacle == "" {
+			err := take(ctx, config, &item, progress)
 			if ctx.Err() != nil {
 				return result, ctx.Err()
 			}
 			if err != nil {
-				item.Obstacle = err.Error()
+				item.Obstacle, item.TrackedIn = err.Error(), ""
 			}
 		}
 		if item.Obstacle != "" {
+			item.CopyName = ""
 			result.Left = append(result.Left, item.Own)
 			continue
 		}
-		result.Adopted = append(result.Adopted, item.Own)
-		if item.Project != "" {
-			config.Note("switching an original off edits %s; commit that only if everyone on the project uses Tenterhook", item.File)
+		taken, result.Adopted = append(taken, item), append(result.Adopted, item.Own)
+		for _, difference := range item.Differences {
+			if !slices.Contains(result.Differences, difference) { // Equal groups share a copy.
+				result.Differences = append(result.Differences, difference)
+			}
 		}
 	}
-	renewed, err := adopter.RenewEarlyCopies(ctx, config, dryRun)
+	renewed, err := adopter.RenewEarlyCopies(ctx, config, options.DryRun)
 	if err != nil {
 		return result, err
 	}
 	result.Adopted = append(result.Adopted, renewed...)
 	result.Notes = append([]string{}, config.Notes...)
-	if dryRun {
+	if options.DryRun {
 		return result, nil
+	}
+	if err := a.acceptAdopted(config, taken); err != nil {
+		result.Notes = append(result.Notes, err.Error())
 	}
 	if err := Sync(a.engine); err != nil {
 		result.Notes = append(result.Notes, err.Error())

@@ -117,6 +117,7 @@ func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
 	if lapse := config.Stored.Lapse; lapse != nil && len(lapse.Plugins) > 0 {
 		config.Note("restart any %s session that was running when the Tenterhook folder was lost, so that it loads your own hooks", title)
 	}
+	before, _ := entries.Inspect(config) // Add fails on a file that cannot be read.
 	config.Record.Home, config.Record.CLI = a.engine.Home(), a.machine.CLI
 	if err := entries.Add(config, a.machine.Relay); err != nil {
 		return plan{}, err
@@ -146,7 +147,10 @@ func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
 		if entriesChanged {
 			forgetEvents(a.engine, name)
 		}
-		return config.Commit()
+		if err := config.Commit(); err != nil {
+			return err
+		}
+		return takeAtConnect(a.engine, config, a.machine, before.HasEntries)
 	}
 	return plan{entries.StepsToApprove(config, wiring, entriesChanged), commit}, nil
 }
@@ -173,8 +177,8 @@ func planDisconnect(config *agentconfig.Config) (plan, error) {
 	if wiring, _ := entries.Inspect(config); wiring.Managed {
 		config.Note("managed settings still connect %s; only an administrator can change those", config.Agent.Title)
 	}
-	// Originals stay on record, so that connecting again does not leave them running beside their copies.
-	if len(config.Record.Originals) > 0 {
+	// The record may hold the only text of an original that could not be put back.
+	if config.Record.HasOriginalsOff() {
 		return plan{steps, config.Commit}, nil
 	}
 	return plan{steps, config.CommitAndForget}, nil

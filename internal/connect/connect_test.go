@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -128,6 +129,7 @@ func TestMovedProgramsAreRepairedInPlace(t *testing.T) {
 	r.connect(engine.Claude)
 	r.send(engine.Claude, "Stop", nil)
 	r.machine.Relay = fixture.Folder(t, fixture.Files{"tenter-relay": ""}) + "/tenter-relay"
+	r.machine.CLI = filepath.Join(filepath.Dir(r.machine.Relay), "tenter")
 	want(t, "problems", r.problems(engine.Claude), Stale)
 	r.connect(engine.Claude)
 	want(t, "problems", r.problems(engine.Claude), NoEvent)

@@ -37,6 +37,8 @@ type State struct {
 	LastEvent *time.Time `json:"last_event"`
 	// Outside is what runs hooks without Tenterhook.
 	Outside []adopt.Own `json:"outside"`
+	// News is what has appeared or changed there, and has not been acknowledged.
+	News []News `json:"news"`
 	// Adoptable counts the plugins and groups of hooks that Adopt would take.
 	Adoptable int       `json:"adoptable"`
 	Problems  []Problem `json:"problems"`
@@ -125,7 +127,7 @@ func (a *Agents) Doctor() Report {
 
 func (a *Agents) state(name agent.Name) State {
 	d := agent.Of(name)
-	state := State{Agent: name, Title: d.Title, Outside: []adopt.Own{}, Problems: []Problem{}}
+	state := State{Agent: name, Title: d.Title, Outside: []adopt.Own{}, News: []News{}, Problems: []Problem{}}
 	if seen := lastEvent(a.engine, name); !seen.IsZero() {
 		state.LastEvent = new(seen.UTC().Truncate(time.Second))
 	}
@@ -155,7 +157,12 @@ func (a *Agents) state(name agent.Name) State {
 			"copies that you had edited are kept in %s", aside))
 	}
 	plugins, unread := a.engine.Plugins()
+	state.News = a.newsOf(config, project)
+	for _, news := range state.News {
+		state.add(newsProblem(name, news))
+	}
 	a.checkOutside(config, project, plugins, &state)
+	a.checkOtherHosts(config, &state)
 	if err == nil && unread == nil {
 		checkOriginals(a.engine, config, plugins, &state)
 		a.checkEntries(config, w, plugins, &state)
@@ -253,10 +260,12 @@ func (a *Agents) checkOutside(config *agentconfig.Config, project string, plugin
 	for _, fault := range faults {
 		state.addFault(fault)
 	}
+	adopt.MarkTracked(config, a.machine, items, false)
 	adoptCommand := "tenter adopt " + string(config.Agent.Name)
 	for _, item := range items {
 		replacement := adopt.PluginNamed(plugins, item.Replacement)
-		if item.Kind != adopt.KindMarketplace && item.Obstacle == "" && replacement == nil {
+		leftForGit := item.TrackedIn != "" && item.Obstacle != ""
+		if leftForGit || item.Kind != adopt.KindMarketplace && item.Obstacle == "" && (replacement == nil || item.HasReturned) {
 			state.Adoptable++
 		}
 		if item.Hooks > 0 {
@@ -264,6 +273,14 @@ func (a *Agents) checkOutside(config *agentconfig.Config, project string, plugin
 		}
 		what := fmt.Sprintf("%s (%s in %s)", item.Name, review.Count(item.Hooks, "hook"), item.File)
 		switch {
+		case leftForGit && item.Hooks > 0:
+			if replacement != nil {
+				what += ", in place of its copy " + replacement.ID + ","
+			}
+			state.add(warning(RunsOutside, adoptCommand+" --tracked",
+				"%s runs outside Tenterhook, because git tracks its file and adopting would edit that", what))
+		case replacement != nil && item.HasReturned:
+			state.add(warning(RunsOutside, adoptCommand, "%s is back, and runs in place of its copy %s", what, replacement.ID))
 		case replacement != nil && adopt.Undecided(replacement) != "":
 			state.add(warning(Undecided, adopt.Undecided(replacement), "%s stays on until %s can take its place", what, replacement.ID))
 		case item.Hooks == 0:

@@ -235,7 +235,6 @@ func TestAKillAtAnyStep(t *testing.T) {
 				want(t, "problems after the next sync", r.problems(engine.Claude), "")
 			}
 			r.disconnect(engine.Claude)
-			want(t, "removal", os.Remove(r.user+"/.claude/"+agentconfig.RecordFile), nil)
 			r.wantTree(before)
 			want(t, "close", r.engine.Close(), nil)
 		}

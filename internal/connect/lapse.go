@@ -121,17 +121,23 @@ func withItem(list []string, item string) []string {
 	return append(list, item)
 }
 
-// sessionEvent is what a lapse needs to know of an event.
+// sessionEvent is what this package needs to know of an event.
 type sessionEvent struct {
 	event   hook.Event
 	session string
 	// source is why a session starts, and reason why it ends.
 	source, reason string
+	cwd            string
 }
 
 func readSessionEvent(d *agent.Descriptor, payload []byte) sessionEvent {
-	fields := gjson.GetManyBytes(payload, "hook_event_name", "session_id", "source", "reason")
-	return sessionEvent{event: d.Event(fields[0].Str), session: fields[1].Str, source: fields[2].Str, reason: fields[3].Str}
+	field := func(key string) string { return gjson.GetBytes(payload, key).Str }
+	read := sessionEvent{event: d.Event(field("hook_event_name")), session: field("session_id"), cwd: field("cwd")}
+	// Looking for a key that a tool call lacks would read all of its input.
+	if read.event == hook.SessionStart || read.event == hook.SessionEnd {
+		read.source, read.reason = field("source"), field("reason")
+	}
+	return read
 }
 
 // maxGuardedSessions bounds the record. A session that falls off the list is asked again.

@@ -24,7 +24,7 @@ func settingsWith(groups ...string) string {
 
 func (r *rig) plan(agent engine.Agent) Adoption {
 	r.t.Helper()
-	return fixture.Must(r.Adopt(r.t.Context(), agent, true, nil))(r.t)
+	return fixture.Must(r.Adopt(r.t.Context(), agent, AdoptOptions{DryRun: true}, nil))(r.t)
 }
 
 func copyNames(adoption Adoption) string {

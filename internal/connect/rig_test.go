@@ -58,7 +58,7 @@ func (r *rig) disconnect(agent engine.Agent) Result {
 
 func (r *rig) adoptAll(agent engine.Agent) Adoption {
 	r.t.Helper()
-	return fixture.Must(r.Adopt(r.t.Context(), agent, false, nil))(r.t)
+	return fixture.Must(r.Adopt(r.t.Context(), agent, AdoptOptions{}, nil))(r.t)
 }
 
 func (r *rig) installFiles(files fixture.Files) *engine.Plugin {
@@ -120,7 +120,9 @@ func (r *rig) wantTree(want map[string]string) {
 
 func (r *rig) problems(agent engine.Agent) (codes string) {
 	for _, problem := range r.state(agent).Problems {
-		codes += " " + problem.Code
+		if problem.Code != OtherHost { // The machine that runs the tests may have an editor.
+			codes += " " + problem.Code
+		}
 	}
 	return strings.TrimSpace(codes)
 }

@@ -18,7 +18,7 @@ import (
 const CodeAgentBehind = adopt.CodeAgentBehind
 
 // Sync brings every connected agent up to date with what is installed and
-// decided. It suits [engine.Options.OnChange], and reads no environment.
+// decided. It suits [engine.Options.OnChange], and takes no agent's folder from the environment.
 //
 // Its error means that an agent may still load something that was switched off.
 // The next call tries again, and [Agents.Doctor] shows what is left.
@@ -88,7 +88,7 @@ func syncAgent(e *engine.Engine, at agentconfig.Place, plugins []*engine.Plugin,
 	}
 	leftUndone := reconcile(config, plugins, wiring, pass{heard: !lastEvent(e, at.Name).IsZero()})
 	adopt.DropSources(config, plugins)
-	if wiring.Connected || wiring.HasEntries || len(config.Record.Originals) > 0 || config.Record.HasCopies() {
+	if wiring.Connected || wiring.HasEntries || config.Record.HasOriginalsOff() || config.Record.HasCopies() {
 		err = config.Commit()
 	} else {
 		err = config.CommitAndForget()
@@ -99,7 +99,7 @@ func syncAgent(e *engine.Engine, at agentconfig.Place, plugins []*engine.Plugin,
 	for _, effect := range config.Effects {
 		tell(effect)
 	}
-	return cmp.Or(supplyErr, leftUndone)
+	return cmp.Or(supplyErr, leftUndone, acceptRestored(e, config))
 }
 
 // syncFailure is why one agent was not brought up to date, or why none was if agent is empty.

@@ -17,6 +17,8 @@ type (
 	Managed = entries.Managed
 	// Own is something that an agent loads by itself, outside Tenterhook.
 	Own = adopt.Own
+	// Difference is one way in which something will work otherwise once it is adopted.
+	Difference = adopt.Difference
 )
 
 // KindMarketplace is the Kind of an [Own] that is a catalogue of plugins.

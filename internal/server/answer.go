@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/tenterhook/tenterhook/engine"
@@ -41,6 +42,10 @@ func dispatch(ctx context.Context, e *engine.Engine, call *wire.Call, request en
 	request.Payload, request.Unread, request.Agent, request.Env = call.Payload, call.Unread, engine.Agent(call.Agent), call.Env
 	request.Warning = connect.CheckFolder(e, request.Agent, call.Env, call.Payload)
 	request.LeftToAgent = connect.LeftToAgent(e, request.Agent, call.Env)
+	request.Except = connect.CopiesStandingDown(e, request.Agent, call.Env, call.Payload)
+	if news := connect.SessionNews(e, request.Agent, call.Env, call.Payload); news != "" {
+		request.Warning.Text = strings.TrimSpace(request.Warning.Text + "\n" + news)
+	}
 	result, err := e.Dispatch(ctx, request)
 	if err == nil && call.Agent == "" {
 		result.Answer, err = json.MarshalIndent(result, "", "  ")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/codescan"
 	"github.com/tenterhook/tenterhook/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
 // recorder is the disk as one reading sees it. It notes every path that was asked
@@ -62,7 +63,7 @@ func (r *recorder) Real(path string) string {
 }
 
 func (r *recorder) gitRoot(dir string) string {
-	r.gitRoots[dir] = gitRootOf(dir)
+	r.gitRoots[dir] = paths.GitRoot(dir)
 	return r.gitRoots[dir]
 }
 
@@ -86,7 +87,7 @@ func (r *recorder) unchanged() bool {
 		}
 	}
 	for dir, was := range r.gitRoots {
-		if gitRootOf(dir) != was {
+		if paths.GitRoot(dir) != was {
 			return false
 		}
 	}

@@ -2,7 +2,6 @@ package pins
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,22 +27,7 @@ type surroundings struct {
 }
 
 func newSurroundings(place trustdb.Place) surroundings {
-	return surroundings{Place: place, gitRoot: gitRootOf(place.Dir)}
-}
-
-// gitRootOf is the top of the worktree that holds a folder, or "".
-func gitRootOf(dir string) string {
-	if dir == "" {
-		return ""
-	}
-	for dir = paths.Real(dir); ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
+	return surroundings{Place: place, gitRoot: paths.GitRoot(place.Dir)}
 }
 
 func (here surroundings) command(process manifest.Process) codescan.Command {

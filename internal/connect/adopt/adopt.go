@@ -43,6 +43,7 @@ func (a Adopter) Install(ctx context.Context, config *agentconfig.Config, item *
 	if why := lostFrom(config, candidate.Definition, item.Project); why != "" {
 		return errors.New(why)
 	}
+	item.Differences = a.differences(config, item, candidate.Plugin)
 	standsIn := candidate.Installed != nil && item.Kind == KindPlugin
 	dataDir := candidate.DataDir
 	if standsIn {

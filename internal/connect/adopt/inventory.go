@@ -35,6 +35,10 @@ type Own struct {
 	Obstacle string `json:"obstacle,omitempty"`
 	// Replacement is the plugin that it was adopted as, if it has been.
 	Replacement string `json:"replacement,omitempty"`
+	// HasReturned is whether it was switched off for that plugin, and is back.
+	HasReturned bool `json:"has_returned,omitempty"`
+	// TrackedIn is the git repository that tracks File. Beside an Obstacle, it is the only obstacle.
+	TrackedIn string `json:"tracked_in,omitempty"`
 	// CopyName is what the copy of a group is, or would be, called. Only adopting fills it.
 	CopyName string `json:"copy_name,omitempty"`
 }
@@ -49,6 +53,9 @@ const (
 // Item is an Own and what it takes to adopt it.
 type Item struct {
 	Own
+	// Differences are known once it has been previewed or installed.
+	Differences []Difference
+
 	original agentconfig.Original
 	// source is a plugin's folder, or where a marketplace comes from.
 	source string
@@ -86,13 +93,18 @@ func Inventory(config *agentconfig.Config, e *engine.Engine, project string) (al
 			item.Obstacle = cmp.Or(item.Obstacle, `its project is not trusted; if you trust it, run "tenter workspace trust" there`)
 		}
 		for _, o := range config.Record.Originals {
-			o.Index = item.original.Index // Groups before it may have come or gone.
-			if o.Same(item.original) {
-				item.Replacement = o.Plugin
+			if item.Is(o) {
+				item.Replacement, item.HasReturned = o.Plugin, o.Off
 			}
 		}
 	}
 	return all, faults
+}
+
+// Is reports whether a record is of this item.
+func (item Item) Is(o agentconfig.Original) bool {
+	o.Index = item.original.Index // Groups before it may have come or gone.
+	return o.Same(item.original)
 }
 
 func groupsIn(config *agentconfig.Config, l agentconfig.Layer) (groups []Item, err error) {
@@ -171,7 +183,7 @@ func obstacleTo(config *agentconfig.Config, l agentconfig.Layer, event string, g
 		return "Tenterhook does not get the event " + event
 	case l.Project != "" && config.Agent.Event(event).Spec().ReplacesAgent:
 		return onlyForAllProjects(event)
-	case group.Get("sequential").Bool():
+	case group.Get("sequential").Bool() && len(edit.ListIn(group.Get("hooks"))) > 1:
 		return "its hooks run one after another, and Tenterhook starts them together"
 	}
 	for _, handler := range edit.ListIn(group.Get("hooks")) {

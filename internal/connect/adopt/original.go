@@ -44,8 +44,13 @@ func indexOf(o agentconfig.Original, file *edit.JSON, text string) int {
 }
 
 // SwitchOff drafts the emptying of an original's group, or the disabling of its plugin.
+// It leaves a file that git tracks, unless the user has allowed that.
 func SwitchOff(config *agentconfig.Config, o *agentconfig.Original) error {
 	if o.Flag != nil {
+		o.Stays = mustStay(*o)
+		if o.Stays {
+			return nil
+		}
 		changed, err := setFlag(config, *o, false)
 		o.Off = o.Off || changed
 		return err
@@ -57,6 +62,10 @@ func SwitchOff(config *agentconfig.Config, o *agentconfig.Original) error {
 	index := indexOf(*o, file, o.Group)
 	if index < 0 {
 		return nil // It has been edited, and is no longer what was reviewed.
+	}
+	o.Stays = mustStay(*o)
+	if o.Stays {
+		return nil
 	}
 	o.Index, o.Group = index, file.Raw("hooks", o.Event, index)
 	placeholder, err := emptied(*o)
@@ -72,6 +81,7 @@ func SwitchOff(config *agentconfig.Config, o *agentconfig.Original) error {
 // SwitchOn drafts the return of an original that is off. One that is [OutOfReach]
 // stays off and on record, which may hold the only copy of it.
 func SwitchOn(config *agentconfig.Config, o *agentconfig.Original) (err error) {
+	o.Stays = false
 	if !o.Off || OutOfReach(*o) {
 		return nil
 	}

@@ -45,7 +45,13 @@ func (config *Config) CommitAndForget() error {
 	}
 	removeLapseLock(config)
 	pruneFolders(&config.Record) // The agent's own folder may be empty now.
-	return unregister(config)
+	if err := edit.Remove(baselinePath(config.Home, config.Place)); err != nil {
+		return err
+	}
+	if len(config.Record.Originals) == 0 {
+		return unregister(config)
+	}
+	return keepOriginalsInReceipt(config)
 }
 
 // applyDraft stores what it is about to do, so that a kill at any step can be undone, and then does it.

@@ -29,6 +29,10 @@ type Original struct {
 	NoGuard bool `json:"no_guard,omitempty"`
 	// Off is whether we have switched it off.
 	Off bool `json:"off,omitempty"`
+	// EditsTracked is whether the user lets us switch it off even if git tracks File.
+	// Otherwise it then Stays on, and runs in place of its copy.
+	EditsTracked bool `json:"edits_tracked,omitempty"`
+	Stays        bool `json:"stays,omitempty"`
 }
 
 // Same reports whether two records are of one original, whatever its state.
@@ -96,6 +100,11 @@ func (r *Repair) Apply(text string) string {
 
 // HasCopies reports whether the agent has any file or server table of ours.
 func (r Record) HasCopies() bool { return len(r.Copies)+len(r.Servers) > 0 }
+
+// HasOriginalsOff reports whether the record holds something that is missing from the agent's settings.
+func (r Record) HasOriginalsOff() bool {
+	return slices.ContainsFunc(r.Originals, func(o Original) bool { return o.Off })
+}
 
 func (r Record) clone() Record {
 	r.Created, r.Originals = slices.Clone(r.Created), slices.Clone(r.Originals)

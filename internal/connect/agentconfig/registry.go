@@ -20,13 +20,16 @@ const (
 )
 
 // receipt repeats which copies an agent was given, so that they can be withdrawn
-// even if its record is deleted. That it exists also shows, for the cost of one
+// even if its record is deleted, and which originals were adopted, so that after a
+// disconnect a new connect does not leave them running beside their copies. That it exists also shows, for the cost of one
 // stat, that the Tenterhook folder is still the one that the agent was connected to.
 type receipt struct {
 	Place   Place               `json:"place"`
 	CLI     string              `json:"cli"`
 	Copies  map[string][]string `json:"copies,omitempty"`
 	Servers map[string][]string `json:"servers,omitempty"`
+
+	Originals []Original `json:"originals,omitempty"`
 }
 
 func receiptPath(home string, at Place) string {
@@ -43,7 +46,9 @@ func updateReceipt(config *Config) error {
 		_ = os.Remove(path) // One that cannot be reached does not count either.
 		return nil
 	}
-	return saveInHome(config.Home, path, receipt{Place: config.Place, CLI: record.CLI, Copies: record.Copies, Servers: record.Servers})
+	return saveInHome(config.Home, path, receipt{
+		Place: config.Place, CLI: record.CLI, Copies: record.Copies, Servers: record.Servers, Originals: record.Originals,
+	})
 }
 
 // recordFromReceipt stands in for a record that is missing. It is empty if there is no receipt either.
@@ -52,7 +57,7 @@ func recordFromReceipt(home string, at Place) Record {
 	if err := loadJSON(receiptPath(home, at), &kept); err != nil || kept.Place.Dir != at.Dir {
 		return Record{}
 	}
-	return Record{Home: home, CLI: kept.CLI, Copies: kept.Copies, Servers: kept.Servers}
+	return Record{Home: home, CLI: kept.CLI, Copies: kept.Copies, Servers: kept.Servers, Originals: kept.Originals}
 }
 
 // Registered lists the agents' folders that have a record of this Tenterhook folder.
@@ -95,6 +100,18 @@ func unregister(config *Config) error {
 		return err
 	}
 	return savePlaces(config.Home, places)
+}
+
+// keepOriginalsInReceipt hands a record's originals to the Tenterhook folder that has their copies.
+func keepOriginalsInReceipt(config *Config) error {
+	owner := &Config{Place: config.Place, Home: cmp.Or(config.Record.Home, config.Home), Record: config.Record}
+	if !edit.Exists(owner.Home) {
+		return nil
+	}
+	if err := register(owner); err != nil {
+		return err
+	}
+	return updateReceipt(owner)
 }
 
 func savePlaces(home string, places map[string]Place) error {

@@ -1,0 +1,96 @@
+package adopt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
+	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/connect/entries"
+)
+
+// Difference is one way in which something will work otherwise once it is adopted.
+type Difference struct {
+	// Name is that of the copy.
+	Name string `json:"name"`
+	// Kind is one of those in [differenceFinders].
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+// proposal is an item and the copy that would take its place.
+type proposal struct {
+	*Item
+	config  *agentconfig.Config
+	machine agentconfig.Machine
+	copy    *engine.Plugin
+}
+
+// differenceFinders is the one list of what adopting changes. A finder speaks of the
+// item as a whole, or of one of its hooks, and returns nothing where it does not apply.
+var differenceFinders = []struct {
+	kind   string
+	ofItem func(p proposal) []string
+	ofHook func(p proposal, c engine.Capability) []string
+}{
+	{kind: "tracked-file", ofItem: editsTrackedFile},
+	{kind: "other-host", ofItem: leavesOtherHosts},
+	{kind: "order", ofItem: losesItsTurn},
+}
+
+func (a Adopter) differences(config *agentconfig.Config, item *Item, copied *engine.Plugin) (all []Difference) {
+	p := proposal{item, config, a.Machine, copied}
+	for _, finder := range differenceFinders {
+		var texts []string
+		if finder.ofItem != nil {
+			texts = finder.ofItem(p)
+		}
+		for _, c := range copied.Capabilities {
+			if finder.ofHook != nil && c.Hook != nil {
+				texts = append(texts, finder.ofHook(p, c)...)
+			}
+		}
+		for _, text := range texts {
+			if found := (Difference{copied.ID, finder.kind, text}); !slices.Contains(all, found) {
+				all = append(all, found)
+			}
+		}
+	}
+	return all
+}
+
+// sayIf is a finder's answer: one sentence if it applies.
+func sayIf(applies bool, format string, args ...any) []string {
+	if !applies {
+		return nil
+	}
+	return []string{fmt.Sprintf(format, args...)}
+}
+
+func editsTrackedFile(p proposal) []string {
+	return sayIf(p.TrackedIn != "", "switching it off edits %s, which git tracks; once you commit that, it is gone from every other "+
+		"clone, worktree and machine, and only those who use Tenterhook are told", p.File)
+}
+
+func leavesOtherHosts(p proposal) []string {
+	hosts := OtherHosts(p.machine, p.config.Agent)
+	return sayIf(hosts != "" && p.Kind == KindHooks,
+		"%s can run the hooks in %s's settings too, and will no longer run this one", hosts, p.config.Agent.Title)
+}
+
+// losesItsTurn is for an agent in which one sequential group makes all of an event's hooks wait for each other.
+func losesItsTurn(p proposal) []string {
+	sequential, count := false, 0
+	Watcher{config: p.config, project: p.machine.Project(p.config.Agent)}.eachGroup(
+		func(_ agentconfig.Layer, event string, group gjson.Result) {
+			if event == p.original.Event {
+				sequential = sequential || group.Get("sequential").Bool()
+				count += len(slices.DeleteFunc(edit.ListIn(group.Get("hooks")), entries.IsOurs))
+			}
+		})
+	return sayIf(sequential && count > 1,
+		"a sequential group makes the %s hooks run one after another; adopted ones start together", p.original.Event)
+}
