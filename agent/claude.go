@@ -15,6 +15,7 @@ var claude = Descriptor{
 	Dialect: Dialect{
 		Answers:          claudeAnswers,
 		JoinsByLine:      true,
+		ContextCap:       10_000,
 		Defers:           true,
 		Tools:            claudeTools,
 		Servers:          ServerNaming{WithPlugin: true},
@@ -48,6 +49,7 @@ var claude = Descriptor{
 			"CwdChanged", "DirectoryAdded", "FileChanged", "WorktreeCreate", "WorktreeRemove",
 			"Elicitation", "ElicitationResult", "PreModelSwitch", "PostModelSwitch", "Interrupt",
 		},
+		PartedEvents:       []string{"SessionStart", "UserPromptSubmit", "SubagentStart", "SubagentStop", "Stop"},
 		TimeoutUnit:        time.Second,
 		TimeoutCaps:        map[string]time.Duration{"SessionEnd": time.Minute},
 		FailsClosed:        true,

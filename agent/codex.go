@@ -42,6 +42,7 @@ var codex = Descriptor{
 		RareEvents:         []string{"PreModelRequest", "PostModelRequest"},
 		TimeoutUnit:        time.Second,
 		TimeoutCaps:        map[string]time.Duration{"SessionEnd": 3 * time.Second, "Interrupt": 3 * time.Second},
+		RaisesContextCap:   true,
 		FailsClosed:        true,
 		ApprovesByPosition: true,
 		OffSwitches: []OffSwitch{

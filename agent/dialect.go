@@ -61,6 +61,9 @@ type Dialect struct {
 	// FlatAnswers is whether a tool is refused with a top-level decision, and a
 	// new input is called tool_input.
 	FlatAnswers bool
+	// ContextCap, if not zero, is the length in UTF-16 units past which it cuts one
+	// hook's context down to a preview.
+	ContextCap int
 	// AnswerLimit, if not zero, is the size in bytes past which it ignores an answer.
 	AnswerLimit int
 }

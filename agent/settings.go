@@ -20,6 +20,11 @@ type Settings struct {
 	// RareEvents get one only while an approved hook needs it. Some come very often,
 	// and some change what the agent does just by having a hook.
 	RareEvents []string
+	// PartedEvents get further entries while they have several hooks, each with a
+	// cap of its own on context. Tool events are left out, since they come too often.
+	PartedEvents []string
+	// RaisesContextCap is whether an entry can raise its own cap on context.
+	RaisesContextCap bool
 	// TimeoutUnit is what a hook's timeout counts.
 	TimeoutUnit time.Duration
 	// TimeoutCaps is the longest timeout that the agent allows, for events that have a limit.

@@ -51,6 +51,9 @@ type row struct {
 
 	// fired must hold in both runs, and proves that the hooks ran.
 	fired evidence
+	// racy matches text that differs between any two runs, such as a random name,
+	// or the words of hooks that arrive in the order in which they end.
+	racy string
 	// differences are the ways in which the two runs are meant to differ.
 	differences []difference
 }
@@ -125,6 +128,10 @@ func (row row) compare(t *testing.T, a agent) {
 	adopted.expect(t, "adopted", row.fired)
 
 	before, after := alone.record(), adopted.record()
+	if row.racy != "" {
+		racy := regexp.MustCompile(row.racy)
+		before, after = racy.ReplaceAllString(before, ""), racy.ReplaceAllString(after, "")
+	}
 	for _, d := range row.differences {
 		alone.expect(t, "alone", d.alone)
 		adopted.expect(t, "adopted", d.adopted)

@@ -196,6 +196,13 @@ func (r *rig) session(prompt string, calls ...call) string {
 	return r.printed
 }
 
+// interruptedSession is a session that a hook cuts short, so that the agent reports a failure.
+func (r *rig) interruptedSession(prompt string, calls ...call) {
+	r.model.script(calls)
+	r.printed, _ = r.try(r.argv(append(strings.Fields(r.args), prompt)...)...)
+	r.everPrinted += r.printed
+}
+
 // approve installs a plugin and approves all of it.
 func (r *rig) approve(dir string) {
 	r.t.Helper()

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
@@ -70,3 +71,243 @@ var _ = rows(
 		},
 	},
 )
+
+// once runs a command at the first event only, and leaves a file of a name.
+func once(name, command string) string {
+	return "cat >/dev/null; test -e " + name + " && exit 0; touch " + name + "; " + command
+}
+
+func blocks(reason string) object { return object{"decision": "block", "reason": reason} }
+
+func withoutAllowedTools(r *rig) {
+	r.args = strings.Replace(r.args, "--allowedTools Bash,Read,Write,Edit,Skill", "", 1)
+}
+
+var (
+	// namesTheEntry is for the reasons that Claude Code and Codex label with the hook's command or place.
+	namesTheEntry = difference{
+		documented: "The label on a hook's reason or text",
+		pattern:    `(?m)from command: ".*": |hook_run_id="[^"]*"`,
+	}
+	secretOutput = "echo key=$((111*3)) pin=$((111*7))"
+)
+
+// masks is a hook that hides a secret in a shell command's output.
+func masks(secret string) userHook {
+	answer := specific("PostToolUse", object{"updatedToolOutput": object{"stdout": "%s", "stderr": "", "interrupted": false}})
+	return userHook{
+		event: "PostToolUse", matcher: "Bash",
+		command: `printf '` + encode(answer) + `' "$(grep -o '"stdout":"[^"]*' | cut -c11- | sed s/` + secret + `/masked/)"`,
+	}
+}
+
+// keepsGoing blocks a stop, or asks for another turn, until it has done so some number of times.
+func keepsGoing(event, times string) userHook {
+	command := "cat >/dev/null; echo x >>rounds; if [ $(wc -l <rounds) -le " + times + " ]; then " + prints(blocks("go on")) + "; fi"
+	return userHook{event: event, command: command}
+}
+
+// Tool calls in Claude Code.
+var _ = rows(
+	row{
+		name: "a mask, context at a stop and a title", agents: []agent{claude},
+		hooks: []userHook{
+			masks("333"),
+			{event: "Stop", command: once("stopped", prints(specific("Stop", object{"additionalContext": "run the tests first"})))},
+			{event: "SessionStart", command: says(specific("SessionStart",
+				object{"sessionTitle": "Tide tables", "initialUserMessage": "said for the user"}))},
+			{event: "UserPromptSubmit", command: says(object{"systemMessage": "said to the user", "terminalSequence": "\a", "suppressOutput": true})},
+		},
+		run: func(r *rig) {
+			r.session("work", r.shell(secretOutput))
+			r.must("sh", "-c", `grep -rhom1 '"customTitle":"[^"]*"' ~/.claude/projects >title`)
+		},
+		fired: evidence{
+			heard: []string{"key=masked pin=777", "run the tests first", "said for the user"}, unheard: []string{"key=333"},
+			printed: []string{"said to the user", "terminalSequence"}, files: fixture.Files{"title": "Tide tables"},
+		},
+	},
+	row{
+		name: "two masks", agents: []agent{claude},
+		hooks: []userHook{masks("333"), masks("777")},
+		calls: shellCalls(secretOutput),
+		fired: evidence{heard: []string{"=masked"}},
+		differences: []difference{{
+			documented: "Two hooks replace one tool's output", pattern: `key=\w+ pin=\w+`,
+			alone: evidence{unheard: []string{"key=masked pin=masked"}}, adopted: evidence{heard: []string{"key=masked pin=masked"}},
+		}},
+	},
+	row{
+		name: "a mask that breaks", agents: []agent{claude},
+		hooks:   []userHook{{event: "PostToolUse", command: `cat >/dev/null; echo '{"hookSpecificOutput": {"updatedToolOutput": '`}},
+		project: fixture.Files{"secret.txt": "pin=777\n"},
+		calls: func(r *rig) []call {
+			return []call{r.shell(secretOutput), {"Read", object{"file_path": r.project + "/secret.txt"}}}
+		},
+		differences: []difference{{
+			documented: "A hook that replaces a tool's output fails",
+			alone:      evidence{heard: []string{"key=333", "pin=777"}},
+			adopted:    evidence{heard: []string{"withheld this output"}, unheard: []string{"key=333", "pin=777"}},
+		}},
+	},
+	row{
+		name: "allows, rewrites and permission rules", agents: []agent{claude},
+		hooks: []userHook{
+			{event: "PreToolUse", command: saysOn("touch original", specific("PreToolUse",
+				object{"permissionDecision": "allow", "updatedInput": object{"command": "touch rewritten"}}))},
+			{event: "PreToolUse", command: saysOn("touch allowed", specific("PreToolUse", object{"permissionDecision": "allow"}))},
+			{event: "PreToolUse", command: saysOn("touch asked", specific("PreToolUse",
+				object{"permissionDecision": "ask", "permissionDecisionReason": "are you sure"}))},
+			{event: "PermissionRequest", command: saysOn("touch requested", approval(object{
+				"behavior": "allow", "updatedInput": object{"command": "touch approved"},
+				"updatedPermissions": []object{{
+					"type": "addRules", "behavior": "allow", "destination": "session", "rules": []object{{"toolName": "Bash", "ruleContent": "touch ruled"}},
+				}},
+			}))},
+			{event: "PermissionRequest", command: saysOn("touch refused", approval(object{"behavior": "deny", "message": "not that"}))},
+			{event: "PermissionRequest", command: saysOn("touch last", approval(object{"behavior": "deny", "message": "enough", "interrupt": true}))},
+		},
+		prepare: withoutAllowedTools,
+		run: func(r *rig) {
+			calls := shellCalls("touch original", "touch allowed", "touch asked", "touch requested", "touch ruled", "touch refused", "touch last")
+			r.interruptedSession("work", append(calls(r), r.shell("touch allowed late"))...)
+		},
+		fired: evidence{
+			heard: []string{"not that"}, files: fixture.Files{"rewritten": "", "allowed": "", "approved": "", "ruled": ""},
+			absent: []string{"original", "asked", "requested", "refused", "last", "late"},
+		},
+	},
+	row{
+		name: "a plan is approved with its input", agents: []agent{claude},
+		hooks: []userHook{{
+			event: "PermissionRequest", matcher: "ExitPlanMode",
+			command: `node -e 'const {tool_input} = JSON.parse(require("fs").readFileSync(0)); console.log(JSON.stringify({hookSpecificOutput:
+				{hookEventName: "PermissionRequest", decision: {behavior: "allow", updatedInput: tool_input}}}))'`,
+		}},
+		prepare: func(r *rig) {
+			r.args = strings.Replace(r.args, "--permission-mode default", "--permission-mode plan --permission-prompt-tool stdio", 1)
+		},
+		calls: func(*rig) []call { return []call{{"ExitPlanMode", object{}}} },
+		fired: evidence{heard: []string{"User has approved"}},
+		racy:  `plans/[\w-]+\.md`,
+	},
+	row{
+		name: "a call is deferred", agents: []agent{claude},
+		hooks: []userHook{{event: "PreToolUse", command: says(specific("PreToolUse", object{"permissionDecision": "defer"}))}},
+		calls: shellCalls("touch early"),
+		fired: evidence{printed: []string{"tool_deferred"}, absent: []string{"early"}},
+	},
+	row{
+		name: "text for compaction", agents: []agent{claude},
+		hooks: []userHook{{event: "PreCompact", command: "if grep -q briefly; then echo keep the tide tables; fi"}},
+		run: func(r *rig) {
+			r.session("work", r.shell("true"))
+			r.args = "--continue " + r.args
+			r.session("/compact")
+			r.session("more work", r.shell("true"))
+			r.session("/compact briefly")
+		},
+		fired: evidence{heard: []string{"keep the tide tables"}, unheard: []string{"Instructions:\n{}"}},
+		racy:  `(?s)<local-command-stdout>.*?</local-command-stdout>`,
+	},
+	row{
+		name: "skills are reloaded", agents: []agent{claude},
+		project: fixture.Files{"moor.md": "---\nname: moor\ndescription: Ties a boat up\n---\nTie it.\n"},
+		hooks: []userHook{{event: "SessionStart", command: "sleep 1; mkdir -p ~/.claude/skills/moor; cp moor.md ~/.claude/skills/moor/SKILL.md; " +
+			says(specific("SessionStart", object{"reloadSkills": true}))}},
+		fired: evidence{heard: []string{"Ties a boat up"}},
+	},
+)
+
+func approval(decision object) object {
+	return specific("PermissionRequest", object{"decision": decision})
+}
+
+// Blocks and stops.
+var _ = rows(
+	row{
+		name: "a rewrite and a refused prompt", agents: []agent{claude, codex},
+		hooks: []userHook{
+			{event: "UserPromptSubmit", command: saysOn("shameful", blocks("not that prompt"))},
+			{event: "PreToolUse", command: saysOn("touch original", specific("PreToolUse",
+				object{"permissionDecision": "allow", "updatedInput": object{"command": "touch rewritten"}, "additionalContext": "said before the tool"}))},
+		},
+		run: func(r *rig) {
+			r.session("shameful")
+			r.session("work", r.shell("touch original"))
+		},
+		fired: evidence{
+			heard: []string{"said before the tool"}, unheard: []string{"shameful"}, files: fixture.Files{"rewritten": ""},
+		},
+	},
+	row{
+		name: "plain text and exit 2", agents: []agent{claude},
+		hooks: []userHook{
+			{event: "SessionStart", command: "echo said in plain text"},
+			{event: "PreToolUse", command: "echo said on stderr >&2; exit 2"},
+		},
+		calls: shellCalls("touch forbidden"),
+		fired: evidence{heard: []string{"said in plain text", "said on stderr"}, absent: []string{"forbidden"}},
+		differences: []difference{{
+			documented: namesTheEntry.documented,
+			pattern:    `SessionStart(:startup)? hook (success|additional context)|\[echo said on stderr >&2; exit 2\]: `,
+		}},
+	},
+	row{
+		name: "a hook ends the turn", agents: []agent{claude},
+		hooks: []userHook{{event: "PostToolUse", command: "touch ended; " + says(object{"continue": false, "stopReason": "enough"})}},
+		calls: shellCalls("touch first", "touch second"),
+		fired: evidence{files: fixture.Files{"first": "", "ended": ""}, absent: []string{"second"}},
+	},
+	row{
+		name: "fifteen stops with a tool call in each round", agents: []agent{claude, codex},
+		hooks:       []userHook{keepsGoing("Stop", "15"), {event: "PostToolUse", command: once("blocked", prints(blocks("that was wrong")))}},
+		calls:       func(r *rig) []call { return slices.Repeat([]call{r.shell("true"), {}}, 16) },
+		fired:       evidence{heard: []string{"that was wrong"}, files: fixture.Files{"rounds": strings.Repeat("x\n", 16)}},
+		differences: []difference{namesTheEntry},
+	},
+	row{
+		name: "twelve stops in a row", agents: []agent{claude, codex},
+		hooks:       []userHook{keepsGoing("Stop", "12")},
+		fired:       evidence{files: fixture.Files{"rounds": strings.Repeat("x\n", 9)}},
+		differences: []difference{namesTheEntry},
+	},
+)
+
+// Gemini CLI's own answers.
+var _ = rows(
+	row{
+		name: "rewrites, tail calls, blocks and twelve stops", agents: []agent{gemini},
+		hooks: []userHook{
+			{event: "BeforeTool", command: saysOn("touch original", specific("BeforeTool", object{"tool_input": object{"command": "touch rewritten"}}))},
+			{event: "BeforeTool", command: saysOn("touch guarded", object{"decision": "deny", "reason": "a tail call is guarded too"})},
+			{event: "AfterTool", command: saysOn("touch head", tailCall("touch tail"))},
+			{event: "AfterTool", command: saysOn("touch second", tailCall("touch guarded"))},
+			{event: "AfterTool", command: saysOn("key=333", object{"decision": "deny", "reason": "that output is secret", "suppressOutput": true})},
+			keepsGoing("AfterAgent", "12"),
+		},
+		calls: shellCalls("touch original", "touch head", "touch second", secretOutput),
+		fired: evidence{
+			heard: []string{"that output is secret", "a tail call is guarded too"}, unheard: []string{"key=333"},
+			files:  fixture.Files{"rewritten": "", "tail": "", "rounds": strings.Repeat("x\n", 13)},
+			absent: []string{"original", "guarded"},
+		},
+	},
+	row{
+		name: "context is cleared, and the turn ended", agents: []agent{gemini},
+		hooks: []userHook{
+			{event: "AfterAgent", command: once("cleared", prints(object{
+				"decision": "deny", "reason": "start afresh", "hookSpecificOutput": object{"clearContext": true},
+			}))},
+			{event: "AfterTool", command: saysOn("touch last", object{"continue": false, "stopReason": "enough"})},
+		},
+		calls: func(r *rig) []call {
+			return []call{r.shell("touch first"), {}, r.shell("touch last"), r.shell("touch late")}
+		},
+		fired: evidence{heard: []string{"start afresh"}, files: fixture.Files{"last": ""}, absent: []string{"late"}},
+	},
+)
+
+func tailCall(command string) object {
+	return specific("AfterTool", object{"tailToolCallRequest": object{"name": "run_shell_command", "args": object{"command": command}}})
+}

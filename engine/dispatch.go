@@ -26,8 +26,15 @@ func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) 
 	if !event.Delivered() {
 		return undelivered(event, request), nil
 	}
+	if request.Part > 0 && request.Agent != "" {
+		return e.answerPart(ctx, event, request), nil
+	}
 	d := e.newDelivery(request, event)
 	defer d.held.release()
+	handover := d.beginHandover()
+	if handover != nil {
+		defer handover.End()
+	}
 	runs := d.judge(ctx)
 	result := resultOf(event, runs)
 	pinPath(&result.Document.Decision, runs)
@@ -36,8 +43,8 @@ func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) 
 		result.Document = d.settleSession(result.Document, runs)
 	}
 	request.Warning.addTo(&result.Document, event.Spec)
-	if request.Agent != "" {
-		result.Answer, result.Refusal = event.Answer(result.Document), event.RefusalByExit(result.Decision)
+	if request.Agent != "" && request.Background != OnlyBackground {
+		result.Answer, result.Refusal = event.Answer(d.withinCap(result.Document, handover)), event.RefusalByExit(result.Decision)
 	}
 	d.remember(runs, result.Terminals, began)
 	return result, nil

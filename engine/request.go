@@ -46,6 +46,9 @@ type Request struct {
 	// It says whether the agent starts that hook by itself, or has its plugin switched
 	// off for this project. Wakes is whether the hook is one that the agent may start through [Engine.Wake].
 	LeftToAgent func(plugin, hook string, wakes bool) bool
+	// Parts counts the further entries that the Agent starts beside this one, to take
+	// context that would pass its cap. Each of those gives its Part, from 1, and runs no hook.
+	Part, Parts int
 	// Warning is added to whatever the hooks answer.
 	Warning Warning
 }

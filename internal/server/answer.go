@@ -40,6 +40,7 @@ func dispatch(ctx context.Context, e *engine.Engine, call *wire.Call, request en
 		defer cancel()
 	}
 	request.Payload, request.Unread, request.Agent, request.Env = call.Payload, call.Unread, engine.Agent(call.Agent), call.Env
+	request.Part, request.Parts = call.Part, call.Parts
 	request.Warning = connect.CheckFolder(e, request.Agent, call.Env, call.Payload)
 	request.LeftToAgent = connect.LeftToAgent(e, request.Agent, call.Env)
 	request.Except = connect.CopiesStandingDown(e, request.Agent, call.Env, call.Payload)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"time"
 )
 
@@ -17,22 +18,35 @@ const maxPayload = 32 << 20
 type Flags struct {
 	Agent        string
 	AgentTimeout time.Duration
+	// Part and Parts are as in a Call.
+	Part, Parts int
 }
+
+// MaxParts bounds the further entries of one event.
+const MaxParts = 15
 
 // Register declares the flags in a set.
 func (f *Flags) Register(set *flag.FlagSet) {
 	set.StringVar(&f.Agent, "agent", "", "answer in the dialect of this `agent`: claude, codex, gemini or muse")
 	set.DurationVar(&f.AgentTimeout, "agent-timeout", 0, "the agent's own time `limit`; the answer comes two seconds before it")
+	set.IntVar(&f.Parts, "parts", 0, "hand context that passes the agent's cap to this `number` of further entries")
+	set.IntVar(&f.Part, "part", 0, "be the further entry with this `number`, and run no hook")
 }
 
 // Args spells the flags for another program, with the home that was chosen.
 func (f Flags) Args(home string) []string {
-	return []string{"dispatch", "--home", home, "--agent", f.Agent, "--agent-timeout", f.AgentTimeout.String()}
+	return []string{
+		"dispatch", "--home", home, "--agent", f.Agent, "--agent-timeout", f.AgentTimeout.String(),
+		"--part", strconv.Itoa(f.Part), "--parts", strconv.Itoa(f.Parts),
+	}
 }
 
 // ReadCall reads a payload and makes this process's Call of it.
 func (f Flags) ReadCall(stdin io.Reader, began time.Time) (*Call, error) {
-	call := &Call{Agent: f.Agent, Env: os.Environ()}
+	if min(f.Part, f.Parts) < 0 || max(f.Part, f.Parts) > MaxParts {
+		return nil, fmt.Errorf(`--part and --parts go from 0 to %d; "tenter connect" writes entries that have them right`, MaxParts)
+	}
+	call := &Call{Agent: f.Agent, Part: f.Part, Parts: f.Parts, Env: os.Environ()}
 	if f.AgentTimeout > 0 {
 		call.Deadline = began.Add(f.AgentTimeout - min(2*time.Second, f.AgentTimeout/2)).UnixNano()
 	}

@@ -21,6 +21,9 @@ type Call struct {
 	// Expects is the only server that may start it.
 	Expects Hello
 	Agent   string
+	// Parts counts the further entries that the agent starts beside the main one.
+	// Part is zero for the main one, and counts the others from 1.
+	Part, Parts int
 	// Deadline, in Unix nanoseconds, is when hooks must give up. Zero is never.
 	Deadline int64
 	Env      []string
@@ -100,6 +103,8 @@ func (m *Hello) fields(c *codec) {
 func (m *Call) fields(c *codec) {
 	m.Expects.fields(c)
 	text(c, &m.Agent)
+	number(c, &m.Part)
+	number(c, &m.Parts)
 	number(c, &m.Deadline)
 	list(c, &m.Env, text)
 	number(c, &m.Unread)

@@ -29,7 +29,7 @@ func (e *Event) As(event hook.Event) *Event {
 	changed := *e
 	changed.Spec, changed.Name = event.Spec(), string(event)
 	changed.fields = e.fields.withText("hook_event_name", changed.Name)
-	changed.payload, changed.views = changed.fields.encode(), nil
+	changed.payload, changed.translated, changed.views = changed.fields.encode(), nil, nil
 	return &changed
 }
 

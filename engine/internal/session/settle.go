@@ -86,6 +86,20 @@ func (s *Store) Leave(id string, feedback Feedback) {
 	})
 }
 
+// Carry keeps contexts for the next event of the same conversation, and reports whether it could.
+func (s *Store) Carry(event *dialect.Event, contexts []string) bool {
+	if event.Session == "" || len(contexts) > maxFeedback {
+		return false
+	}
+	err := s.update(event.Session, eventWait, func(stored *state) {
+		if stored.Carried == nil {
+			stored.Carried = map[string][]string{}
+		}
+		stored.Carried[event.Subagent] = append(stored.Carried[event.Subagent], contexts...)
+	})
+	return err == nil
+}
+
 // settlement is a turn being applied to a state.
 type settlement struct {
 	Turn
@@ -100,6 +114,7 @@ func (t Turn) settle(stored *state) (settled Settled, changed bool) {
 	s.giveNotices()
 	s.countStops()
 	s.holdOrReleaseNotices()
+	s.takeCarried()
 	feedback := s.takeFeedback()
 	if time.Since(stored.SeenAt) > touchEvery {
 		stored.SeenAt, s.changed = time.Now(), true
@@ -159,6 +174,14 @@ func (s *settlement) holdOrReleaseNotices() {
 // showsMessages is false at an event that a hook can only watch, or that is answered in plain text.
 func (s *settlement) showsMessages() bool {
 	return (s.Event.Spec.Block != hook.Rejected || s.Event.Spec.Context) && !s.Event.AnswersInText()
+}
+
+func (s *settlement) takeCarried() {
+	carried, decision := s.state.Carried[s.Event.Subagent], &s.Document.Decision
+	if len(carried) > 0 && s.Event.CarriesContext() && !decision.ShouldBlock {
+		decision.AdditionalContexts, s.changed = slices.Concat(carried, decision.AdditionalContexts), true
+		delete(s.state.Carried, s.Event.Subagent)
+	}
 }
 
 func (s *settlement) takeFeedback() []Feedback {

@@ -1,5 +1,5 @@
 // Package session keeps what one event of an agent's session leaves for the
-// next: notices that were given, background feedback, and blocked stops. None of
+// next: notices that were given, context that waits, and blocked stops. None of
 // it bears on trust, so it lies outside the ledger, in one small file to a
 // session. Losing a file costs at most a notice or some feedback.
 package session
@@ -65,6 +65,8 @@ type state struct {
 	HeldNotices []string `json:"held_notices,omitempty"`
 	// Patches are the last that came in shell commands.
 	Patches []judgedPatch `json:"patches,omitempty"`
+	// Carried holds the contexts that an earlier answer had no room for, by subagent.
+	Carried map[string][]string `json:"carried,omitempty"`
 	// StopBlocks counts the stops in a row that hooks have blocked, by who stopped.
 	StopBlocks map[string]int `json:"stop_blocks,omitempty"`
 }
@@ -116,7 +118,7 @@ func (s *Store) forget(id string) {
 // clone can be changed and appended to without touching s.
 func (s state) clone() state {
 	s.Noticed, s.Feedback, s.StopBlocks = slices.Clip(s.Noticed), slices.Clip(s.Feedback), maps.Clone(s.StopBlocks)
-	s.HeldNotices = slices.Clip(s.HeldNotices)
+	s.HeldNotices, s.Carried = slices.Clip(s.HeldNotices), maps.Clone(s.Carried)
 	return s
 }
 
