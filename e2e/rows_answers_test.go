@@ -3,8 +3,12 @@
 package e2e
 
 import (
+	"bufio"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
@@ -185,9 +189,9 @@ var _ = rows(
 				{hookEventName: "PermissionRequest", decision: {behavior: "allow", updatedInput: tool_input}}}))'`,
 		}},
 		prepare: func(r *rig) {
-			r.args = strings.Replace(r.args, "--permission-mode default", "--permission-mode plan --permission-prompt-tool stdio", 1)
+			r.args = strings.Replace(r.args, "--permission-mode default", "--permission-mode plan", 1)
 		},
-		calls: func(*rig) []call { return []call{{"ExitPlanMode", object{}}} },
+		run:   func(r *rig) { r.hostedSession("work", call{"ExitPlanMode", object{}}) },
 		fired: evidence{heard: []string{"User has approved"}},
 		racy:  `plans/[\w-]+\.md`,
 	},
@@ -310,4 +314,64 @@ var _ = rows(
 
 func tailCall(command string) object {
 	return specific("AfterTool", object{"tailToolCallRequest": object{"name": "run_shell_command", "args": object{"command": command}}})
+}
+
+// longText is within each agent's cap on one hook's context, and two of them are not.
+func longText(name string) string { return name + strings.Repeat(" word", 1200) + " " + name + " ends" }
+
+func longContexts(event string, names ...string) (hooks []userHook, texts []string) {
+	for _, name := range names {
+		hooks, texts = append(hooks, addsContext(event, longText(name))), append(texts, longText(name))
+	}
+	return hooks, texts
+}
+
+func longContextRows() []row {
+	atStart, startTexts := longContexts("SessionStart", "tide1", "tide2", "tide3")
+	atPrompt, promptTexts := longContexts("UserPromptSubmit", "tide4", "tide5")
+	afterTool, toolTexts := longContexts("PostToolUse", "tide6", "tide7")
+	const severalTexts = "Several hooks add context at one event"
+	return []row{
+		{
+			name: "long contexts at the start and the prompt", agents: []agent{claude},
+			hooks: slices.Concat(atStart, atPrompt), fired: evidence{heard: slices.Concat(startTexts, promptTexts)}, racy: `tide\d`,
+		},
+		{
+			name: "long contexts after a tool", agents: []agent{claude},
+			hooks: afterTool, calls: shellCalls("true"), fired: evidence{heard: toolTexts}, racy: `tide\d`,
+			differences: []difference{{
+				documented: severalTexts, pattern: `</?system-reminder>|PostTool\S+ hook additional context: |\n|\.messages\S+: (text)?`,
+			}},
+		},
+		{
+			name: "long contexts", agents: []agent{codex},
+			hooks: slices.Concat(atStart, atPrompt, afterTool), calls: shellCalls("true"),
+			fired: evidence{heard: slices.Concat(startTexts, promptTexts, toolTexts)}, racy: `tide\d`,
+			differences: []difference{{
+				documented: severalTexts, pattern: `\n|\.input\S+\.(id|role|type): \S+|\.input\S+\.text: `,
+			}},
+		},
+	}
+}
+
+var _ = rows(longContextRows()...)
+
+// hostedSession is a session of Claude Code under a host that never answers its
+// permission prompts, so that only a hook can.
+func (r *rig) hostedSession(prompt string, calls ...call) {
+	r.model.script(calls)
+	agent := r.command(r.argv(strings.Fields(r.args + " --input-format stream-json --permission-prompt-tool stdio")...)...)
+	in, out := fixture.Must(agent.StdinPipe())(r.t), fixture.Must(agent.StdoutPipe())(r.t)
+	if err := agent.Start(); err != nil {
+		r.t.Fatal(err)
+	}
+	defer func() { _, _ = in.Close(), agent.Wait() }()
+	fmt.Fprintln(in, encode(object{"type": "user", "message": object{"role": "user", "content": prompt}}))
+	for lines := bufio.NewReader(out); ; {
+		line := fixture.Must(lines.ReadString('\n'))(r.t)
+		r.everPrinted += line
+		if gjson.Get(line, "type").Str == "result" {
+			return
+		}
+	}
 }

@@ -30,7 +30,7 @@ func checkRareEntries(config *agentconfig.Config, before entries.Wiring, plugins
 	after, err := supplyRareEntries(config, plugins, before)
 	state.addFault(err)
 	if len(config.Draft.Pending()) > editsBefore {
-		state.add(warning(Stale, "tenter connect "+string(config.Agent.Name), "its entries for rare events do not fit what is approved"))
+		state.add(warning(Stale, "tenter connect "+string(config.Agent.Name), "its further entries do not fit what is approved"))
 		return after
 	}
 	for _, problem := range rareEntryProblems(config, after) {

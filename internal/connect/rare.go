@@ -16,13 +16,16 @@ func pluginsFor(name agent.Name, plugins []*engine.Plugin) []*engine.Plugin {
 	return slices.DeleteFunc(slices.Clone(plugins), func(p *engine.Plugin) bool { return !isFor(p, name) })
 }
 
-// supplyRareEntries drafts the entries that approved hooks need at rare events, and
-// returns the wiring as it will then be.
+// supplyRareEntries drafts the entries that approved hooks need at rare events and for
+// long contexts, and returns the wiring as it will then be.
 func supplyRareEntries(config *agentconfig.Config, plugins []*engine.Plugin, before entries.Wiring) (entries.Wiring, error) {
 	if !before.Connected {
 		return before, nil
 	}
 	if err := entries.Supply(config, entries.NeedsOf(config.Agent, pluginsFor(config.Agent.Name, plugins))); err != nil {
+		return before, err
+	}
+	if err := entries.SupplyParts(config, pluginsFor(config.Agent.Name, plugins)); err != nil {
 		return before, err
 	}
 	return entries.Inspect(config)

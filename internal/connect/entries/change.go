@@ -79,6 +79,9 @@ func place(config *agentconfig.Config, file *edit.JSON, event string, wanted gro
 		file.Add(edit.Compact(wanted), "hooks", event)
 		return nil
 	}
+	if serveAs(found, wanted.Hooks[0]) {
+		return nil
+	}
 	removeEntries(config, file, event, found[1:])
 	if first, entry := found[0], edit.Compact(wanted.Hooks[0]); !edit.SameJSON(first.handler.Raw, entry) {
 		file.Replace(entry, "hooks", event, first.group, "hooks", first.index)

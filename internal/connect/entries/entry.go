@@ -49,6 +49,8 @@ type handler struct {
 	Async     bool   `json:"async,omitempty" toml:"-"`
 	Timeout   int64  `json:"timeout" toml:"timeout"`
 	OnFailure string `json:"onFailure,omitempty" toml:"onFailure,omitempty"`
+	// ContextLimit is Codex's cap on the context of this hook, in tokens.
+	ContextLimit int `json:"additionalContextLimit,omitempty" toml:"additionalContextLimit,omitzero"`
 }
 
 type group struct {
@@ -62,6 +64,8 @@ func entryFor(d *agent.Descriptor, event, relay, quotedHome string) handler {
 		Command: commandFor(d, event, relay, quotedHome),
 		Async:   d.Settings.AsPlugin && d.Event(event).Spec().AsyncOnly,
 		Timeout: int64(timeout(d, event) / d.Settings.TimeoutUnit),
+
+		ContextLimit: contextLimit(d, event),
 	}
 	// At any other event, failing closed would lock the agent or make it loop.
 	if d.Settings.FailsClosed && d.Event(event).Spec().AnnouncesCall() {

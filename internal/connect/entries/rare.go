@@ -86,7 +86,7 @@ func Supply(config *agentconfig.Config, needs Needs) error {
 	if config.Record.CLI == "" {
 		return nil // Managed settings connect it, and the user has never run connect.
 	}
-	relay := filepath.Join(filepath.Dir(config.Record.CLI), filepath.Base(home.Program(home.Relay)))
+	relay := recordedRelay(config)
 	if config.Agent.Settings.AsPlugin {
 		supplyLaunchers(config, needs, relay)
 		return nil
@@ -113,6 +113,10 @@ func Supply(config *agentconfig.Config, needs Needs) error {
 		config.Rewrite(path, was, file.String())
 	}
 	return nil
+}
+
+func recordedRelay(config *agentconfig.Config) string {
+	return filepath.Join(filepath.Dir(config.Record.CLI), filepath.Base(home.Program(home.Relay)))
 }
 
 // RareEntry is how one entry for a rare event stands.
