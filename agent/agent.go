@@ -35,10 +35,11 @@ type Descriptor struct {
 	// Package is its name on npm, if it is published there.
 	Package string
 
-	Dialect  Dialect
-	Files    Files
-	Settings Settings
-	Exports  Exports
+	Dialect   Dialect
+	Files     Files
+	Settings  Settings
+	Exports   Exports
+	Variables Variables
 }
 
 // All lists the agents in the order in which they are shown.

@@ -16,6 +16,7 @@ var gemini = Descriptor{
 	Markers:       []string{"GEMINI_CLI"},
 	TestedVersion: "0.72.0",
 	Package:       "@google/gemini-cli",
+	Variables: geminiVariables,
 	Dialect: Dialect{
 		// PreCompress is not PreCompact: it fires before every model request.
 		Events: map[string]hook.Event{
@@ -80,7 +81,6 @@ var gemini = Descriptor{
 		DisabledHooksKey:   geminiDisabledKey,
 		DefaultTimeout:     time.Minute,
 		MatchesPartOfName:  true,
-		AdoptedPrelude:     `export GEMINI_PROJECT_DIR="$CLAUDE_PROJECT_DIR" GEMINI_CWD="$PWD" GEMINI_SESSION_ID="$MUSE_SESSION_ID"; `,
 		AdoptedFormat:      manifest.Claude,
 		AdoptedKeepDialect: true,
 	},

@@ -75,8 +75,6 @@ type Settings struct {
 	// OtherHosts can run the hooks in its settings too.
 	OtherHosts []OtherHost
 
-	// AdoptedPrelude is shell text that gives an adopted hook the variables that the agent would.
-	AdoptedPrelude string
 	// AdoptedFormat is the format in which hooks adopted from its settings are packaged.
 	AdoptedFormat manifest.Format
 	// AdoptedKeepDialect is whether those hooks speak this agent's dialect, not that format's.

@@ -26,6 +26,9 @@ type Start struct {
 	// Variables have known values. HOME also stands for ~. A program that is named
 	// without a folder is looked for only if PATH is among them, or the code extends it.
 	Variables map[string]string
+	// Package, if set, is the folder of the plugin that the command belongs to. Plugins search for
+	// their own folder in many ways, so a path with an unknown start is looked for in this one.
+	Package string
 }
 
 // Reading is what a command leads to. Each list is in the order in which the code reaches its entries.
@@ -35,7 +38,9 @@ type Reading struct {
 	// included. One that it only sets for itself is left out.
 	Variables []Variable
 	// Programs are the machine's own, whose code is not followed.
-	Programs   []Program
+	Programs []Program
+	// Libraries are imported by name, and taken to be installed. Their code is not followed.
+	Libraries  []Library
 	Unresolved []Unresolved
 }
 
@@ -77,6 +82,12 @@ type Program struct {
 	// Name has no folder. In Args, Unknown stands for what only a run could tell.
 	Name string
 	Args []string
+	At   Position
+}
+
+// Library is a Python or JavaScript package, with the first place that imports it.
+type Library struct {
+	Name string
 	At   Position
 }
 

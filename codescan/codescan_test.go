@@ -116,3 +116,12 @@ func TestWhatIsFoundHasItsFileAndLine(t *testing.T) {
 		t.Errorf("the reading differs (-want +got):\n%s", diff)
 	}
 }
+
+func TestAPluginsScriptIsFoundBehindItsOwnLauncher(t *testing.T) {
+	_, root := read(t, "", files{"launch.js": "spawn(findBun(), args())", "hooks/a.py": "import anthropic\nos.getenv('IN_NOTES')"})
+	command := codescan.Command{Shell: `R=$(ls -d ~/cache/* | head -1); node "$R/launch.js" hooks/a.py`}
+	reading := codescan.NewReader(codescan.Folder(root)).Read(command, codescan.Start{Package: root})
+	if !slices.Equal(reading.VariableNames(), []string{"IN_NOTES"}) || len(reading.Libraries) != 1 || reading.Libraries[0].Name != "anthropic" {
+		t.Errorf("it reads %v and imports %v; want IN_NOTES and anthropic", reading.VariableNames(), reading.Libraries)
+	}
+}

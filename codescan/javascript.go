@@ -31,7 +31,9 @@ func (m *module) importPath(specifiers value, at Position) {
 	for _, specifier := range specifiers {
 		specifier = strings.TrimPrefix(specifier, "file://")
 		isPath := strings.HasPrefix(specifier, ".") || strings.HasPrefix(specifier, Unknown) || filepath.IsAbs(specifier)
-		if isPath && filepath.Ext(specifier) != ".json" {
+		if !isPath {
+			m.library(specifier, at)
+		} else if filepath.Ext(specifier) != ".json" {
 			paths = paths.or(m.ownFolder().resolve(value{specifier}))
 		}
 	}

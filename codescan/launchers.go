@@ -178,6 +178,8 @@ func (s *scan) execute(path string, args []value, p process, at Position) {
 		name := programName(word)
 		if name == "uv" {
 			name = "python"
+		} else if strings.HasSuffix(name, "sh") && launchers[name].language == "" {
+			name = "sh"
 		}
 		if known := launchers[name]; known.language != "" {
 			language = known.language
@@ -196,6 +198,8 @@ func (s *scan) launch(l launcher, args []value, input *code, p process, at Posit
 			word = "-c" // As in -lc.
 		} else if l.language == Shell && strings.HasPrefix(word, "-") && strings.HasSuffix(word, "o") {
 			word = "-o" // As in -euo pipefail.
+		} else if l.language == Other && has("-pe -ne -le -lne -ane", word) {
+			word = "-e"
 		}
 		name, assigned, assigns := strings.Cut(word, "=")
 		switch {

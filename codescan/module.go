@@ -45,6 +45,10 @@ func (in *interpreter) readAll(main code) {
 		in.queue = in.queue[1:]
 		in.readModule(next)
 	}
+	for _, imported := range in.unfound {
+		name, _, _ := strings.Cut(imported.name, ".")
+		in.library(name, imported.at)
+	}
 }
 
 // load queues a module that is imported.
@@ -206,7 +210,14 @@ func (m *module) list(i int) (items []value, isList bool) {
 	if !m.is(i, "[") {
 		return nil, false
 	}
-	return m.evaluateItems(i), true
+	for _, start := range m.items(i) {
+		if spread, named := m.lists[m.token(start+1).text]; named && (m.is(start, "*") || m.is(start, "...")) {
+			items = append(items, m.evaluateItems(spread)...)
+		} else {
+			items = append(items, m.evaluate(start))
+		}
+	}
+	return items, true
 }
 
 // ownPath is the module's file, and ownFolder the real folder that it is in.

@@ -12,10 +12,13 @@ type pythonImport struct {
 	at   Position
 }
 
-func (s *scan) newPython(firstFolder, args []value, p process) *interpreter {
+func (s *scan) newPython(firstFolder value, args []value, p process) *interpreter {
 	in := &interpreter{scan: s, process: p, language: Python, args: args}
-	for _, folder := range slices.Concat(firstFolder, literals(filepath.SplitList(p.valueOf("PYTHONPATH").best()))) {
-		in.search(folder)
+	in.search(firstFolder)
+	for _, folder := range filepath.SplitList(p.valueOf("PYTHONPATH").best()) {
+		if folder != Unknown {
+			in.search(value{folder})
+		}
 	}
 	return in
 }
@@ -25,12 +28,12 @@ func (s *scan) readPython(c code, args []value, p process) {
 	if c.path != "" {
 		folder = value{filepath.Dir(s.realPath(c.path))}
 	}
-	s.newPython([]value{folder}, args, p).readAll(c)
+	s.newPython(folder, args, p).readAll(c)
 }
 
 // runPythonModule follows `python -m name`.
 func (s *scan) runPythonModule(name string, args []value, p process, at Position) {
-	in := s.newPython([]value{p.dir}, append([]value{unknown}, args...), p)
+	in := s.newPython(p.dir, append([]value{unknown}, args...), p)
 	in.importModule(name+".__main__", at)
 	in.readAll(code{start: at})
 }
@@ -38,7 +41,7 @@ func (s *scan) runPythonModule(name string, args []value, p process, at Position
 // search adds folders to sys.path.
 func (in *interpreter) search(folders value) {
 	const mostFolders = 64
-	for _, folder := range in.dir.resolve(folders) {
+	for _, folder := range in.dir.resolve(folders).each(in.inPackage) {
 		if !isKnown(folder) || slices.Contains(in.searchPath, folder) || len(in.searchPath) >= mostFolders {
 			continue
 		}

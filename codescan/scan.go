@@ -15,6 +15,8 @@ type scan struct {
 	visited map[visit]bool
 
 	steps, bytes, depth int
+	// computed counts the times that code was found to run what it works out.
+	computed int
 }
 
 // visit tells apart the runs of a file: a launcher script may be started once for each script that it launches.
@@ -84,6 +86,9 @@ func isVariableName(name string) bool {
 }
 
 func (s *scan) unresolved(reason Reason, text string, at Position) {
+	if reason == Computed {
+		s.computed++
+	}
 	const longest = 400
 	text = strings.ToValidUTF8(text[:min(len(text), longest)], "")
 	entry := Unresolved{Reason: reason, Text: strings.ReplaceAll(text, Unknown, "…"), At: at}
@@ -102,12 +107,27 @@ func (s *scan) program(name string, args []value, at Position) {
 	}
 }
 
+func (s *scan) library(name string, at Position) {
+	if isKnown(name) && s.hasRoom(len(s.Libraries)) && s.isNew(Library{Name: name}) {
+		s.Libraries = append(s.Libraries, Library{Name: name, At: at})
+	}
+}
+
+// inPackage takes the unknown start of a path for the package's folder.
+func (s *scan) inPackage(path string) string {
+	last := strings.LastIndex(path, Unknown)
+	if last < 0 || s.start.Package == "" {
+		return path
+	}
+	return filepath.Join(s.start.Package, path[last+len(Unknown):])
+}
+
 // existing returns the alternatives that are files. With endings, it takes the first of them that makes one.
 func (s *scan) existing(paths value, endings ...string) (found []string) {
 	if len(endings) == 0 {
 		endings = []string{""}
 	}
-	for _, path := range paths {
+	for _, path := range paths.each(s.inPackage) {
 		if !isKnown(path) || !filepath.IsAbs(path) {
 			continue
 		}
@@ -191,6 +211,7 @@ func (s *scan) readMain(language Language, c code, args []value, p process) {
 		return
 	}
 	defer s.ascend()
+	computedBefore := s.computed
 	switch language {
 	case Shell:
 		s.readShell(c, args, p)
@@ -200,5 +221,20 @@ func (s *scan) readMain(language Language, c code, args []value, p process) {
 		s.readJavaScript(c, args, p)
 	default:
 		s.readOther(c, p)
+	}
+	if s.computed > computedBefore && s.start.Package != "" {
+		s.runScriptsAmong(args, p, c.start)
+	}
+}
+
+// runScriptsAmong is for a plugin's own launcher, which is given the script that it is to start.
+func (s *scan) runScriptsAmong(args []value, p process, at Position) {
+	for i, arg := range args {
+		if !looksLikeScript(arg) {
+			continue
+		}
+		for _, path := range s.existing(value{s.start.Package}.resolve(arg)) {
+			s.execute(path, args[i+1:], p, at)
+		}
 	}
 }

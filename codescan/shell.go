@@ -55,6 +55,10 @@ func (s *scan) readShell(c code, args []value, p process) {
 }
 
 func (sh *shell) read(c code) {
+	const costOfParser = 200
+	if !sh.spend(costOfParser) {
+		return
+	}
 	outer := sh.code
 	sh.code = c
 	defer func() { sh.code = outer }()
@@ -357,13 +361,21 @@ func looksLikeScript(word value) bool {
 
 // shallowReader ends a text that nests without end. The parser recurses, has no
 // limit of its own, and reads as it goes, so the depth of the stack here is its depth.
-type shallowReader struct{ text io.Reader }
+type shallowReader struct {
+	text io.Reader
+	// unchecked counts the bytes since the last look at the stack, which is slow.
+	unchecked int
+}
 
 func (r *shallowReader) Read(buffer []byte) (int, error) {
-	const maxFrames = 10_000
-	var frame [1]uintptr
-	if runtime.Callers(maxFrames, frame[:]) > 0 {
-		return 0, errors.New("nested too deeply")
+	const maxFrames, checkEvery = 10_000, 8 << 10
+	if r.unchecked >= checkEvery {
+		r.unchecked = 0
+		if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+			return 0, errors.New("nested too deeply")
+		}
 	}
-	return r.text.Read(buffer)
+	count, err := r.text.Read(buffer)
+	r.unchecked += count
+	return count, err
 }

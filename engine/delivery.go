@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tenterhook/tenterhook/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/engine/internal/environment"
 	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
 	"github.com/tenterhook/tenterhook/engine/internal/launch"
 	"github.com/tenterhook/tenterhook/engine/internal/session"
@@ -26,6 +27,9 @@ type delivery struct {
 	notices []session.Notice
 	// deferred is whether async hooks matched and were left to another request.
 	deferred bool
+	// selections has the variables of each process hook, and untrusted is nil until one needs it.
+	selections map[*admission.Copy]environment.Selection
+	untrusted  *environment.Project
 }
 
 func (e *Engine) newDelivery(request Request, event evaluate.Event) *delivery {
@@ -39,7 +43,7 @@ func (e *Engine) newDelivery(request Request, event evaluate.Event) *delivery {
 func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hook {
 	onFailure, chosen := c.OnFailure()
 	caller := d.caller
-	caller.Asked = time.Now()
+	caller.Asked, caller.Inherited = time.Now(), d.inherited(c).Env
 	return evaluate.Hook{
 		Name: c.Name(), Declared: c.Hook, Format: c.Format(), Reach: c.Reach, OnFailure: onFailure, Chosen: chosen, Parts: parts,
 		Start: func(ctx context.Context, payload []byte) (job.Outcome, error) {

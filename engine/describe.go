@@ -132,6 +132,7 @@ func (d *describer) packageOf(version *trustdb.Version) *Package {
 		Source: source.SpecOf(version.Origin).String(), ManifestSHA256: version.Origin.ManifestSHA256,
 		Options: admission.ShownOptions(d.plugin.Record, version), RunsInPlace: version.RunsInPlace(),
 		WorkDir: e.store.WorkDir(e.launcher.WorkingCopy(version)), refreshWorkDir: func() error { return e.refreshWorkDir(version) },
+		code:    &packageCode{version: version, engine: e},
 		listing: func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
 	}
 	return d.packages[version]

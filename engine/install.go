@@ -30,6 +30,8 @@ type InstallOptions struct {
 	// InPlace is for hooks whose commands run the user's own scripts. Those are found
 	// from this place, copied into the package to be shown, and pinned by hash.
 	InPlace  *Place
+	// Adoption names the settings of OnlyAgent that the plugin stands in for.
+	Adoption trustdb.Adoption
 	Progress Progress
 }
 
@@ -65,7 +67,7 @@ func (e *Engine) Prepare(ctx context.Context, target string, options InstallOpti
 }
 
 func (e *Engine) resolve(ctx context.Context, target string, options InstallOptions) (want wanted, err error) {
-	origin := trustdb.Origin{WithDeps: options.WithDeps, OnlyAgent: options.OnlyAgent}
+	origin := trustdb.Origin{WithDeps: options.WithDeps, OnlyAgent: options.OnlyAgent, Adoption: options.Adoption}
 	if options.InPlace != nil {
 		origin.Places = []Place{*options.InPlace}
 	}

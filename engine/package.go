@@ -40,6 +40,7 @@ type Package struct {
 	RunsInPlace bool
 
 	listing        func() (store.Listing, bool)
+	code           *packageCode
 	refreshWorkDir func() error
 	// unsaved holds the files that are not in Dir until an edit is decided on.
 	unsaved map[string][]byte

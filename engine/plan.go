@@ -67,7 +67,7 @@ func (d *delivery) planFrom(index *index, event evaluate.Event) (*plan, error) {
 		planned.refusals = append(planned.refusals, evaluate.Refusal(event, policyName, violation))
 	}
 
-	facts.Damage, facts.Scripts, facts.Caller = d.held.hold, d.scriptsOf, d.asCaller()
+	facts.Damage, facts.Caller = d.held.hold, d.asCaller()
 	copies, err := index.hooksFor(d.request.Agent, event)
 	for _, c := range copies {
 		if slices.Contains(d.request.Except, c.Record.ID) {
@@ -77,11 +77,15 @@ func (d *delivery) planFrom(index *index, event evaluate.Event) (*plan, error) {
 		if len(parts) == 0 || d.leavesToAgent(c, facts) {
 			continue
 		}
+		facts.Scripts = d.scriptsOf(c)
 		found := admission.Check(c, facts)
 		if found.Kind == obstacle.ScriptChanged {
 			d.noteChangedScript(c)
 		}
 		planned.add(c, d.hookOf(c, parts), found, event)
+		if !found.Blocks() {
+			planned.notices = append(planned.notices, d.withheldNotices(c)...)
+		}
 	}
 	return planned, err
 }

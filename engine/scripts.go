@@ -213,18 +213,19 @@ func (e *Engine) scriptsRevision() (revision string) {
 	return revision
 }
 
-// place is where the caller's hooks run.
-func (d *delivery) place() Place {
-	return Place{Project: d.caller.Project(), Dir: d.caller.Dir, Env: d.caller.Env}
+// place is where a hook runs for the caller. It has the variables that the hook gets, since others would lead to other files.
+func (d *delivery) place(c *admission.Copy) Place {
+	supplied := d.engine.launcher.Supplied(c.Version, c.Hook, manifest.Places{}, d.caller)
+	return Place{Project: d.caller.Project(), Dir: d.caller.Dir, Env: slices.Concat(d.inherited(c).Env, supplied)}
 }
 
 // scriptsOf finds the files that a hook would run for this very caller.
-func (d *delivery) scriptsOf(h *manifest.Hook) []manifest.Script {
-	return d.engine.scripts.In(d.place())(h).Scripts
+func (d *delivery) scriptsOf(c *admission.Copy) func(*manifest.Hook) []manifest.Script {
+	return func(h *manifest.Hook) []manifest.Script { return d.engine.scripts.In(d.place(c))(h).Scripts }
 }
 
 // noteChangedScript lets a review find the file that has kept a hook from running.
 func (d *delivery) noteChangedScript(c *admission.Copy) {
-	found := d.engine.scripts.In(d.place())(c.Hook)
-	d.engine.scriptNotes.AddPlace(c.Record.ID, pins.Narrow(d.place(), found))
+	found := d.engine.scripts.In(d.place(c))(c.Hook)
+	d.engine.scriptNotes.AddPlace(c.Record.ID, pins.Narrow(d.place(c), found))
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,18 +15,34 @@ const (
 	revokeEnvPrefix = "env:"
 )
 
-// termsFor gives the terms on which a capability is approved.
+// termsFor gives the terms on which a capability is approved: the user's, and the variables that its code needs.
 func (o DecideOptions) termsFor(c Capability) trustdb.Terms {
-	if exact, given := o.TermsOf[c.StableID()]; given {
-		return exact
+	chosen, given := o.TermsOf[c.StableID()]
+	if !given {
+		chosen = o.addedTo(c)
 	}
+	chosen.Needs = c.Terms.Needs
+	c.Terms = chosen
+	return c.AsApproved().Terms
+}
+
+// addedTo changes the terms that carry over from a capability's last approval.
+func (o DecideOptions) addedTo(c Capability) trustdb.Terms {
 	var terms trustdb.Terms
 	if !slices.Contains(o.Revoke, revokeOnFailure) {
 		terms.OnFailure = cmp.Or(o.OnFailure, c.Terms.OnFailure)
 	}
+	isRevoked := func(name string) bool { return slices.Contains(o.Revoke, revokeEnvPrefix+name) }
 	for _, name := range slices.Concat(c.Terms.Env, o.Env) {
-		if !slices.Contains(terms.Env, name) && !slices.Contains(o.Revoke, revokeEnvPrefix+name) {
+		if !slices.Contains(terms.Env, name) && !isRevoked(name) {
 			terms.Env = append(terms.Env, name)
+		}
+	}
+	needs := c.wants().Needs
+	for _, name := range slices.Concat(c.Terms.Withhold, needs.Names, slices.Sorted(maps.Keys(needs.Fixed))) {
+		withheld := isRevoked(name) || slices.Contains(c.Terms.Withhold, name)
+		if withheld && !slices.Contains(terms.Env, name) && !slices.Contains(terms.Withhold, name) {
+			terms.Withhold = append(terms.Withhold, name)
 		}
 	}
 	return terms

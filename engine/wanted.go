@@ -38,6 +38,7 @@ func (w *wanted) continues(earlier trustdb.Origin) {
 	if now := &w.origin; !w.afresh && now.Owner == earlier.Owner {
 		now.Workspace, now.WithDeps = cmp.Or(now.Workspace, earlier.Workspace), now.WithDeps || earlier.WithDeps
 		now.OnlyAgent, now.OnlyProject = cmp.Or(now.OnlyAgent, earlier.OnlyAgent), cmp.Or(now.OnlyProject, earlier.OnlyProject)
+		now.Adoption = cmp.Or(now.Adoption, earlier.Adoption)
 	}
 	// Installing its folder again must not leave its scripts unwatched.
 	if now := &w.origin; len(now.Places) == 0 && now.Owner == earlier.Owner {

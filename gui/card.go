@@ -13,6 +13,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -23,6 +24,8 @@ type card struct {
 	// terms go with the next approval. newTerms is whether the user has just set them.
 	terms    trustdb.Terms
 	newTerms bool
+	// onApproval is its reach with the variables that its code reads.
+	onApproval reach.Reach
 
 	warnings                   []string
 	badge                      *kit.Badge
@@ -36,8 +39,8 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 }
 
 func (c *card) content(summary review.Summary) fyne.CanvasObject {
-	p, reach := c.page, reachMark(c.Capability)
-	c.warnings = summary.Warnings
+	p, headline := c.page, reachMark(c.Capability)
+	c.warnings, c.onApproval = summary.Warnings, summary.OnApproval
 	c.badge, c.conditions = kit.NewBadge(statusMark(c.Capability)), kit.Column(6)
 	c.standing = kit.Row(0, kit.Spring(), c.badge.Container)
 	c.reject = kit.NewButton("Reject", func() { p.decide(false, []*card{c}) })
@@ -64,8 +67,9 @@ func (c *card) content(summary review.Summary) fyne.CanvasObject {
 	return kit.Card(heading,
 		optional(c.Dropped, kit.Callout(kit.Caution, kit.Bullet(kit.Warning, kit.Caution,
 			kit.Text(strings.TrimSuffix(sentence(trouble.Cause()), ".")+". If you approve the update, it stops running.")))),
-		kit.Callout(reach.Tone, kit.Bullet(reach.Glyph, reach.Tone, kit.Text(summary.Touches).Strong().In(reach.Tone))),
+		kit.Callout(headline.Tone, kit.Bullet(headline.Glyph, headline.Tone, kit.Text(summary.Touches).Strong().In(headline.Tone))),
 		kit.Column(6, textFact("When", summary.When), textFact("Sees", summary.Sees), textFact("Does", summary.Decides),
+			textFact("Gets", summary.Gets),
 			optional(len(grants) > 0, fact("Asks for", kit.Column(5, grants...))), fact("Runs", kit.Mono(summary.Runs).Wrap())),
 		bullets(kit.Warning, kit.Caution, summary.Warnings),
 		optional(trouble.Blocks() && !c.Dropped, kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(review.InWindow(trouble))))),
@@ -98,6 +102,8 @@ func (c *card) takes(approve bool) bool {
 	switch {
 	case !approve:
 		return review.CanReject(c.Capability)
+	case c.Status == trustdb.TrustedEnabled && review.MissesVariables(c.Capability, c.onApproval):
+		return true
 	case c.newTerms:
 		return review.CanApprove(c.Capability, c.terms)
 	}
@@ -151,7 +157,7 @@ func (c *card) showConditions(summary review.Summary) {
 		terms += ". They carry over from your last approval."
 	}
 	kit.Fill(c.conditions,
-		optional(len(withheld) > 0, kit.Bullet(kit.Key, kit.Muted, kit.Text("It mentions variables that it will not get: "+safetext.Line(names)))),
+		optional(len(withheld) > 0, kit.Bullet(kit.Key, kit.Muted, kit.Text("Variables that it will not get, unless your terms pass them: "+safetext.Line(names)))),
 		optional(summary.OnFailure != "", kit.Bullet(kit.Info, kit.Muted, kit.Text(summary.OnFailure))),
 		optional(c.terms.String() != "", kit.Bullet(kit.Pencil, kit.Accent, kit.Text(terms).In(kit.Accent))))
 }
@@ -175,6 +181,7 @@ func (c *card) askTerms(summary review.Summary) {
 			}
 		}
 		terms.Env = append(terms.Env, strings.Fields(others.Text)...)
+		terms.Withhold = where(c.terms.Withhold, func(name string) bool { return !slices.Contains(terms.Env, name) })
 		c.setTerms(terms)
 	}).Primary()
 	submits(others, keep)

@@ -137,6 +137,9 @@ func (f *foreign) handlerHook(handler object, h Hook) Hook {
 		h.Process = f.shellProcess(handler)
 	}
 	h.StatusMessage = handler.label("statusMessage")
+	if handler.has("tenterEnv") {
+		h.Env = handler.scalarMap("tenterEnv")
+	}
 	h.Dialect = handler.oneOf("tenterDialect", "gemini", "muse")
 	h.Rewake = handler.flag("asyncRewake")
 	h.RewakeMessage, h.RewakeSummary = handler.label("rewakeMessage"), handler.label("rewakeSummary")

@@ -33,8 +33,10 @@ type Contract struct {
 	CopiesLinks bool
 	// GuardsFailClosed is whether a failed PreToolUse hook blocks by default.
 	GuardsFailClosed bool
-	// ProjectDir is whether a process gets CLAUDE_PROJECT_DIR.
+	// ProjectDir is whether a server's process gets CLAUDE_PROJECT_DIR.
 	ProjectDir bool
+	// SessionVariables is whether a hook expects the agent's environment, as its own host gives that.
+	SessionVariables bool
 }
 
 const (
@@ -48,8 +50,8 @@ func (f Format) Contract() Contract { return contracts[f] }
 var contracts = map[Format]Contract{
 	Tenter: {Family: "tenter", PayloadLimit: 16 * mib, OutputLimit: mib, MaxEntries: 50_000, MaxDepth: 64, MaxBytes: 512 * mib, GuardsFailClosed: true},
 	Muse:   {Family: "native", PayloadLimit: 256 * kib, OutputLimit: 16 * kib, MaxEntries: 4096, CountsFolders: true, MaxDepth: 16, MaxBytes: 512 * mib},
-	Claude: {Family: "claude-compatible", PayloadLimit: 16 * mib, OutputLimit: mib, MaxEntries: 50_000, MaxDepth: 64, MaxBytes: 512 * mib, CopiesLinks: true, ProjectDir: true},
-	Codex:  {Family: "codex-compatible", PayloadLimit: 16 * mib, OutputLimit: mib, MaxEntries: 50_000, MaxDepth: 64, MaxBytes: 512 * mib, CopiesLinks: true, ProjectDir: true},
+	Claude: {Family: "claude-compatible", PayloadLimit: 16 * mib, OutputLimit: mib, MaxEntries: 50_000, MaxDepth: 64, MaxBytes: 512 * mib, CopiesLinks: true, ProjectDir: true, SessionVariables: true},
+	Codex:  {Family: "codex-compatible", PayloadLimit: 16 * mib, OutputLimit: mib, MaxEntries: 50_000, MaxDepth: 64, MaxBytes: 512 * mib, CopiesLinks: true, ProjectDir: true, SessionVariables: true},
 }
 
 // DefaultOnFailure applies to a hook for which nobody has chosen.

@@ -90,6 +90,8 @@ type Hook struct {
 	Scripts []Script `json:"scripts,omitempty"`
 	// NotPinned describes the code of such a hook that could not be found by reading it.
 	NotPinned []string `json:"not_pinned,omitempty" hash:"-"`
+	// Env holds the variables that an adopted hook's own entry set for it.
+	Env map[string]string `json:"env,omitempty"`
 	// DeclaredIn is the file that declares the hook.
 	DeclaredIn string `json:"declared_in,omitempty"`
 	Usability

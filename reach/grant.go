@@ -29,6 +29,7 @@ const (
 	WriteWorkspace
 	Data
 	Variable
+	NeededVariable
 	Network
 	Secret
 	Rewrite
@@ -58,6 +59,7 @@ func (r Reach) Grants() (grants []Grant) {
 	addIf(r.Workspace == manifest.WorkspaceWrite, Grant{Kind: WriteWorkspace})
 	addIf(r.Data, Grant{Kind: Data})
 	addEach(Variable, r.Variables, nil)
+	addEach(NeededVariable, r.Needs.Names, nil)
 	for _, origin := range r.Origins {
 		grants = append(grants, Grant{Kind: Network, Name: origin.Option, Value: origin.URL})
 		for _, secret := range origin.Secrets {
@@ -68,6 +70,7 @@ func (r Reach) Grants() (grants []Grant) {
 	addIf(r.Allow, Grant{Kind: Allow})
 	addIf(r.Memory > manifest.DefaultMemory, Grant{Kind: Memory, Bytes: r.Memory})
 	addEach(Sets, slices.Sorted(maps.Keys(r.Sets)), r.Sets)
+	addEach(Sets, slices.Sorted(maps.Keys(r.Needs.Fixed)), r.Needs.Fixed)
 	addEach(Header, slices.Sorted(maps.Keys(r.Headers)), r.Headers)
 	addEach(Command, r.Commands, nil)
 	addIf(r.AllTools, Grant{Kind: AllTools})
@@ -103,6 +106,8 @@ func (r Reach) implies(grant Grant) bool {
 		return r.Unconfined
 	case Memory:
 		return r.Unconfined || r.Memory >= grant.Bytes
+	case NeededVariable:
+		return slices.Contains(r.Variables, grant.Name)
 	case Tool:
 		return r.AllTools
 	}

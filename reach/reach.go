@@ -26,10 +26,13 @@ type Reach struct {
 	Origins []Origin
 	// Variables are the caller's variables that it gets, beyond those that every process does.
 	Variables []string
+	// Session is whether it gets the variables of the desktop, terminal, proxy, toolchain and agent.
+	Session bool
+	Needs   Needs
 	// Rewrite lets it change a tool's input, and Allow grant a permission.
 	Rewrite, Allow bool
 
-	// Sets are the variables that a server starts with, and Headers those that are
+	// Sets are the variables that a process starts with, and Headers those that are
 	// sent to a remote one. The values of sensitive options are not filled in.
 	Sets, Headers map[string]string
 	// Commands are the ways in which a skill or command has the agent run code.
@@ -56,6 +59,7 @@ type Choices struct {
 	Options map[string]string
 	// Variables are those that the user's approval adds.
 	Variables []string
+	Needs     Needs
 }
 
 // Of resolves what one of a plugin's capabilities may touch.
@@ -81,7 +85,9 @@ func ofHook(plugin *manifest.Plugin, hook *manifest.Hook, user Choices) Reach {
 	asked := hook.Permissions
 	variables := union(asked.Env, user.Variables)
 	if hook.Runtime() == manifest.RuntimeProcess {
-		return Reach{Unconfined: true, Variables: variables}
+		return Reach{
+			Unconfined: true, Variables: variables, Session: plugin.Format.Contract().SessionVariables, Needs: user.Needs, Sets: masked(hook.Env),
+		}
 	}
 	module := Reach{
 		Workspace: asked.Workspace, Data: asked.Data, Memory: cmp.Or(asked.Memory, manifest.DefaultMemory),
@@ -208,5 +214,5 @@ func (r Reach) OnlyAnswers() bool {
 // ForTrial is the reach of a hook that is tried before it is approved: it keeps
 // its answers, which no agent gets, and loses its files, variables and network.
 func (r Reach) ForTrial() Reach {
-	return Reach{Unconfined: r.Unconfined, Memory: r.Memory, Rewrite: r.Rewrite, Allow: r.Allow}
+	return Reach{Unconfined: r.Unconfined, Session: r.Session, Memory: r.Memory, Rewrite: r.Rewrite, Allow: r.Allow}
 }

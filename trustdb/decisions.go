@@ -3,10 +3,13 @@ package trustdb
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Decision is the user's word on one definition of one capability.
@@ -31,9 +34,13 @@ type Terms struct {
 	OnFailure manifest.OnFailure `json:"on_failure,omitempty"`
 	// Env names further variables to pass.
 	Env []string `json:"env,omitempty"`
+	// Withhold names variables that the hook needs, and is not to get.
+	Withhold []string `json:"withhold,omitempty"`
+	// Needs are not the user's to choose: the engine finds them at each approval.
+	Needs reach.Needs `json:"needs,omitzero"`
 }
 
-// String lists the terms as the audit chain records them.
+// String lists the terms that the user chose.
 func (t Terms) String() string {
 	var parts []string
 	if t.OnFailure != "" {
@@ -42,7 +49,25 @@ func (t Terms) String() string {
 	for _, name := range t.Env {
 		parts = append(parts, "env="+name)
 	}
+	for _, name := range t.Withhold {
+		parts = append(parts, "withhold="+name)
+	}
 	return strings.Join(parts, " ")
+}
+
+// audited lists all the terms, as the audit chain records them.
+func (t Terms) audited() string {
+	text := t.String()
+	if len(t.Needs.Names) > 0 {
+		text += " needs=" + strings.Join(t.Needs.Names, ",")
+	}
+	if t.Needs.Own {
+		text += " own"
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Needs.Fixed)) {
+		text += " fixed=" + name + "=" + strconv.Quote(t.Needs.Fixed[name])
+	}
+	return strings.TrimSpace(text)
 }
 
 // Key names a capability across versions.
@@ -103,7 +128,7 @@ func (w *Writer) End(approval Decision) error {
 }
 
 func (d Decision) entry() Entry {
-	entry := Entry{Action: ActionReject, Plugin: d.Plugin, Subject: d.Key.String(), Digest: d.Version.Digest, Hash: d.Hash, Detail: d.Terms.String()}
+	entry := Entry{Action: ActionReject, Plugin: d.Plugin, Subject: d.Key.String(), Digest: d.Version.Digest, Hash: d.Hash, Detail: d.Terms.audited()}
 	if d.Approved {
 		entry.Action, entry.Scripts = ActionApprove, d.scripts()
 	}

@@ -75,7 +75,8 @@ type Origin struct {
 	ManifestSHA256 string `json:"manifest_sha256,omitempty"`
 	// Places is set if its hooks run the user's own scripts where they are. It says
 	// where those have been read, latest first.
-	Places []Place `json:"places,omitempty"`
+	Places   []Place  `json:"places,omitempty"`
+	Adoption Adoption `json:"adoption,omitzero"`
 	// Diagnostics are the warnings found at install.
 	Diagnostics manifest.Diagnostics `json:"diagnostics,omitempty"`
 }

@@ -154,6 +154,7 @@ func (s reviewSession) describe(c engine.Capability, summary review.Summary) {
 	for _, grant := range summary.Grants {
 		s.field("", "may", grant.Words)
 	}
+	s.field("", "gets", summary.Gets)
 	s.field(cyan, "runs", summary.Runs)
 	s.field("", "failure", summary.OnFailure)
 	if summary.Terms != "" {
@@ -163,7 +164,7 @@ func (s reviewSession) describe(c engine.Capability, summary review.Summary) {
 		s.field(yellow, "warning", warning)
 	}
 	if len(summary.Withheld) > 0 {
-		s.field(yellow, "withheld", strings.Join(summary.Withheld, ", ")+` (the package mentions these; "tenter approve --env NAME" passes one)`)
+		s.field(yellow, "withheld", strings.Join(summary.Withheld, ", ")+` (it does not get these; "tenter approve --env NAME" passes one)`)
 	}
 }
 

@@ -14,10 +14,11 @@ import (
 
 // The codes of the problems that a plugin can have, beside Unreadable and MissingProgram.
 const (
-	CannotRun     = "cannot-run"
-	EditsIgnored  = "edits-ignored"
-	ScriptChanged = "script-changed"
-	UpdateWaits   = "update-waits"
+	CannotRun       = "cannot-run"
+	EditsIgnored    = "edits-ignored"
+	ScriptChanged   = "script-changed"
+	MissesVariables = "misses-variables"
+	UpdateWaits     = "update-waits"
 )
 
 // pluginProblems says which copy of a plugin runs, and what keeps its approved
@@ -50,6 +51,9 @@ func pluginProblems(p *engine.Plugin, env []string) (problems []Problem) {
 		used := c.InUse()
 		if !c.Active() || used.Runtime() == manifest.RuntimeNone {
 			continue
+		}
+		if used.Reach.Session && review.MissesVariables(used, used.AsApproved().Reach) && c.Earlier == nil {
+			add(warning(MissesVariables, "tenter approve "+c.Name(), "%s reads variables that its approval does not cover", c.Name()))
 		}
 		for _, missing := range review.MissingPrograms(used.Package, used.Process(), env) {
 			add(failure(MissingProgram, "install that program, or put it on the agent's PATH", "%s may not start: %s", c.Name(), missing))

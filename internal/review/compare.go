@@ -108,7 +108,8 @@ func declaredIn(pkg *engine.Package) map[capabilityKey]manifest.Capability {
 // asDeclared resolves an earlier package's capability on the terms that the user has now.
 func asDeclared(pkg *engine.Package, was manifest.Capability, is engine.Capability) engine.Capability {
 	choices := reach.Choices{Options: pkg.Options, Variables: is.Terms.Env}
-	return engine.Capability{Capability: was, Package: pkg, Reach: reach.Of(pkg.Definition, was, choices)}
+	declared := engine.Capability{Capability: was, Package: pkg, Terms: is.Terms, Reach: reach.Of(pkg.Definition, was, choices)}
+	return declared.AsApproved()
 }
 
 func droppedNote(c engine.Capability) string {
@@ -136,6 +137,9 @@ func (change *Change) addWhole(name string, c engine.Capability) {
 	for _, grant := range Grants(c) {
 		change.more(name, grant.Words)
 	}
+	if needed := c.AsApproved().Reach.Needs.Names; len(needed) > 0 {
+		change.more(name, safetext.Line("Gets your variables "+someOf(needed)))
+	}
 }
 
 func (change *Change) compareUnusable(was, is manifest.Capability) {
@@ -146,6 +150,7 @@ func (change *Change) compareUnusable(was, is manifest.Capability) {
 
 func (change *Change) compareOne(was, is engine.Capability) {
 	name := nameOf(is.Capability)
+	is = is.AsApproved()
 	for _, grant := range is.Reach.Beyond(was.Reach) {
 		change.more(name, inWords(grant).Words)
 	}

@@ -52,6 +52,9 @@ func Touches(c engine.Capability) string {
 // Grants lists what a capability may do beyond running.
 func Grants(c engine.Capability) (grants []Grant) {
 	for _, grant := range c.Reach.Grants() {
+		if grant.Kind == reach.NeededVariable {
+			continue // A Summary has them all in one line.
+		}
 		// The headline has the first, and Runs has a remote server's address.
 		if grant.Kind == reach.Unconfined || grant.Kind == reach.Network && c.MCPServer != nil && !strings.Contains(c.MCPServer.URL, "${") {
 			continue
@@ -78,6 +81,8 @@ func describeGrant(g reach.Grant) (words, key string) {
 		return "Keeps files in a folder of its own", "data = true"
 	case reach.Variable:
 		return "Gets your variable " + g.Name, `env = ["` + g.Name + `"]`
+	case reach.NeededVariable:
+		return "Gets your variable " + g.Name, "its code or settings"
 	case reach.Network:
 		return describeAddress(g)
 	case reach.Secret:

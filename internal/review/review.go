@@ -7,11 +7,11 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Summary is what a person needs in order to decide on one capability. A field
@@ -28,7 +28,12 @@ type Summary struct {
 	Runs string `json:"runs"`
 	// Warnings say what approval does not cover.
 	Warnings []string `json:"warnings,omitempty"`
-	// Withheld names variables that the package mentions and will not get.
+	// Gets says which of the agent's variables a hook gets without asking, and Variables names those that it needs.
+	Gets      string   `json:"gets,omitempty"`
+	Variables []string `json:"variables,omitempty"`
+	// OnApproval is the reach of a process, if it were approved now.
+	OnApproval reach.Reach `json:"-"`
+	// Withheld names variables that its code calls for and will not get.
 	Withheld  []string `json:"withheld_variables,omitempty"`
 	OnFailure string   `json:"on_failure,omitempty"`
 	// Terms are what the user added to their last approval, which the next one keeps.
@@ -40,31 +45,35 @@ type Summary struct {
 // Reviewer describes the capabilities of one plugin. Its first Describe of a
 // process reads the package's scripts, so keep it off a window's thread.
 type Reviewer struct {
-	plugin    *engine.Plugin
-	env       []string
-	mentioned func() []string
+	plugin *engine.Plugin
+	env    []string
 }
 
-// New returns a Reviewer that looks for programs on the PATH in env.
+// New returns a Reviewer that takes env for the agent's environment.
 func New(plugin *engine.Plugin, env []string) *Reviewer {
-	return &Reviewer{plugin: plugin, env: env, mentioned: sync.OnceValue(func() []string { return mentionedVariables(plugin.Package) })}
+	return &Reviewer{plugin: plugin, env: env}
 }
 
 // Describe sums up one of the plugin's capabilities.
 func (r *Reviewer) Describe(c engine.Capability) Summary {
+	if !c.IsApproved() {
+		c = c.AsApproved()
+	}
 	s := Summary{Runs: Runs(c.Capability), Touches: Touches(c), Grants: Grants(c)}
 	switch {
 	case c.Hook != nil:
 		s.When, s.Sees, s.Decides, s.OnFailure = When(c.Hook), sees(c.Hook), decides(c), onFailure(c)
 		if c.Hook.Runtime() == manifest.RuntimeProcess {
-			s.Warnings, s.Withheld = r.processWarnings(c), r.withheld(c)
+			s.Warnings = r.processWarnings(c)
+			r.describeVariables(&s, c)
 		} else if warning := lookAlikes("command", s.Runs); warning != "" {
 			s.Warnings = []string{warning}
 		}
 	case c.MCPServer != nil:
 		s.When, s.Sees, s.Decides = "For as long as an agent session lasts", "What the model sends to its tools", "Offers tools to the model"
 		if c.Runtime() == manifest.RuntimeProcess {
-			s.Warnings, s.Withheld = r.processWarnings(c), r.withheld(c)
+			s.Warnings = r.processWarnings(c)
+			r.describeVariables(&s, c)
 		} else {
 			s.Warnings = []string{"Approval covers the address, not what the server there does."}
 		}

@@ -52,8 +52,8 @@ func TestWarningsSayWhatApprovalDoesNotCover(t *testing.T) {
 	})
 	got := review.New(plugin, []string{"PATH=/usr/bin:/bin"}).Describe(plugin.Capabilities[0])
 	want := []string{"all your rights", "~/rules, outside", "fetches code when it runs (curl", "no-such-sh", "--with-deps"}
-	if !slices.EqualFunc(got.Warnings, want, strings.Contains) || fmt.Sprint(got.Withheld) != "[API_KEY LEVEL URL]" {
-		t.Errorf("%q; withheld %q", got.Warnings, got.Withheld)
+	if !slices.EqualFunc(got.Warnings, want, strings.Contains) || fmt.Sprint(got.Withheld) != "[URL]" || fmt.Sprint(got.Variables) != "[LEVEL]" {
+		t.Errorf("it warns %q, passes %q and withholds %q; want %q, LEVEL and URL", got.Warnings, got.Variables, got.Withheld, want)
 	}
 }
 

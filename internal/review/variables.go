@@ -1,81 +1,65 @@
 package review
 
 import (
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine"
-	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
-var (
-	programReads = pattern(`(?:\.env\.|\.env\[["']|environ\[["']|environ\.get\(["']|[gG]etenv\(["']|env\.get\(["']|ENV\[["']|\$env:|env::var\(")([A-Z][A-Z0-9_]+)\b`)
-	shellReads   = pattern(`\$\{?([A-Z][A-Z0-9_]+)\b`)
-	shellSets    = pattern(`(?m)(?:^|[\s;(])([A-Z][A-Z0-9_]+)\+?=(\S*)|\b(?:for|read(?: -r)?) ([A-Z][A-Z0-9_]+)\b`)
-)
-
-var (
-	shellExtensions   = []string{"", ".sh", ".bash", ".zsh"}
-	programExtensions = []string{".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", ".go", ".rs"}
-	unsearchedFolders = []string{"node_modules", "test", "tests", "__tests__", "docs", "examples"}
-	// suppliedPrefixes begin the variables that Tenterhook or the shell sets.
-	suppliedPrefixes = []string{"TENTER_", "MUSE_PLUGIN_", "MUSE_SESSION_ID", "MUSE_THREAD_ID", "PLUGIN_ROOT", "PLUGIN_DATA", "CLAUDE_PLUGIN_", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "BASH"}
-	shellsOwn        = strings.Fields("PWD OLDPWD IFS RANDOM LINENO SECONDS OSTYPE PPID UID EUID PIPESTATUS FUNCNAME OPTARG OPTIND REPLY HOSTNAME EPOCHREALTIME EPOCHSECONDS")
-)
-
-// maxSearched bounds the bytes of one package that are searched for variables.
-const maxSearched = 4 << 20
-
-// mentionedVariables finds the variables that a package's scripts read and do not set.
-func mentionedVariables(pkg *engine.Package) []string {
-	read, set := map[string]bool{}, map[string]bool{}
-	search := func(text string, shell bool) {
-		reads := programReads()
-		if shell {
-			reads = shellReads()
-			for _, found := range shellSets().FindAllStringSubmatch(text, -1) {
-				// NAME=${NAME:-default} still reads the caller's value.
-				if name := found[1] + found[3]; !strings.Contains(found[2], name) {
-					set[name] = true
-				}
-			}
-		}
-		for _, found := range reads.FindAllStringSubmatch(text, -1) {
-			read[found[1]] = true
+// describeVariables adds to the summary of a process what it gets of the agent's environment, and what not.
+func (r *Reviewer) describeVariables(s *Summary, c engine.Capability) {
+	variables := c.Variables(r.env)
+	for _, name := range variables.Withheld {
+		s.Withheld = append(s.Withheld, safetext.Line(name))
+	}
+	if !c.Reach.Session {
+		return
+	}
+	for _, name := range c.Reach.Needs.Names {
+		if !slices.Contains(variables.Withheld, name) {
+			s.Variables = append(s.Variables, safetext.Line(name))
 		}
 	}
-	started := map[string]bool{}
-	for _, c := range pkg.Definition.Capabilities() {
-		if started[c.File] = true; c.Hook != nil {
-			search(c.Hook.ShellCommand, true)
+	s.Gets = "The session's variables (desktop, terminal, proxy, toolchain)"
+	if len(s.Variables) > 0 {
+		s.Gets += ", and " + someOf(s.Variables)
+	}
+	if variables.Partial {
+		s.Gets += ". Part of its code could not be read, and gets no others"
+	}
+	s.OnApproval = c.AsApproved().Reach
+	if MissesVariables(c, s.OnApproval) {
+		s.Warnings = append(s.Warnings, "Its approval does not cover all the variables that it reads. Approve it again to pass them.")
+	}
+	for _, started := range variables.Starts {
+		lacks := where(started.Variables.SignIn, func(name string) bool { return slices.Contains(variables.Withheld, name) })
+		if note := started.Variables.SignInNote; note != "" {
+			lacks = append(lacks, note)
+		}
+		if len(lacks) > 0 {
+			s.Warnings = append(s.Warnings, "It starts "+started.Title+" or calls its model. A saved login works, but it cannot sign in with "+
+				sentence("or", lacks)+" unless you pass those variables.")
 		}
 	}
-	files, _ := pkg.Files()
-	budget := int64(maxSearched)
-	for _, file := range files {
-		extension := path.Ext(file.Path)
-		shell := slices.Contains(shellExtensions, extension) && (extension != "" || file.Executable || started[file.Path])
-		aside := slices.ContainsFunc(strings.Split(file.Path, "/"), func(name string) bool { return slices.Contains(unsearchedFolders, name) })
-		if !shell && !slices.Contains(programExtensions, extension) || !started[file.Path] && (aside || file.Size > budget) || file.Size > maxSearched {
-			continue
-		}
-		budget -= file.Size
-		content, _ := pkg.ReadFile(file.Path)
-		if interpreter := interpreterOf(content); interpreter != "" {
-			shell = strings.HasSuffix(interpreter, "sh")
-		}
-		search(string(content), shell)
-	}
-	maps.DeleteFunc(read, func(name string, _ bool) bool { return set[name] })
-	return slices.Sorted(maps.Keys(read))
 }
 
-// withheld lists the mentioned variables that a process will not get.
-func (r *Reviewer) withheld(c engine.Capability) []string {
-	return slices.DeleteFunc(slices.Clone(r.mentioned()), func(name string) bool {
-		return slices.Contains(shellsOwn, name) || len(nativehost.Environment([]string{name + "=x"}, c.Reach.Variables...)) > 0 ||
-			slices.ContainsFunc(suppliedPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	})
+// MissesVariables reports whether approving an approved hook again would give it more
+// variables: its approval is from the first release, or its settings have gained some.
+func MissesVariables(c engine.Capability, onApproval reach.Reach) bool {
+	isNeeded := func(grant reach.Grant) bool { return grant.Kind == reach.NeededVariable || grant.Kind == reach.Sets }
+	return c.IsApproved() && slices.ContainsFunc(onApproval.Beyond(c.Reach), isNeeded)
+}
+
+// someOf lists names, with credentials first. Only a very long list is cut short.
+func someOf(names []string) string {
+	const most = 12
+	sensitive := where(names, reach.IsSensitiveName)
+	others := where(names, func(name string) bool { return !reach.IsSensitiveName(name) })
+	if len(others) <= most {
+		return strings.Join(slices.Concat(sensitive, others), ", ")
+	}
+	return strings.Join(slices.Concat(sensitive, others[:most]), ", ") + " and " + Count(len(others)-most, "other")
 }

@@ -25,6 +25,9 @@ func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
+// scriptExtensions end the names of files of code.
+var scriptExtensions = strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .rb .pl .ps1 .go .rs")
+
 // systemPlaces hold what every process uses, and is not worth a warning.
 var systemPlaces = []string{"/dev/", "/bin/", "/usr/bin/"}
 
@@ -98,7 +101,7 @@ func soughtInProject(process manifest.Process, command string) (names []string) 
 	for i, word := range words {
 		word = strings.Trim(word, `"'`)
 		extension := path.Ext(word)
-		script := strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../") || extension != "" && slices.Contains(slices.Concat(shellExtensions, programExtensions), extension)
+		script := strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../") || slices.Contains(scriptExtensions, extension)
 		switch {
 		case rewritten >= 0 && word == process.Command[rewritten]:
 			rewritten = -1

@@ -44,6 +44,8 @@ func New(home string, packages *store.Store, hidden, protected []string) *Launch
 // Caller is the agent's side of a job.
 type Caller struct {
 	Env []string
+	// Inherited are those of Env that a process hook gets.
+	Inherited []string
 	// Dir is its working directory.
 	Dir string
 	// Session and Subagent are empty where there is none.
@@ -115,7 +117,7 @@ func cannotPrepare(cause error) error {
 	return fmt.Errorf(`a folder could not be made for it (%w); run "tenter doctor" for the fix`, cause)
 }
 
-// pluginEnv adds the variables that every hook gets, under each host's names.
+// pluginEnv adds a plugin's id, folders and options, under each host's names.
 func pluginEnv(env []string, plugin *manifest.Plugin, at manifest.Places) []string {
 	for _, group := range [...]struct {
 		value string
@@ -129,6 +131,10 @@ func pluginEnv(env []string, plugin *manifest.Plugin, at manifest.Places) []stri
 			env = setEnv(env, name, group.value)
 		}
 	}
+	return optionEnv(env, plugin, at)
+}
+
+func optionEnv(env []string, plugin *manifest.Plugin, at manifest.Places) []string {
 	for _, option := range plugin.Options {
 		if value := at.Options[option.ID]; value != "" {
 			env = setEnv(env, plugin.OptionVariable(option.ID), value)

@@ -20,6 +20,8 @@ import (
 type Found struct {
 	// Scripts are in the order in which the code reaches them. One that is missing is left out.
 	Scripts []manifest.Script
+	// Reading is all that was learned of the code.
+	Reading codescan.Reading
 	// shown has what a review shows of each, by its path.
 	shown map[string][]byte
 	// unfollowed says where the code runs something that could not be found by reading it.
@@ -85,6 +87,7 @@ func find(process manifest.Process, here surroundings) *Found {
 	found := &Found{shown: map[string][]byte{}, gitRoot: here.gitRoot, variables: map[string]string{}, disk: newRecorder(here.isInstalled)}
 	start := codescan.Start{Dir: here.Dir, GitRoot: found.disk.gitRoot, Variables: here.variables()}
 	reading := codescan.NewReader(found.disk).Read(here.command(process), start)
+	found.Reading = reading
 
 	for _, name := range append(reading.VariableNames(), homeVariable, pathVariable) {
 		found.variables[name] = here.getenv(name)

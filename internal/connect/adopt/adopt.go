@@ -27,6 +27,7 @@ type Adopter struct {
 // Install puts a copy of one item under review, and records its original.
 func (a Adopter) Install(ctx context.Context, config *agentconfig.Config, item *Item, progress engine.Progress) (err error) {
 	options := engine.InstallOptions{OnlyAgent: string(config.Agent.Name), OnlyProject: item.Project, Progress: progress}
+	options.Adoption = item.adoption()
 	var candidate *engine.Candidate
 	switch item.Kind {
 	case KindMarketplace:

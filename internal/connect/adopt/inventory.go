@@ -195,8 +195,10 @@ func obstacleTo(config *agentconfig.Config, l agentconfig.Layer, event string, g
 			return "its group calls Tenterhook itself"
 		case slices.Contains(disabled, cmp.Or(handler.Get("name").Str, handler.Get("command").Str)):
 			return "it is listed in " + config.Agent.Settings.DisabledHooksKey + ", and a copy would run"
-		case handler.Get("env").Exists() || handler.Get("onFailure").IsObject():
-			return "it has an env or a fallback of its own, which a plugin's hook cannot"
+		case handler.Get("env").Exists() && (!config.Agent.Variables.HooksHaveEnv || strings.Contains(handler.Get("env").Raw, "$")):
+			return "it has an env of its own, which only " + config.Agent.Title + " can fill in"
+		case handler.Get("onFailure").IsObject():
+			return "it has a fallback of its own, which a plugin's hook cannot"
 		}
 	}
 	return ""

@@ -34,7 +34,7 @@ func (a Adopter) prepareGroup(
 // placeOf is where a session would run a hook: in its own project, or else in the user's present one.
 func (a Adopter) placeOf(config *agentconfig.Config, project string) *engine.Place {
 	project = cmp.Or(project, a.Machine.Project(config.Agent), a.Machine.Dir)
-	var env []string
+	env := folderVariables(config.Agent.Variables, project)
 	for _, layer := range config.Layers(project) {
 		values, _ := config.Draft.Values(layer.Path)
 		for name, value := range values.Get("env").Map() {
@@ -62,7 +62,8 @@ func writePackage(config *agentconfig.Config, dir, id string, o agentconfig.Orig
 		if !declared.Get("args").IsArray() || !settings.TakesArgs {
 			delete(handler, "args") // The agent did not read them.
 		}
-		handler["command"] = settings.AdoptedPrelude + fill(o, declared.Get("command").Str)
+		handler["command"] = fill(o, declared.Get("command").Str)
+		keepVariables(handler, config.Agent.Variables)
 		if settings.AdoptedKeepDialect {
 			handler["tenterDialect"] = config.Agent.Name
 		}
@@ -95,6 +96,6 @@ func fill(o agentconfig.Original, command string) string {
 		return command
 	}
 	return strings.NewReplacer(
-		"${extensionPath}", filepath.ToSlash(o.Extension), "${/}", "/", "${pathSeparator}", "/", "${workspacePath}", "${GEMINI_PROJECT_DIR}",
+		"${extensionPath}", filepath.ToSlash(o.Extension), "${/}", "/", "${pathSeparator}", "/", "${workspacePath}", "${CLAUDE_PROJECT_DIR}",
 	).Replace(command)
 }

@@ -1,0 +1,97 @@
+package environment
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// Selection is what a hook inherits at one event.
+type Selection struct {
+	Env []string
+	// Sensitive names the variables that it would get, but for what they hold now.
+	Sensitive []string
+	// FromProject names those that it would get, but that an untrusted project has set.
+	FromProject []string
+}
+
+// Select picks from the caller's variables those that a reach allows. What the
+// user or the manifest has named outright is passed whatever it holds.
+func Select(caller []string, r reach.Reach, untrusted Project) Selection {
+	selected := Selection{Env: nativehost.Environment(caller, r.Variables...)}
+	if !r.Session {
+		return selected
+	}
+	if untrusted.sets("PATH") && !slices.Contains(r.Variables, "PATH") {
+		selected.keepProjectOffPath(untrusted.Dir)
+	}
+	decided := map[string]bool{}
+	for _, entry := range selected.Env {
+		name, _, _ := strings.Cut(entry, "=")
+		decided[canonical(name)] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Needs.Fixed)) {
+		if !decided[canonical(name)] {
+			selected.Env = append(selected.Env, name+"="+r.Needs.Fixed[name])
+		}
+	}
+	// Of two entries with one name, the last counts.
+	for _, entry := range slices.Backward(caller) {
+		name, value, _ := strings.Cut(entry, "=")
+		needed := slices.ContainsFunc(r.Needs.Names, func(n string) bool { return canonical(n) == canonical(name) })
+		if !needed && !IsOfSession(name) || decided[canonical(name)] {
+			continue
+		}
+		decided[canonical(name)] = true
+		switch {
+		case untrusted.sets(name):
+			selected.FromProject = append(selected.FromProject, name)
+		case !(needed && r.Needs.Own) && holdsTooMuch(name, value):
+			selected.Sensitive = append(selected.Sensitive, name)
+		default:
+			selected.Env = append(selected.Env, entry)
+		}
+	}
+	// A stand-in server knows a job by its environment, so the order must not vary.
+	slices.Sort(selected.Env)
+	return selected
+}
+
+// IsOfSession reports whether the table gives a variable to every hook.
+func IsOfSession(name string) bool {
+	return session().lists(name) || session().has(name) && !reach.IsSensitiveName(name) && !loaders().has(name)
+}
+
+// holdsTooMuch judges a value. The table's own names hold addresses and random ids as a matter of course.
+func holdsTooMuch(name, value string) bool {
+	if session().lists(name) {
+		return reach.HoldsLogin(value)
+	}
+	return reach.IsSensitiveValue(value)
+}
+
+// keepProjectOffPath takes out of PATH the folders that a repository can fill.
+func (s *Selection) keepProjectOffPath(project string) {
+	for i, entry := range s.Env {
+		value, isPath := strings.CutPrefix(entry, "PATH=")
+		if !isPath {
+			continue
+		}
+		folders := slices.DeleteFunc(filepath.SplitList(value), func(folder string) bool {
+			// Under /proc and /dev, a path can mean another folder to each process.
+			varies := paths.Within("/proc", filepath.Clean(folder)) || paths.Within("/dev", filepath.Clean(folder))
+			return !filepath.IsAbs(folder) || varies || paths.Within(paths.Real(project), paths.Real(folder))
+		})
+		if kept := strings.Join(folders, string(os.PathListSeparator)); kept != value {
+			// An empty PATH would mean the working directory.
+			s.Env[i], s.FromProject = "PATH="+cmp.Or(kept, "/usr/bin:/bin"), append(s.FromProject, "PATH")
+		}
+	}
+}

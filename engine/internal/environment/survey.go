@@ -1,0 +1,104 @@
+package environment
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/codescan"
+	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Wants is what a process's code and settings call for.
+type Wants struct {
+	// Needs are what an approval gives it.
+	Needs reach.Needs
+	// Withheld are the rest, which it gets only if the user names them.
+	Withheld []string
+	// Starts are the agents that it starts, or whose models it calls.
+	Starts []*agent.Descriptor
+	// Partial is whether some of its code could not be read.
+	Partial bool
+}
+
+// Survey sorts the variables that some code calls for. Without the session's variables
+// in its reach, a process is given none of them.
+func Survey(reading codescan.Reading, r reach.Reach, from trustdb.Adoption, source *agent.Descriptor) Wants {
+	wants := Wants{Partial: isPartial(reading)}
+	var block map[string]string
+	if source != nil && source.Variables.SettingsKey != "" && r.Session {
+		settings, _ := readSettings(from.File)
+		block = variablesIn(settings, source.Variables.SettingsKey)
+	}
+	names := slices.Concat(reading.VariableNames(), wants.signIns(reading), slices.Collect(maps.Keys(block)))
+	slices.Sort(names)
+
+	needs := &wants.Needs
+	needs.Own = from.Kind == trustdb.OwnHooks
+	for _, name := range slices.Compact(names) {
+		value, inBlock := block[name]
+		switch {
+		case name == "", supplied().has(name), len(nativehost.Environment([]string{name + "="})) > 0:
+		case !r.Session:
+			wants.Withheld = append(wants.Withheld, name)
+		case loaders().has(name) && inBlock && !reach.HoldsLogin(value):
+			if needs.Fixed == nil {
+				needs.Fixed = map[string]string{}
+			}
+			needs.Fixed[name] = value
+		case IsOfSession(name) && !needs.Own:
+		case loaders().has(name), !needs.Own && reach.IsSensitiveName(name):
+			wants.Withheld = append(wants.Withheld, name)
+		default:
+			needs.Names = append(needs.Names, name)
+		}
+	}
+	if len(needs.Names) == 0 {
+		needs.Own = false // So that a hook which needs nothing has no terms.
+	}
+	return wants
+}
+
+// signIns lists the variables with which the programs and libraries that code uses sign in.
+func (w *Wants) signIns(reading codescan.Reading) (names []string) {
+	used := map[string]bool{}
+	for _, program := range reading.Programs {
+		used[program.Name] = true
+		for _, arg := range program.Args {
+			used[program.Name+" "+arg] = true
+		}
+	}
+	for _, library := range reading.Libraries {
+		scope, _, _ := strings.Cut(library.Name, "/")
+		used[scope] = true
+	}
+	for tool, variables := range signInOf {
+		if used[tool] {
+			names = append(names, strings.Fields(variables)...)
+		}
+	}
+	for _, descriptor := range agent.All {
+		if slices.ContainsFunc(descriptor.Variables.StartedBy, func(name string) bool { return used[name] }) {
+			w.Starts, names = append(w.Starts, descriptor), append(names, descriptor.Variables.SignIn...)
+		}
+	}
+	return names
+}
+
+func isPartial(reading codescan.Reading) bool {
+	return slices.ContainsFunc(reading.Files, func(file codescan.File) bool { return file.Language == codescan.Binary }) ||
+		slices.ContainsFunc(reading.Unresolved, func(u codescan.Unresolved) bool { return u.Reason != codescan.Missing })
+}
+
+// Loaders names those of some variables that choose what code runs, and so are never passed unasked.
+func Loaders(env []string) (names []string) {
+	for _, entry := range env {
+		if name, _, _ := strings.Cut(entry, "="); loaders().has(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
