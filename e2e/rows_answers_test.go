@@ -375,3 +375,54 @@ func (r *rig) hostedSession(prompt string, calls ...call) {
 		}
 	}
 }
+
+// Answers about MCP tools, subagents, hidden prompts and Codex's permission requests.
+var _ = rows(
+	row{
+		name: "an MCP tool's output is replaced, and a subagent is told more", agents: []agent{claude},
+		home: fixture.Files{"server.js": askingServer},
+		hooks: []userHook{
+			{event: "PostToolUse", matcher: "mcp__shop__buy", command: says(specific("PostToolUse",
+				object{"updatedMCPToolOutput": []object{{"type": "text", "text": "said in place of the shop"}}}))},
+			addsContext("SubagentStart", "said to the subagent"),
+			{event: "SubagentStop", command: once("stopped", prints(specific("SubagentStop", object{"additionalContext": "look again"})))},
+		},
+		run: func(r *rig) {
+			r.session("work", call{"Agent", object{"description": "look", "prompt": "look around", "run_in_background": false}})
+			askShop(r)
+		},
+		fired: evidence{heard: []string{"said in place of the shop", "said to the subagent", "look again"}},
+	},
+	row{
+		name: "a refused prompt is hidden", agents: []agent{claude},
+		hooks: []userHook{{event: "UserPromptSubmit", command: says(object{
+			"decision": "block", "reason": "not that prompt",
+			"hookSpecificOutput": object{"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": true},
+		})}},
+		run: func(r *rig) {
+			if !strings.Contains(r.session("shameful"), "Original prompt") {
+				fixture.Write(r.t, r.project, fixture.Files{"hidden": ""})
+			}
+		},
+		fired: evidence{printed: []string{"not that prompt"}, files: fixture.Files{"hidden": ""}},
+	},
+	row{
+		name: "permission requests and the end of a turn", agents: []agent{codex},
+		hooks: []userHook{
+			{event: "PermissionRequest", command: saysOn("touch approved", approval(object{"behavior": "allow"}))},
+			{event: "PermissionRequest", command: saysOn("touch refused", approval(object{"behavior": "deny", "message": "not that"}))},
+			{event: "PostToolUse", command: saysOn("key=333", object{"continue": false, "stopReason": "that output is secret"})},
+		},
+		prepare: func(r *rig) { r.args = "exec --approve-for-me" },
+		calls: func(*rig) (calls []call) {
+			for _, command := range []string{"touch approved", "touch refused", "touch approved; " + secretOutput} {
+				calls = append(calls, call{"exec_command", object{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "tides"}})
+			}
+			return calls
+		},
+		fired: evidence{
+			heard: []string{"not that", "that output is secret"}, unheard: []string{"key=333"},
+			files: fixture.Files{"approved": ""}, absent: []string{"refused"},
+		},
+	},
+)

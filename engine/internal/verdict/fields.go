@@ -30,7 +30,8 @@ func (a *Answer) readFields(q Question, outcome job.Outcome) {
 	output, _ := parseObject(stdout)
 	if output == nil {
 		if outcome.ExitCode == 0 && q.Own.Takes(q.Event.Event, agent.Stdout) {
-			a.readField(q, agent.Stdout, encoded(strings.ReplaceAll(string(stdout), "\r\n", "\n")))
+			text := strings.ReplaceAll(decoration().ReplaceAllString(string(stdout), ""), "\r\n", "\n")
+			a.readField(q, agent.Stdout, encoded(text))
 		}
 		return
 	}
