@@ -183,3 +183,14 @@ func TestARejectEndsARunningServerAndAnUpdateDoesNot(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestTheWorkingCopyIsMadeAtApproval(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	plugin := fixture.Must(d.Install(t.Context(), fixture.Folder(t, fixture.Script("p", "exit 0")), engine.InstallOptions{}))(t)
+	before := fixture.Exists(plugin.WorkDir)
+	fixture.Must(d.Approve(t.Context(), "p", engine.DecideOptions{}))(t)
+	if after := fixture.Exists(plugin.WorkDir + "/tenter.toml"); before || !after {
+		t.Errorf("the working copy exists before approval: %t, and after it: %t; want it only after", before, after)
+	}
+}
