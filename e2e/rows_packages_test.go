@@ -71,7 +71,9 @@ var _ = rows(
 		plugin: withFiles(twoStepPlugin(
 			`cd "$CLAUDE_PLUGIN_ROOT" && mkdir -p node_modules/dep && echo installed > node_modules/dep/state && chmod +x tool.sh`,
 			`"$CLAUDE_PLUGIN_ROOT/tool.sh"; cp "$CLAUDE_PLUGIN_ROOT/template.md" notes.md; ls -l notes.md | cut -c1-10 > mode`,
-		), fixture.Files{"tool.sh": `echo "the dependency is $(cat "$CLAUDE_PLUGIN_ROOT/node_modules/dep/state")"`, "template.md": "notes"}),
+		), fixture.Files{
+			"tool.sh": `echo "the dependency is $(cat "$CLAUDE_PLUGIN_ROOT/node_modules/dep/state")"`, "template.md": "notes",
+		}),
 		fired: evidence{heard: []string{"the dependency is installed"}, files: fixture.Files{"mode": "-rw-r--r--"}},
 	},
 	row{

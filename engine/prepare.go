@@ -78,7 +78,8 @@ func (f *fetching) prepare(ctx context.Context, want wanted) (_ *Candidate, err 
 	// The source may have changed since it was examined; only the copy counts.
 	validation.Definition, validation.Diagnostics = manifest.Load(candidate.staged.Dir(), options)
 	if validation.Definition != nil {
-		validation.Diagnostics = slices.Concat(validation.Diagnostics, missing, lfsPointers(candidate.staged.Dir(), candidate.staged.Listing))
+		pointers := lfsPointers(candidate.staged.Dir(), candidate.staged.Listing)
+		validation.Diagnostics = slices.Concat(validation.Diagnostics, missing, pointers)
 		validation.checkPrograms(candidate.staged.Dir())
 	}
 	if err := want.check(candidate.staged.Digest, validation); err != nil {

@@ -53,7 +53,7 @@ func TestCopiesFollowDecisions(t *testing.T) {
 	fixture.Must(r.engine.Configure("harbour", trustdb.Option, "key", "hunter2"))(t)
 	for _, skill := range []string{inClaude + "skills/moor", inGemini + "skills/moor",
 		".codex/skills/tenterhook-harbour/skills/moor", ".config/muse/skills/harbour-moor"} {
-		wantIn(t, r.read(skill+"/SKILL.md"), "Ties up: fast", "---\n"+plugin.Dir+"/knots Bergen [sensitive] ${HOME}\n")
+		wantIn(t, r.read(skill+"/SKILL.md"), "Ties up: fast", "---\n"+plugin.WorkDir+"/knots Bergen [sensitive] ${HOME}\n")
 		wantIn(t, r.tree()["/"+skill+"/tie.sh"], "-rwx")
 		want(t, "a skill within the skill", r.has(skill+"/deep/SKILL.md"), false)
 	}

@@ -160,7 +160,8 @@ func TestInstallSaysWhatIsMissing(t *testing.T) {
 		m.mustContain("the refusal of "+target, m.tenterFails("install", target), "in a submodule that could not be fetched")
 	}
 	m.tenter("marketplace", "add", "local", market.dir)
-	m.mustContain("the warnings on a plain clone", warningsIn(m.tenterJSON("install", "g@local")), "gone is missing", "git submodule update")
+	m.mustContain("the warnings on a plain clone", warningsIn(m.tenterJSON("install", "g@local")),
+		"gone is missing", "git submodule update")
 }
 
 func TestLinksLeadAnywhereInTheMarketplace(t *testing.T) {
@@ -179,7 +180,8 @@ func TestLinksLeadAnywhereInTheMarketplace(t *testing.T) {
 	fixture.Write(t, market.dir, fixture.Files{"vendor/deny.sh": deniesWhole})
 
 	want := m.mustGuard(market.url() + "#:plugins/g")
-	for name, source := range map[string]string{"git": market.url(), "folder": market.dir, "file": market.dir + "/.claude-plugin/marketplace.json"} {
+	sources := map[string]string{"git": market.url(), "folder": market.dir, "file": market.dir + "/.claude-plugin/marketplace.json"}
+	for name, source := range sources {
 		m.tenter("marketplace", "add", name, source)
 		if got := m.mustGuard("g@" + name); got != want {
 			t.Errorf("from a marketplace that is a %s, the digest is %s; want %s", name, got, want)

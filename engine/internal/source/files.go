@@ -52,7 +52,8 @@ func (f Files) WhyEmpty(folder string) string {
 		for line := range strings.Lines(string(declared)) {
 			key, value, _ := strings.Cut(line, "=")
 			if strings.TrimSpace(key) == "path" && path.Join(parent, strings.Trim(value, " \t\r\n\"")) == folder {
-				return `is not in this copy of the source; install from the git repository, or run "git submodule update --init --recursive"`
+				return `is not in this copy of the source; ` +
+					`install from the git repository, or run "git submodule update --init --recursive"`
 			}
 		}
 	}

@@ -24,7 +24,8 @@ func TestASubmodulesAddressIsResolvedWithinItsSourcesLimits(t *testing.T) {
 	} {
 		got, err := Spec{Kind: Git, Location: c.source}.submodule(c.address, strings.Repeat("a", 40))
 		if got.Location != c.want || (err != nil) != (c.refused != "") || err != nil && !strings.Contains(err.Error(), c.refused) {
-			t.Errorf("%q in %s became %q, with the error %v; want %q, or an error with %q", c.address, c.source, got.Location, err, c.want, c.refused)
+			t.Errorf("%q in %s became %q, with the error %v; want %q, or an error with %q",
+				c.address, c.source, got.Location, err, c.want, c.refused)
 		}
 	}
 }

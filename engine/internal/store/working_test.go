@@ -130,7 +130,9 @@ func TestPuttingBackKeepsAdditionsButNotStaleBytecode(t *testing.T) {
 	s := New(fixture.Home(t), false)
 	digest := publish(t, s, fixture.Folder(t, fixture.Files{"a.py": "one", "b.py": "two"}), manifest.Tenter).Digest
 	dir := refreshed(t, s, digest, &manifest.Plugin{})
-	fixture.Write(t, dir, fixture.Files{"a.py": "#!edited", "log": "", "__pycache__/a.cpython-311.pyc": "", "__pycache__/b.cpython-311.pyc": ""})
+	fixture.Write(t, dir, fixture.Files{
+		"a.py": "#!edited", "log": "", "__pycache__/a.cpython-311.pyc": "", "__pycache__/b.cpython-311.pyc": "",
+	})
 	_ = os.Chmod(dir+"/a.py", 0o755)
 	refreshed(t, s, digest, &manifest.Plugin{})
 	for name, want := range map[string]bool{"log": true, "__pycache__/a.cpython-311.pyc": false, "__pycache__/b.cpython-311.pyc": true} {

@@ -108,7 +108,8 @@ func (r *refresher) loadRecords() error {
 		for i := range r.records {
 			entry := saved[i*recordSize:]
 			r.records[i] = record{
-				stamp: binary.BigEndian.Uint64(entry), size: int64(binary.BigEndian.Uint64(entry[8:])), sha256: [sha256.Size]byte(entry[16:]),
+				stamp: binary.BigEndian.Uint64(entry), size: int64(binary.BigEndian.Uint64(entry[8:])),
+				sha256: [sha256.Size]byte(entry[16:]),
 			}
 		}
 		return nil
