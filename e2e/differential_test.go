@@ -250,7 +250,8 @@ func (r *rig) adoptAll() {
 		}
 	}
 	if r.name == codex.name {
-		r.trustInCodex() // Approval may have added entries.
+		r.trustInCodex()            // Approval may have added entries.
+		r.tenter("connect", r.name) // This spares waiting a minute for their originals to go off.
 	}
 	if outside := r.state().Get("outside"); len(approved) == 0 || len(outside.Array()) > 0 {
 		r.t.Fatalf("every hook should have been adopted and switched off; adopt said %s\nand these still run outside: %s", report, outside.Raw)

@@ -45,20 +45,21 @@ const skillWithShell = "---\nname: clean\ndescription: Cleans up\n---\nThe resul
 var _ = rows(
 	row{
 		name: "starting up and expanding a command", agents: []agent{claude},
-		home:    fixture.Files{".claude/skills/clean/SKILL.md": skillWithShell},
-		project: fixture.Files{"CLAUDE.md": "Be brief.\n"},
+		home: fixture.Files{".claude/skills/clean/SKILL.md": skillWithShell},
+		// The agent reads git's status while those hooks run.
+		project: fixture.Files{"CLAUDE.md": "Be brief.\n", ".gitignore": "*.seen\n"},
 		hooks: append(noting("InstructionsLoaded"),
-			userHook{event: "Setup", matcher: "init", command: answering("Setup", `"additionalContext": "SET-UP"`)},
+			userHook{event: "Setup", matcher: "init", command: noteEvent("Setup")},
 			userHook{event: "Setup", matcher: "maintenance", command: "touch maintained"},
-			userHook{event: "UserPromptExpansion", matcher: "clean", command: "echo EXPANDED"},
+			userHook{event: "UserPromptExpansion", matcher: "clean", command: answering("UserPromptExpansion", `"additionalContext": "EXPANDED"`)},
 			userHook{event: "PreSkillShellCommand", matcher: "Bash", command: answering("PreSkillShellCommand",
 				`"permissionDecision": "deny", "permissionDecisionReason": "NOT-IN-SKILLS"`)},
 			userHook{event: "MessageDisplay", command: answering("MessageDisplay", `"displayContent": "SHOWN-INSTEAD"`)},
 		),
 		run: func(r *rig) { r.sessionWith("--init", "/clean") },
 		fired: evidence{
-			heard: []string{"SET-UP", "EXPANDED", "NOT-IN-SKILLS"}, printed: []string{"SHOWN-INSTEAD"},
-			files: noted("InstructionsLoaded"), absent: []string{"wiped", "maintained"},
+			heard: []string{"EXPANDED", "NOT-IN-SKILLS"}, printed: []string{"SHOWN-INSTEAD"},
+			files: noted("Setup", "InstructionsLoaded"), absent: []string{"wiped", "maintained"},
 		},
 	},
 	row{
@@ -75,8 +76,8 @@ var _ = rows(
 	row{
 		name: "tasks", agents: []agent{claude},
 		hooks: []userHook{
-			{event: "TaskCreated", command: "grep -q vague || exit 0; echo TOO-VAGUE >&2; exit 2"},
-			{event: "TaskCompleted", command: "echo NOT-DONE >&2; exit 2"},
+			{event: "TaskCreated", command: `grep -q vague || exit 0; echo '{"decision": "block", "reason": "TOO-VAGUE"}'`},
+			{event: "TaskCompleted", command: `echo '{"decision": "block", "reason": "NOT-DONE"}'`},
 		},
 		calls: func(*rig) []call {
 			return []call{
@@ -154,12 +155,16 @@ var _ = rows(
 		name: "changing requests and replies", agents: []agent{gemini},
 		hooks: append(noting("PreCompress"),
 			userHook{event: "BeforeModel", command: answering("BeforeModel", `"llm_request": {"config": {"temperature": 0.125}}`)},
-			userHook{event: "BeforeToolSelection", command: answering("BeforeToolSelection",
-				`"toolConfig": {"mode": "ANY", "allowedFunctionNames": ["glob"]}`)},
 			userHook{event: "AfterModel", command: answering("AfterModel",
 				`"llm_response": {"candidates": [{"content": {"role": "model", "parts": ["REDACTED"]}, "finishReason": "STOP"}]}`)},
 		),
-		fired: evidence{heard: []string{"0.125", `"allowedFunctionNames":["glob"]`}, printed: []string{"REDACTED"}, files: noted("PreCompress")},
+		fired: evidence{heard: []string{"0.125"}, printed: []string{"REDACTED"}, files: noted("PreCompress")},
+	},
+	row{
+		name: "choosing the model's tools", agents: []agent{gemini},
+		hooks: []userHook{{event: "BeforeToolSelection", command: answering("BeforeToolSelection",
+			`"toolConfig": {"mode": "ANY", "allowedFunctionNames": ["glob"]}`)}},
+		fired: evidence{heard: []string{"allowedFunctionNames[]: glob"}},
 	},
 )
 

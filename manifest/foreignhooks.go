@@ -15,7 +15,9 @@ import (
 var (
 	interpreters = []string{"node", "bun", "deno", "tsx", "python", "python3", "ruby", "perl", "php", "pwsh"}
 	// shorterTimeouts are a host's defaults where they are not hostTimeout.
-	shorterTimeouts = map[Format]map[hook.Event]time.Duration{Claude: {hook.UserPromptSubmit: 30 * time.Second}}
+	shorterTimeouts = map[Format]map[hook.Event]time.Duration{
+		Claude: {hook.UserPromptSubmit: 30 * time.Second, hook.MessageDisplay: 10 * time.Second},
+	}
 )
 
 // foreignHook is a hook that has no id yet, with the name its author gave it, if any.
