@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
+	"testing"
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
@@ -22,8 +24,27 @@ export function register(on, options) {
 }
 `
 
-// languageServer notes in the project that it was started.
-const languageServer = `require("fs").writeFileSync("started", process.argv[2]); process.exit(0)`
+// languageServer notes in the project that it was started, and answers every request with no abilities.
+const languageServer = `require("fs").writeFileSync("started", process.argv[2])
+process.stdin.on("data", data => {
+  for (const [, id] of String(data).matchAll(/"id":(\d+)/g)) {
+    const reply = JSON.stringify({jsonrpc: "2.0", id: Number(id), result: {capabilities: {}}})
+    process.stdout.write("Content-Length: " + reply.length + "\r\n\r\n" + reply)
+  }
+})`
+
+// This is no row, since the turn at which Claude Code first offers its LSP tool varies from run to run.
+func TestAnAdoptedLanguageServerIsStarted(t *testing.T) {
+	r := newRig(t, claude)
+	r.installInAgent(workshopWith(fixture.Files{
+		"server.js": languageServer,
+		".lsp.json": `{"wood": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server.js", "oak"],
+			"extensionToLanguage": {".wood": "wood"}}}`,
+	}, countsRuns))
+	r.adoptAll()
+	r.session("work", r.write(r.project+"/a.wood", "grain"), r.shell("for i in $(seq 50); do test -e started || sleep 0.1; done"))
+	r.check("it starts from our copy", r.made("started") && fixture.Read(t, r.project+"/started") == "oak")
+}
 
 // wakesOnce asks for one more turn, after the session's first has ended.
 var wakesOnce = userHook{
@@ -48,32 +69,27 @@ var countsRuns = userHook{event: "PreToolUse", command: `echo x >>"$CLAUDE_PLUGI
 
 var _ = rows(
 	row{
-		name: "a plugin's module, program, language server, output style and data", agents: []agent{claude},
+		name: "a plugin's module, program, output style and data", agents: []agent{claude},
 		plugin: workshopWith(fixture.Files{
 			"hooks/register.js": denyingModule, "lib/word.js": "export const word = 'forbidden'\n",
-			"bin/saw": "#!/bin/sh\necho \"sawn $1\" >sawn\n", "server.js": languageServer,
-			".lsp.json": `{"wood": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/server.js", "oak"],
-				"extensionToLanguage": {".wood": "wood"}, "maxRestarts": 0}}`,
+			"bin/saw":                "#!/bin/sh\necho \"sawn $1\" >sawn\n",
 			"output-styles/gruff.md": "---\nname: gruff\ndescription: Gruff\nforce-for-plugin: true\n---\nSpeak gruffly.\n",
 		}, countsRuns),
 		prepare: func(r *rig) { r.session("earlier", r.shell("touch forbidden"), r.shell("true")) },
-		calls: func(r *rig) []call {
-			return []call{
-				r.shell("touch forbidden"), r.write(r.project+"/a.wood", "grain"),
-				r.shell("saw 'a plank'; for i in $(seq 30); do test -e started || sleep 0.1; done"),
-			}
-		},
+		calls:   func(r *rig) []call { return []call{r.shell("touch forbidden"), r.shell("saw 'a plank'")} },
 		fired: evidence{
 			heard: []string{"refusal 2 of 7", "Speak gruffly."}, absent: []string{"forbidden"},
-			files: fixture.Files{"sawn": "sawn a plank", "runs": "x\nx\nx\n", "started": "oak"},
+			files: fixture.Files{"sawn": "sawn a plank", "runs": "x\nx\n"},
 		},
 	},
 	row{
 		name: "a plugin's saved data", agents: []agent{codex},
-		plugin: workshopWith(fixture.Files{}, countsRuns),
-		home:   fixture.Files{".codex/plugins/data/workshop-port/runs": "earlier\n"},
-		calls:  func(r *rig) []call { return []call{r.shell("true")} },
-		fired:  evidence{files: fixture.Files{"runs": "earlier\nx\n"}},
+		// The flag stands for trusting the plugin's own hook.
+		prepare: func(r *rig) { r.args += " --dangerously-bypass-hook-trust" },
+		plugin:  workshopWith(fixture.Files{}, countsRuns),
+		home:    fixture.Files{".codex/plugins/data/workshop-port/runs": "earlier\n"},
+		calls:   func(r *rig) []call { return []call{r.shell("true")} },
+		fired:   evidence{files: fixture.Files{"runs": "earlier\nx\n"}},
 	},
 	row{
 		name: "a plugin's prompt, agent, http and mcp_tool hooks", agents: []agent{claude},
@@ -91,7 +107,7 @@ var _ = rows(
 					"type": "http", "url": judge.URL, "headers": object{"Key": "$JUDGE_KEY"}, "allowedEnvVars": []string{"JUDGE_KEY"},
 				}},
 				userHook{event: "PostToolUse", keys: object{"type": "mcp_tool", "server": "plugin:workshop:tides", "tool": "high_water"}},
-				userHook{event: "PostToolUse", keys: object{"type": "prompt", "prompt": "Was that wise?"}},
+				userHook{event: "PreToolUse", matcher: "Bash", keys: object{"type": "prompt", "prompt": "Was that wise?"}},
 				userHook{event: "Stop", keys: object{"type": "agent", "prompt": "Is the work finished?", "timeout": 5}},
 			))
 		},
@@ -113,12 +129,21 @@ var _ = rows(
 func wakingRow(from string, set row) row {
 	set.name, set.agents = "a hook from "+from+" wakes the agent", []agent{claude}
 	set.fired = evidence{heard: []string{"Look again:", "the tests fail"}, files: fixture.Files{"woke": "x\n"}}
-	set.differences = []difference{{
-		documented: "The feedback of an `asyncRewake` hook names its source",
-		pattern:    `(?:\\n)*This hook comes from [^"]*? plugin\.`,
-		adopted:    evidence{heard: []string{"@skills-dir plugin"}},
-	}}
+	set.run = idleUntilWoken
 	return set
+}
+
+// idleUntilWoken keeps a session open after its turn. With a single prompt, Claude Code would wait for the hook instead.
+func idleUntilWoken(r *rig) {
+	r.model.script(nil)
+	session := r.command(r.argv(append(strings.Fields(r.args), "--input-format", "stream-json")...)...)
+	prompts := fixture.Must(session.StdinPipe())(r.t)
+	if err := session.Start(); err != nil {
+		r.t.Fatal(err)
+	}
+	defer func() { _, _ = prompts.Close(), session.Wait() }()
+	fmt.Fprintln(prompts, encode(object{"type": "user", "message": object{"role": "user", "content": "work"}}))
+	fixture.Eventually(r.t, "the hook wakes the agent", func() bool { return r.told("the tests fail") })
 }
 
 func projectSwitchRow(enabled bool, fired evidence) row {
