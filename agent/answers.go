@@ -38,7 +38,7 @@ var claudeAnswers = slices.Concat([]AnswerField{
 	{Path: ReasonPath, Events: at("PostToolUse", "PostToolBatch", "Stop", "SubagentStop"), Merge: DecidedAndJoined},
 	{Path: ContextPath, Events: at("Stop", "SubagentStop"), Merge: DecidedAndJoined},
 	{Path: ApprovedInputPath, Events: at("PermissionRequest"), Class: Rewrite},
-	{Path: ExitCode, Events: at("TeammateIdle")},
+	{Path: ExitCode, Events: at("TeammateIdle", "WorktreeCreate")},
 
 	{Path: "suppressOutput", Type: BoolValue, Merge: AnyTrue, When: Always},
 	{Path: "terminalSequence", Type: StringValue, Merge: Concatenated, When: Always},

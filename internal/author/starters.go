@@ -66,6 +66,8 @@ func starterFor(event hook.Event) starter {
 
 		hook.PreSkillShellCommand: {skipsChecks.Does, skipsChecks.trigger, "Block", skipsChecks.Says},
 		hook.PermissionDenied:     {"Tells you of a refused push", pushes, "Notify", "The agent refused a push."},
+		// The agent makes no worktree beside such a hook, so the starter says why there is none.
+		hook.WorktreeCreate: {"Refuses every worktree, until you have it make one and print its path", trigger{}, "Block", "no worktrees here"},
 	}[event]
 	switch {
 	case found:

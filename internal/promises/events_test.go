@@ -3,6 +3,7 @@
 package promises_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os/exec"
@@ -170,6 +171,19 @@ func TestGeminiAsksOnlyWhenSomeoneIsAtItsScreen(t *testing.T) {
 			if gjson.Get(got.raw, "decision").Str != c.want || c.want == "ask" && got.notice != "sure?" {
 				t.Errorf("%s, %s: the answer is %s; want %s, with the reason shown", gemini, c.name, got.raw, c.want)
 			}
+		}
+	}
+}
+
+func TestARefusedWorktreeFailsWithItsReason(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.approve(hooksAt("trees", "", "echo the disk is full >&2; exit 2", "WorktreeCreate"))
+	for _, c := range m.callersAs("claude") {
+		command := c.hookCommand()
+		command.Stdin = bytes.NewReader(fixture.Payload("WorktreeCreate", fixture.Keys{"cwd": m.project, "name": "feature"}))
+		if printed, err := command.CombinedOutput(); err == nil || !strings.Contains(string(printed), "the disk is full") {
+			t.Errorf("%s: printed %q and ended with %v; want a failure with the hook's reason", c, printed, err)
 		}
 	}
 }
