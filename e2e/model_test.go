@@ -112,6 +112,9 @@ func codexStream(id string, c *call) []object {
 	switch {
 	case c != nil && c.tool == "apply_patch":
 		item = object{"type": "custom_tool_call", "call_id": id, "name": c.tool, "input": c.input}
+	case c != nil && strings.HasPrefix(c.tool, "mcp__"):
+		at := strings.LastIndex(c.tool, "__")
+		item = object{"type": "function_call", "call_id": id, "namespace": c.tool[:at], "name": c.tool[at+2:], "arguments": encode(c.input)}
 	case c != nil:
 		item = object{"type": "function_call", "call_id": id, "name": c.tool, "arguments": encode(c.input)}
 	}

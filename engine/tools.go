@@ -42,7 +42,8 @@ func (x *index) findServer(slug string) (dialect.PluginServer, error) {
 		for _, definition := range []*manifest.Plugin{plugin.InUse.Definition, plugin.Record.Current.Definition} {
 			for _, server := range definition.MCPServers {
 				if agent.Slug(id+":"+server.ID) == slug {
-					return dialect.PluginServer{Plugin: cmp.Or(definition.DeclaredName, id), Server: cmp.Or(server.DeclaredName, server.ID)}, nil
+					declared := cmp.Or(server.DeclaredName, server.ID)
+					return dialect.PluginServer{Plugin: cmp.Or(definition.DeclaredName, id), Server: declared}, nil
 				}
 			}
 		}

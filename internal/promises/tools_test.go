@@ -222,6 +222,12 @@ func TestAPluginGuardsItsOwnServerInEveryAgent(t *testing.T) {
 	context := func(server string) fixture.Keys {
 		return fixture.Keys{"mcp_context": fixture.Keys{"server_name": server, "tool_name": "drop-table"}}
 	}
+	m.approve(fixture.Files{
+		".codex-plugin/plugin.json": `{"name": "till"}`,
+		".mcp.json":                 `{"mcpServers": {"cash": {"command": "cat"}}}`,
+		"hooks/hooks.json": `{"hooks": {"PreToolUse": [{"matcher": "mcp__cash__.*",
+			"hooks": [{"type": "command", "command": "echo no >&2; exit 2"}]}]}}`,
+	})
 	m.approve(portableGuard("ours", "^mcp__shop_main_db__", refusingText(`"mcp__shop_main_db__list"`)))
 	for _, use := range []struct {
 		agent, tool string
@@ -233,6 +239,8 @@ func TestAPluginGuardsItsOwnServerInEveryAgent(t *testing.T) {
 		{"gemini", "mcp_shop-main-db_drop-table", context("shop-main-db"), denied},
 		{"muse", "mcp__plugin_shop_main_db__drop_table", nil, denied},
 		{"codex", "mcp__shop_main_db__list", nil, denied},
+		{"codex", "mcp__till_cash__open", nil, denied},
+		{"claude", "mcp__plugin_till_cash__open", nil, denied},
 		{"codex", "mcp__shop_other__drop_table", nil, passed},
 		{"gemini", "mcp_main-db_drop-table", context("main-db"), passed},
 	} {

@@ -22,7 +22,7 @@ func When(h *manifest.Hook) string {
 	case key == hook.ToolKey && all:
 		when = strings.Replace(when, "a tool", "any tool", 1)
 	case key == hook.ToolKey:
-		when = strings.Replace(when, "a tool", names, 1)
+		when = strings.Replace(when, "a tool", names+sameKind(h), 1)
 	case key != "" && !all:
 		when += " (" + names + ")"
 	}
