@@ -35,7 +35,6 @@ func TestTheWindowNoticesAnEditedScriptAndApprovesOnlyWhatItShows(t *testing.T) 
 	u.click("Reload")
 	u.sees("echo third")
 	u.click("Approve")
-	u.click("Approve with no sandbox")
 	u.ledgerHas("own", trustdb.TrustedEnabled)
 	u.seesNo("It changed after you opened it")
 }

@@ -123,6 +123,7 @@ func TestEveryVerbTellsOfAnEditedScript(t *testing.T) {
 		m.mustContain(fmt.Sprint(verb), m.tenter(verb...), "modified", script+" changed")
 	}
 	m.mustContain("doctor", m.tenterFails("doctor"), "modified", script+" changed")
+	m.mustContain("the check of the report", m.tenterFails("report", "--check"), script+" changed")
 	m.mustContain("the report", m.tenterJSON("report").Get("plugins.0.capabilities.0.status").Str, "modified")
 	for _, verb := range []string{"diff", "review"} {
 		m.mustContain(verb, m.tenter(verb, s.id), script, "-"+denyingWith("first"), "+"+denyingWith("second"))

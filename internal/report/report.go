@@ -56,7 +56,7 @@ type Audit struct {
 
 // Finding is one reason that a machine is not in order.
 type Finding struct {
-	// Kind is policy, tampering, agent or outside.
+	// Kind is policy, tampering, script, agent or outside.
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 }
@@ -172,6 +172,9 @@ func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry
 		found := c.InUse().Obstacle
 		if found.Kind == obstacle.Forbidden && p.Enabled && !c.Rejected && !slices.Contains(r.Policy.Violations, found.Cause()) {
 			r.find("policy", c.Name()+": "+found.Cause())
+		}
+		if found.Kind == obstacle.ScriptChanged {
+			r.find("script", c.Name()+" does not run: "+found.Cause())
 		}
 		if c.Reviewable() {
 			plugin.Capabilities = append(plugin.Capabilities, capabilityOf(c, decisions[c.StableID()]))

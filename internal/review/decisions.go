@@ -55,8 +55,12 @@ func CoveredByUpdate(c engine.Capability) bool {
 }
 
 // NeedsConfirmation reports whether the user is asked once more before approving
-// a capability, because it gets all their rights.
-func NeedsConfirmation(c engine.Capability) bool { return c.Reach.Unconfined && !c.Dropped }
+// a capability, because it gets all their rights. An edit of their own script gives
+// an approved hook no right that it lacked.
+func NeedsConfirmation(c engine.Capability) bool {
+	isEdit := c.Package.RunsInPlace && c.Earlier != nil && c.Earlier.Package.RunsInPlace
+	return c.Reach.Unconfined && !c.Dropped && !isEdit
+}
 
 // AsSeen ties a decision to the digest and the hashes that the user was shown.
 func AsSeen(plugin *engine.Plugin, shown []engine.Capability) engine.DecideOptions {

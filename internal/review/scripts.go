@@ -74,7 +74,8 @@ func pinnedAndNot(c engine.Capability) []string {
 	}
 	covered := "Approval covers its command. No script of yours was found in that; if one appears, you are asked."
 	if len(paths) > 0 {
-		covered = "Approval covers its command and " + sentence("and", paths) + ". Your code runs where it is; if it changes, you are asked."
+		covered = "Approval covers " + sentence("and", append([]string{"its command"}, paths...)) +
+			". Your code runs where it is; if it changes, you are asked."
 	}
 	lines := []string{covered, "Approval does not cover the data files that it reads, or installed programs and their libraries."}
 	const mostListed = 5
