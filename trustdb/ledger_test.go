@@ -40,7 +40,8 @@ func byHand(t *testing.T, ledger *Ledger, statements string) {
 func TestVerifyFindsEachKindOfTampering(t *testing.T) {
 	for statements, want := range map[string]string{
 		"SELECT 1": "",
-		`INSERT INTO script_approvals VALUES ('p', 'hook', 'a', 2, '[{"path":"/g"}]')`: "the list of approved scripts of plugin:p:hook:a has no matching audit entry",
+		`INSERT INTO script_approvals VALUES ('p', 'hook', 'a', 2, '[{"path":"/g"}]')`: "the list of approved scripts " +
+			"of plugin:p:hook:a has no matching audit entry",
 
 		"DELETE FROM triggers": `the hook p:a is gone from the ledger's index; run "tenter update p"`,
 		`UPDATE audit SET entry = replace(entry, '"u"', '"other"') WHERE seq = 2`:       "entry 2 was edited",

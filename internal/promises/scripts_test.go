@@ -81,7 +81,8 @@ func TestAnAdoptedScriptFindsItsListAndSeesEditsToIt(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	fixture.Write(t, m.userHome, fixture.Files{"lists/denied.txt": "ls\n"})
-	s := m.adoptGuard("HERE=$(dirname \"$0\")\nUP=$(dirname \"$HERE\")\ngrep -qwFf \"$UP/lists/denied.txt\" || exit 0\necho listed >&2; exit 2\n")
+	s := m.adoptGuard("HERE=$(dirname \"$0\")\nUP=$(dirname \"$HERE\")\n" +
+		"grep -qwFf \"$UP/lists/denied.txt\" || exit 0\necho listed >&2; exit 2\n")
 	s.expectCall("a command on the list", denied, "listed")
 
 	fixture.Write(t, m.userHome, fixture.Files{"lists/denied.txt": "shred\n"})
@@ -291,7 +292,8 @@ func TestCredentialsAndInstalledCodeAreNotCopied(t *testing.T) {
 		"hooks/.env": "A=hunter2-in-file\n", "hooks/config.sh": "# mine\nexport BOT_TOKEN=hunter2-in-config\n",
 		"hooks/.venv/bin/activate": "V=1\n",
 	})
-	s := m.adoptGuard("cd ~/hooks\n. ./.env\n. ./config.sh\n. .venv/bin/activate\n: \"$SERVICE_TOKEN\"\n[ -z \"$X\" ] || . \"$X/x.sh\"\n" + denyingWith("no"))
+	s := m.adoptGuard("cd ~/hooks\n. ./.env\n. ./config.sh\n. .venv/bin/activate\n: \"$SERVICE_TOKEN\"\n" +
+		"[ -z \"$X\" ] || . \"$X/x.sh\"\n" + denyingWith("no"))
 	fixture.Write(t, m.userHome, fixture.Files{"hooks/.venv/bin/activate": "V=2\n"})
 	s.expectCall("after a dependency changed", denied, "no")
 

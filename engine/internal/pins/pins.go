@@ -94,7 +94,8 @@ func find(process manifest.Process, here surroundings) *Found {
 	}
 	for _, file := range reading.Files {
 		content := found.disk.contentOf(file.Path)
-		found.Scripts = append(found.Scripts, manifest.Script{Path: file.Path, InProject: here.inProject(file.Path), SHA256: content.sha256})
+		script := manifest.Script{Path: file.Path, InProject: here.inProject(file.Path), SHA256: content.sha256}
+		found.Scripts = append(found.Scripts, script)
 		found.shown[file.Path] = content.toShow(file)
 	}
 	found.disk.dropContents()
@@ -145,5 +146,6 @@ func (found *Found) leadsToScripts(value string) bool {
 		_, err := os.Stat(value)
 		return err == nil
 	}
-	return slices.ContainsFunc(found.Scripts, func(script manifest.Script) bool { return strings.Contains(script.Path, filepath.Base(value)) })
+	name := filepath.Base(value)
+	return slices.ContainsFunc(found.Scripts, func(script manifest.Script) bool { return strings.Contains(script.Path, name) })
 }

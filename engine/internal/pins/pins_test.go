@@ -25,7 +25,8 @@ func settled(t testing.TB, files fixture.Files) trustdb.Place {
 		}
 	}
 	project := filepath.Join(home, "project")
-	return trustdb.Place{Project: project, Dir: project, Env: []string{"HOME=" + home, "PATH=" + home + "/bin:" + home + "/.nvm/bin:/usr/bin"}}
+	env := []string{"HOME=" + home, "PATH=" + home + "/bin:" + home + "/.nvm/bin:/usr/bin"}
+	return trustdb.Place{Project: project, Dir: project, Env: env}
 }
 
 func shell(command string) *manifest.Hook {

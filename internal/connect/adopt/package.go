@@ -96,6 +96,7 @@ func fill(o agentconfig.Original, command string) string {
 		return command
 	}
 	return strings.NewReplacer(
-		"${extensionPath}", filepath.ToSlash(o.Extension), "${/}", "/", "${pathSeparator}", "/", "${workspacePath}", "${CLAUDE_PROJECT_DIR}",
+		"${extensionPath}", filepath.ToSlash(o.Extension), "${/}", "/", "${pathSeparator}", "/",
+		"${workspacePath}", "${CLAUDE_PROJECT_DIR}",
 	).Replace(command)
 }

@@ -32,7 +32,8 @@ func (a Adopter) RenewEarlyCopies(ctx context.Context, config *agentconfig.Confi
 			}
 		}
 		renewed = append(renewed, Own{
-			Kind: KindHooks, Name: o.Event + " " + p.ID, File: o.File, Project: p.OnlyProject, Hooks: len(p.Definition.Hooks), Replacement: p.ID,
+			Kind: KindHooks, Name: o.Event + " " + p.ID, File: o.File, Project: p.OnlyProject,
+			Hooks: len(p.Definition.Hooks), Replacement: p.ID,
 		})
 		config.Note(`%s is to run your script where it is; its earlier copy runs until you approve that with "tenter review %[1]s"`, p.ID)
 	}
