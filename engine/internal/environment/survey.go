@@ -50,6 +50,7 @@ func Survey(reading codescan.Reading, r reach.Reach, from trustdb.Adoption, sour
 			}
 			needs.Fixed[name] = value
 		case IsOfSession(name) && !needs.Own:
+		case session().lists(name) && !strings.HasSuffix(strings.ToUpper(name), "PROXY"): // Only a proxy's may be held back.
 		case loaders().has(name), !needs.Own && reach.IsSensitiveName(name):
 			wants.Withheld = append(wants.Withheld, name)
 		default:
