@@ -10,6 +10,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
+	"github.com/tenterhook/tenterhook/internal/connect/export"
 )
 
 // Difference is one way in which something will work otherwise once it is adopted.
@@ -39,6 +40,7 @@ var differenceFinders = []struct {
 	{kind: "tracked-file", ofItem: editsTrackedFile},
 	{kind: "other-host", ofItem: leavesOtherHosts},
 	{kind: "order", ofItem: losesItsTurn},
+	{kind: "waking", ofHook: wakesFromNextSession},
 }
 
 func (a Adopter) differences(config *agentconfig.Config, item *Item, copied *engine.Plugin) (all []Difference) {
@@ -93,4 +95,9 @@ func losesItsTurn(p proposal) []string {
 		})
 	return sayIf(sequential && count > 1,
 		"a sequential group makes the %s hooks run one after another; adopted ones start together", p.original.Event)
+}
+
+func wakesFromNextSession(p proposal, c engine.Capability) []string {
+	return sayIf(export.StartsItself(p.config.Agent, c.Package.Definition, c.Hook),
+		`%s wakes the agent only in sessions that start after you approve it, and its feedback may be headed "tenter wake"`, c.ID)
 }

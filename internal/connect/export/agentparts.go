@@ -96,8 +96,8 @@ func addAgentHook(b *bundle, c engine.Capability) {
 	b.agentParts.addHandler(part.Event, part.Matcher, b.filled(gjson.ParseBytes(part.Declaration)))
 }
 
-// startsItself reports whether the agent is given an entry of its own for a command hook.
-func startsItself(d *agent.Descriptor, plugin *manifest.Plugin, h *manifest.Hook) bool {
+// StartsItself reports whether the agent is given an entry of its own for a command hook.
+func StartsItself(d *agent.Descriptor, plugin *manifest.Plugin, h *manifest.Hook) bool {
 	return plugin.WakesAgent(h) && layouts[d.Exports.Layout].parts[manifest.KindHook] != nil
 }
 

@@ -65,7 +65,7 @@ func offersOf(config *agentconfig.Config, plugins []*engine.Plugin) (offers []of
 			}
 			c := declared.InUse()
 			if c.Hook != nil {
-				if startsItself(config.Agent, c.Package.Definition, c.Hook) {
+				if StartsItself(config.Agent, c.Package.Definition, c.Hook) {
 					parts = append(parts, c)
 				}
 				continue
