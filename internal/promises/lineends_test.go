@@ -73,18 +73,14 @@ func TestTheUserIsAskedWhenAScriptCannotBeRepaired(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	m.approve(claudeGuard("guard", "Bash", withCRLF(shellGuard)))
-	// A file where the store wants its folder for work in progress stops even root.
-	staging := filepath.Join(m.folder, "staging")
-	if err := os.RemoveAll(staging); err != nil {
+	// A file where the store wants its folder of working copies stops even root.
+	work := filepath.Join(filepath.Dir(m.tenterJSON("inspect", "guard").Get("record.cache_path").Str), "work")
+	if err := os.RemoveAll(work); err != nil {
 		t.Fatal(err)
 	}
-	fixture.Write(t, m.folder, fixture.Files{"staging": ""})
-	for _, run := range fixture.Must(filepath.Glob(filepath.Join(filepath.Dir(m.folder), "*", "packages", "*", "run")))(t) {
-		fixture.Unlock(run)
-		_ = os.RemoveAll(run)
-	}
-	m.expectOfAll("with no room for the repair", "rm -rf ~", asked, "cannot prepare the scripts")
+	fixture.Write(t, filepath.Dir(work), fixture.Files{"work": ""})
+	m.expectOfAll("with no room for the repair", "rm -rf ~", asked, "cannot prepare the working copy")
 
-	_ = os.Remove(staging)
+	_ = os.Remove(work)
 	m.expectOfAll("once there is room", "rm -rf ~", denied, "not that")
 }
