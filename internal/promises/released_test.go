@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -50,6 +51,10 @@ func TestAMachineThatTheFirstReleaseConnectedWorksAsItDid(t *testing.T) {
 		if got := c.runShell("ls"); got.raw != "{}\n" {
 			t.Errorf("%s: a harmless call was answered %s; want {}", c, got.raw)
 		}
+	}
+
+	if !gjson.Get(fixture.Read(t, m.inHome("claude/settings.json")), "hooks.PreSkillShellCommand").Exists() {
+		t.Error("an event should have added the entry through which the guard sees the commands of skills")
 	}
 
 	// Codex and Muse Code had not been told to trust the entries, and Muse Code has no place for some parts.
@@ -96,6 +101,12 @@ func (m *machine) restoreReleased() {
 	folder["agents.json"] = move(folder["agents.json"])
 	fixture.Write(m, m.userHome, user)
 	fixture.Write(m, m.folder, folder)
+	// The last events came before the upgrade, so the next one brings the agents up to date.
+	for _, stamp := range []string{"seen-claude", "seen-gemini"} {
+		if err := os.Chtimes(filepath.Join(m.folder, stamp), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+			m.Fatal(err)
+		}
+	}
 }
 
 // filesIn reads every file under a folder.
