@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tenterhook/tenterhook/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/engine/internal/evaluate"
@@ -70,9 +69,6 @@ func (d *delivery) planFrom(index *index, event evaluate.Event) (*plan, error) {
 	facts.Damage, facts.Caller = d.held.hold, d.asCaller()
 	copies, err := index.hooksFor(d.request.Agent, event)
 	for _, c := range copies {
-		if slices.Contains(d.request.Except, c.Record.ID) {
-			continue
-		}
 		parts := evaluate.Match(event, c.Format(), c.Hook)
 		if len(parts) == 0 || d.leavesToAgent(c, facts) {
 			continue

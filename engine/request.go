@@ -41,6 +41,7 @@ type Request struct {
 	// place. Processes must see to it that no process runs twice.
 	Repeated bool
 	// Except names plugins to leave out, because the agent runs their originals for this event.
+	// One that the policy requires runs all the same.
 	Except []string
 	// LeftToAgent, if set, is asked about each hook of a Claude Code plugin that matches.
 	// It says whether the agent starts that hook by itself, or has its plugin switched

@@ -46,12 +46,13 @@ func (e *Engine) Wake(ctx context.Context, name string, request Request) (job.Ou
 
 // leavesToAgent reports whether a hook that matches is not this event's to run.
 func (d *delivery) leavesToAgent(c *admission.Copy, facts admission.Facts) bool {
-	if d.request.LeftToAgent == nil || c.Format() != manifest.Claude {
+	originalRuns := slices.Contains(d.request.Except, c.Record.ID)
+	if !originalRuns && (d.request.LeftToAgent == nil || c.Format() != manifest.Claude) {
 		return false
 	}
 	requiresIt := func(required policy.Requirement) bool { return required.Plugin == c.Record.ID }
 	if !c.Hook.Async && slices.ContainsFunc(facts.Policy.Required(), requiresIt) {
 		return false // No project's settings outrank the policy.
 	}
-	return d.request.LeftToAgent(c.Record.ID, c.ID, c.Version.Definition.WakesAgent(c.Hook))
+	return originalRuns || d.request.LeftToAgent(c.Record.ID, c.ID, c.Version.Definition.WakesAgent(c.Hook))
 }

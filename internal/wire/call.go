@@ -41,6 +41,11 @@ func (f Flags) Args(home string) []string {
 	}
 }
 
+// TimeToAnswer is how much of an agent's timeout the hooks get. The rest is for answering.
+func TimeToAnswer(agentTimeout time.Duration) time.Duration {
+	return agentTimeout - min(2*time.Second, agentTimeout/2)
+}
+
 // ReadCall reads a payload and makes this process's Call of it.
 func (f Flags) ReadCall(stdin io.Reader, began time.Time) (*Call, error) {
 	if min(f.Part, f.Parts) < 0 || max(f.Part, f.Parts) > MaxParts {
@@ -48,7 +53,7 @@ func (f Flags) ReadCall(stdin io.Reader, began time.Time) (*Call, error) {
 	}
 	call := &Call{Agent: f.Agent, Part: f.Part, Parts: f.Parts, Env: os.Environ()}
 	if f.AgentTimeout > 0 {
-		call.Deadline = began.Add(f.AgentTimeout - min(2*time.Second, f.AgentTimeout/2)).UnixNano()
+		call.Deadline = began.Add(TimeToAnswer(f.AgentTimeout)).UnixNano()
 	}
 	var err error
 	if call.Payload, err = readPayload(stdin); err == nil && len(call.Payload) == maxPayload {

@@ -39,6 +39,14 @@ var differenceFinders = []struct {
 }{
 	{kind: "tracked-file", ofItem: editsTrackedFile},
 	{kind: "other-host", ofItem: leavesOtherHosts},
+	{kind: "variables", ofHook: losesVariables},
+	{kind: "uncovered-code", ofHook: runsUncoveredCode},
+	{kind: "edits", ofHook: needsApprovalOfEdits},
+	{kind: "copy", ofItem: runsFromACopy},
+	{kind: "rewrites", ofHook: judgesRewrites},
+	{kind: "skill-commands", ofHook: judgesSkillCommands},
+	{kind: "answers", ofHook: answersOtherwise},
+	{kind: "timeout", ofHook: hasAnotherTimeout},
 	{kind: "order", ofItem: losesItsTurn},
 	{kind: "waking", ofHook: wakesFromNextSession},
 }
