@@ -88,6 +88,12 @@ func TestOurOwnChangesAreNoNews(t *testing.T) {
 	t.Parallel()
 	c := connectedClaude(t, fixture.Files{"mine.sh": "true\n", claudeSettingsFile: settingsRunning("Stop", "sh ~/mine.sh")})
 	c.expectNews("at first")
+	for _, name := range []string{"one", "two"} { // Their contexts get further entries.
+		c.approve(fixture.Files{
+			".claude-plugin/plugin.json": `{"name": "` + name + `"}`, "hooks/hooks.json": settingsRunning("UserPromptSubmit", "true"),
+		})
+	}
+	c.mustContain("the settings", fixture.Read(t, c.inHome(claudeSettingsFile)), "--part 1")
 	c.adoptAndApprove()
 	c.expectNews("after adopting")
 	fixture.Write(t, c.userHome, fixture.Files{"mine.sh": "false\n"})

@@ -43,8 +43,9 @@ func dispatch(ctx context.Context, e *engine.Engine, call *wire.Call, request en
 	request.Part, request.Parts = call.Part, call.Parts
 	request.Warning = connect.CheckFolder(e, request.Agent, call.Env, call.Payload)
 	request.LeftToAgent = connect.LeftToAgent(e, request.Agent, call.Env)
-	request.Except = connect.CopiesStandingDown(e, request.Agent, call.Env, call.Payload)
-	if news := connect.SessionNews(e, request.Agent, call.Env, call.Payload); news != "" {
+	if call.Part == 0 { // A further entry runs no hook, and tells the user nothing.
+		request.Except = connect.CopiesStandingDown(e, request.Agent, call.Env, call.Payload)
+		news := connect.SessionNews(e, request.Agent, call.Env, call.Payload)
 		request.Warning.Text = strings.TrimSpace(request.Warning.Text + "\n" + news)
 	}
 	result, err := e.Dispatch(ctx, request)

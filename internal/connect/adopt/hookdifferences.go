@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/wire"
-	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // someOf lists the first few of some things, and counts the others.
@@ -67,28 +67,58 @@ func hasAnotherTimeout(p proposal, c engine.Capability) []string {
 		"at %s it is given %s to finish, in place of the time that %s gives it", c.Hook.Event, allowed, p.config.Agent.Title)
 }
 
-// answerDifferences are the answers that are read otherwise than the agent would. Each
-// applies to a hook of its event whose code has all of its words.
-var answerDifferences = []struct {
+// answerDifference is an answer that is read otherwise than the agent alone would read it.
+type answerDifference struct {
+	// event is empty for any. The hook's code must have all the words.
 	event hook.Event
 	words []string
-	text  string
-}{
-	{hook.PreToolUse, []string{"permissionDecision", "defer"}, `if it answers "defer", you are asked, and the call is not suspended`},
-	{hook.PermissionRequest, []string{"exit 2"}, "if it exits 2, the request is refused; the agent alone may ignore that"},
+	// only, if set, picks the agents that it holds for.
+	only func(agent.Dialect) bool
+	text string
+}
+
+var answerDifferences = []answerDifference{
+	{
+		event: hook.PreToolUse, words: []string{"permissionDecision", "defer"}, only: func(d agent.Dialect) bool { return d.Defers },
+		text: `if it answers "defer" while another hook asks or rewrites, you are asked, and the call is not put off`,
+	},
+	{
+		event: hook.PreToolUse, words: []string{"permissionDecision", "allow"}, only: func(d agent.Dialect) bool { return d.Allows },
+		text: "if it allows a call that another hook rewrites, the agent still asks you",
+	},
+	{
+		event: hook.PreToolUse, words: []string{`"continue"`}, only: func(d agent.Dialect) bool { return !d.StopsAnywhere },
+		text: `if it answers "continue": false, the call is denied; the agent alone lets it run`,
+	},
+	{
+		event: hook.PreToolUse, words: []string{`"ask"`}, only: func(d agent.Dialect) bool { return !d.Asks || d.FlatAnswers },
+		text: "if it asks where the agent cannot prompt you, the call is denied",
+	},
+	{words: []string{"updatedInput"}, text: "if it rewrites a call, the other guards judge the new input, and can refuse it"},
+	{
+		event: hook.PermissionRequest, words: []string{"exit 2"},
+		text: "if it exits 2, the request is refused; the agent alone may ignore that",
+	},
+	{
+		event: hook.PostToolUse, words: []string{"updated", "ToolOutput"},
+		text: "if it fails, the tool's output is withheld, where the agent alone would show it unchanged",
+	},
+	{words: []string{"systemMessage", "[0m"}, text: "its messages to you lose their colours"},
+	{words: []string{"selectedSkills"}, text: "its selectedSkills are not passed on"},
 }
 
 func answersOtherwise(p proposal, c engine.Capability) (texts []string) {
 	code := codeText(c)
+	isMissing := func(word string) bool { return !strings.Contains(code, word) }
 	for _, d := range answerDifferences {
-		isMissing := func(word string) bool { return !strings.Contains(code, word) }
-		if d.event == c.Hook.Event && !slices.ContainsFunc(d.words, isMissing) {
+		holdsHere := (d.event == "" || d.event == c.Hook.Event) && (d.only == nil || d.only(p.config.Agent.Dialect))
+		if holdsHere && !slices.ContainsFunc(d.words, isMissing) {
 			texts = append(texts, d.text)
 		}
 	}
 	refusesInJSON := strings.Contains(code, "permissionDecision") || strings.Contains(code, `"decision"`)
 	return append(texts, sayIf(c.Hook.IsGuard() && refusesInJSON,
-		"a refusal of its will count even if it is incomplete or stands among other output; %s may ignore that", p.config.Agent.Title)...)
+		"its refusal will count even if it is incomplete or stands among other output; %s alone may ignore that", p.config.Agent.Title)...)
 }
 
 // codeText is a hook's command with the scripts that its package has of it.
@@ -109,14 +139,4 @@ func runsFromACopy(p proposal) []string {
 	return sayIf(p.Kind == KindPlugin,
 		"it runs from Tenterhook's copy: %s no longer updates it, each update waits for your approval, "+
 			"and a file of its own that it changes is put back", p.config.Agent.Title)
-}
-
-func wakesThroughUs(p proposal, c engine.Capability) []string {
-	switch {
-	case !c.Hook.Rewake:
-		return nil
-	case p.copy.Definition.Format == manifest.Claude && p.Project == "":
-		return []string{`when it wakes the agent, the message names "tenter wake" in place of its command`}
-	}
-	return []string{"it will not wake the agent; what it says arrives with the next event"}
 }

@@ -1,7 +1,8 @@
 package entries
 
 import (
-	"path/filepath"
+	"regexp"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -9,13 +10,16 @@ import (
 	"github.com/tenterhook/tenterhook/internal/home"
 )
 
+// partFlag finds what [withParts] adds to an entry.
+var partFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` --parts? \d+ --agent-timeout `) })
+
 // IsGenuine reports whether a hook's command is just what we write for an event.
 // Anyone can give a hook the mark that [IsOurs] looks for.
 func IsGenuine(config *agentconfig.Config, event string, declared gjson.Result) bool {
-	own := home.Program(home.Relay)
-	for _, relay := range []string{own, filepath.Join(filepath.Dir(config.Record.CLI), filepath.Base(own))} {
+	command := partFlag().ReplaceAllString(declared.Get("command").Str, " --agent-timeout ")
+	for _, relay := range []string{home.Program(home.Relay), recordedRelay(config)} {
 		for _, folder := range []string{quotedHome(config), shellOf(config.Agent).accountHome} {
-			if declared.Get("command").Str == commandFor(config.Agent, event, relay, folder) {
+			if command == commandFor(config.Agent, event, relay, folder) {
 				return true
 			}
 		}
