@@ -18,15 +18,16 @@ var decidedFields = []AnswerField{
 	{Path: Specific + "hookEventName"},
 }
 
-var beforeCalls = at("PreToolUse", "PreSkillShellCommand")
-
-// permissionFields are those of Claude Code, Codex and Muse Code about a tool call.
-var permissionFields = []AnswerField{
-	{Path: Specific + "permissionDecision", Events: beforeCalls, Class: Allow},
-	{Path: Specific + "permissionDecisionReason", Events: beforeCalls},
-	{Path: Specific + "updatedInput", Events: beforeCalls, Class: Rewrite},
-	{Path: Approval + "behavior", Events: at("PermissionRequest"), Class: Allow},
-	{Path: Approval + "message", Events: at("PermissionRequest")},
+// permissionFields are those of Claude Code, Codex and Muse Code about a tool call,
+// which some events announce.
+func permissionFields(beforeCalls ...string) []AnswerField {
+	return []AnswerField{
+		{Path: Specific + "permissionDecision", Events: beforeCalls, Class: Allow},
+		{Path: Specific + "permissionDecisionReason", Events: beforeCalls},
+		{Path: Specific + "updatedInput", Events: beforeCalls, Class: Rewrite},
+		{Path: Approval + "behavior", Events: at("PermissionRequest"), Class: Allow},
+		{Path: Approval + "message", Events: at("PermissionRequest")},
+	}
 }
 
 var (
@@ -67,14 +68,14 @@ var claudeAnswers = slices.Concat([]AnswerField{
 	{Path: Specific + "permissionDecisionReason", Events: at("PreModelSwitch"), Type: StringValue, Merge: Paragraphs},
 	{Path: Stdout, Events: at("PreCompact", "PostCompact"), Type: StringValue, Merge: Paragraphs},
 	{Path: Stdout, Events: at("WorktreeCreate"), Type: StringValue, Merge: First, Class: Rewrite},
-}, decidedFields, permissionFields)
+}, decidedFields, permissionFields("PreToolUse", "PreSkillShellCommand"))
 
 // Codex's schemas are closed. They also name updatedMCPToolOutput, and updatedInput,
 // updatedPermissions and interrupt in an approval, but each of those fails the hook.
 var codexAnswers = slices.Concat([]AnswerField{
 	{Path: ReasonPath, Events: at("PostToolUse", "Stop", "SubagentStop"), Merge: DecidedAndJoined},
 	{Path: "suppressOutput", Merge: Ignored},
-}, decidedFields, permissionFields)
+}, decidedFields, permissionFields("PreToolUse"))
 
 var geminiAnswers = slices.Concat([]AnswerField{
 	{Path: ReasonPath, Merge: DecidedAndJoined},
@@ -94,4 +95,4 @@ var geminiAnswers = slices.Concat([]AnswerField{
 // declares skills.v1, which our entries do not.
 var museAnswers = slices.Concat([]AnswerField{
 	{Path: "suppressOutput", Merge: Ignored},
-}, decidedFields, permissionFields)
+}, decidedFields, permissionFields("PreToolUse"))

@@ -12,7 +12,7 @@ var claude = Descriptor{
 	Markers:       []string{"CLAUDECODE"},
 	TestedVersion: "2.1.358",
 	Package:       "@anthropic-ai/claude-code",
-	Variables: claudeVariables,
+	Variables:     claudeVariables,
 	Dialect: Dialect{
 		Answers:          claudeAnswers,
 		JoinsByLine:      true,

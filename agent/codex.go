@@ -12,7 +12,7 @@ var codex = Descriptor{
 	Markers:       []string{"CODEX_THREAD_ID"},
 	TestedVersion: "0.177.4",
 	Package:       "@openai/codex",
-	Variables: codexVariables,
+	Variables:     codexVariables,
 	Dialect: Dialect{
 		Answers:             codexAnswers,
 		BlockReplacesOutput: true,

@@ -16,7 +16,7 @@ var gemini = Descriptor{
 	Markers:       []string{"GEMINI_CLI"},
 	TestedVersion: "0.72.0",
 	Package:       "@google/gemini-cli",
-	Variables: geminiVariables,
+	Variables:     geminiVariables,
 	Dialect: Dialect{
 		// PreCompress is not PreCompact: it fires before every model request.
 		Events: map[string]hook.Event{

@@ -120,7 +120,8 @@ var _ = rows(
 			{event: "Stop", command: once("stopped", prints(specific("Stop", object{"additionalContext": "run the tests first"})))},
 			{event: "SessionStart", command: says(specific("SessionStart",
 				object{"sessionTitle": "Tide tables", "initialUserMessage": "said for the user"}))},
-			{event: "UserPromptSubmit", command: says(object{"systemMessage": "said to the user", "terminalSequence": "\a", "suppressOutput": true})},
+			{event: "UserPromptSubmit", command: says(object{"systemMessage": "said to the user", "terminalSequence": "\a",
+				"suppressOutput": true})},
 		},
 		run: func(r *rig) {
 			r.session("work", r.shell(secretOutput))
@@ -165,11 +166,13 @@ var _ = rows(
 			{event: "PermissionRequest", command: saysOn("touch requested", approval(object{
 				"behavior": "allow", "updatedInput": object{"command": "touch approved"},
 				"updatedPermissions": []object{{
-					"type": "addRules", "behavior": "allow", "destination": "session", "rules": []object{{"toolName": "Bash", "ruleContent": "touch ruled"}},
+					"type": "addRules", "behavior": "allow", "destination": "session", "rules": []object{{"toolName": "Bash",
+						"ruleContent": "touch ruled"}},
 				}},
 			}))},
 			{event: "PermissionRequest", command: saysOn("touch refused", approval(object{"behavior": "deny", "message": "not that"}))},
-			{event: "PermissionRequest", command: saysOn("touch last", approval(object{"behavior": "deny", "message": "enough", "interrupt": true}))},
+			{event: "PermissionRequest", command: saysOn("touch last", approval(object{"behavior": "deny", "message": "enough",
+				"interrupt": true}))},
 		},
 		prepare: withoutAllowedTools,
 		run: func(r *rig) {
@@ -217,8 +220,9 @@ var _ = rows(
 	row{
 		name: "skills are reloaded", agents: []agent{claude},
 		project: fixture.Files{"moor.md": "---\nname: moor\ndescription: Ties a boat up\n---\nTie it.\n"},
-		hooks: []userHook{{event: "SessionStart", command: "sleep 1; mkdir -p ~/.claude/skills/moor; cp moor.md ~/.claude/skills/moor/SKILL.md; " +
-			says(specific("SessionStart", object{"reloadSkills": true}))}},
+		hooks: []userHook{{event: "SessionStart",
+			command: "sleep 1; mkdir -p ~/.claude/skills/moor; cp moor.md ~/.claude/skills/moor/SKILL.md; " +
+				says(specific("SessionStart", object{"reloadSkills": true}))}},
 		fired: evidence{heard: []string{"Ties a boat up"}},
 	},
 )
@@ -234,7 +238,8 @@ var _ = rows(
 		hooks: []userHook{
 			{event: "UserPromptSubmit", command: saysOn("shameful", blocks("not that prompt"))},
 			{event: "PreToolUse", command: saysOn("touch original", specific("PreToolUse",
-				object{"permissionDecision": "allow", "updatedInput": object{"command": "touch rewritten"}, "additionalContext": "said before the tool"}))},
+				object{"permissionDecision": "allow", "updatedInput": object{"command": "touch rewritten"},
+					"additionalContext": "said before the tool"}))},
 		},
 		run: func(r *rig) {
 			r.session("shameful")
@@ -283,7 +288,8 @@ var _ = rows(
 	row{
 		name: "rewrites, tail calls, blocks and twelve stops", agents: []agent{gemini},
 		hooks: []userHook{
-			{event: "BeforeTool", command: saysOn("touch original", specific("BeforeTool", object{"tool_input": object{"command": "touch rewritten"}}))},
+			{event: "BeforeTool", command: saysOn("touch original", specific("BeforeTool",
+				object{"tool_input": object{"command": "touch rewritten"}}))},
 			{event: "BeforeTool", command: saysOn("touch guarded", object{"decision": "deny", "reason": "a tail call is guarded too"})},
 			{event: "AfterTool", command: saysOn("touch head", tailCall("touch tail"))},
 			{event: "AfterTool", command: saysOn("touch second", tailCall("touch guarded"))},
@@ -416,7 +422,8 @@ var _ = rows(
 		prepare: func(r *rig) { r.args = "exec --approve-for-me" },
 		calls: func(*rig) (calls []call) {
 			for _, command := range []string{"touch approved", "touch refused", "touch approved; " + secretOutput} {
-				calls = append(calls, call{"exec_command", object{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "tides"}})
+				calls = append(calls, call{"exec_command", object{"cmd": command, "sandbox_permissions": "require_escalated",
+					"justification": "tides"}})
 			}
 			return calls
 		},

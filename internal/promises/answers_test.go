@@ -146,7 +146,8 @@ func TestAnInputThatIsChangedAsItIsApprovedMeetsTheGuards(t *testing.T) {
 	for _, c := range m.callersOf("claude") {
 		c.expectJSON("a harmless change", c.answerTo("PermissionRequest", nil),
 			specificOutput("PermissionRequest", `"decision":{"behavior":"allow","updatedInput":{"command":"pwd"}}`))
-		c.expectJSON("a change that a guard refuses", c.answerTo("PermissionRequest", fixture.Keys{"tool_input": fixture.Keys{"command": "risky"}}),
+		c.expectJSON("a change that a guard refuses", c.answerTo("PermissionRequest",
+			fixture.Keys{"tool_input": fixture.Keys{"command": "risky"}}),
 			specificOutput("PermissionRequest", `"decision":{"behavior":"deny","message":"never"}`))
 	}
 	c := m.callersOf("codex")[0]
@@ -165,7 +166,8 @@ func TestNoMaskUndoesAnother(t *testing.T) {
 	m := newMachine(t)
 	m.approveAnswering("claude", masking("AAA"), masking("BBB"))
 	// The last two have no field for it, and show the model a block's reason in place of the output.
-	for agent, path := range map[string]string{"claude": "hookSpecificOutput.updatedToolOutput.stdout", "codex": "reason", "gemini": "reason"} {
+	for agent, path := range map[string]string{"claude": "hookSpecificOutput.updatedToolOutput.stdout", "codex": "reason",
+		"gemini": "reason"} {
 		for _, c := range m.callersOf(agent) {
 			if got := c.answerTo("PostToolUse", nil); got.Get(path).Str != "key=*** pin=***" {
 				t.Errorf("%s: both secrets should be masked in %s: %s", c, path, got.Raw)
@@ -177,7 +179,8 @@ func TestNoMaskUndoesAnother(t *testing.T) {
 func TestTheOutputIsWithheldWhenItsMaskBreaks(t *testing.T) {
 	m := newMachine(t)
 	m.approveAnswering("claude", answering{"PostToolUse", printing(`{"hookSpecificOutput":{"updatedToolOutput":{"stdout":"key=`)})
-	read := fixture.Keys{"tool_name": "Read", "tool_response": fixture.Keys{"type": "text", "file": fixture.Keys{"content": "AAA", "numLines": 1}}}
+	read := fixture.Keys{"tool_name": "Read", "tool_response": fixture.Keys{"type": "text",
+		"file": fixture.Keys{"content": "AAA", "numLines": 1}}}
 	for _, c := range m.callersOf("claude") {
 		got := c.answerTo("PostToolUse", read).Get("hookSpecificOutput.updatedToolOutput")
 		if got.Get("type").Str != "text" || got.Get("file.numLines").Int() != 1 || !strings.Contains(got.Get("file.content").Str, "withheld") {
@@ -204,10 +207,10 @@ func TestCompactionIsToldAHooksTextAndNothingElse(t *testing.T) {
 
 func TestABlockIsAnExitCodeWhereTheAgentHeedsNothingElse(t *testing.T) {
 	m := newMachine(t)
-	m.approveAnswering("claude", answering{"TaskCompleted", "echo the tests fail >&2; exit 2"})
+	m.approveAnswering("claude", answering{"TeammateIdle", "echo the tests fail >&2; exit 2"})
 	for _, c := range m.callersOf("claude") {
 		command := c.hookCommand()
-		command.Stdin = strings.NewReader(string(c.eventPayload("TaskCompleted", nil)))
+		command.Stdin = strings.NewReader(string(c.eventPayload("TeammateIdle", nil)))
 		_, err := command.Output()
 		if exit, exited := errors.AsType[*exec.ExitError](err); !exited || exit.ExitCode() != 2 || string(exit.Stderr) != "the tests fail\n" {
 			t.Errorf("%s: ended with %v; want exit 2, with the reason on stderr", c, err)

@@ -48,7 +48,8 @@ func TestAMaskThatIsNotPermittedWithholdsTheOutput(t *testing.T) {
 	mask := specificAnswer(hook.PostToolUse, `"updatedToolOutput":"x"`)
 	for stdout, blocks := range map[string]bool{mask: false, `{"decision":"block","reason":"no",` + mask[1:]: true} {
 		run := Run{OnFailure: manifest.FailContinue, Answer: readFromModule(hook.PostToolUse, reach.Reach{}, stdout)}
-		if got := Merge(hook.PostToolUse.Spec(), []Run{run}).Decision; got.OutputWithheld == "" || got.Fields != nil || got.ShouldBlock != blocks {
+		if got := Merge(hook.PostToolUse.Spec(), []Run{run}).Decision; got.OutputWithheld == "" || got.Fields != nil ||
+			got.ShouldBlock != blocks {
 			t.Errorf("%s: the decision is %+v; want the output withheld, no field, and any block kept", stdout, got)
 		}
 	}
