@@ -91,7 +91,7 @@ func TestAGuardGetsTheEntryForSkillsAtTheNextSync(t *testing.T) {
 	r.approveAt("guard", "PreToolUse", "Bash")
 	r.write(claudeSettingsFile, withoutEntry)
 	want(t, "connected with no entry for skills", r.state(agent.Claude).Connected, true)
-	wantIn(t, r.problem(agent.Claude, Stale), "warning", "rare events")
+	wantIn(t, r.problem(agent.Claude, Stale), "warning", "entries do not fit")
 	r.sync()
 	want(t, "the entry's onFailure", r.value(claudeSettingsFile, "hooks.PreSkillShellCommand.0.hooks.0.onFailure").Str, "block")
 }

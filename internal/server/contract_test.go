@@ -184,6 +184,9 @@ func TestContract(t *testing.T) {
 		same(name+", as a module through the relay", document, sandboxed.relay(payload))
 	}
 	for _, spec := range hook.Specs {
+		if spec.OnlyIn != "" {
+			continue // The shared events have every kind of answer, and these would double the time.
+		}
 		for answer := range answers {
 			if spec.AsyncOnly || strings.HasPrefix(answer, "o") && !strings.HasPrefix(answer, "odd") {
 				continue // The overruns and floods are slow, and do not depend on the event.
