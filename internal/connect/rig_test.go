@@ -136,7 +136,7 @@ func (r *rig) trustInCodex() {
 		if index < 0 {
 			return true
 		}
-		handler := strings.Replace(edit.Canonical(groups.Array()[index].Get("hooks.0").Raw), "{", `{"async":false,`, 1)
+		handler := edit.Canonical(strings.Replace(groups.Array()[index].Get("hooks.0").Raw, "{", `{"async":false,`, 1))
 		place := fmt.Sprintf("%s/.codex/hooks.json:%s:%d:0", r.user, snake, index)
 		file.Text += "\n[hooks.state." + edit.Compact(place) + "]\ntrusted_hash = 'sha256:" +
 			edit.Sum(`{"event_name":"`+snake+`","hooks":[`+handler+`]}`) + "'\n"
