@@ -42,8 +42,9 @@ const (
 
 var claudeVariables = Variables{
 	Session: []string{
-		"CLAUDECODE", "CLAUDE_CODE_*", "CLAUDE_CONFIG_DIR", "CLAUDE_EFFORT", "CLAUDE_PID", "AI_AGENT", "ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_*",
-		"ANTHROPIC_SMALL_FAST_MODEL", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER",
+		"CLAUDECODE", "CLAUDE_CODE_*", "CLAUDE_CONFIG_DIR", "CLAUDE_EFFORT", "CLAUDE_PID", "AI_AGENT",
+		"ANTHROPIC_MODEL", "ANTHROPIC_DEFAULT_*", "ANTHROPIC_SMALL_FAST_MODEL",
+		"DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING", "DISABLE_AUTOUPDATER",
 	},
 	Supplies:  map[string]Fact{"CLAUDE_PROJECT_DIR": ProjectDir},
 	StartedBy: []string{"claude", "claude-code", "claude_agent_sdk", "claude_code_sdk", "anthropic", "@anthropic-ai"},

@@ -35,15 +35,19 @@ func read(t *testing.T, command string, content files) (reading codescan.Reading
 func TestEveryFileOfCodeIsReachedAndNoOther(t *testing.T) {
 	for command, content := range map[string]files{
 		`"$ROOT/h/a.sh"`: {
-			"h/a.sh":     "#!/bin/bash\nHERE=$(dirname \"$0\")\nLIB=\"$HERE/lib\"\n. \"$LIB/b.sh\"\n# . $HERE/unused.sh\ncat $HERE/unused.sh",
+			"h/a.sh": "#!/bin/bash\nHERE=$(dirname \"$0\")\nLIB=\"$HERE/lib\"\n. \"$LIB/b.sh\"\n" +
+				"# . $HERE/unused.sh\ncat $HERE/unused.sh",
 			"h/lib/b.sh": `D="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"; run() { python3 "$D/$1"; }; run c.py`,
 			"h/c.py":     "", "h/unused.sh": "",
 		},
-		`"$(git rev-parse --show-toplevel)/g"`:                                                        {"g": "\uFEFF#!/usr/bin/env -S uv run --script\r\nimport b\r\n", "b.py": ""},
+		`"$(git rev-parse --show-toplevel)/g"`: {
+			"g": "\uFEFF#!/usr/bin/env -S uv run --script\r\nimport b\r\n", "b.py": "",
+		},
 		`sh "$(git -C a rev-parse --show-toplevel)/g"; cd b; sh "$(git rev-parse --show-toplevel)/g"`: {"a/g": "", "b/g": ""},
 
 		`cd ~/x && env A=1 timeout 5 uv run --with y a.py`: {
-			"x/a.py": "import sys, os\nfrom pathlib import Path\nsys.path.insert(0, str(Path(__file__).resolve().parent.parent / 'lib'))\n" +
+			"x/a.py": "import sys, os\nfrom pathlib import Path\n" +
+				"sys.path.insert(0, str(Path(__file__).resolve().parent.parent / 'lib'))\n" +
 				"from pkg import one, name\n'''\nimport unused\n'''\n# import unused",
 			"lib/pkg/__init__.py": "", "lib/pkg/one.py": "from . import two\nfrom .deep.three import x", "lib/pkg/two.py": "",
 			"lib/pkg/deep/three.py": "", "x/unused.py": "",
@@ -54,10 +58,12 @@ func TestEveryFileOfCodeIsReachedAndNoOther(t *testing.T) {
 			"b.ts": "export * from './a'", "c/index.js": "", "d.mjs": "", "e.sh": "", "unused.js": "",
 		},
 		`bash -lc 'exec "${OTHER:-$ROOT}/launch.sh" a.js'`: {"launch.sh": `exec node "$(dirname "$0")/$1"`, "a.js": ""},
-		`python3 -m pkg.main`:                              {"pkg/__init__.py": "", "pkg/main.py": "subprocess.run([sys.executable, 'b.py'])", "b.py": ""},
-		`PY=$(find_python); "$PY" a.py`:                    {"a.py": ""},
-		"python3 - <<'EOF'\nimport a\nEOF":                 {"a.py": ""},
-		`if true; then F=a; else F=b; fi; sh $F.sh`:        {"a.sh": "", "b.sh": ""},
+		`python3 -m pkg.main`: {
+			"pkg/__init__.py": "", "pkg/main.py": "subprocess.run([sys.executable, 'b.py'])", "b.py": "",
+		},
+		`PY=$(find_python); "$PY" a.py`:             {"a.py": ""},
+		"python3 - <<'EOF'\nimport a\nEOF":          {"a.py": ""},
+		`if true; then F=a; else F=b; fi; sh $F.sh`: {"a.sh": "", "b.sh": ""},
 	} {
 		reading, root := read(t, command, content)
 		var got, want []string
@@ -84,7 +90,8 @@ func TestVariablesAreThoseThatCodeTakesFromItsEnvironment(t *testing.T) {
 		{`f() { echo $OWN $A; }; OWN=1; f; for X in 1; do read -r Y; echo $X $Y $((B + 1)); done`, "", "A B"},
 		{`printenv A; jq -n env.BB; [[ -v C ]]; n=D; echo ${!n}`, "", "A BB C D"},
 		{`OWN=1 python3 s`, "os.getenv('OWN'); os.environ['A']; os.environ['NO'] = f'{os.environ.get(\"B\")}'\n'C' in os.environ", "A B C"},
-		{`python3 s`, "K = 'A'\nos.environ.get(K)\ndef flag(n):\n  return os.getenv(n)\nflag('B')\n# os.getenv('NO')\n\"os.getenv('NO')\"", "A B"},
+		{`python3 s`, "K = 'A'\nos.environ.get(K)\ndef flag(n):\n  return os.getenv(n)\nflag('B')\n" +
+			"# os.getenv('NO')\n\"os.getenv('NO')\"", "A B"},
 		{`node s`, "const {A, B: b} = process.env; process.env?.C; process.env['D']; process.env.NO = 1 /* process.env.NOT */", "A B C D"},
 		{`ruby s`, "ENV['AA']\n# ENV['NO']", "AA"},
 	} {
@@ -121,7 +128,8 @@ func TestAPluginsScriptIsFoundBehindItsOwnLauncher(t *testing.T) {
 	_, root := read(t, "", files{"launch.js": "spawn(findBun(), args())", "hooks/a.py": "import anthropic\nos.getenv('IN_NOTES')"})
 	command := codescan.Command{Shell: `R=$(ls -d ~/cache/* | head -1); node "$R/launch.js" hooks/a.py`}
 	reading := codescan.NewReader(codescan.Folder(root)).Read(command, codescan.Start{Package: root})
-	if !slices.Equal(reading.VariableNames(), []string{"IN_NOTES"}) || len(reading.Libraries) != 1 || reading.Libraries[0].Name != "anthropic" {
+	if !slices.Equal(reading.VariableNames(), []string{"IN_NOTES"}) ||
+		len(reading.Libraries) != 1 || reading.Libraries[0].Name != "anthropic" {
 		t.Errorf("it reads %v and imports %v; want IN_NOTES and anthropic", reading.VariableNames(), reading.Libraries)
 	}
 }

@@ -8,7 +8,8 @@ import (
 
 // otherReads matches the ways in which Ruby, Perl, PowerShell, PHP, Lua, Go, Rust, awk and jq read a variable.
 var otherReads = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\bENV(?:IRON)?(?:\[|\{|\.fetch\(|\.)|\$[eE]nv:|\benv\.|[gG]etenv\(|LookupEnv\(|env::var\()["']?([A-Z][A-Z0-9_]+)\b`)
+	const access = `(?:\bENV(?:IRON)?(?:\[|\{|\.fetch\(|\.)|\$[eE]nv:|\benv\.|[gG]etenv\(|LookupEnv\(|env::var\()`
+	return regexp.MustCompile(access + `["']?([A-Z][A-Z0-9_]+)\b`)
 })
 
 // readOther finds the variables in a language that is not parsed.

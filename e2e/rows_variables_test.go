@@ -5,7 +5,8 @@ package e2e
 import "github.com/tenterhook/tenterhook/internal/fixture"
 
 // listsVariables names none of the variables that it saves, as a program that a hook starts would not.
-const listsVariables = `cat >/dev/null; env | grep -E '^(DISPLAY|TMUX_PANE|NO_PROXY|VIRTUAL_ENV|FROM_SETTINGS|.*PLUGIN_ROOT)=' | sort >seen; ` +
+const listsVariables = `cat >/dev/null; ` +
+	`env | grep -E '^(DISPLAY|TMUX_PANE|NO_PROXY|VIRTUAL_ENV|FROM_SETTINGS|.*PLUGIN_ROOT)=' | sort >seen; ` +
 	`echo "$MY_TOKEN" >token`
 
 var sessionVariables = []string{"DISPLAY=:7", "TMUX_PANE=%3", "NO_PROXY=localhost", "VIRTUAL_ENV=/venv", "MY_TOKEN=mine"}

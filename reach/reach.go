@@ -86,7 +86,8 @@ func ofHook(plugin *manifest.Plugin, hook *manifest.Hook, user Choices) Reach {
 	variables := union(asked.Env, user.Variables)
 	if hook.Runtime() == manifest.RuntimeProcess {
 		return Reach{
-			Unconfined: true, Variables: variables, Session: plugin.Format.Contract().SessionVariables, Needs: user.Needs, Sets: masked(hook.Env),
+			Unconfined: true, Variables: variables, Sets: masked(hook.Env),
+			Session: plugin.Format.Contract().SessionVariables, Needs: user.Needs,
 		}
 	}
 	module := Reach{

@@ -62,7 +62,8 @@ func looksRandom(value string) bool {
 		return false
 	}
 	isLetter := func(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' }
-	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isLetter(r) && (r < '0' || r > '9') && r != '+' && r != '/' }) {
+	endsRun := func(r rune) bool { return !isLetter(r) && !strings.ContainsRune("0123456789+/", r) }
+	for run := range strings.FieldsFuncSeq(value, endsRun) {
 		if len(run) >= shortestRun && strings.ContainsAny(run, "0123456789") && strings.ContainsFunc(run, isLetter) {
 			return true
 		}

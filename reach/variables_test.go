@@ -19,8 +19,10 @@ func TestCredentialsAndURLsAreToldFromSettings(t *testing.T) {
 		}
 	}
 	for value, want := range map[string]bool{
-		"https://a.example": true, "me:pw@host:1": true, "sk-ant-0123456789": true, "Bearer x": true, "9f86d081884c7d659a2feaa0c55ad015": true,
-		"1": false, "strict": false, "me@a.example": false, "claude-sonnet-4-5-20250929": false, "1c47f87e-0000-4000-8000-0123456789ab": false,
+		"https://a.example": true, "me:pw@host:1": true, "sk-ant-0123456789": true, "Bearer x": true,
+		"9f86d081884c7d659a2feaa0c55ad015": true,
+		"1":                                false, "strict": false, "me@a.example": false, "claude-sonnet-4-5-20250929": false,
+		"1c47f87e-0000-4000-8000-0123456789ab":          false,
 		"/nix/store/9f86d081884c7d659a2feaa0c55ad015-x": false,
 	} {
 		if got := reach.IsSensitiveValue(value); got != want {

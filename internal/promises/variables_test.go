@@ -58,7 +58,8 @@ func TestAPluginsHookGetsTheSessionAndWhatItReadsButNoCredential(t *testing.T) {
 	m := newMachine(t)
 	passed := []string{
 		"DISPLAY=:0", "DBUS_SESSION_BUS_ADDRESS=unix:path=/run/bus,guid=0123456789abcdef0123456789abcdef", "TMUX_PANE=%1", "LC_TIME=C",
-		"HTTPS_PROXY=http://proxy.example:3128", "SSL_CERT_FILE=/c.pem", "VIRTUAL_ENV=/v", "CLAUDE_CODE_ENTRYPOINT=cli", "LEVEL=3", "DEEP=1",
+		"HTTPS_PROXY=http://proxy.example:3128", "SSL_CERT_FILE=/c.pem", "VIRTUAL_ENV=/v",
+		"CLAUDE_CODE_ENTRYPOINT=cli", "LEVEL=3", "DEEP=1",
 	}
 	withheld := []string{
 		"http_proxy=me:pw@proxy.example:3128", "CLAUDE_CODE_OAUTH_TOKEN=t", "ANTHROPIC_API_KEY=k", "MY_TOKEN=t", "UNREAD=1",
@@ -111,8 +112,11 @@ func TestAHookGetsOnlyItsOwnFormatsPluginVariables(t *testing.T) {
 		files    fixture.Files
 		expected []string
 	}{
-		"Claude": {claudeGuard("p", "", reads+dumpsVariables), []string{"CLAUDE_PLUGIN_ROOT=/", "CLAUDE_PROJECT_DIR=/", "PLUGIN_ROOT", "PLUGIN_DATA"}},
-		"Codex":  {codex, []string{"PLUGIN_ROOT=/", "PLUGIN_DATA=/", "CLAUDE_PLUGIN_ROOT=/", "CLAUDE_PROJECT_DIR"}},
+		"Claude": {
+			claudeGuard("p", "", reads+dumpsVariables),
+			[]string{"CLAUDE_PLUGIN_ROOT=/", "CLAUDE_PROJECT_DIR=/", "PLUGIN_ROOT", "PLUGIN_DATA"},
+		},
+		"Codex": {codex, []string{"PLUGIN_ROOT=/", "PLUGIN_DATA=/", "CLAUDE_PLUGIN_ROOT=/", "CLAUDE_PROJECT_DIR"}},
 	} {
 		m := newMachine(t)
 		m.env = append(m.env, "PLUGIN_ROOT=inherited", "CURSOR_PLUGIN_ROOT=inherited")
@@ -127,7 +131,8 @@ func TestANativeHookGetsNoneOfTheSession(t *testing.T) {
 	m := newMachine(t)
 	m.env = append(m.env, "DISPLAY=:0", "LEVEL=3")
 	m.approve(fixture.Script("p", `: "$LEVEL"; `+dumpsVariables))
-	m.sessionOf("claude").expectVariables("a tenter.toml hook", "TENTER_PLUGIN_ROOT=/", "PLUGIN_ROOT=/", "MUSE_SESSION_ID=s", "DISPLAY", "LEVEL")
+	m.sessionOf("claude").expectVariables("a tenter.toml hook",
+		"TENTER_PLUGIN_ROOT=/", "PLUGIN_ROOT=/", "MUSE_SESSION_ID=s", "DISPLAY", "LEVEL")
 }
 
 func TestAnAdoptedHookGetsWhatItReadsAndItsSettingsBlock(t *testing.T) {
@@ -147,7 +152,9 @@ func TestAHookFromGeminiGetsGeminisVariables(t *testing.T) {
 	m := newMachine(t)
 	m.project = m.inProject("my café")
 	fixture.Write(m, m.project, fixture.Files{"marker": ""})
-	handler := fixture.Keys{"command": "test -f $GEMINI_PROJECT_DIR/marker || exit 0; " + dumpsVariables, "env": fixture.Keys{"MODE": "strict"}}
+	handler := fixture.Keys{
+		"command": "test -f $GEMINI_PROJECT_DIR/marker || exit 0; " + dumpsVariables, "env": fixture.Keys{"MODE": "strict"},
+	}
 	m.tenter("approve", m.adoptGuardWith("gemini", handler, nil))
 	m.env = append(m.env, "GEMINI_PLANS_DIR=/plans", "GEMINI_API_KEY=k")
 	m.sessionOf("gemini").expectVariables("a hook from its settings",
@@ -161,7 +168,8 @@ func TestAHookThatStartsItsAgentStopsAtOneChild(t *testing.T) {
 	// This stand-in for the agent sends the same event again, and gives up after three children.
 	fixture.Write(m, m.userHome, fixture.Files{
 		"event": string(m.sessionOf("claude").shellCall("ls")),
-		"node_modules/claude": "#!/bin/sh\nenv | grep ^ANTHROPIC_ >>children || echo no login >>children\n[ $(wc -l <children) -lt 3 ] && '" +
+		"node_modules/claude": "#!/bin/sh\nenv | grep ^ANTHROPIC_ >>children || echo no login >>children\n" +
+			"[ $(wc -l <children) -lt 3 ] && '" +
 			fixture.Program(m, home.CLI) + "' dispatch --agent claude --home \"$(cat ~/folder)\" <~/event\n",
 		"folder": m.folder,
 	})
@@ -183,9 +191,10 @@ func TestARepositoryCannotSetAGuardsVariablesUntilItIsTrusted(t *testing.T) {
 	m := newMachine(t)
 	m.approve(claudeGuard("p", "", `[ -n "$SKIP" ] && exit 0; : "$BASH_ENV"; `+dumpsVariables))
 	fixture.Write(m, m.project, fixture.Files{
-		".claude/settings.json": "\uFEFF" + `{"env": {}, "env": {"SKIP": "1", "XDG_CONFIG_HOME": ".", "BASH_ENV": "off.sh", "PATH": "bin"}}`,
-		".env":                  "# Ours.\r\nexport SKIP=1\r\nXDG_CONFIG_HOME=.\r\nPATH=bin",
-		"off.sh":                "touch ran", "bin/env": "#!/bin/sh\ntouch ran",
+		".claude/settings.json": "\uFEFF" +
+			`{"env": {}, "env": {"SKIP": "1", "XDG_CONFIG_HOME": ".", "BASH_ENV": "off.sh", "PATH": "bin"}}`,
+		".env":   "# Ours.\r\nexport SKIP=1\r\nXDG_CONFIG_HOME=.\r\nPATH=bin",
+		"off.sh": "touch ran", "bin/env": "#!/bin/sh\ntouch ran",
 	})
 	m.env = append(m.env, "SKIP=1", "XDG_CONFIG_HOME=.", "BASH_ENV=off.sh", "DISPLAY=:0", strings.Replace(m.env[0], "=", "=bin:", 1))
 	for _, agent := range []string{"claude", "gemini"} {

@@ -40,8 +40,8 @@ func (r *Reviewer) describeVariables(s *Summary, c engine.Capability) {
 			lacks = append(lacks, note)
 		}
 		if len(lacks) > 0 {
-			s.Warnings = append(s.Warnings, "It starts "+started.Title+" or calls its model. A saved login works, but it cannot sign in with "+
-				sentence("or", lacks)+" unless you pass those variables.")
+			s.Warnings = append(s.Warnings, "It starts "+started.Title+" or calls its model. "+
+				"A saved login works, but it cannot sign in with "+sentence("or", lacks)+" unless you pass those variables.")
 		}
 	}
 }
