@@ -68,6 +68,9 @@ func subjectOf(handler gjson.Result) subject {
 	if kind := handler.Get("type").Str; kind != "command" {
 		return subject{program: cmp.Or(kind, "hook")}
 	}
+	if builtin, _, _ := strings.Cut(handler.Get("command").Str, " "); builtin == "echo" || builtin == "printf" {
+		first = cmp.Or(first, builtin)
+	}
 	return subject{program: cmp.Or(telling, first, "shell")}
 }
 
