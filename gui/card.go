@@ -157,7 +157,7 @@ func (c *card) showConditions(summary review.Summary) {
 		terms += ". They carry over from your last approval."
 	}
 	kit.Fill(c.conditions,
-		optional(len(withheld) > 0, kit.Bullet(kit.Key, kit.Muted, kit.Text("Variables that it will not get, unless your terms pass them: "+safetext.Line(names)))),
+		optional(len(withheld) > 0, kit.Bullet(kit.Key, kit.Muted, kit.Text("Variables that it will not get: "+safetext.Line(names)))),
 		optional(summary.OnFailure != "", kit.Bullet(kit.Info, kit.Muted, kit.Text(summary.OnFailure))),
 		optional(c.terms.String() != "", kit.Bullet(kit.Pencil, kit.Accent, kit.Text(terms).In(kit.Accent))))
 }
