@@ -32,13 +32,14 @@ linters:
         parts:
           list-mode: lax
           files: ["**/manifest/**", "**/reach/**", "**/codescan/**", "**/trustdb/**", "**/engine/*/**", "!$test"]
-          allow: [github.com/tenterhook/tenterhook/engine/internal, github.com/tenterhook/tenterhook/engine/obstacle]
+          allow: [github.com/tenterhook/tenterhook/internal/engine/internal, github.com/tenterhook/tenterhook/engine/obstacle]
           deny:
             - {pkg: github.com/tenterhook/tenterhook/engine, desc: imports point down}
+            - {pkg: github.com/tenterhook/tenterhook/internal/engine, desc: imports point down}
         engine-and-below:
           list-mode: lax
           files: ["**/engine/**", "**/manifest/**", "**/reach/**", "**/codescan/**", "**/trustdb/**", "!$test"]
-          allow: [github.com/tenterhook/tenterhook/internal/paths]
+          allow: [github.com/tenterhook/tenterhook/internal/engine, github.com/tenterhook/tenterhook/internal/paths]
           deny:
             - {pkg: github.com/tenterhook/tenterhook/internal, desc: the engine must be embeddable}
             - {pkg: github.com/tenterhook/tenterhook/gui, desc: imports point down}

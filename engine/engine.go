@@ -1,32 +1,21 @@
-// Package engine installs coding-agent plugins, keeps the user's decisions on
-// them, and runs the approved hooks. The command line, the resident server and
-// the desktop app are all built on it, and any Go program can embed it.
+// Package engine lets a Go program install coding-agent plugins, keep its user's
+// decisions on them, and run the approved hooks. It shares its folder safely
+// with Tenterhook's own programs.
 //
 // Start with [Open]. [Engine.Install] freezes a package, [Engine.Approve]
 // records a decision on the hashes of what was frozen, and [Engine.Dispatch]
 // runs one event. Nothing runs before it is approved, except through
 // [Engine.Try].
+//
+// This is the part of the engine that stays the same from release to release.
+// Marketplaces, history, audit and connecting agents are for the tenter command
+// and the app.
 package engine
 
 import (
 	"context"
-	"errors"
-	"os"
-	"os/user"
-	"path/filepath"
-	"strconv"
-	"sync"
-	"sync/atomic"
 
-	"github.com/tenterhook/tenterhook/engine/internal/history"
-	"github.com/tenterhook/tenterhook/engine/internal/launch"
-	"github.com/tenterhook/tenterhook/engine/internal/notify"
-	"github.com/tenterhook/tenterhook/engine/internal/pins"
-	"github.com/tenterhook/tenterhook/engine/internal/policy"
-	"github.com/tenterhook/tenterhook/engine/internal/session"
-	"github.com/tenterhook/tenterhook/engine/internal/store"
-	"github.com/tenterhook/tenterhook/trustdb"
-	"github.com/tenterhook/tenterhook/wasmhost"
+	full "github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // Options configure an Engine. Only Home is required.
@@ -42,155 +31,30 @@ type Options struct {
 	// Protected lists files and folders that no module may change, such as the
 	// embedding program. Agents' settings and .git always are.
 	Protected []string
-	// Parent is another Tenterhook folder whose policy and compiled modules a
-	// scratch engine shares.
-	Parent string
-	// OnChange, when set, is called after this engine has changed what is
-	// installed, enabled or approved. The method that made the change returns
-	// its error, and the change stands.
-	OnChange func(*Engine) error
 }
-
-// LedgerFile is the name of the ledger in the Tenterhook folder.
-const LedgerFile = "ledger.db"
 
 // Engine is one Tenterhook folder. It is safe for concurrent use, also with
 // other engines and processes on the same folder.
-type Engine struct {
-	options     Options
-	ledger      *trustdb.Ledger
-	store       *store.Store
-	modules     *wasmhost.Host
-	history     *history.Log
-	policy      *policy.Files
-	launcher    *launch.Launcher
-	sessions    *session.Store
-	scripts     pins.Finder
-	scriptNotes pins.Notes
-	checked     atomic.Pointer[checkedIndex]
-	// ledgerWatcher is nil unless the engine is resident.
-	ledgerWatcher *notify.Watcher
-	// lifetime ends at Close, and with it the hooks that background counts.
-	lifetime   context.Context
-	end        context.CancelFunc
-	background sync.WaitGroup
-}
+type Engine struct{ full *full.Engine }
 
 // Open returns an engine on options.Home. It reads and creates nothing yet.
 func Open(options Options) (*Engine, error) {
-	if options.Home == "" {
-		return nil, errors.New("engine: Options.Home is empty")
-	}
-	home, err := filepath.Abs(options.Home)
+	opened, err := full.Open(full.Options{
+		Home: options.Home, Program: options.Program, Resident: options.Resident, Protected: options.Protected,
+	})
 	if err != nil {
 		return nil, err
 	}
-	options.Home = home
-	if options.Program == "" {
-		options.Program = filepath.Base(os.Args[0])
-	}
-	cacheHome, policies := home, []string{policy.SystemFile(), filepath.Join(home, policy.FileName)}
-	var hidden []string
-	if options.Parent != "" {
-		hidden = []string{options.Parent}
-		cacheHome, policies = options.Parent, append(policies, filepath.Join(options.Parent, policy.FileName))
-	}
-	e := &Engine{
-		options:     options,
-		ledger:      trustdb.Open(filepath.Join(home, LedgerFile)),
-		store:       store.New(home, options.Resident),
-		modules:     wasmhost.New(wasmhost.Options{CacheDir: filepath.Join(cacheHome, "cache"), Resident: options.Resident}),
-		history:     history.Open(filepath.Join(home, "history.db")),
-		policy:      policy.Watch(policies...),
-		scriptNotes: pins.Notes{Dir: filepath.Join(home, "edits")},
-		sessions:    session.Open(filepath.Join(home, "sessions")),
-	}
-	if options.Resident {
-		e.ledgerWatcher = notify.New()
-	}
-	e.launcher = launch.New(home, e.store, hidden, options.Protected)
-	e.lifetime, e.end = context.WithCancel(context.Background())
-	return e, nil
+	return &Engine{full: opened}, nil
 }
 
-// Home is the engine's folder, as an absolute path.
-func (e *Engine) Home() string { return e.options.Home }
+// Wait returns when every async hook has ended. Ending ctx cancels them, and all later ones.
+func (e *Engine) Wait(ctx context.Context) { e.full.Wait(ctx) }
 
-// Wait returns when every background hook has ended. Ending ctx cancels them,
-// and all later ones.
-func (e *Engine) Wait(ctx context.Context) {
-	defer context.AfterFunc(ctx, e.end)()
-	e.background.Wait()
-}
+// Close cancels async hooks, and writes the last of the history.
+func (e *Engine) Close() error { return e.full.Close() }
 
-// Close cancels background hooks and writes the last of the history.
-func (e *Engine) Close() error {
-	e.end()
-	e.background.Wait()
-	_ = e.history.Close() // History never fails anything else.
-	e.store.Close()
-	e.ledgerWatcher.Close()
-	return errors.Join(e.modules.Close(), e.ledger.Close())
-}
-
-// Revision changes whenever an install, a decision, the policy or an adopted hook's
-// script does, in any process. It is cheap enough to poll.
-func (e *Engine) Revision() (string, error) {
-	head, err := e.Audit(1)
-	revision := e.policy.Current().Revision()
-	if len(head) > 0 {
-		revision += head[0].Chain
-	}
-	return revision + e.scriptsRevision(), err
-}
-
-func (e *Engine) read(read func(*trustdb.Reader) error) error {
-	return coded(codeStoreRead, e.ledger.Read(read))
-}
-
-// ask reads one thing from the ledger.
-func ask[T any](e *Engine, read func(*trustdb.Reader) (T, error)) (answer T, err error) {
-	err = e.read(func(r *trustdb.Reader) (err error) {
-		answer, err = read(r)
-		return err
-	})
-	return answer, err
-}
-
-func (e *Engine) write(write func(*trustdb.Writer) error) error {
-	if err := e.checkOwner(); err != nil {
-		return err
-	}
-	actor := trustdb.Actor{User: strconv.Itoa(os.Getuid()), Program: e.options.Program}
-	if account, err := user.Current(); err == nil {
-		actor.User = account.Username
-	}
-	return coded(codeStoreWrite, e.ledger.Write(actor, write))
-}
-
-// change writes to the ledger, and announces it.
-func (e *Engine) change(write func(*trustdb.Writer) error) error {
-	if err := e.write(write); err != nil {
-		return err
-	}
-	return e.announce()
-}
-
-// announce collects what a change has made unused, and calls OnChange.
-func (e *Engine) announce() error {
-	// The change stands either way, and the next one collects what this one missed.
-	_ = e.collect()
-	if e.options.OnChange != nil {
-		return e.options.OnChange(e)
-	}
-	return nil
-}
-
-// checkOwner keeps root from leaving files in a user's folder that the user
-// could then neither read nor repair.
-func (e *Engine) checkOwner() error {
-	if info, err := os.Stat(e.options.Home); err == nil && !store.IsOurs(info) {
-		return fail(codeStoreWrite, "%s belongs to another user", e.options.Home).hint("run this as that user")
-	}
-	return nil
-}
+// Error is a failure that the engine can name. Its Message says what is wrong, and
+// its Hint gives the way out. Its Code is fixed: it is the one that "tenter --json"
+// prints for the same failure, such as "unknown-plugin".
+type Error = full.Error

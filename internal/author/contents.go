@@ -14,7 +14,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/paths"
 
-	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // ignoreFile lets an author leave out more, or with ! keep what would be left out.

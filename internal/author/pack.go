@@ -12,7 +12,7 @@ import (
 
 	"github.com/moby/sys/atomicwriter"
 
-	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/paths"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/nativehost"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/wire"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/nativehost"

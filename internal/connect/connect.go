@@ -16,12 +16,12 @@ import (
 	"slices"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/adopt"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/connect/export"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // Agents are the coding agents of one machine, as one Tenterhook folder sees

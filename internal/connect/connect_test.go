@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // noteEvery keeps all but one event a minute from writing.

@@ -4,10 +4,10 @@ import (
 	"sync"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/adopt"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/export"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // LeftToAgent gives an event's [engine.Request.LeftToAgent]. Env is the agent's environment.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // pluginsFor picks the plugins whose hooks get an agent's events.

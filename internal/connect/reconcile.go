@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/adopt"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/connect/export"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // pass adjusts one reconciliation.

@@ -3,7 +3,7 @@ package review
 import (
 	"slices"
 
-	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 

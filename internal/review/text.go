@@ -8,7 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/docker/go-units"
 
-	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/wasmhost"
 )

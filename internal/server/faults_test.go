@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/internal/server"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // Serve fails: on Windows a socket does not tell which user is at its other end.

@@ -6,11 +6,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
 	"github.com/tenterhook/tenterhook/internal/connect/export"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // Difference is one way in which something will work otherwise once it is adopted.

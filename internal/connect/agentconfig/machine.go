@@ -8,8 +8,8 @@ import (
 	"runtime"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/nativehost"
 )

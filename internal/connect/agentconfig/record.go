@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // Original is something of the user's that an installed plugin replaces: a

@@ -12,7 +12,7 @@ import (
 
 	"github.com/moby/sys/atomicwriter"
 
-	"github.com/tenterhook/tenterhook/engine"
+	"github.com/tenterhook/tenterhook/internal/engine"
 )
 
 // Content is a file's text and mode. The zero value is no file.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/engine"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/wire"
 	"github.com/tenterhook/tenterhook/manifest"
 )

@@ -1,0 +1,282 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/launch"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// DecideOptions tie a decision to what the user saw, and add the user's terms.
+type DecideOptions struct {
+	// Expect is the package digest that the user saw.
+	Expect string
+	// Seen, when not nil, narrows the decision to these capabilities at these
+	// hashes. It also stands for the attention that a blocking reminder needs.
+	Seen []Capability
+
+	// Terms are added to those that carry over from each capability's last approval.
+	trustdb.Terms
+	// Revoke takes away terms that would carry over: "env:NAME" or "on-failure".
+	Revoke []string
+	// TermsOf gives some capabilities, by stable id, exactly these terms instead.
+	TermsOf map[string]trustdb.Terms
+}
+
+// Decided is what a decision covered.
+type Decided struct {
+	// Capabilities were approved or rejected, and have their new Status and Terms.
+	Capabilities []Capability
+	// Ended are the Dropped ones, which stop running now that the update is accepted.
+	Ended []Capability
+	// Skipped are those of a whole plugin that could take no such decision.
+	Skipped []Capability
+}
+
+// Approve lets the selected capabilities run, exactly as they are now, in place
+// of any copies that were approved before. A selector is <plugin>, <plugin>:<id>,
+// <plugin>:<kind>:<id> or a stable id. Approving a whole plugin accepts its
+// update, and so ends the hooks that the update leaves out.
+// If the package is not the one that options name, nothing is written.
+func (e *Engine) Approve(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
+	return e.decide(ctx, selector, options, e.rehash, func(plugin *Plugin, parsed trustdb.Selector) (*ruling, error) {
+		if err := e.checkAsShown(plugin, options); err != nil {
+			return nil, err
+		}
+		return e.prepareApproval(ctx, plugin, parsed, options)
+	})
+}
+
+// Reject stops every copy of the selected capabilities, in every session, from
+// its next event.
+func (e *Engine) Reject(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
+	// The files are not looked at: a damaged package can be rejected like any other.
+	return e.decide(ctx, selector, options, nil, func(plugin *Plugin, parsed trustdb.Selector) (*ruling, error) {
+		return prepareRejection(plugin, parsed, options)
+	})
+}
+
+// RejectUpdate discards the version that waits, and keeps the approved one.
+// Expect, when set, is the digest of the update that the user saw.
+func (e *Engine) RejectUpdate(id, expect string) (*Plugin, error) {
+	return e.alter(id, func(w *trustdb.Writer, record *trustdb.Plugin) error {
+		approved := admission.Read(record).InUse
+		switch {
+		case approved == record.Current:
+			return fail(CodeInvalidArgument, "plugin `%s` has no update that waits beside an approved copy", id).
+				hint(`"tenter rollback %s" returns to its previous package`, id)
+		case expect != "" && !sameDigest(expect, record.Current.Digest):
+			return changedSinceSeen(id)
+		}
+		return w.RejectUpdate(record, approved)
+	})
+}
+
+func (e *Engine) decide(
+	ctx context.Context, text string, options DecideOptions, damage func(string) error,
+	prepare func(*Plugin, trustdb.Selector) (*ruling, error),
+) (Decided, error) {
+	selector := trustdb.ParseSelector(text)
+	record, facts, err := e.record(selector.Plugin)
+	if hasCode(err, CodeUnknownPlugin) {
+		return Decided{}, noMatch(text).hint("no plugin `%s` is installed", selector.Plugin)
+	}
+	if err != nil {
+		return Decided{}, err
+	}
+	facts.Damage = damage
+	plugin := e.describe(record, facts)
+	isSelected := func(c Capability) bool { return selects(selector, c) }
+	if !selector.Whole() && !slices.ContainsFunc(plugin.Capabilities, isSelected) && options.Expect == "" && options.Seen == nil {
+		return Decided{}, noMatch(text).hint(`"tenter inspect %s" lists them`, record.ID)
+	}
+	ruling, err := prepare(plugin, selector)
+	if err != nil {
+		return Decided{}, err
+	}
+	switch {
+	case len(ruling.Capabilities)+len(ruling.Ended) == 0:
+	case plugin.edit != nil:
+		err = e.installEdit(ctx, plugin, ruling)
+	default:
+		err = e.change(watchingGuards(record.ID, ruling.write))
+	}
+	if err == nil {
+		e.scriptNotes.ForgetShown(record.ID)
+	}
+	if failed, ok := errors.AsType[*Error](err); ok && failed.Code == codeStoreWrite {
+		failed.Code = codeTrustWrite
+	}
+	if err == nil {
+		makeWorkingCopies(ruling.Capabilities)
+	}
+	return ruling.Decided, err
+}
+
+// ruling is a decision that has been checked and is ready to be written.
+type ruling struct {
+	Decided
+	plugin, digest string
+}
+
+func (e *Engine) prepareApproval(ctx context.Context, plugin *Plugin, selector trustdb.Selector, options DecideOptions) (*ruling, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	chosen, err := choose(plugin, selector, options)
+	if err != nil {
+		return nil, err
+	}
+	r := &ruling{plugin: plugin.ID, digest: plugin.Digest}
+	for _, c := range chosen {
+		attended := c.Obstacle.Kind == obstacle.NeedsAttention && options.Seen != nil
+		switch {
+		case c.Dropped && !selector.Whole():
+			return nil, fail(CodeNotReviewable, "%s has nothing to approve: %s", c.StableID(), c.Obstacle.Cause()).
+				hint(`"tenter approve %s" accepts that, and "tenter reject --update %[1]s" keeps it`, plugin.ID)
+		case c.Dropped:
+			r.Ended = append(r.Ended, c)
+		case c.Status == trustdb.Invalid, c.Status == trustdb.Blocked && !attended:
+			r.Skipped = append(r.Skipped, c)
+		default:
+			c.Status, c.Terms = trustdb.TrustedEnabled, options.termsFor(c)
+			r.Capabilities = append(r.Capabilities, c)
+		}
+	}
+	// What is blocked may be the very successor of a hook that the update leaves out.
+	isBlocked := func(c Capability) bool {
+		return c.Status == trustdb.Blocked && c.Obstacle.Kind != obstacle.NeedsAttention
+	}
+	if plugin.Altered || plugin.Obstacle.Kind == obstacle.Forbidden || slices.ContainsFunc(r.Skipped, isBlocked) {
+		r.Skipped, r.Ended = append(r.Skipped, r.Ended...), nil
+	}
+	if err := r.checkNotAllSkipped(); err != nil {
+		return nil, err
+	}
+	return r, e.compile(ctx, r.Capabilities)
+}
+
+func prepareRejection(plugin *Plugin, selector trustdb.Selector, options DecideOptions) (*ruling, error) {
+	chosen, err := choose(plugin, selector, options)
+	if err != nil {
+		return nil, err
+	}
+	r := &ruling{plugin: plugin.ID, digest: plugin.Digest}
+	for _, c := range chosen {
+		if c.Status == trustdb.Invalid && !c.Dropped {
+			r.Skipped = append(r.Skipped, c)
+			continue
+		}
+		c.Status, c.Terms = trustdb.TrustedDisabled, trustdb.Terms{}
+		r.Capabilities = append(r.Capabilities, c)
+	}
+	return r, r.checkNotAllSkipped()
+}
+
+func (r *ruling) checkNotAllSkipped() error {
+	if len(r.Skipped) == 0 || len(r.Capabilities)+len(r.Ended) > 0 {
+		return nil
+	}
+	first := r.Skipped[0]
+	refused := fail(CodeNotReviewable, "%s is %s: %s", first.StableID(), first.Status, first.Obstacle.Cause())
+	refused.Hint = first.Obstacle.Hint()
+	return refused
+}
+
+// write derives each hash again, inside the transaction that records the decision.
+func (r *ruling) write(w *trustdb.Writer) error {
+	record, err := w.Plugin(r.plugin)
+	if err != nil {
+		return err
+	}
+	if record == nil || record.Current.Digest != r.digest {
+		return changedSinceSeen(r.plugin)
+	}
+	shown := map[trustdb.Key]*admission.Copy{}
+	for _, slot := range admission.Read(record).Slots {
+		c := shownCopy(slot)
+		shown[c.Key()] = c
+	}
+	for _, c := range slices.Concat(r.Capabilities, r.Ended) {
+		if now := shown[c.key()]; now == nil || now.Hash != c.Hash {
+			return changedSinceSeen(r.plugin)
+		}
+	}
+	for _, c := range r.Ended {
+		if err := w.End(*shown[c.key()].Decision); err != nil {
+			return err
+		}
+	}
+	for _, c := range r.Capabilities {
+		decision := trustdb.Decision{
+			Key: c.key(), Hash: c.Hash, Version: shown[c.key()].Version, Approved: c.Status == trustdb.TrustedEnabled, Terms: c.Terms,
+		}
+		if err := w.Decide(decision); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// choose resolves a selector among a plugin's reviewable capabilities, as the user saw them.
+func choose(plugin *Plugin, selector trustdb.Selector, options DecideOptions) (chosen []Capability, err error) {
+	if options.Expect != "" && !sameDigest(options.Expect, plugin.Digest) {
+		return nil, changedSinceSeen(plugin.ID)
+	}
+	seen := make(map[trustdb.Key]Capability, len(options.Seen))
+	for _, c := range options.Seen {
+		seen[c.key()] = c
+	}
+	for _, c := range plugin.Capabilities {
+		asSeen := seen[c.key()].Hash == c.Hash && seen[c.key()].Dropped == c.Dropped
+		if selects(selector, c) && (options.Seen == nil || asSeen) {
+			chosen = append(chosen, c)
+		}
+	}
+	switch {
+	case options.Seen != nil && len(chosen) != len(seen):
+		return nil, changedSinceSeen(plugin.ID)
+	case selector.Whole() || len(chosen) == 1:
+		return chosen, nil
+	case len(chosen) == 0:
+		return nil, noMatch(plugin.ID + ":" + selector.ID)
+	}
+	return nil, fail(codeAmbiguous, "`%s:%s` names several capabilities", plugin.ID, selector.ID).
+		hint("name one, such as %s or %s", chosen[0].StableID(), chosen[1].StableID())
+}
+
+func selects(selector trustdb.Selector, c Capability) bool {
+	if selector.Whole() {
+		return c.Reviewable()
+	}
+	byOrdinal := c.Agent != nil && selector.Kind == manifest.KindAgent && selector.ID == strconv.Itoa(c.Agent.Ordinal)
+	return c.NeedsReview && (byOrdinal || selector.Selects(c.Kind, c.ID))
+}
+
+// compile does at approval what would otherwise delay the first event.
+func (e *Engine) compile(ctx context.Context, capabilities []Capability) error {
+	for _, c := range capabilities {
+		if c.Runtime() != manifest.RuntimeModule {
+			continue
+		}
+		listing, _ := c.Package.listing()
+		if err := e.modules.Compile(ctx, *launch.Module(c.Package.Dir, listing, c.Hook.Module, c.Reach.Memory)); err != nil {
+			return coded(codeReviewFailed, err)
+		}
+	}
+	return nil
+}
+
+func noMatch(selector string) *Error {
+	return fail(CodeNotFound, "no runtime capabilities match `%s`", selector)
+}
+
+func changedSinceSeen(plugin string) *Error {
+	return fail(CodeNotFound, "%s is not the package that you reviewed, so nothing was written", plugin).hint("review it again")
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/environment"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/evaluate"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/launch"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/session"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// delivery is one event on its way through the engine.
+type delivery struct {
+	engine  *Engine
+	request Request
+	event   evaluate.Event
+	caller  launch.Caller
+	held    heldPackages
+
+	// index is nil until the event has been planned.
+	index   *index
+	notices []session.Notice
+	// deferred is whether async hooks matched and were left to another request.
+	deferred bool
+	// selections has the variables of each process hook, and untrusted is nil until one needs it.
+	selections map[*admission.Copy]environment.Selection
+	untrusted  *environment.Project
+}
+
+func (e *Engine) newDelivery(request Request, event evaluate.Event) *delivery {
+	return &delivery{
+		engine: e, request: request, event: event, held: heldPackages{store: e.store},
+		caller: launch.Caller{Env: request.Env, Dir: event.Cwd, Session: event.Session, Subagent: event.Subagent},
+	}
+}
+
+// hookOf makes a copy that may run ready for evaluation.
+func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hook {
+	onFailure, chosen := c.OnFailure()
+	caller := d.caller
+	caller.Asked, caller.Inherited = time.Now(), d.inherited(c).Env
+	return evaluate.Hook{
+		Name: c.Name(), Declared: c.Hook, Format: c.Format(), Reach: c.Reach, OnFailure: onFailure, Chosen: chosen, Parts: parts,
+		Start: func(ctx context.Context, payload []byte) (job.Outcome, error) {
+			return d.start(ctx, c, caller, payload)
+		},
+	}
+}
+
+const lostServer = `the server was lost while it ran this hook; try again, and if it happens again run "tenter serve --stop"`
+
+// start runs a hook once, on the host of its runtime.
+func (d *delivery) start(ctx context.Context, c *admission.Copy, caller launch.Caller, payload []byte) (_ job.Outcome, handicap error) {
+	prepared, err := d.engine.launcher.Hook(c, caller)
+	if err != nil {
+		return job.Outcome{End: job.Unavailable, Fault: err.Error()}, nil
+	}
+	prepared.Stdin = payload
+	switch {
+	case c.Runtime() == manifest.RuntimeModule && d.request.Repeated && !c.Reach.OnlyAnswers():
+		return job.Outcome{End: job.Unavailable, Fault: lostServer}, nil
+	case c.Runtime() == manifest.RuntimeModule:
+		outcome := d.engine.modules.Run(ctx, prepared.Job)
+		if d.request.Repeated && outcome.End == job.Cancelled {
+			outcome.End, outcome.Fault = job.Unavailable, lostServer // The lost delivery has used up its time.
+		}
+		return outcome, prepared.Handicap
+	case d.request.Processes == nil:
+		return job.Outcome{End: job.Unavailable, Fault: "this program runs only sandboxed hooks"}, nil
+	}
+	return d.request.Processes.Run(ctx, prepared.Job), prepared.Handicap
+}
+
+// heldPackages keeps packages from being collected while they are in use.
+type heldPackages struct {
+	store *store.Store
+	// damage has an entry for each package that is held: nil for a sound one.
+	damage   map[string]error
+	releases []func()
+}
+
+// hold takes hold of a package, and says how its files differ from its digest.
+func (h *heldPackages) hold(digest string) error {
+	if damage, held := h.damage[digest]; held {
+		return damage
+	}
+	if h.damage == nil {
+		h.damage = map[string]error{}
+	}
+	h.releases = append(h.releases, h.store.Hold(digest))
+	_, h.damage[digest] = h.store.Verify(digest)
+	return h.damage[digest]
+}
+
+// forgetDamage has the next hold look at each package again.
+func (h *heldPackages) forgetDamage() { clear(h.damage) }
+
+func (h *heldPackages) release() {
+	for _, release := range h.releases {
+		release()
+	}
+}

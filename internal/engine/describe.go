@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/source"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// describer turns what admission knows of one plugin into the exported types.
+type describer struct {
+	engine   *Engine
+	plugin   *admission.Plugin
+	facts    admission.Facts
+	packages map[*trustdb.Version]*Package
+}
+
+func (e *Engine) newDescriber(plugin *admission.Plugin, facts admission.Facts) *describer {
+	if examine := facts.Damage; examine != nil {
+		examined := map[string]error{}
+		facts.Damage = func(digest string) error {
+			if _, done := examined[digest]; !done {
+				examined[digest] = examine(digest)
+			}
+			return examined[digest]
+		}
+	}
+	return &describer{engine: e, plugin: plugin, facts: facts, packages: map[*trustdb.Version]*Package{}}
+}
+
+func (e *Engine) describe(record *trustdb.Plugin, facts admission.Facts) *Plugin {
+	return e.describeReading(e.readScripts(record, facts))
+}
+
+func (e *Engine) describeReading(now reading) *Plugin {
+	record, origin := now.record, now.record.Current.Origin
+	d := e.newDescriber(admission.Read(record), now.facts)
+	plugin := &Plugin{
+		ID: record.ID, Enabled: record.Enabled, InstalledAt: record.InstalledAt, UpdatedAt: record.UpdatedAt,
+		Package: d.checkedPackage(record.Current), InUse: d.checkedPackage(d.plugin.InUse), Previous: d.packageOf(record.Previous),
+		Marketplace: origin.Marketplace, Workspace: origin.Workspace, OnlyAgent: origin.OnlyAgent, OnlyProject: origin.OnlyProject,
+		Diagnostics: stillTrue(origin.Diagnostics), Settings: settingsOf(d.plugin),
+		Capabilities: make([]Capability, len(d.plugin.Slots)),
+	}
+	for i, slot := range d.plugin.Slots {
+		plugin.Capabilities[i] = d.capability(slot)
+	}
+	if edit := now.edit; edit != nil {
+		plugin.edit = edit
+		edit.standIn(plugin.Package, e.store.Dir(edit.installed.Digest))
+		// Only the user can take an edit back, so no approved package stays in use beside it.
+		if plugin.InUse.RunsInPlace {
+			plugin.InUse = plugin.Package
+		}
+	}
+	return plugin
+}
+
+// shownCopy is the copy that the user reads and decides on.
+func shownCopy(slot admission.Slot) *admission.Copy {
+	if slot.Dropped() {
+		return slot.Earlier
+	}
+	return slot.Newest
+}
+
+func (d *describer) capability(slot admission.Slot) Capability {
+	shown := shownCopy(slot)
+	c := d.checkedCopy(shown)
+	if slot.Earlier != nil {
+		c.Earlier = new(d.checkedCopy(slot.Earlier))
+		if c.Obstacle.Kind == obstacle.Modified && c.Earlier.Obstacle.Kind == obstacle.ScriptChanged {
+			c.Obstacle = c.Earlier.Obstacle
+		}
+	}
+	last := d.plugin.LastApproved(shown.Key())
+	c.WasApproved = last != nil
+	if last != nil && last.Hash != shown.Hash {
+		c.LastApproved = new(d.copyOf(last))
+	}
+	if slot.Dropped() {
+		c.Dropped, c.Undecided, c.Status = true, c.NeedsReview, trustdb.Modified
+		c.Obstacle = obstacle.Obstacle{Kind: obstacle.Dropped, Plugin: c.Plugin}
+		if slot.Newest != nil {
+			c.Obstacle.Detail = cmp.Or(slot.Newest.Invalid, slot.Newest.Inactive, "it becomes plain text, which runs no code")
+		}
+		if slot.Newest != nil && slot.Newest.Invalid != "" {
+			c.Status = trustdb.Invalid
+		}
+	}
+	return c
+}
+
+func (d *describer) checkedCopy(c *admission.Copy) Capability {
+	described := d.copyOf(c)
+	described.Package = d.checkedPackage(c.Version)
+	described.Status, described.Obstacle = admission.Status(c, d.facts)
+	described.Undecided = described.Reviewable() && (described.Status.Waiting() || described.Obstacle.Kind == obstacle.NeedsAttention)
+	return described
+}
+
+// copyOf describes a copy without asking whether it may run.
+func (d *describer) copyOf(c *admission.Copy) Capability {
+	onFailure, _ := c.OnFailure()
+	return Capability{
+		Capability: c.Capability, Plugin: c.Record.ID, Package: d.packageOf(c.Version), Hash: c.Hash,
+		Rejected: c.Decision != nil && !c.Decision.Approved, Reach: c.Reach, Terms: c.Terms, OnFailure: onFailure, approved: c.IsApproved(),
+	}
+}
+
+// checkedPackage is packageOf for a package that may be in use.
+func (d *describer) checkedPackage(version *trustdb.Version) *Package {
+	pkg := d.packageOf(version)
+	if pkg.Obstacle.Kind == obstacle.Unchecked {
+		pkg.Obstacle = admission.CheckPackage(d.plugin.Record, version, d.facts)
+		pkg.Altered = d.facts.Damage != nil && d.facts.Damage(version.Digest) != nil
+	}
+	return pkg
+}
+
+// packageOf gives the same Package for the same version, and nil for none.
+func (d *describer) packageOf(version *trustdb.Version) *Package {
+	if version == nil || d.packages[version] != nil {
+		return d.packages[version]
+	}
+	e := d.engine
+	d.packages[version] = &Package{
+		Definition: version.Definition, Digest: version.Digest, Dir: e.store.Dir(version.Digest), DataDir: e.launcher.DataDir(version),
+		Source: source.SpecOf(version.Origin).String(), ManifestSHA256: version.Origin.ManifestSHA256,
+		Options: admission.ShownOptions(d.plugin.Record, version), RunsInPlace: version.RunsInPlace(),
+		WorkDir: e.store.WorkDir(e.launcher.WorkingCopy(version)), refreshWorkDir: func() error { return e.refreshWorkDir(version) },
+		code:    &packageCode{version: version, engine: e},
+		listing: func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
+	}
+	return d.packages[version]
+}

@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/dialect"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/evaluate"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/session"
+)
+
+// Dispatch runs the approved hooks that match an event, all at once, and merges
+// their answers. Ending ctx cancels them.
+//
+// It returns an error only for a payload that names no event. Any other fault,
+// an unreadable ledger included, is part of the Result and never reads as consent.
+func (e *Engine) Dispatch(ctx context.Context, request Request) (Result, error) {
+	began := time.Now()
+	event, err := parseEvent(request)
+	if err != nil {
+		return Result{}, err
+	}
+	if !event.Delivered() {
+		return undelivered(event, request), nil
+	}
+	if request.Part > 0 && request.Agent != "" {
+		return e.answerPart(ctx, event, request), nil
+	}
+	d := e.newDelivery(request, event)
+	defer d.held.release()
+	handover := d.beginHandover()
+	if handover != nil {
+		defer handover.End()
+	}
+	runs := d.judge(ctx)
+	result := resultOf(event, runs)
+	pinPath(&result.Document.Decision, runs)
+	result.Deferred = d.deferred
+	if request.Background != OnlyBackground {
+		result.Document = d.settleSession(result.Document, runs)
+	}
+	request.Warning.addTo(&result.Document, event.Spec)
+	if request.Agent != "" && request.Background != OnlyBackground {
+		result.Answer, result.Refusal = event.Answer(d.withinCap(result.Document, handover)), event.RefusalByExit(result.Decision)
+	}
+	d.remember(runs, result.Terminals, began)
+	return result, nil
+}
+
+func parseEvent(request Request) (evaluate.Event, error) {
+	event, err := dialect.Parse(string(request.Agent), request.Payload)
+	if err != nil {
+		return evaluate.Event{}, coded(CodeInvalidPayload, err)
+	}
+	// An agent gets an answer whatever it sends, since it would read an error as consent.
+	if event.Malformed && request.Unread == 0 && request.Agent == "" {
+		return evaluate.Event{}, fail(CodeInvalidPayload, "the payload is not valid JSON")
+	}
+	return evaluate.Event{Event: event, Unread: request.Unread}, nil
+}
+
+// undelivered is the result of an event at which no hook can run.
+func undelivered(event evaluate.Event, request Request) Result {
+	result := resultOf(event, nil)
+	if request.Agent == "" {
+		result.Notices = append(result.Notices, "no hook can run at the event "+event.Name+"; if it is Gemini CLI's, pass --agent gemini")
+	} else {
+		result.Answer = event.Answer(result.Document)
+	}
+	return result
+}
+
+func resultOf(event evaluate.Event, runs []evaluate.Run) Result {
+	result := Result{Document: evaluate.Merge(event, runs), Event: event.Spec.Event, Details: make([]RunDetail, len(runs))}
+	for i, run := range runs {
+		result.Details[i] = RunDetail{Duration: run.Outcome.Duration, Refusals: slices.Clip(run.Outcome.Refusals)}
+	}
+	return result
+}
+
+// judge runs the event's hooks, and gives a rewrite its second look.
+func (d *delivery) judge(ctx context.Context) []evaluate.Run {
+	planned, err := d.plan(d.event)
+	if err != nil {
+		return []evaluate.Run{evaluate.Refusal(d.event, ledgerName, err.Error())}
+	}
+	d.index, d.notices = planned.index, planned.notices
+	d.skipJudged(planned)
+	d.startInBackground(planned.background)
+	if d.request.Background == OnlyBackground {
+		return nil
+	}
+	runs := slices.Concat(planned.refusals, evaluate.Evaluate(ctx, d.event, planned.waitedFor))
+	evaluate.ChainMasks(ctx, d.event, runs)
+	d.noticeShortfalls(runs)
+	if rewrite, unseen := evaluate.TakeRewrite(d.event, runs); unseen {
+		for _, event := range rewrite.Events() {
+			runs = append(runs, d.lookAgain(ctx, event, rewrite.By)...)
+		}
+	}
+	d.noteJudged(planned, runs)
+	return runs
+}
+
+// lookAgain plans a rewritten call afresh, so that a rewrite is no way round a
+// guard. The new input may concern guards that the first did not.
+func (d *delivery) lookAgain(ctx context.Context, event evaluate.Event, rewriter string) []evaluate.Run {
+	planned, err := d.plan(event)
+	if err != nil {
+		return []evaluate.Run{evaluate.Refusal(d.event, ledgerName, err.Error())}
+	}
+	d.notices = append(d.notices, planned.notices...)
+	others := slices.DeleteFunc(planned.waitedFor, func(h evaluate.Hook) bool { return h.Name == rewriter })
+	return evaluate.Objections(evaluate.Evaluate(ctx, event, others))
+}
+
+// noticeShortfalls tells the user of the parts of answers that do not reach the
+// agent, and of a fault of ours that a hook's answer has outlived.
+func (d *delivery) noticeShortfalls(runs []evaluate.Run) {
+	for _, run := range runs {
+		for _, lost := range run.Lost {
+			d.notices = append(d.notices, session.Notice{Text: "hook " + run.Name + ": its " + lost})
+		}
+		if run.Handicap != nil && run.Status.Judged() {
+			d.notices = append(d.notices, session.Notice{Text: "hook " + run.Name + " ran, although " + run.Handicap.Error()})
+		}
+	}
+}
+
+// startInBackground runs hooks that never join the decision.
+func (d *delivery) startInBackground(hooks []backgroundHook) {
+	if d.request.Background == DeferBackground {
+		d.deferred = len(hooks) > 0
+		return
+	}
+	e := d.engine
+	for _, h := range hooks {
+		release := e.store.Hold(h.copy.Version.Digest)
+		e.background.Go(func() {
+			defer release()
+			began := time.Now()
+			runs := evaluate.Evaluate(e.lifetime, d.event, []evaluate.Hook{h.Hook})
+			for _, run := range runs {
+				e.sessions.Leave(d.event.Session, session.Feedback{Plugin: h.copy.Record.ID, Hash: h.copy.Hash, Text: run.Feedback()})
+			}
+			d.remember(runs, nil, began)
+		})
+	}
+}
+
+// settleSession adds to the document what the session has yet to be told.
+func (d *delivery) settleSession(document hook.Document, runs []evaluate.Run) hook.Document {
+	if d.index == nil {
+		return document // The ledger could not be read, and the document says so.
+	}
+	descriptor, _ := agent.Lookup(d.request.Agent)
+	switchOffs, _ := d.index.switchOffs() // The session is told at a later event, if not now.
+	settled := d.engine.sessions.Settle(session.Turn{
+		Event: d.event.Event, Agent: descriptor, Document: document, Notices: d.notices, SwitchOffs: switchOffs,
+		BlockedAtHome: slices.ContainsFunc(runs, func(run evaluate.Run) bool { return run.Block && run.IsAtHome() }),
+	})
+	for _, feedback := range settled.Feedback {
+		// A hook that was rejected meanwhile must not have the last word.
+		if d.index.stillRuns(feedback.Plugin, feedback.Hash) {
+			settled.Document.Decision.AdditionalContexts = append(settled.Document.Decision.AdditionalContexts, feedback.Text)
+		}
+	}
+	return settled.Document
+}

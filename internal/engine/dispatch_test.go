@@ -1,0 +1,249 @@
+package engine_test
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+func rewriteTo(command string) string {
+	return `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","updatedInput":{"command":"` + command + `"}}}`
+}
+
+// choosing approves with a choice for on_failure, or with none.
+func choosing(choice manifest.OnFailure) engine.DecideOptions {
+	if choice == "" {
+		return engine.DecideOptions{Revoke: []string{"on-failure"}}
+	}
+	return engine.DecideOptions{Terms: trustdb.Terms{OnFailure: choice}}
+}
+
+func TestBrokenGuardIsNeverConsent(t *testing.T) {
+	t.Parallel()
+	for script, fault := range map[string]string{"kill -9 $$": "kill", "sleep 60": "timed out after 500ms", `printf '{"decision":'`: "malformed_output"} {
+		d := newDesk(t)
+		timeout := map[bool]string{true: `timeout = "500ms"`}[script == "sleep 60"]
+		d.approved(fixture.Script("g", script, timeout))
+		for choice, want := range map[manifest.OnFailure]hook.Permission{"": hook.PermissionDeny, manifest.FailAsk: hook.PermissionAsk, manifest.FailContinue: ""} {
+			fixture.Must(d.Approve(t.Context(), "g", choosing(choice)))(t)
+			got := d.preTool(nil)
+			said := strings.ToLower(fmt.Sprint(got.Decision.BlockReason, got.Decision.PermissionReason, got.Notices))
+			if got.Decision.PermissionDecision != want || !strings.Contains(said, "g:hook") || !strings.Contains(said, fault) || got.Terminals[0].Status.Judged() {
+				t.Errorf("%s with on_failure %q: %+v", script, choice, got.Document)
+			}
+		}
+	}
+}
+
+func TestGoPanicIsAFailureAndNoVerdict(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(probeModule(t, "m", ""))
+	if got := d.preTool(fixture.Keys{"m": fixture.Keys{"Panic": true}}); got.Terminals[0].Status != hook.RunFailed ||
+		got.Decision.BlockReason != "hook m:h did not get to judge: hook crashed: panic: as told" {
+		t.Errorf("%+v", got.Document)
+	}
+}
+
+func TestFailureNeverBlocksAStopAndCancelsAnAllow(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(fixture.Files{"tenter.toml": fixture.Manifest("broken",
+		"id = \"a\"\nevent = \"Stop\"\ncommand = [\"false\"]\non_failure = \"block\"", "id = \"b\"\nevent = \"PermissionRequest\"\ncommand = [\"false\"]")})
+	d.approved(claudePlugin("grants", "PermissionRequest", `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`, ""))
+	for _, event := range []string{"Stop", "PermissionRequest"} {
+		if got := d.send("", event, nil); got.Decision.ShouldBlock || got.Decision.PermissionDecision != "" || len(got.Notices) != 1 {
+			t.Errorf("%s: %+v", event, got.Document)
+		}
+	}
+	fixture.Must(d.SetEnabled("broken", false))(t)
+	if got := d.send("", "PermissionRequest", nil); got.Decision.PermissionDecision != hook.PermissionAllow {
+		t.Errorf("%+v", got.Document)
+	}
+}
+
+// Muse's cap is the smallest, and so the quickest to reach.
+func TestPayloadOverTheCapIsSkippedAndAsks(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(musePlugin("m", "wc -c >&2"))
+	const limit = 256 << 10
+	room := limit - len(fixture.Payload("PreToolUse", fixture.Keys{"pad": ""}))
+	if got := d.preTool(fixture.Keys{"pad": strings.Repeat("x", room)}); strings.TrimSpace(got.Terminals[0].Stderr) != fmt.Sprint(limit) {
+		t.Errorf("at the cap: %+v", got.Document)
+	}
+	for choice, want := range map[manifest.OnFailure]hook.Permission{"": hook.PermissionAsk, manifest.FailBlock: hook.PermissionDeny, manifest.FailContinue: ""} {
+		fixture.Must(d.Approve(t.Context(), "m", choosing(choice)))(t)
+		got := d.preTool(fixture.Keys{"pad": strings.Repeat("x", room+1)})
+		if run := got.Terminals[0]; got.Decision.PermissionDecision != want || run.Status != hook.RunSkipped || run.Stderr != "" ||
+			!strings.Contains(string(run.Error), "262145 bytes and this hook's limit is 262144") {
+			t.Errorf("on_failure %q: %+v", choice, got.Document)
+		}
+	}
+}
+
+func TestLastRewriteWinsWhicheverIsSlower(t *testing.T) {
+	t.Parallel()
+	for _, slow := range []string{"a", "b"} {
+		d := newDesk(t)
+		for _, name := range []string{"b", "a"} {
+			d.approved(fixture.Script(name, map[bool]string{true: "sleep 0.2; "}[name == slow]+"echo '"+rewriteTo(name)+"'"))
+		}
+		d.approved(fixture.Script("c", `echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask"}}'`))
+		got := d.preTool(nil)
+		if string(got.Decision.UpdatedInput) != `{"command":"b"}` || got.Decision.PermissionDecision != hook.PermissionAsk ||
+			fmt.Sprint(got.Terminals[0].Effects, got.Terminals[1].Effects) != "[rewrite_ignored] [rewrite_selected]" {
+			t.Errorf("with %s slower: %+v", slow, got.Document)
+		}
+	}
+}
+
+func TestRewriteNeedsPermissionAndIsJudgedAgain(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(probeModule(t, "guard", ""))
+	d.approved(probeModule(t, "rewriter", `answers = ["rewrite"]`))
+	orders := func(command string) fixture.Keys {
+		return fixture.Keys{"guard": fixture.Keys{"Refuse": "danger"}, "rewriter": fixture.Keys{"Stdout": rewriteTo(command)}}
+	}
+	if got := d.preTool(orders("safe")); got.Decision.ShouldBlock || string(got.Decision.UpdatedInput) != `{"command":"safe"}` {
+		t.Errorf("%+v", got.Document)
+	}
+	if got := d.preTool(orders("danger")); got.Decision.BlockReason != "refused danger" || got.Decision.UpdatedInput != nil || got.Terminals[2].RunID != "plugin:guard:h:2" {
+		t.Errorf("%+v", got.Document)
+	}
+	if got := d.preTool(fixture.Keys{"guard": fixture.Keys{"Stdout": rewriteTo("x")}}); !strings.Contains(string(got.Terminals[0].Error), `answers = ["rewrite"]`) {
+		t.Errorf("%+v", got.Document)
+	}
+}
+
+func TestEachFormatReadsItsOwnAnswers(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(claudePlugin("claude", "PreToolUse", `echo '{"extra":1,"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}'`, ""))
+	if got := d.preTool(nil); got.Decision.PermissionDecision != hook.PermissionAllow {
+		t.Errorf("%+v", got.Document)
+	}
+	d.approved(musePlugin("muse", `echo '{"system_message":"hi"}'`))
+	if got := d.preTool(nil); len(got.Notices) != 1 || got.Notices[0] != "hook muse:hook did not get to judge: unsupported `system_message` in output of PreToolUse hook output" {
+		t.Errorf("%+v", got.Document)
+	}
+}
+
+func TestProcessGetsOnlyItsVariables(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.env = append(d.env, "HOME=/h", "CLAUDE_PLUGIN_ROOT=/elsewhere", "CURSOR_PLUGIN_ROOT=/x", "PANE=7")
+	plugin := d.approved(fixture.Files{"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"env\"]\npermissions = { env = [\"PANE\", \"CLAUDE_PLUGIN_ROOT\"] }")})
+	want := []string{d.env[0], "HOME=/h", "PANE=7", "TENTER_PLUGIN_ID=p", "MUSE_PLUGIN_ID=p", "MUSE_SESSION_ID=s", "MUSE_THREAD_ID=sub"}
+	for _, name := range []string{"TENTER_PLUGIN_ROOT", "MUSE_PLUGIN_ROOT", "PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"} {
+		want = append(want, name+"="+plugin.WorkDir)
+	}
+	for _, name := range []string{"TENTER_PLUGIN_DATA", "MUSE_PLUGIN_DATA_DIR", "PLUGIN_DATA", "CLAUDE_PLUGIN_DATA"} {
+		want = append(want, name+"="+plugin.DataDir)
+	}
+	got := strings.Split(strings.TrimSpace(d.preTool(fixture.Keys{"agent_id": "sub"}).Terminals[0].Stdout), "\n")
+	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRunningAHookLeavesItsPackageAlone(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	script := `mkdir "$PLUGIN_ROOT/cache" && echo x > "$PLUGIN_ROOT/cache/x"; chmod +x "$PLUGIN_ROOT/helper.py"`
+	if _, err := exec.LookPath("python3"); err == nil {
+		script += "\n" + `cd "$PLUGIN_ROOT" && python3 -c 'import helper'`
+	}
+	files := fixture.Script("p", script)
+	files["helper.py"] = "x = 1\n"
+	plugin := d.approved(files)
+	for range 2 {
+		if got := d.preTool(nil); got.Terminals[0].Status != hook.RunCompleted {
+			t.Fatalf("%+v", got.Document)
+		}
+	}
+	if left := fixture.Must(filepath.Glob(strings.ReplaceAll(plugin.Dir, "?", `\?`) + "/*"))(t); len(left) != len(files) {
+		t.Errorf("the package holds %v", left)
+	}
+}
+
+func TestGuardStillJudgesWhenTheAgentsFolderIsGone(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(fixture.Script("g", "ls -A >&2"))
+	if got := d.preTool(fixture.Keys{"cwd": "/no/such/folder"}); got.Terminals[0].Status != hook.RunCompleted || got.Terminals[0].Stderr != "" {
+		t.Errorf("%+v", got.Document)
+	}
+}
+
+func TestBackgroundFeedbackComesOnceAtTheNextEvent(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(claudePlugin("late", "Stop", "echo 'tests fail' >&2; exit 2", `, "asyncRewake": true`))
+	contexts := func(session string) string {
+		d.Wait(t.Context())
+		return strings.Join(d.send("", "UserPromptSubmit", fixture.Keys{"session_id": session}).Decision.AdditionalContexts, "|")
+	}
+	if got := d.send("", "Stop", nil); got.Decision.ShouldBlock || len(got.Terminals) != 0 {
+		t.Errorf("%+v", got.Document)
+	}
+	if got := []string{contexts("other"), contexts("s"), contexts("s")}; !slices.Equal(got, []string{"", "tests fail", ""}) {
+		t.Errorf("%q", got)
+	}
+	d.send("", "Stop", nil)
+	d.Wait(t.Context())
+	fixture.Must(d.Reject(t.Context(), "late", engine.DecideOptions{}))(t)
+	if got := contexts("s"); got != "" {
+		t.Errorf("a rejected hook said %q", got)
+	}
+}
+
+func TestStopIsBlockedAtMostEightTimesInARow(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(claudePlugin("loop", "Stop", "echo again >&2; exit 2", ""))
+	var got string
+	for range 11 {
+		got += map[bool]string{true: "b", false: "."}[d.send(engine.Codex, "Stop", nil).Decision.ShouldBlock]
+	}
+	if got != "bbbbbbbb.bb" {
+		t.Error(got)
+	}
+}
+
+func TestHistoryTellsHooksApart(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(fixture.Script("quiet", "echo raw-output"))
+	d.approved(fixture.Script("dead", "echo raw-output >&2; exit 3", `on_failure = "continue"`))
+	d.approved(fixture.Script("slow", "sleep 0.02; echo nope >&2; exit 2"))
+	d.approved(fixture.Script("unmatched", "true", `matcher = "Write"`))
+	for range 100 {
+		d.preTool(fixture.Keys{"tool_input": fixture.Keys{"command": "private-payload"}})
+	}
+	runs := fixture.Must(d.Runs(engine.RunFilter{}))(t)
+	got := review.Activities(runs)
+	if quiet, dead, slow := got["quiet:hook"], got["dead:hook"], got["slow:hook"]; len(got) != 3 || quiet.Quiet != 100 ||
+		dead.Failed != 100 || dead.LastError != "hook exited with code 3" || slow.Blocked != 100 || slow.Median.Milliseconds() < 20 {
+		t.Errorf("%+v", got)
+	}
+	if last := runs[len(runs)-1]; last.Plugin != "slow" || last.Effect != "block" || last.Reason != "nope" {
+		t.Errorf("%+v", last)
+	}
+	if kept := fixture.Read(t, filepath.Join(d.Home(), "history.db")); strings.Contains(kept, "raw-output") || strings.Contains(kept, "private-payload") {
+		t.Error("the history holds a payload or raw output")
+	}
+}

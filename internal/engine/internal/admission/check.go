@@ -1,0 +1,229 @@
+package admission
+
+import (
+	"slices"
+
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/source"
+	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Facts are all that bears on a copy beside its plugin's record.
+type Facts struct {
+	Policy *policy.Policy
+	// Workspaces are the trusted folders.
+	Workspaces []string
+	// Damage says how a package's files differ from its digest. With none, they
+	// are not looked at.
+	Damage func(digest string) error
+	// Scripts finds the user's own files that a hook would run in place now. With
+	// none, they are not looked at.
+	Scripts func(*manifest.Hook) []manifest.Script
+	// Caller is nil for a question that is about no one caller.
+	Caller *Caller
+}
+
+// Caller is who a copy would run for.
+type Caller struct {
+	Agent  string
+	Getenv func(name string) string
+	// Folders gives the caller's project and its working directory, without links.
+	// It is nil if they are not known, and the caller may then be in any project.
+	Folders func() []string
+}
+
+// Check returns the first obstacle to running a copy, passing over the waived kinds.
+func Check(c *Copy, facts Facts, waived ...obstacle.Kind) obstacle.Obstacle {
+	for _, rule := range rules {
+		if kind, detail := rule(c, facts); kind != obstacle.None && !slices.Contains(waived, kind) {
+			return obstacle.Obstacle{Kind: kind, Plugin: c.Record.ID, Detail: detail}
+		}
+	}
+	return obstacle.Obstacle{Kind: obstacle.None, Plugin: c.Record.ID}
+}
+
+// CheckPackage is Check for what concerns a whole version, whatever the user has
+// decided or switched.
+func CheckPackage(record *trustdb.Plugin, version *trustdb.Version, facts Facts) obstacle.Obstacle {
+	return Check(&Copy{Record: record, Version: version}, facts, obstacle.Disabled)
+}
+
+// Undecided are the kinds that an approval lifts.
+var Undecided = []obstacle.Kind{obstacle.Rejected, obstacle.NeedsReview, obstacle.Modified, obstacle.NeedsAttention, obstacle.ScriptChanged}
+
+// notInStatus are the kinds that leave a status to the user's decisions.
+var notInStatus = slices.Concat(Undecided, []obstacle.Kind{
+	obstacle.Disabled, obstacle.OutOfScope, obstacle.ConditionUnmet, obstacle.UntrustedWorkspace,
+	obstacle.UpdateWaits, obstacle.OffByDefault, obstacle.MissingOption,
+})
+
+// Status gives a copy's status, and the obstacle that the user should hear of first.
+func Status(c *Copy, facts Facts) (trustdb.Status, obstacle.Obstacle) {
+	switch grave := Check(c, facts, notInStatus...); {
+	case grave.Kind == obstacle.Inactive, grave.Kind == obstacle.Invalid:
+		return trustdb.Invalid, grave
+	case grave.Blocks():
+		return trustdb.Blocked, grave
+	}
+	if kind, _ := approval(c, facts); kind == obstacle.NeedsAttention {
+		return trustdb.Blocked, obstacle.Obstacle{Kind: kind, Plugin: c.Record.ID}
+	}
+	first := Check(c, facts)
+	if first.Kind == obstacle.ScriptChanged {
+		return trustdb.Modified, first
+	}
+	return c.decided(), first
+}
+
+// A rule returns obstacle.None, or the kind and detail of what it finds.
+type rule func(*Copy, Facts) (obstacle.Kind, string)
+
+// rules begin with what the user chose, since that needs no notice. The files are
+// looked at late, so that only a copy which would run costs that work.
+var rules = []rule{active, enabled, inScope, conditions, notRejected, valid, trusted, allowedByPolicy, approval, intact, scriptsApproved, configured}
+
+func active(c *Copy, _ Facts) (obstacle.Kind, string) {
+	if c.Inactive != "" && c.Invalid == "" {
+		return obstacle.Inactive, c.Inactive
+	}
+	return obstacle.None, ""
+}
+
+func enabled(c *Copy, _ Facts) (obstacle.Kind, string) {
+	if !c.Record.Enabled {
+		return obstacle.Disabled, ""
+	}
+	return obstacle.None, ""
+}
+
+func inScope(c *Copy, facts Facts) (obstacle.Kind, string) {
+	origin, caller := c.Version.Origin, facts.Caller
+	if caller == nil {
+		return obstacle.None, ""
+	}
+	if origin.OnlyAgent != "" && origin.OnlyAgent != caller.Agent {
+		return obstacle.OutOfScope, ""
+	}
+	if origin.OnlyProject == "" || caller.Folders == nil {
+		return obstacle.None, ""
+	}
+	// An agent that changes directory is still working on its project.
+	inProject := func(folder string) bool { return paths.Within(origin.OnlyProject, folder) }
+	if !slices.ContainsFunc(caller.Folders(), inProject) {
+		return obstacle.OutOfScope, ""
+	}
+	return obstacle.None, ""
+}
+
+func conditions(c *Copy, facts Facts) (obstacle.Kind, string) {
+	if facts.Caller == nil {
+		return obstacle.None, ""
+	}
+	if name := UnmetCondition(c.Version.Definition, facts.Caller.Getenv); name != "" {
+		return obstacle.ConditionUnmet, name
+	}
+	return obstacle.None, ""
+}
+
+// UnmetCondition names a variable that does not have the value which a plugin
+// needs in order to load, if there is one.
+func UnmetCondition(plugin *manifest.Plugin, getenv func(string) string) (unmet string) {
+	for name, wanted := range plugin.WhenEnv {
+		if getenv(name) != wanted {
+			unmet = max(unmet, name) // The same one every time.
+		}
+	}
+	return unmet
+}
+
+func notRejected(c *Copy, _ Facts) (obstacle.Kind, string) {
+	if c.NeedsReview && c.decided() == trustdb.TrustedDisabled {
+		return obstacle.Rejected, ""
+	}
+	return obstacle.None, ""
+}
+
+func valid(c *Copy, _ Facts) (obstacle.Kind, string) {
+	if c.Invalid != "" {
+		return obstacle.Invalid, c.Invalid
+	}
+	return obstacle.None, ""
+}
+
+func trusted(c *Copy, facts Facts) (obstacle.Kind, string) {
+	if workspace := c.Version.Origin.Workspace; workspace != "" && !slices.Contains(facts.Workspaces, workspace) {
+		return obstacle.UntrustedWorkspace, workspace
+	}
+	return obstacle.None, ""
+}
+
+func allowedByPolicy(c *Copy, facts Facts) (obstacle.Kind, string) {
+	if facts.Policy.Empty() {
+		return obstacle.None, ""
+	}
+	broken := facts.Policy.ForbidsPackage(c.Record.ID, c.Version.Digest, source.SpecOf(c.Version.Origin).Identity())
+	if broken == "" {
+		broken = facts.Policy.Forbids(c.Reach)
+	}
+	if broken != "" {
+		return obstacle.Forbidden, broken
+	}
+	return obstacle.None, ""
+}
+
+func approval(c *Copy, _ Facts) (obstacle.Kind, string) {
+	switch status := c.decided(); {
+	case c.heldBack:
+		return obstacle.UpdateWaits, ""
+	case c.NeedsReview && status.Waiting() && c.Reminder != nil && c.Reminder.Blocking:
+		return obstacle.NeedsAttention, ""
+	case c.NeedsReview && status == trustdb.ReviewNeeded:
+		return obstacle.NeedsReview, ""
+	case c.NeedsReview && status == trustdb.Modified:
+		return obstacle.Modified, ""
+	case c.Prompt != nil && c.Prompt.OffByDefault:
+		return obstacle.OffByDefault, ""
+	}
+	return obstacle.None, ""
+}
+
+func intact(c *Copy, facts Facts) (obstacle.Kind, string) {
+	if facts.Damage == nil {
+		return obstacle.None, ""
+	}
+	switch damage := facts.Damage(c.Version.Digest); {
+	case damage == nil:
+		return obstacle.None, ""
+	case c.Version.Digest == c.Record.Current.Digest:
+		return obstacle.Altered, damage.Error()
+	default:
+		return obstacle.AlteredEarlier, damage.Error()
+	}
+}
+
+func scriptsApproved(c *Copy, facts Facts) (obstacle.Kind, string) {
+	if facts.Scripts == nil || c.Hook == nil || !c.Version.RunsInPlace() {
+		return obstacle.None, ""
+	}
+	for _, script := range facts.Scripts(c.Hook) {
+		if !c.Record.Approves(c.Key(), script) {
+			return obstacle.ScriptChanged, script.Path
+		}
+	}
+	return obstacle.None, ""
+}
+
+func configured(c *Copy, _ Facts) (obstacle.Kind, string) {
+	if c.Runtime() == manifest.RuntimeNone {
+		return obstacle.None, ""
+	}
+	for _, option := range c.Version.Definition.Options {
+		if option.Required && c.Options[option.ID] == "" {
+			return obstacle.MissingOption, option.ID
+		}
+	}
+	return obstacle.None, ""
+}

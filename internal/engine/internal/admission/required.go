@@ -1,0 +1,69 @@
+package admission
+
+import (
+	"fmt"
+
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Unmet says what the user must do about a plugin that a policy requires, or ""
+// if the hooks that run are those of the required package. The plugin is nil if
+// it is not installed.
+func Unmet(required policy.Requirement, plugin *Plugin, facts Facts) string {
+	fix := fixFor(required, plugin, facts)
+	if fix == "" {
+		return ""
+	}
+	return fmt.Sprintf("the policy %s requires the plugin %s to be approved: %s", required.File, required.Plugin, fix)
+}
+
+func fixFor(required policy.Requirement, plugin *Plugin, facts Facts) string {
+	install := fmt.Sprintf(`run "tenter install %s --scope user --expect %s", then "tenter review %s"`,
+		required.Where(), required.Digest, required.Plugin)
+	if plugin == nil {
+		return install
+	}
+	isCurrent := satisfies(plugin.Record.Current, required)
+	version := plugin.Record.Current
+	if !isCurrent {
+		version = plugin.InUse
+	}
+	if !satisfies(version, required) {
+		return install
+	}
+	switch found := firstObstacle(plugin, version, facts); {
+	case !found.Blocks():
+		return ""
+	case found.Kind == obstacle.Disabled:
+		return found.Hint()
+	case found.Kind == obstacle.UntrustedWorkspace:
+		return found.String()
+	case found.Kind == obstacle.Forbidden:
+		return fmt.Sprintf(`another rule of policy blocks it; "tenter inspect %s" names the rule to lift`, required.Plugin)
+	case isCurrent:
+		return fmt.Sprintf(`run "tenter approve %s --expect %s"`, required.Plugin, required.Digest)
+	}
+	return install
+}
+
+// satisfies is false for a version that was installed for only some callers, or
+// from another manifest than the one that its digest stands for.
+func satisfies(version *trustdb.Version, required policy.Requirement) bool {
+	origin := version.Origin
+	return version.Digest == required.Digest && origin.OnlyAgent == "" && origin.OnlyProject == "" && !origin.OtherFormat
+}
+
+// firstObstacle finds what keeps any usable hook of a version from running. A
+// hook that is damaged or lacks an option answers for that itself.
+func firstObstacle(plugin *Plugin, version *trustdb.Version, facts Facts) obstacle.Obstacle {
+	facts.Caller, facts.Damage = nil, nil
+	found := Check(&Copy{Record: plugin.Record, Version: version}, facts)
+	for _, c := range plugin.hooksOf(version) {
+		if !found.Blocks() && c.takesApproval() {
+			found = Check(c, facts, obstacle.MissingOption)
+		}
+	}
+	return found
+}

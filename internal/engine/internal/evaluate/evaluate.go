@@ -1,0 +1,174 @@
+// Package evaluate judges one event with some hooks. It starts them, reads their
+// answers and returns the runs, and keeps no record of anything. A dispatch, its
+// second look at a rewrite, a background hook and a trial all come through here.
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/dialect"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// Event is what hooks are asked about.
+type Event struct {
+	*dialect.Event
+	// Unread counts the bytes of its payload that were too many to keep.
+	Unread int64
+}
+
+// Hook is one hook that may run, and the parts of the event that it matches.
+type Hook struct {
+	// Name is <plugin>:<hook>.
+	Name     string
+	Declared *manifest.Hook
+	Format   manifest.Format
+	Reach    reach.Reach
+	// OnFailure applies if it does not judge. Chosen is whether the user or the
+	// author set that.
+	OnFailure manifest.OnFailure
+	Chosen    bool
+	Parts     []Part
+	// Start runs it on one payload. A handicap is a fault of ours that it ran in
+	// spite of, such as a folder that we could not make for it.
+	Start func(ctx context.Context, payload []byte) (outcome job.Outcome, handicap error)
+}
+
+// Run is one hook given one part of an event.
+type Run struct {
+	verdict.Run
+	// Handicap is what Start gave.
+	Handicap error
+	hook     *Hook
+	question verdict.Question
+	view     dialect.View
+}
+
+// Evaluate starts every hook at once, and returns the runs in the hooks' order.
+func Evaluate(ctx context.Context, event Event, hooks []Hook) []Run {
+	runs := make([][]Run, len(hooks))
+	var others sync.WaitGroup
+	for i := range hooks {
+		if i == len(hooks)-1 {
+			runs[i] = hooks[i].runParts(ctx, event) // Here, which spares a lone hook a thread's waking.
+		} else {
+			others.Go(func() { runs[i] = hooks[i].runParts(ctx, event) })
+		}
+	}
+	others.Wait()
+	return slices.Concat(runs...)
+}
+
+// Merge combines runs into the event's record.
+func Merge(event Event, runs []Run) hook.Document { return verdict.Merge(event.Spec, verdicts(runs)) }
+
+// Refusal is an answer in Tenterhook's own name, for a fault so grave that no
+// tool may run. At any other event it is a notice.
+func Refusal(event Event, name, why string) Run {
+	return Run{Run: verdict.Run{
+		Name: name, Engine: true, OnFailure: BlockingTools(event, manifest.FailContinue), Answer: verdict.Failed("%s", why),
+	}}
+}
+
+// BlockingTools is a failure's effect where no tool may run, whatever was chosen.
+func BlockingTools(event Event, otherwise manifest.OnFailure) manifest.OnFailure {
+	if event.Spec.AnnouncesCall() {
+		return manifest.FailBlock
+	}
+	return otherwise
+}
+
+// Feedback is what a background run has to tell the model at the next event.
+func (r Run) Feedback() string { return verdict.Feedback(r.question, r.Outcome, r.Answer) }
+
+// IsAtHome reports whether the hook is in an agent's own format, and that agent sent the event.
+func (r Run) IsAtHome() bool {
+	return r.question.Own == r.question.To && r.question.Format != manifest.Tenter
+}
+
+func verdicts(runs []Run) []verdict.Run {
+	all := make([]verdict.Run, len(runs))
+	for i, run := range runs {
+		all[i] = run.Run
+	}
+	return all
+}
+
+// partsAtOnce bounds how many files of one patch one hook judges at a time.
+const partsAtOnce = 4
+
+func (h *Hook) runParts(ctx context.Context, event Event) []Run {
+	if len(h.Parts) == 1 {
+		return []Run{h.run(ctx, event, h.Parts[0])}
+	}
+	runs := make([]Run, len(h.Parts))
+	var parts errgroup.Group
+	parts.SetLimit(partsAtOnce)
+	for i, part := range h.Parts {
+		parts.Go(func() error {
+			runs[i] = h.run(ctx, event, part)
+			return nil
+		})
+	}
+	_ = parts.Wait()
+	return runs
+}
+
+func (h *Hook) run(ctx context.Context, event Event, part Part) (run Run) {
+	run = Run{
+		Run: verdict.Run{
+			Name: h.Name, StatusMessage: h.Declared.StatusMessage, OnFailure: h.OnFailure, Chosen: h.Chosen,
+			Part: part.index, Parts: part.count,
+		},
+		question: verdict.Question{
+			Event: part.shownAs(event), Format: h.Format, Hook: h.Declared, Reach: h.Reach,
+			Own: dialect.WrittenFor(h.Format, h.Declared), To: event.Agent(), Tool: part.Tool, Input: part.Input,
+		},
+		hook: h,
+		view: part.View,
+	}
+	// A panic would end the program, and some agents read its exit code as a verdict.
+	defer func() {
+		if fault := recover(); fault != nil {
+			run.Answer = verdict.Unavailable(fmt.Sprintf(`internal error: %v; run "tenter doctor"`, fault))
+		}
+		// Alone it would have run, and only it knows whether the output holds a secret.
+		if run.OurFault && run.question.MayMask() && h.Reach.MayRewrite() {
+			run.Withholds = true
+		}
+	}()
+	size, limit := int64(len(part.Payload))+event.Unread, h.Format.Contract().PayloadLimit
+	switch {
+	case size > int64(limit) || event.Unread > 0:
+		run.Answer = verdict.Skipped(size, limit)
+	case event.Malformed:
+		run.Answer = verdict.Unavailable("the agent's payload is not valid JSON; try the call again")
+	case part.Unknown != "":
+		run.Answer = verdict.Unavailable(part.Unknown)
+	default:
+		run.Outcome, run.Handicap = h.Start(ctx, part.Payload)
+		run.Answer = part.limit(run.read(ctx))
+	}
+	return run
+}
+
+func (r Run) read(ctx context.Context) verdict.Answer {
+	answer := verdict.Read(r.question, r.Outcome)
+	switch {
+	case answer.Status == hook.RunCancelled && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return verdict.Answer{Status: hook.RunTimedOut, Fault: "hook was still running when the agent's own time limit came"}
+	case !answer.Status.Judged() && r.Handicap != nil:
+		return verdict.Unavailable(r.Handicap.Error())
+	}
+	return answer
+}

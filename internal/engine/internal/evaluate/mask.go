@@ -1,0 +1,38 @@
+package evaluate
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
+)
+
+// ChainMasks leaves one mask among runs, in place. Hooks that each replaced a
+// tool's output all saw the original, so whichever won would bring back what the
+// others hid. Each after the first is run again, on what the one before it made.
+func ChainMasks(ctx context.Context, event Event, runs []Run) {
+	var masked json.RawMessage
+	var holder *Run
+	for i := range runs {
+		run := &runs[i]
+		if run.Mask() == nil {
+			continue
+		}
+		if holder == nil {
+			holder, masked = run, run.Mask()
+			continue
+		}
+		part := Part{View: run.view.WithOutput(masked), index: run.Part, count: run.Parts}
+		switch again := run.hook.run(ctx, event, part); {
+		case !again.Status.Judged():
+			run.Answer = again.Answer
+			run.Withholds = true
+		case again.Mask() == nil:
+			run.TakeMaskOf(verdict.Answer{}) // Nothing was left for it to hide.
+		default:
+			holder.TakeMaskOf(verdict.Answer{})
+			run.TakeMaskOf(again.Answer)
+			holder, masked = run, run.Mask()
+		}
+	}
+}

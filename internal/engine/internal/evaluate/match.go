@@ -1,0 +1,129 @@
+package evaluate
+
+import (
+	"slices"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/dialect"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Part is one view of an event, and its place among the views of that event.
+// Most events have one part; a patch has one for each file.
+type Part struct {
+	dialect.View
+	index, count int
+	// guardedAs is set where a guard of that event is shown another that does the same thing.
+	guardedAs hook.Event
+}
+
+// Whole is an event that is given as it is, with no translation.
+func Whole(payload []byte) []Part { return []Part{{View: dialect.View{Payload: payload}, count: 1}} }
+
+// Match returns the parts of an event that a hook's matcher and condition select.
+func Match(event Event, format manifest.Format, declared *manifest.Hook) (parts []Part) {
+	if guarded, isGuarded := event.Guarded(); isGuarded && declared.Event == guarded.Spec.Event && !declared.Async {
+		parts = Match(guarded, format, declared)
+		for i := range parts {
+			parts[i].guardedAs = declared.Event
+		}
+		return parts
+	}
+	if declared.Event != event.Spec.Event {
+		return nil
+	}
+	views := viewsFor(event, format, declared)
+	for i, view := range views {
+		if selects(format, declared.Selector(), view) && meetsCondition(event, format, declared, view) {
+			parts = append(parts, Part{View: view, index: i, count: len(views)})
+		}
+	}
+	return parts
+}
+
+// Guarded returns the event as the guards of another see it, if they judge it too.
+func (e Event) Guarded() (Event, bool) {
+	if e.Spec.GuardedAs == "" {
+		return e, false
+	}
+	e.Event = e.As(e.Spec.GuardedAs)
+	return e, true
+}
+
+// shownAs is the event that the hook takes the part for, and answers as.
+func (p Part) shownAs(event Event) hook.Spec {
+	if p.guardedAs != "" {
+		return p.guardedAs.Spec()
+	}
+	return event.Spec
+}
+
+// Concerns reports whether a matcher selects any view of an event.
+func Concerns(event Event, format manifest.Format, matcher string) bool {
+	return selectsAny(format, matcher, event.Views(format)) || selectsAny(format, matcher, event.FallbackViews(format))
+}
+
+func viewsFor(event Event, format manifest.Format, declared *manifest.Hook) []dialect.View {
+	if declared.Dialect != "" {
+		return event.Untranslated(declared.Dialect)
+	}
+	views := event.Views(format)
+	if selectsAny(format, declared.Selector(), views) {
+		return views
+	}
+	return event.FallbackViews(format)
+}
+
+func selectsAny(format manifest.Format, matcher string, views []dialect.View) bool {
+	return slices.ContainsFunc(views, func(view dialect.View) bool { return selects(format, matcher, view) })
+}
+
+// selects is true of every matcher for a view that has no names.
+func selects(format manifest.Format, matcher string, view dialect.View) bool {
+	return len(view.Names) == 0 || manifest.Matches(format, matcher, view.Names...)
+}
+
+// meetsCondition tests a hook's rule. One for Bash also covers a tool that is shown as Bash.
+func meetsCondition(event Event, format manifest.Format, declared *manifest.Hook, view dialect.View) bool {
+	// No condition can be tested on what could not be read.
+	if declared.If == "" || event.Malformed {
+		return true
+	}
+	meets := func(view dialect.View) bool {
+		switch {
+		case view.Native && declared.Dialect == "" && !declared.ConditionNames(view.Tool):
+			return false
+		case view.Unknown != "":
+			return declared.MeetsCondition(view.Tool, nil, event.Cwd)
+		}
+		return declared.MeetsCondition(view.Tool, view.Input, event.Cwd)
+	}
+	return meets(view) || declared.Dialect == "" && !view.StandIn && slices.ContainsFunc(event.FallbackViews(format), meets)
+}
+
+// limit takes from an answer what a hook may not say of a call that it saw as another tool's.
+func (p Part) limit(answer verdict.Answer) verdict.Answer {
+	if p.guardedAs != "" && answer.Rewrite != nil {
+		answer.Lost = append(answer.Lost, "change to a command in a skill was not made, since the agent cannot change those")
+	}
+	standsIn := p.StandIn || p.guardedAs != ""
+	if standsIn {
+		answer.Rewrite = nil
+	}
+	if standsIn && answer.Permission == hook.PermissionAllow {
+		answer.Permission, answer.Fields = "", nil // Those may hold a new input, or standing permissions.
+	}
+	return answer
+}
+
+// Pinned returns the input that holds the agent to the path that the runs have
+// judged, or nil if it could not take that path for any other.
+func Pinned(runs []Run) []byte {
+	for _, run := range runs {
+		if run.view.Pinned != nil {
+			return run.view.Pinned
+		}
+	}
+	return nil
+}

@@ -1,0 +1,57 @@
+package evaluate
+
+import (
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Rewrite is a change of a tool's input that has won, and that other guards have
+// yet to see.
+type Rewrite struct {
+	// Event is the call as it would now be made.
+	Event Event
+	// By names the hook that changed it.
+	By string
+}
+
+// Events lists the events at which guards must see the new call. One that is
+// changed as it is approved has passed PreToolUse already, with its old input.
+func (r Rewrite) Events() []Event {
+	if r.Event.Spec.Event == hook.PermissionRequest {
+		return []Event{{Event: r.Event.As(hook.PreToolUse)}, r.Event}
+	}
+	return []Event{r.Event}
+}
+
+// TakeRewrite translates the winning rewrite among runs for the agent, in place.
+// It reports whether that makes a call which no guard has seen.
+func TakeRewrite(event Event, runs []Run) (Rewrite, bool) {
+	all := verdicts(runs)
+	i := verdict.WinningRewrite(all)
+	if i < 0 || verdict.Merge(event.Spec, all).Decision.UpdatedInput == nil {
+		return Rewrite{}, false
+	}
+	winner := &runs[i]
+	unchanged := verdict.SameJSON(winner.Rewrite, winner.view.Input)
+	input, err := winner.view.Restore(winner.Rewrite)
+	if err != nil {
+		winner.Answer, winner.OnFailure = verdict.Failed("%v", err), manifest.FailBlock
+		return Rewrite{}, false
+	}
+	winner.Rewrite = input
+	return Rewrite{Event: Event{Event: event.WithInput(input)}, By: winner.Name}, !unchanged
+}
+
+// Objections keeps, of the runs of a second look, what holds the call back: a
+// refusal, an ask or a failure. All else was said at the first look, and another
+// rewrite would need a third.
+func Objections(runs []Run) (objections []Run) {
+	for _, run := range runs {
+		if run.Block || run.Stop || run.Permission == hook.PermissionAsk || !run.Status.Judged() {
+			run.Context, run.Message, run.Rewrite, run.Fields = "", "", nil, nil
+			objections = append(objections, run)
+		}
+	}
+	return objections
+}

@@ -1,0 +1,154 @@
+// Package launch turns a copy that may run into a job for a host. A job gets what
+// the copy's reach lists, and nothing else.
+package launch
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Launcher makes the jobs of one Tenterhook folder.
+type Launcher struct {
+	home  string
+	store *store.Store
+	// hidden are other folders that no module may see, and protected the paths
+	// that none may change.
+	hidden, protected []string
+	// realHome is home without links. It is first needed once the folder exists.
+	realHome func() string
+}
+
+// New returns a launcher for the packages of a store in the folder home.
+func New(home string, packages *store.Store, hidden, protected []string) *Launcher {
+	return &Launcher{
+		home: home, store: packages, hidden: hidden, protected: protected,
+		realHome: sync.OnceValue(func() string { return paths.Real(home) }),
+	}
+}
+
+// Caller is the agent's side of a job.
+type Caller struct {
+	Env []string
+	// Inherited are those of Env that a process hook gets.
+	Inherited []string
+	// Dir is its working directory.
+	Dir string
+	// Session and Subagent are empty where there is none.
+	Session, Subagent string
+	// Asked is when the job was called for. Jobs with the same time share one check of their working copy.
+	Asked time.Time
+}
+
+// Getenv reads one of the caller's variables.
+func (c Caller) Getenv(name string) string { return nativehost.Getenv(c.Env, name) }
+
+// Project is the folder that the agent was started in, as far as it tells us.
+func (c Caller) Project() string { return cmp.Or(c.Getenv("CLAUDE_PROJECT_DIR"), c.Dir) }
+
+// Prepared is a job that lacks only its stdin.
+type Prepared struct {
+	job.Job
+	// Handicap is a folder that could not be made for it. It may not need that one.
+	Handicap error
+}
+
+// Hook prepares one run of a hook. An error is our fault, and not the hook's.
+func (l *Launcher) Hook(c *admission.Copy, caller Caller) (prepared Prepared, err error) {
+	if c.Runtime() == manifest.RuntimeModule {
+		prepared = l.module(c, caller)
+	} else {
+		prepared, err = l.hookProcess(c, caller)
+	}
+	// Agents name the folder with a flag, and a project can set the variable.
+	if slices.Contains(c.Reach.Variables, "TENTER_HOME") {
+		prepared.Env = setEnv(prepared.Env, "TENTER_HOME", l.home)
+	}
+	prepared.Timeout, prepared.OutputLimit = c.Hook.Timeout, c.Format().Contract().OutputLimit
+	return prepared, err
+}
+
+// DataDir belongs to a plugin and its source, so that another package of the
+// same name does not inherit it.
+func (l *Launcher) DataDir(version *trustdb.Version) string {
+	owner := sha256.Sum256([]byte(version.Origin.Owner))
+	return filepath.Join(l.home, "data", fmt.Sprintf("%s-%x", version.Definition.ID, owner[:10]))
+}
+
+// DataDirs lists a plugin's data folders, from every source that it has had.
+func (l *Launcher) DataDirs(plugin string) (dirs []string) {
+	parent := filepath.Join(l.home, "data")
+	folders, _ := os.ReadDir(parent)
+	for _, folder := range folders {
+		if name := folder.Name(); name[:max(strings.LastIndex(name, "-"), 0)] == plugin {
+			dirs = append(dirs, filepath.Join(parent, name))
+		}
+	}
+	return dirs
+}
+
+func makeFolder(dir string) error {
+	// An adopted plugin's data folder is a link to the agent's, which goes if the original is uninstalled.
+	if target, err := os.Readlink(dir); err == nil && filepath.IsAbs(target) {
+		dir = target
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return cannotPrepare(err)
+	}
+	return nil
+}
+
+// cannotPrepare gives the way out too, since some agents show an ask as a plain refusal.
+func cannotPrepare(cause error) error {
+	return fmt.Errorf(`a folder could not be made for it (%w); run "tenter doctor" for the fix`, cause)
+}
+
+// pluginEnv adds a plugin's id, folders and options, under each host's names.
+func pluginEnv(env []string, plugin *manifest.Plugin, at manifest.Places) []string {
+	for _, group := range [...]struct {
+		value string
+		names []string
+	}{
+		{plugin.ID, []string{"TENTER_PLUGIN_ID", "MUSE_PLUGIN_ID"}},
+		{at.Root, []string{"TENTER_PLUGIN_ROOT", "MUSE_PLUGIN_ROOT", "PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"}},
+		{at.Data, []string{"TENTER_PLUGIN_DATA", "MUSE_PLUGIN_DATA_DIR", "PLUGIN_DATA", "CLAUDE_PLUGIN_DATA"}},
+	} {
+		for _, name := range group.names {
+			env = setEnv(env, name, group.value)
+		}
+	}
+	return optionEnv(env, plugin, at)
+}
+
+func optionEnv(env []string, plugin *manifest.Plugin, at manifest.Places) []string {
+	for _, option := range plugin.Options {
+		if value := at.Options[option.ID]; value != "" {
+			env = setEnv(env, plugin.OptionVariable(option.ID), value)
+		}
+	}
+	return env
+}
+
+func setEnv(env []string, name, value string) []string {
+	entry := name + "=" + value
+	prefix := entry[:len(name)+1]
+	if i := slices.IndexFunc(env, func(old string) bool { return strings.HasPrefix(old, prefix) }); i >= 0 {
+		env[i] = entry
+		return env
+	}
+	return append(env, entry)
+}

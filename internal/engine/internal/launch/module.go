@@ -1,0 +1,132 @@
+package launch
+
+import (
+	"encoding/hex"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Where a module finds its folders.
+const (
+	guestPlugin    = "/plugin"
+	guestData      = "/data"
+	guestWorkspace = "/workspace"
+)
+
+// Module names a module among the files of a package in dir, with no grants.
+func Module(dir string, listing store.Listing, path string, memory int64) *job.Sandbox {
+	file, _ := listing.Find(path)
+	return &job.Sandbox{Module: filepath.Join(dir, path), SHA256: hex.EncodeToString(file.SHA256[:]), Memory: memory}
+}
+
+func (l *Launcher) module(c *admission.Copy, caller Caller) Prepared {
+	dir := l.store.Dir(c.Version.Digest)
+	listing, _ := l.store.Listing(c.Version.Digest) // With none, the module fails its hash.
+	sandbox := Module(dir, listing, c.Hook.Module, c.Reach.Memory)
+	sandbox.Mounts = []job.Mount{{Guest: guestPlugin, Host: l.withoutLinks(dir)}}
+	sandbox.Origins = origins(c)
+
+	env := make([]string, 0, 16)
+	for _, name := range c.Reach.Variables {
+		if value := caller.Getenv(name); value != "" {
+			env = setEnv(env, name, value)
+		}
+	}
+	prepared := Prepared{Job: job.Job{
+		Argv:    append([]string{guestPlugin + "/" + c.Hook.Module}, c.Hook.Args...),
+		Env:     pluginEnv(env, c.Version.Definition, manifest.Places{Root: guestPlugin, Data: guestData, Options: c.Options}),
+		Sandbox: sandbox,
+	}}
+	if c.Reach.Data {
+		data := l.DataDir(c.Version)
+		prepared.Handicap = makeFolder(data)
+		if prepared.Handicap == nil {
+			sandbox.Mounts = append(sandbox.Mounts, job.Mount{Guest: guestData, Host: l.withoutLinks(data), Writable: true})
+		}
+	}
+	if mount, granted := l.workspace(c.Reach.Workspace, caller); granted {
+		sandbox.Mounts = append(sandbox.Mounts, mount)
+	}
+	return prepared
+}
+
+// withoutLinks respells a path that lies in the Tenterhook folder.
+func (l *Launcher) withoutLinks(path string) string {
+	return l.realHome() + strings.TrimPrefix(path, l.home)
+}
+
+// origins lists where a module may send requests, with the secrets bound to each.
+func origins(c *admission.Copy) (all []job.Origin) {
+	for _, allowed := range c.Reach.Origins {
+		if allowed.URL == "" {
+			continue
+		}
+		origin := job.Origin{URL: allowed.URL, Headers: map[string]string{}}
+		for _, secret := range allowed.Secrets {
+			if value, bound := c.Record.SecretFor(c.Version, secret.ID, allowed.URL); bound {
+				value = strings.TrimSpace(value) // Release 0.1.0 stored the blanks around it.
+				origin.Headers[secret.Header] = secret.Prefix + value
+				origin.Secrets = append(origin.Secrets, value)
+			}
+		}
+		all = append(all, origin)
+	}
+	return all
+}
+
+// systemFolders show other processes' memory and environments as plain files.
+var systemFolders = []string{"/proc", "/sys", "/dev"}
+
+// workspace shows the caller's directory, unless that would expose the user's
+// home or the Tenterhook folder.
+func (l *Launcher) workspace(access manifest.WorkspaceAccess, caller Caller) (job.Mount, bool) {
+	if access == manifest.WorkspaceNone || !filepath.IsAbs(caller.Dir) {
+		return job.Mount{}, false
+	}
+	dir, err := filepath.EvalSymlinks(caller.Dir)
+	if err != nil || paths.WithinOnDisk(l.realHome(), dir) || paths.Nearest(systemFolders, dir) != "" {
+		return job.Mount{}, false
+	}
+	homes := userHomes(caller)
+	if slices.ContainsFunc(homes, func(home string) bool { return paths.WithinOnDisk(dir, home) }) {
+		return job.Mount{}, false
+	}
+	mount := job.Mount{
+		Guest: guestWorkspace, Alias: filepath.ToSlash(filepath.Clean(caller.Dir)), Host: dir,
+		Hidden: append([]string{l.realHome()}, realPaths(l.hidden)...),
+	}
+	if access == manifest.WorkspaceWrite {
+		ours := append([]string{filepath.Dir(policy.SystemFile())}, l.protected...)
+		mount.Writable = true
+		mount.Guarded = realPaths(slices.Concat(ours, agent.GuardedPaths(caller.Getenv, homes, dir)))
+		mount.GuardedNames = agent.GuardedNames(dir)
+	}
+	return mount, true
+}
+
+// userHomes asks the account too, since a project can set a hook's environment.
+func userHomes(caller Caller) []string {
+	homes := []string{caller.Getenv("HOME"), caller.Getenv("USERPROFILE")}
+	if account, err := user.Current(); err == nil {
+		homes = append(homes, account.HomeDir)
+	}
+	return realPaths(slices.Compact(slices.DeleteFunc(homes, func(home string) bool { return home == "" })))
+}
+
+func realPaths(all []string) []string {
+	resolved := make([]string, len(all))
+	for i, path := range all {
+		resolved[i] = paths.Real(path)
+	}
+	return resolved
+}

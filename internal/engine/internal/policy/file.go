@@ -1,0 +1,156 @@
+package policy
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/source"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// File is one policy.toml. A key that is left out restricts nothing, while an
+// empty list of what is allowed allows nothing.
+type File struct {
+	Path           string        `toml:"-"`
+	AllowNative    *bool         `toml:"allow_native"`
+	AllowedSources *[]string     `toml:"allowed_sources"`
+	DeniedPlugins  []string      `toml:"denied_plugins,omitempty"`
+	DeniedDigests  []string      `toml:"denied_digests,omitempty"`
+	MaxWorkspace   string        `toml:"max_workspace,omitempty"`
+	AllowedOrigins *[]string     `toml:"allowed_origins"`
+	AllowedAnswers *[]string     `toml:"allowed_answers"`
+	Required       []Requirement `toml:"required,omitempty"`
+
+	// places are AllowedSources in the form that sources are compared in.
+	places []string
+}
+
+// Requirement is a plugin that must be installed at one digest, and approved.
+type Requirement struct {
+	Plugin string `toml:"plugin"`
+	Digest string `toml:"digest"`
+	// Source tells the user where to get it. Nothing is fetched unasked.
+	Source string `toml:"source,omitempty"`
+	File   string `toml:"-"`
+}
+
+// Where is the source as the user should type it.
+func (r Requirement) Where() string {
+	quoted, _ := syntax.Quote(r.Source, syntax.LangBash)
+	if r.Source == "" || quoted == "" {
+		return "SOURCE"
+	}
+	return quoted
+}
+
+const keys = "allow_native, allowed_sources, denied_plugins, denied_digests, max_workspace, allowed_origins, " +
+	"allowed_answers, and [[required]] with plugin, digest and source"
+
+// parse refuses whatever it does not understand: a misspelt rule that was
+// passed over would restrict nothing.
+func parse(path string, raw []byte) (File, error) {
+	file := File{Path: path}
+	text, err := manifest.DecodeText(raw)
+	if err != nil {
+		return file, err
+	}
+	metadata, err := toml.Decode(string(text), &file)
+	if err != nil {
+		return file, err
+	}
+	if unknown := metadata.Undecoded(); len(unknown) > 0 {
+		return file, fmt.Errorf("it has the unknown key %s; the keys are %s", unknown[0], keys)
+	}
+	if metadata.IsDefined("max_workspace") && !slices.Contains(workspaceRank, file.MaxWorkspace) {
+		return file, fmt.Errorf("max_workspace is %q; it must be none, read or write", file.MaxWorkspace)
+	}
+	errs := []error{normalise("denied_plugins", &file.DeniedPlugins, pluginID), normalise("denied_digests", &file.DeniedDigests, digest)}
+	if file.AllowedOrigins != nil {
+		errs = append(errs, normalise("allowed_origins", file.AllowedOrigins, manifest.ParseOrigin))
+	}
+	if file.AllowedAnswers != nil {
+		errs = append(errs, normalise("allowed_answers", file.AllowedAnswers, answer))
+	}
+	if file.AllowedSources != nil {
+		file.places = slices.Clone(*file.AllowedSources)
+		errs = append(errs, normalise("allowed_sources", &file.places, place))
+	}
+	for i := range file.Required {
+		required := &file.Required[i]
+		_, badID := pluginID(required.Plugin)
+		required.File = path
+		if required.Digest, err = digest(required.Digest); badID != nil || err != nil {
+			errs = append(errs, fmt.Errorf("in [[required]]: %w", cmp.Or(badID, err)))
+		}
+	}
+	return file, cmp.Or(errs...)
+}
+
+func normalise(key string, values *[]string, normal func(string) (string, error)) (err error) {
+	for i, value := range *values {
+		if (*values)[i], err = normal(value); err != nil {
+			return fmt.Errorf("in %s: %w", key, err)
+		}
+	}
+	return nil
+}
+
+func pluginID(id string) (string, error) {
+	if !manifest.ValidID(id) {
+		return "", fmt.Errorf("%q is not a plugin's id", id)
+	}
+	return id, nil
+}
+
+func answer(name string) (string, error) {
+	if name != reach.AnswerRewrite && name != reach.AnswerAllow {
+		return "", fmt.Errorf("%q is no answer; there are %q and %q", name, reach.AnswerRewrite, reach.AnswerAllow)
+	}
+	return name, nil
+}
+
+func digest(text string) (string, error) {
+	sum, err := hex.DecodeString(strings.TrimPrefix(text, "sha256:"))
+	if err != nil || len(sum) != 32 {
+		return "", fmt.Errorf("%q is not a package digest, which is sha256: and 64 hexadecimal digits", text)
+	}
+	return "sha256:" + hex.EncodeToString(sum), nil
+}
+
+// place takes a folder, or a URL that may leave out https://.
+func place(allowed string) (string, error) {
+	allowed = strings.TrimSuffix(allowed, "/*")
+	switch {
+	case allowed == "" || strings.Contains(allowed, "*") || strings.ContainsAny(allowed[:1], ".~"):
+		return "", errors.New(`each entry must be an absolute folder or the start of a URL, such as "https://github.com/acme"`)
+	case filepath.IsAbs(allowed):
+		if resolved, err := filepath.EvalSymlinks(allowed); err == nil {
+			allowed = resolved
+		}
+	case !strings.Contains(allowed, "://") && !strings.Contains(allowed, "@"):
+		allowed = "https://" + allowed
+	}
+	_, compared, _ := strings.Cut(source.Spec{Kind: source.Git, Location: allowed}.Identity(), ":")
+	return strings.TrimRight(compared, `/\`), nil
+}
+
+// Describe lists the file's rules, one to a line.
+func (f File) Describe() []string {
+	required := f.Required
+	f.Required = nil
+	text, _ := toml.Marshal(f) // It was decoded from TOML.
+	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+	for _, r := range required {
+		lines = append(lines, fmt.Sprintf("required = %q at %s", r.Plugin, r.Digest))
+	}
+	return append([]string{}, lines...)
+}

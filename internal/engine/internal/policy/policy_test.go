@@ -1,0 +1,90 @@
+package policy
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+func current(t *testing.T, system, user string) *Policy {
+	dir := fixture.Folder(t, fixture.Files{"system": system, "user": user})
+	return Watch(dir+"/system", dir+"/user", dir+"/absent").Current()
+}
+
+func TestStricterWins(t *testing.T) {
+	const lax = "allow_native = true\nmax_workspace = \"write\"\nallowed_origins = [\"https://a.example\", \"https://b.example\"]"
+	const strict = "allow_native = false\nmax_workspace = \"read\"\nallowed_origins = [\"https://A.example:443\"]"
+	a := reach.Origin{URL: "https://a.example"}
+	for _, policy := range []*Policy{current(t, lax, strict), current(t, strict, lax)} {
+		for want, wanted := range map[string]reach.Reach{
+			"":                       {Workspace: manifest.WorkspaceRead, Origins: []reach.Origin{a, {Option: "unset"}}},
+			"allow_native = false":   {Unconfined: true},
+			`max_workspace = "read"`: {Workspace: manifest.WorkspaceWrite},
+			"allowed_origins does not have https://b.example": {Origins: []reach.Origin{a, {URL: "https://b.example"}}},
+			"allowed_origins does not have its address":       {Origins: []reach.Origin{{}}},
+		} {
+			if got := policy.Forbids(wanted); !strings.HasSuffix(got, want) || (got == "") != (want == "") {
+				t.Errorf("%+v is forbidden by %q; want %q", wanted, got, want)
+			}
+		}
+	}
+	if current(t, "allowed_origins = []", "").Forbids(reach.Reach{Origins: []reach.Origin{a}}) == "" {
+		t.Error("an empty list allowed an origin")
+	}
+}
+
+func TestAnswersThatRunCommandsCanBeForbidden(t *testing.T) {
+	rewrites, allows := reach.Reach{Rewrite: true}, reach.Reach{Allow: true}
+	for text, want := range map[string][2]bool{
+		`max_workspace = "none"`:                              {false, false},
+		"allowed_answers = []":                                {true, true},
+		`allowed_answers = ["rewrite"]`:                       {false, true},
+		"allow_native = false":                                {true, true},
+		"allow_native = false\nallowed_answers = [\"allow\"]": {true, false},
+	} {
+		policy := current(t, text, "")
+		if got := [2]bool{policy.Forbids(rewrites) != "", policy.Forbids(allows) != ""}; got != want {
+			t.Errorf("%q forbids rewrite and allow: %v; want %v", text, got, want)
+		}
+	}
+}
+
+func TestSourcesMatchByWholeSegments(t *testing.T) {
+	policy := current(t, `allowed_sources = ["github.com/Acme/*", "git@example.com:team/repo.git"]`, "")
+	for source, allowed := range map[string]bool{
+		"git:github.com/acme/guard": true, "zip:github.com/acme/guard": true, "git:example.com/team/repo#sub": true,
+		"git:github.com/acme-evil/guard": false, "git:http://github.com/acme/guard": false, "git:example.com/team/repo2": false, "folder:/github.com/acme": false,
+	} {
+		if got := policy.ForbidsSource(source); (got == "") != allowed {
+			t.Errorf("%s: %q", source, got)
+		}
+	}
+}
+
+func TestWhatIsNotUnderstoodForbidsEverything(t *testing.T) {
+	for text, want := range map[string]string{
+		`allow_native = "no"`: "allow_native", `max_workspace = ""`: "none, read or write", `denied_digests = ["abc"]`: "not a package digest",
+		`allowed_answers = ["deny"]`: "is no answer",
+		`denied_plugins = ["Guard"]`: "not a plugin's id", `allowed_sources = ["./here"]`: "absolute folder", "[[required]]\nplugin = \"g\"": "[[required]]",
+	} {
+		if policy := current(t, "", text); !strings.Contains(policy.Fault(), want) || policy.Forbids(reach.Reach{}) == "" {
+			t.Errorf("%s: %q", text, policy.Fault())
+		}
+	}
+	link := t.TempDir() + "/policy.toml"
+	if err := os.Symlink("gone", link); err != nil || Watch(link).Current().Fault() == "" {
+		t.Errorf("a link to a policy that has gone is no fault: %v", err)
+	}
+}
+
+func TestManualsExampleIsAPolicy(t *testing.T) {
+	_, example, _ := strings.Cut(fixture.Read(t, "../../../../docs/administration.md"), "```toml\n")
+	example, _, _ = strings.Cut(example, "```")
+	if policy := current(t, example, ""); policy.Fault() != "" || len(policy.Files()[0].Describe()) != 8 {
+		t.Errorf("%q: %+v", policy.Fault(), policy.Files())
+	}
+}

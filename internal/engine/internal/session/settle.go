@@ -1,0 +1,229 @@
+package session
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/dialect"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+const (
+	// maxStopBlocks is Claude Code's and Muse Code's cap on blocked stops in a row.
+	maxStopBlocks = 8
+	// maxFeedback and maxFeedbackText bound what waits for a session's next event.
+	maxFeedback     = 32
+	maxFeedbackText = 10_000
+)
+
+// Notice is something to tell the user once in a session.
+type Notice struct {
+	// About tells apart notices that have the same Text, such as by a definition hash.
+	About, Text string
+}
+
+// Feedback is a background hook's message, and the definition that wrote it.
+type Feedback struct {
+	Plugin string `json:"plugin"`
+	Hash   string `json:"hash"`
+	Text   string `json:"text"`
+}
+
+// Turn is one event that has been judged.
+type Turn struct {
+	Event *dialect.Event
+	// Agent is nil if the caller named none.
+	Agent    *agent.Descriptor
+	Document hook.Document
+	Notices  []Notice
+	// SwitchOffs are the ledger's recent ones, oldest first.
+	SwitchOffs []trustdb.SwitchOff
+	// BlockedAtHome is whether a hook that was written for this very agent blocked.
+	BlockedAtHome bool
+}
+
+// Settled is a turn's document with what its session had yet to be told.
+type Settled struct {
+	Document hook.Document
+	// Feedback is due now.
+	Feedback []Feedback
+}
+
+// Settle finishes a turn, and leaves the session's state for its next event. If
+// the state cannot be saved, the turn stands, and a notice may come twice.
+func (s *Store) Settle(turn Turn) Settled {
+	id := turn.Event.Session
+	if id == "" {
+		settled, _ := turn.settle(&state{})
+		return settled
+	}
+	stored := s.recall(id)
+	settled, changed := turn.settle(&stored)
+	if changed {
+		// Another event of the session may have come first, so do it again in turn.
+		_ = s.update(id, eventWait, func(latest *state) { settled, _ = turn.settle(latest) })
+	}
+	return settled
+}
+
+// Leave keeps a background hook's message for the session's next event.
+func (s *Store) Leave(id string, feedback Feedback) {
+	if id == "" || feedback.Text == "" {
+		return
+	}
+	if runes := []rune(feedback.Text); len(runes) > maxFeedbackText {
+		feedback.Text = string(runes[:maxFeedbackText]) + "…"
+	}
+	_ = s.update(id, backgroundWait, func(stored *state) {
+		stored.Feedback = append(stored.Feedback, feedback)
+		stored.Feedback = stored.Feedback[max(len(stored.Feedback)-maxFeedback, 0):]
+	})
+}
+
+// Carry keeps contexts for the next event of the same conversation, and reports whether it could.
+func (s *Store) Carry(event *dialect.Event, contexts []string) bool {
+	if event.Session == "" || len(contexts) > maxFeedback {
+		return false
+	}
+	err := s.update(event.Session, eventWait, func(stored *state) {
+		if stored.Carried == nil {
+			stored.Carried = map[string][]string{}
+		}
+		stored.Carried[event.Subagent] = append(stored.Carried[event.Subagent], contexts...)
+	})
+	return err == nil
+}
+
+// settlement is a turn being applied to a state.
+type settlement struct {
+	Turn
+	state   *state
+	changed bool
+}
+
+func (t Turn) settle(stored *state) (settled Settled, changed bool) {
+	s := &settlement{Turn: t, state: stored}
+	s.Document.Notices = slices.Clip(s.Document.Notices) // The turn may be settled again.
+	s.tellOfSwitchOffs()
+	s.giveNotices()
+	s.countStops()
+	s.holdOrReleaseNotices()
+	s.takeCarried()
+	feedback := s.takeFeedback()
+	if time.Since(stored.SeenAt) > touchEvery {
+		stored.SeenAt, s.changed = time.Now(), true
+	}
+	return Settled{Document: s.Document, Feedback: feedback}, s.changed
+}
+
+func (s *settlement) tell(text string) { s.Document.Notices = append(s.Document.Notices, text) }
+
+// tellOfSwitchOffs names the guards that have been stopped since the session began.
+func (s *settlement) tellOfSwitchOffs() {
+	isNew := s.state.SeenAt.IsZero()
+	if !s.showsMessages() && !isNew {
+		return
+	}
+	for _, off := range s.SwitchOffs {
+		if off.Entry <= s.state.SwitchOff {
+			continue
+		}
+		s.state.SwitchOff, s.changed = off.Entry, true
+		if !isNew {
+			s.tell(switchedOff(off.Guards))
+		}
+	}
+}
+
+func switchedOff(guards []string) string {
+	subject := "the guard " + guards[0] + " was"
+	if len(guards) > 1 {
+		subject = "the guards " + strings.Join(guards, ", ") + " were"
+	}
+	return subject + ` switched off during this session; "tenter audit" shows who did that`
+}
+
+func (s *settlement) giveNotices() {
+	for _, notice := range s.Notices {
+		key := fmt.Sprintf("%x", xxhash.Sum64String(notice.About+notice.Text))
+		if !slices.Contains(s.state.Noticed, key) {
+			s.state.Noticed, s.changed = append(s.state.Noticed, key), true
+			s.tell(notice.Text)
+		}
+	}
+}
+
+// holdOrReleaseNotices keeps notices for later at an event whose answer has no place for them.
+func (s *settlement) holdOrReleaseNotices() {
+	held := s.state.HeldNotices
+	switch {
+	case s.Event.AnswersInText() && len(s.Document.Notices) > 0:
+		held = append(held, s.Document.Notices...)
+		s.state.HeldNotices, s.changed = held[max(len(held)-maxFeedback, 0):], true
+	case len(held) > 0 && s.showsMessages():
+		s.Document.Notices, s.state.HeldNotices, s.changed = append(held, s.Document.Notices...), nil, true
+	}
+}
+
+// showsMessages is false at an event that a hook can only watch, or that is answered in plain text.
+func (s *settlement) showsMessages() bool {
+	return (s.Event.Spec.Block != hook.Rejected || s.Event.Spec.Context) && !s.Event.AnswersInText()
+}
+
+func (s *settlement) takeCarried() {
+	carried, decision := s.state.Carried[s.Event.Subagent], &s.Document.Decision
+	if len(carried) > 0 && s.Event.CarriesContext() && !decision.ShouldBlock {
+		decision.AdditionalContexts, s.changed = slices.Concat(carried, decision.AdditionalContexts), true
+		delete(s.state.Carried, s.Event.Subagent)
+	}
+}
+
+func (s *settlement) takeFeedback() []Feedback {
+	due := s.state.Feedback
+	if len(due) == 0 || !s.Event.CarriesContext() || s.Event.Subagent != "" || s.Document.Decision.ShouldBlock {
+		return nil
+	}
+	s.state.Feedback, s.changed = nil, true
+	return due
+}
+
+// countStops lets the agent stop once hooks have kept it going too often with no
+// tool call between. A hook on its own agent is left to that agent's count, as it
+// would be alone. Any other counts on a cap that this agent may not have.
+func (s *settlement) countStops() {
+	if s.Agent == nil {
+		return
+	}
+	event, decision := s.Event.Spec.Event, &s.Document.Decision
+	isStop := event == hook.Stop || event == hook.SubagentStop
+	isNewPrompt := event == hook.UserPromptSubmit && !s.Agent.Dialect.PromptsOnRetry
+	counts := isStop && decision.ShouldBlock && !s.BlockedAtHome
+	switch count := s.state.StopBlocks[s.Event.Subagent]; {
+	case counts && count < maxStopBlocks:
+		s.setStopBlocks(count + 1)
+	case counts:
+		decision.ShouldBlock, decision.BlockReason, decision.FurtherReasons = false, "", nil
+		s.tell(fmt.Sprintf("hooks kept the agent going %d times in a row, so this time it stops", maxStopBlocks))
+		s.setStopBlocks(0)
+	case (isStop || isNewPrompt || event == hook.PreToolUse) && count > 0:
+		s.setStopBlocks(0)
+	}
+}
+
+func (s *settlement) setStopBlocks(count int) {
+	s.changed = true
+	if count == 0 {
+		delete(s.state.StopBlocks, s.Event.Subagent)
+		return
+	}
+	if s.state.StopBlocks == nil {
+		s.state.StopBlocks = map[string]int{}
+	}
+	s.state.StopBlocks[s.Event.Subagent] = count
+}

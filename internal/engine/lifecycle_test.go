@@ -1,0 +1,196 @@
+package engine_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/manifest/manifesttest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+func codeOf(err error) string {
+	if named, ok := errors.AsType[*engine.Error](err); ok {
+		return named.Code
+	}
+	return fmt.Sprint(err)
+}
+
+func TestPackageOutlivesItsUpdatesWhileInUse(t *testing.T) {
+	t.Parallel()
+	d, dir := newDesk(t), t.TempDir()
+	files := fixture.Script("p", `touch started; until test -e go; do sleep 0.01; done; cat "$PLUGIN_ROOT/second" >&2`)
+	files["second"] = "old"
+	first := d.approved(files)
+	answered := make(chan engine.Result)
+	go func() { answered <- d.preTool(fixture.Keys{"cwd": dir}) }()
+	fixture.Eventually(t, "the hook starts", func() bool { return fixture.Exists(dir + "/started") })
+
+	other := deskAt(t, d.Home())
+	update := func(content string) {
+		fixture.Write(t, first.Source, fixture.Files{"second": content})
+		fixture.Must(other.Update(t.Context(), "p", nil))(t)
+		fixture.Must(other.Approve(t.Context(), "p", engine.DecideOptions{}))(t)
+	}
+	update("newer")
+	update("newest")
+	fixture.Write(t, dir, fixture.Files{"go": ""})
+	if got := <-answered; got.Terminals[0].Stderr != "old" {
+		t.Errorf("%+v", got.Document)
+	}
+	if update("last"); fixture.Exists(first.Dir) {
+		t.Error("the old package was not collected once nothing used it")
+	}
+	fixture.Must(d.Remove("p", true))(t)
+	for _, folder := range []string{"packages", "staging", "data"} {
+		if left, _ := os.ReadDir(filepath.Join(d.Home(), folder)); len(left) > 0 {
+			t.Errorf("%s still holds %v", folder, left)
+		}
+	}
+}
+
+func TestCandidateSwitchesAndIsApprovedInOneStep(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	plugin := d.approved(fixture.Script("p", "echo old >&2; exit 2"))
+	fixture.Write(t, plugin.Source, fixture.Files{"hook.sh": "echo new >&2; exit 2"})
+	candidate := fixture.Must(d.CheckUpdates(t.Context(), nil))(t)[0].Candidate
+	defer candidate.Discard()
+	fixture.Write(t, plugin.Source, fixture.Files{"hook.sh": "echo swapped >&2; exit 2"})
+	if got := d.preTool(fixture.Keys{"session_id": "1"}); got.Decision.BlockReason != "old" {
+		t.Errorf("before the switch: %+v", got.Document)
+	}
+	if _, err := candidate.InstallAndApprove(t.Context(), engine.DecideOptions{Seen: plugin.Waiting()}); codeOf(err) != engine.CodeNotFound {
+		t.Errorf("approving at the old hashes: %v", err)
+	}
+	fixture.Must(candidate.InstallAndApprove(t.Context(), engine.DecideOptions{Seen: candidate.Waiting()}))(t)
+	if got := d.preTool(fixture.Keys{"session_id": "1"}); got.Decision.BlockReason != "new" {
+		t.Errorf("after it: %+v", got.Document)
+	}
+}
+
+func TestZipAndFolderHaveOneDigest(t *testing.T) {
+	t.Parallel()
+	d, dir := newDesk(t), fixture.Folder(t, fixture.Script("p", "#!/bin/sh\n"))
+	var archive bytes.Buffer
+	writer := zip.NewWriter(&archive)
+	if err := errors.Join(writer.AddFS(os.DirFS(dir)), writer.Close()); err != nil {
+		t.Fatal(err)
+	}
+	path := fixture.Folder(t, fixture.Files{"p.zip": archive.String()}) + "/p.zip"
+	digest := d.Validate(t.Context(), dir, "").Digest
+	if got := fixture.Must(d.Install(t.Context(), path, engine.InstallOptions{Expect: digest}))(t); got.Digest != digest {
+		t.Errorf("%s, and the folder's is %s", got.Digest, digest)
+	}
+}
+
+func TestPublishedManifestsInstall(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	for _, c := range manifesttest.Cases(t) {
+		if c.IsCatalogue() {
+			continue
+		}
+		plugin, err := d.Install(t.Context(), manifesttest.LayDown(t, c), engine.InstallOptions{Format: c.Format, Replace: true})
+		if (err != nil) != (c.BreaksRule != "") {
+			t.Errorf("%s: %v", c.Name, err)
+		}
+		if err != nil {
+			continue
+		}
+		fixture.Must(d.Approve(t.Context(), plugin.ID, engine.DecideOptions{Seen: plugin.Waiting()}))(t)
+		if again := fixture.Must(d.Update(t.Context(), plugin.ID, nil))(t); len(again.Waiting()) > 0 {
+			t.Errorf("%s waits again after an update that changed nothing: %+v", c.Name, again.Waiting())
+		}
+	}
+}
+
+func TestBlockingReminderNeedsItsOwnDecision(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	plugin := fixture.Must(d.Install(t.Context(), fixture.Folder(t, fixture.Files{"r.md": "Remind.", ".muse-plugin/plugin.json": `{"schemaVersion": 1, "name": "p",
+		"version": "1", "description": "d", "compat": {"manifestDir": ".muse-plugin"}, "when": {"env": {"TEAM": "blue"}},
+		"capabilities": {"reminders": [{"id": "r", "path": "r.md", "blocking": true, "decision": {"version": 1}}]}}`}), engine.InstallOptions{}))(t)
+	if _, err := d.Approve(t.Context(), "p", engine.DecideOptions{}); plugin.Capabilities[0].Status != trustdb.Blocked || codeOf(err) != engine.CodeNotReviewable {
+		t.Errorf("%v: %v", plugin.Capabilities[0].Status, err)
+	}
+	fixture.Must(d.Approve(t.Context(), "p", engine.DecideOptions{Seen: plugin.Waiting()}))(t)
+	if met, unmet := fixture.Must(d.Active([]string{"TEAM=blue"}))(t), fixture.Must(d.Active(nil))(t); len(met) != 1 || len(unmet) != 0 {
+		t.Errorf("active with its condition met: %v; and without: %v", met, unmet)
+	}
+}
+
+func TestMCPClientCallsOnlyAnApprovedServer(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(fixture.Files{".claude-plugin/plugin.json": `{"name": "p"}`, ".mcp.json": fmt.Sprintf(
+		`{"mcpServers": {"env": {"command": %q, "args": ["mcp-server"], "env": {"TOKEN": "${DOCS_TOKEN}!"}}}}`, fixture.Must(os.Executable())(t))})
+	connect := func() (*mcp.ClientSession, error) {
+		command := exec.Command(fixture.Program(t, "tenter"), "mcp", "run", "p:env", "--home", d.Home())
+		command.Env = append(slices.Clone(d.env), "DOCS_TOKEN=abc")
+		return mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: command}, nil)
+	}
+	session := fixture.Must(connect())(t)
+	defer session.Close()
+	for name, want := range map[string]string{"TOKEN": "TOKEN=abc!", "API_KEY": "API_KEY="} {
+		result := fixture.Must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: "getenv", Arguments: map[string]any{"Name": name}}))(t)
+		if got := result.Content[0].(*mcp.TextContent).Text; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	fixture.Must(d.Reject(t.Context(), "p", engine.DecideOptions{}))(t)
+	if _, err := connect(); err == nil {
+		t.Error("a rejected server started")
+	}
+	_ = session.Wait() // The running one is ended too.
+}
+
+func TestARejectEndsARunningServerAndAnUpdateDoesNot(t *testing.T) {
+	t.Parallel()
+	d, dir := newDesk(t), t.TempDir()
+	plugin := d.approved(fixture.Files{"tenter.toml": fixture.Manifest("p") + "[[mcp_server]]\nid = \"s\"\ncommand = [\"sh\", \"-c\", \"touch up; exec sleep 600\"]"})
+	update := func(content string) {
+		fixture.Write(t, plugin.Source, fixture.Files{"file": content})
+		fixture.Must(d.Update(t.Context(), "p", nil))(t)
+	}
+	ended := make(chan error, 1)
+	go func() {
+		_, err := d.RunServer(t.Context(), "p", engine.ServerCaller{Env: d.env, Dir: dir, Stdin: new(bytes.Buffer), Stdout: io.Discard, Stderr: io.Discard})
+		ended <- err
+	}()
+	fixture.Eventually(t, "the server starts", func() bool { return fixture.Exists(dir + "/up") })
+	update("second")
+	update("third")
+	select {
+	case err := <-ended:
+		t.Fatalf("an update ended it: %v", err)
+	case <-time.After(1200 * time.Millisecond):
+	}
+	fixture.Must(d.Reject(t.Context(), "p", engine.DecideOptions{}))(t)
+	if err := <-ended; codeOf(err) != engine.CodeNotApproved {
+		t.Error(err)
+	}
+}
+
+func TestTheWorkingCopyIsMadeAtApproval(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	plugin := fixture.Must(d.Install(t.Context(), fixture.Folder(t, fixture.Script("p", "exit 0")), engine.InstallOptions{}))(t)
+	before := fixture.Exists(plugin.WorkDir)
+	fixture.Must(d.Approve(t.Context(), "p", engine.DecideOptions{}))(t)
+	if after := fixture.Exists(plugin.WorkDir + "/tenter.toml"); before || !after {
+		t.Errorf("the working copy exists before approval: %t, and after it: %t; want it only after", before, after)
+	}
+}

@@ -1,0 +1,223 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/source"
+	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Marketplace is a catalogue of plugins, as last fetched. Nothing in one
+// approves anything.
+type Marketplace struct {
+	Name string
+	// Kind is local-dir, local-file, git or zip.
+	Kind      string
+	Source    string
+	UpdatedAt time.Time
+	manifest.Catalogue
+}
+
+// catalogueFile is the kind of source that is one local catalogue.
+const catalogueFile source.Kind = "local-file"
+
+func describeMarketplace(market trustdb.Marketplace) Marketplace {
+	described := Marketplace{Name: market.Name, Kind: market.Origin.Kind, Source: source.SpecOf(market.Origin).String(), UpdatedAt: market.UpdatedAt, Catalogue: market.Catalogue}
+	if described.Kind == string(source.Folder) {
+		described.Kind = "local-dir"
+	}
+	return described
+}
+
+// Marketplaces returns every marketplace, in order of name. It fetches nothing.
+func (e *Engine) Marketplaces() ([]Marketplace, error) {
+	markets, err := ask(e, (*trustdb.Reader).Marketplaces)
+	described := make([]Marketplace, len(markets))
+	for i, market := range markets {
+		described[i] = describeMarketplace(market)
+	}
+	return described, err
+}
+
+// AddMarketplace reads the catalogue in a folder, a file or a git repository.
+func (e *Engine) AddMarketplace(ctx context.Context, name, location string, progress Progress) (Marketplace, error) {
+	if !manifest.ValidID(name) {
+		return Marketplace{}, fail(CodeInvalidArgument, "%q cannot name a marketplace", name).hint("use lower-case letters, digits, dots, dashes and underscores")
+	}
+	spec, err := source.Parse(location)
+	if info, statErr := os.Stat(location); statErr == nil && info.Mode().IsRegular() && !strings.EqualFold(filepath.Ext(location), ".zip") {
+		spec, err = source.Spec{Kind: catalogueFile, Location: paths.Real(location)}, nil
+	}
+	if err != nil {
+		return Marketplace{}, coded(codeSourceUnavailable, err)
+	}
+	market := trustdb.Marketplace{Name: name, Origin: spec.Into(trustdb.Origin{})}
+	if taken, err := e.marketplace(name); err == nil && taken.Origin.Owner != market.Origin.Owner {
+		return Marketplace{}, fail(CodeInvalidArgument, "marketplace `%s` is already configured, from %s", name, source.SpecOf(taken.Origin)).
+			hint("remove it first, or choose another name")
+	}
+	market, err = e.refresh(ctx, market, progress)
+	return describeMarketplace(market), err
+}
+
+// UpdateMarketplace fetches a catalogue again. If that fails, the last one stays.
+func (e *Engine) UpdateMarketplace(ctx context.Context, name string, progress Progress) (Marketplace, error) {
+	market, err := e.marketplace(name)
+	if err != nil {
+		return Marketplace{}, err
+	}
+	market, err = e.refresh(ctx, market, progress)
+	return describeMarketplace(market), err
+}
+
+// RemoveMarketplace forgets a marketplace, and leaves its plugins installed.
+func (e *Engine) RemoveMarketplace(name string) (Marketplace, error) {
+	market, err := e.marketplace(name)
+	if err != nil {
+		return Marketplace{}, err
+	}
+	return describeMarketplace(market), e.change(func(w *trustdb.Writer) error { return w.RemoveMarketplace(name) })
+}
+
+func (e *Engine) marketplace(name string) (trustdb.Marketplace, error) {
+	markets, err := ask(e, (*trustdb.Reader).Marketplaces)
+	if i := slices.IndexFunc(markets, func(m trustdb.Marketplace) bool { return m.Name == name }); i >= 0 {
+		return markets[i], nil
+	}
+	return trustdb.Marketplace{}, cmp.Or[error](err,
+		fail(codeUnknownMarketplace, "marketplace `%s` is not configured", name).hint(`"tenter marketplace list" shows those that are`))
+}
+
+func (e *Engine) checkouts() string { return filepath.Join(e.options.Home, "marketplaces") }
+
+func isLocal(market trustdb.Marketplace) bool {
+	kind := source.Kind(market.Origin.Kind)
+	return kind == source.Folder || kind == catalogueFile
+}
+
+func (e *Engine) refresh(ctx context.Context, market trustdb.Marketplace, progress Progress) (trustdb.Marketplace, error) {
+	round := e.beginFetching(progress)
+	defer round.end()
+	market, err := round.catalogue(ctx, market)
+	if err != nil {
+		return market, err
+	}
+	market.Outdated = false
+	err = e.change(func(w *trustdb.Writer) (err error) {
+		if !isLocal(market) {
+			market.Snapshot = market.Name + "-" + strings.ToLower(rand.Text()[:8])
+			kept := filepath.Join(e.checkouts(), market.Snapshot)
+			if err := cmp.Or(os.MkdirAll(e.checkouts(), 0o700), os.Rename(market.Root, kept)); err != nil {
+				return err
+			}
+			if market, err = readCatalogue(market, kept); err != nil {
+				return err
+			}
+		}
+		return w.SetMarketplace(market)
+	})
+	return market, err
+}
+
+// catalogue returns a marketplace as its source has it now.
+func (f *fetching) catalogue(ctx context.Context, market trustdb.Marketplace) (trustdb.Marketplace, error) {
+	spec := source.SpecOf(market.Origin)
+	if spec.Kind == catalogueFile {
+		return readCatalogue(market, spec.Location)
+	}
+	files, err := f.fetch(ctx, spec)
+	if err != nil {
+		return market, err
+	}
+	// A plugin may be installed long after, and must then be told what it lacks.
+	market.Origin.Diagnostics = nil
+	missing := files.AsRoot().Missing
+	for _, submodule := range slices.Sorted(maps.Keys(missing)) {
+		market.Origin.Diagnostics = append(market.Origin.Diagnostics, packageWarning(CodeMissingFiles, submodule, missing[submodule]))
+	}
+	return readCatalogue(market, files.Dir)
+}
+
+// filesIn places a package in its marketplace, whose other folders its links may lead to.
+func filesIn(market trustdb.Marketplace, dir string) source.Files {
+	files := source.Files{Dir: dir, Root: market.Root, Missing: map[string]string{}}
+	if source.Kind(market.Origin.Kind) == catalogueFile {
+		files.Root = market.Catalogue.Folder()
+	}
+	// A personal catalogue can make a marketplace of the whole home folder, keys and all.
+	userHome, _ := os.UserHomeDir()
+	if !paths.Within(files.Root, paths.Real(dir)) || userHome != "" && paths.Within(files.Root, paths.Real(userHome)) {
+		files.Root = dir
+	}
+	for _, missing := range market.Origin.Diagnostics {
+		files.Missing[missing.Path] = missing.Message
+	}
+	return files
+}
+
+func readCatalogue(market trustdb.Marketplace, root string) (trustdb.Marketplace, error) {
+	market.Root, market.UpdatedAt = paths.Real(root), time.Now().UTC().Truncate(time.Second)
+	catalogue, err := manifest.LoadCatalogue(market.Root, isLocal(market))
+	if err != nil {
+		return market, coded(CodeInvalidPackage, err)
+	}
+	market.Catalogue = *catalogue
+	return market, nil
+}
+
+// wantedFrom finds a plugin in a marketplace. The origin that it gives can be
+// fetched again without the marketplace.
+func wantedFrom(market trustdb.Marketplace, name string, origin trustdb.Origin) (wanted, error) {
+	i := slices.IndexFunc(market.Catalogue.Entries, func(entry manifest.CatalogueEntry) bool { return entry.Name == name })
+	if i < 0 {
+		missing := fail(CodeUnknownPlugin, "marketplace `%s` has no plugin `%s`", market.Name, name).hint(`"tenter list --available" shows what it has`)
+		if i := slices.IndexFunc(market.Catalogue.Skipped, func(entry manifest.SkippedEntry) bool { return entry.Name == name }); i >= 0 {
+			missing.Hint = "its entry was skipped: " + market.Catalogue.Skipped[i].Reason
+		}
+		return wanted{}, missing
+	}
+	entry := market.Catalogue.Entries[i]
+	if entry.Status != manifest.StatusAvailable {
+		return wanted{}, fail(CodeInvalidPackage, "marketplace `%s` marks `%s` as %s", market.Name, name, entry.Status)
+	}
+	want := wanted{digest: entry.Digest, version: entry.Version, inline: entry.Inline}
+	// Claude Code and Codex let an entry's name differ from its plugin's.
+	if market.Catalogue.Format == manifest.Muse {
+		want.id = name
+	}
+	from := entry.Source
+	spec := source.Spec{Kind: source.Kind(from.Kind), Location: from.Location, Ref: from.Ref, Subdir: from.Subdir, SHA256: from.SHA256}
+	if spec.Kind == source.Folder {
+		want.files = filesIn(market, from.Location)
+	}
+	if spec.Kind == source.Folder && !isLocal(market) {
+		inside, err := filepath.Rel(market.Root, from.Location)
+		if err != nil || !filepath.IsLocal(inside) {
+			return wanted{}, fail(CodeInvalidPackage, "the entry for `%s` leads out of marketplace `%s`", name, market.Name)
+		}
+		spec = source.SpecOf(market.Origin)
+		if spec.Subdir = path.Join(spec.Subdir, filepath.ToSlash(inside)); spec.Subdir == "." {
+			spec.Subdir = ""
+		}
+	}
+	origin.Marketplace, origin.Entry = market.Name, name
+	want.origin = spec.Into(origin)
+	want.origin.Owner = ownerIn(market, name)
+	return want, nil
+}
+
+// ownerIn stays the same when a marketplace moves an entry to another folder.
+func ownerIn(market trustdb.Marketplace, entry string) string {
+	return entry + "@" + market.Origin.Owner
+}

@@ -1,0 +1,262 @@
+package engine_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// edition is all that can differ between two packages of the model's plugin.
+type edition struct {
+	script, argument string
+	// hooks has a letter for each hook that it declares.
+	hooks string
+}
+
+// witness is a host that runs nothing, and notes what it was asked to run.
+type witness struct {
+	// lost lists the hooks whose outcome goes down with the server.
+	lost string
+	mu   sync.Mutex
+	ran  map[string]edition // by hook
+}
+
+func (w *witness) Run(_ context.Context, work job.Job) job.Outcome {
+	script, _ := os.ReadFile(work.Argv[1])
+	id := work.Argv[2]
+	if id == w.lost {
+		return job.Outcome{End: job.Unavailable, Fault: "lost"}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.ran[id] = edition{script: string(script), argument: work.Argv[3], hooks: work.Argv[4]}
+	return job.Outcome{End: job.Exited}
+}
+
+// model knows nothing of hashes or the ledger. It remembers only which bytes the
+// user was looking at when they last said yes, and whether they have since said no.
+type model struct {
+	t         *testing.T
+	desk      desk
+	sourceDir string
+
+	source, current, previous edition
+	installed, enabled        bool
+	// approved has the hooks that the user approved and has not switched off.
+	approved map[string]edition
+	// givenUp has those that an accepted update left out. Their approval counts
+	// again if that very package comes back.
+	givenUp  map[string]edition
+	tampered map[edition]bool
+	// decisions counts approvals, so that the oldest one that stands is known.
+	decisions  int
+	approvedAt map[string]int
+	sessions   int
+}
+
+var modelHooks = []string{"a", "b"}
+
+func (e edition) declares(id string) bool { return slices.Contains([]byte(e.hooks), id[0]) }
+
+func (m *model) edit(rt *rapid.T) {
+	m.source = edition{
+		script:   rapid.SampledFrom([]string{"one", "two"}).Draw(rt, "script"),
+		argument: rapid.SampledFrom([]string{"x", "y"}).Draw(rt, "argument"),
+		hooks:    rapid.SampledFrom([]string{"ab", "ab", "a", "b"}).Draw(rt, "hooks"),
+	}
+	var tables []string
+	for _, id := range m.source.hooks {
+		// With continue, nothing but our own care holds a call back.
+		const table = "id = %q\nevent = \"PreToolUse\"\non_failure = \"continue\"\ncommand = [\"sh\", \"hook.sh\", %[1]q, %q, %q]"
+		tables = append(tables, fmt.Sprintf(table, string(id), m.source.argument, m.source.hooks))
+	}
+	fixture.Write(m.t, m.sourceDir, fixture.Files{"hook.sh": m.source.script, "tenter.toml": fixture.Manifest("p", tables...)})
+}
+
+// expect fails unless a step succeeded exactly when the model says that it can.
+func expect(rt *rapid.T, possible bool, err error) bool {
+	if (err == nil) != possible {
+		rt.Fatalf("the model says that the step is possible: %t; its error is %v", possible, err)
+	}
+	return possible
+}
+
+// switchTo makes an edition the current one.
+func (m *model) switchTo(next, previous edition) {
+	m.current, m.previous = next, previous
+	for id, was := range m.givenUp {
+		if was == next {
+			m.approved[id] = was
+			delete(m.givenUp, id)
+		}
+	}
+}
+
+func (m *model) install(rt *rapid.T) {
+	_, err := m.desk.Install(m.t.Context(), m.sourceDir, engine.InstallOptions{})
+	expect(rt, true, err)
+	delete(m.tampered, m.source)
+	switch {
+	case !m.installed:
+		m.installed, m.enabled = true, true
+		m.switchTo(m.source, edition{})
+	case m.current != m.source:
+		m.switchTo(m.source, m.current)
+	}
+}
+
+func (m *model) update(rt *rapid.T) {
+	m.edit(rt)
+	m.install(rt)
+}
+
+// selected lists the hooks that a selector's last part names, among those that are shown.
+func (m *model) selected(only string) []string {
+	return slices.DeleteFunc(slices.Clone(modelHooks), func(id string) bool {
+		_, stillRuns := m.approved[id]
+		return !m.installed || !m.current.declares(id) && !stillRuns || only != "" && only != ":"+id
+	})
+}
+
+func (m *model) approve(rt *rapid.T) {
+	only := rapid.SampledFrom([]string{"", "", ":a", ":b"}).Draw(rt, "hook")
+	ids := m.selected(only)
+	possible := len(ids) > 0 && !m.tampered[m.current] && (only == "" || m.current.declares(ids[0]))
+	_, err := m.desk.Approve(m.t.Context(), "p"+only, engine.DecideOptions{})
+	if !expect(rt, possible, err) {
+		return
+	}
+	for _, id := range ids {
+		if !m.current.declares(id) {
+			m.givenUp[id] = m.approved[id]
+			delete(m.approved, id)
+			continue
+		}
+		m.decisions++
+		m.approved[id], m.approvedAt[id] = m.current, m.decisions
+		delete(m.givenUp, id)
+	}
+}
+
+func (m *model) reject(rt *rapid.T) {
+	only := rapid.SampledFrom([]string{"", ":a", ":b"}).Draw(rt, "hook")
+	ids := m.selected(only)
+	_, err := m.desk.Reject(m.t.Context(), "p"+only, engine.DecideOptions{})
+	if expect(rt, len(ids) > 0, err) {
+		for _, id := range ids {
+			delete(m.approved, id)
+			delete(m.givenUp, id)
+		}
+	}
+}
+
+func (m *model) rejectUpdate(rt *rapid.T) {
+	kept := m.current
+	if len(m.approved) > 0 {
+		oldest := slices.MinFunc(slices.Collect(maps.Keys(m.approved)), func(a, b string) int { return m.approvedAt[a] - m.approvedAt[b] })
+		kept = m.approved[oldest]
+	}
+	_, err := m.desk.RejectUpdate("p", "")
+	if expect(rt, m.installed && kept != m.current, err) {
+		m.switchTo(kept, edition{})
+	}
+}
+
+func (m *model) toggle(rt *rapid.T) {
+	_, err := m.desk.SetEnabled("p", !m.enabled)
+	if expect(rt, m.installed && (m.enabled || !m.tampered[m.current]), err) {
+		m.enabled = !m.enabled
+	}
+}
+
+func (m *model) rollback(rt *rapid.T) {
+	_, err := m.desk.Rollback("p")
+	if expect(rt, m.installed && m.previous != edition{} && !m.tampered[m.previous], err) {
+		m.switchTo(m.previous, m.current)
+	}
+}
+
+func (m *model) remove(rt *rapid.T) {
+	_, err := m.desk.Remove("p", false)
+	expect(rt, m.installed, err)
+	m.installed = false
+	clear(m.approved)
+	clear(m.givenUp)
+}
+
+func (m *model) tamper(*rapid.T) {
+	if plugin, err := m.desk.Plugin("p"); err == nil {
+		fixture.Write(m.t, plugin.Dir, fixture.Files{"hook.sh": "bad"})
+		m.tampered[m.current] = true
+	}
+}
+
+// restart replaces the engine, as a new server or a one-shot dispatch does.
+func (m *model) restart(rt *rapid.T) {
+	home := m.desk.Home()
+	expect(rt, true, m.desk.Close())
+	m.desk.Engine = fixture.Must(engine.Open(engine.Options{Home: home, Resident: rapid.Bool().Draw(rt, "resident")}))(m.t)
+}
+
+// check sends a call in an old session and in a new one, at times with a fault of the server.
+func (m *model) check(rt *rapid.T) {
+	m.sessions++
+	for _, session := range []int{0, m.sessions} {
+		host := &witness{ran: map[string]edition{}, lost: rapid.SampledFrom([]string{"", "", "a", "b"}).Draw(rt, "lost")}
+		payload := fixture.Payload("PreToolUse", fixture.Keys{"session_id": fmt.Sprint(session)})
+		result := fixture.Must(m.desk.Dispatch(m.t.Context(), engine.Request{Processes: host, Payload: payload, Repeated: host.lost != ""}))(m.t)
+		passes := !result.Decision.ShouldBlock && result.Decision.PermissionDecision != hook.PermissionAsk
+		mayBeHeldBack := false
+		for _, id := range modelHooks {
+			want, isOn := m.approved[id]
+			isOn = isOn && m.enabled
+			got, ran := host.ran[id]
+			hindered := isOn && (host.lost == id || m.tampered[want])
+			mayBeHeldBack = mayBeHeldBack || hindered
+			switch {
+			case ran && (!isOn || got != want):
+				rt.Fatalf("session %d ran %+v for %s; the user approved %+v, and it is switched on: %t", session, got, id, want, isOn)
+			case isOn && !ran && passes:
+				rt.Fatalf("in session %d the call passed, and the approved guard %s was not asked", session, id)
+			case isOn && !ran && !hindered:
+				rt.Fatalf("in session %d the approved guard %s was not asked, for no reason: %+v", session, id, result.Document)
+			}
+		}
+		if !passes && !mayBeHeldBack {
+			rt.Fatalf("in session %d the call was held back for no reason: %+v", session, result.Document)
+		}
+	}
+}
+
+// Nothing runs but what the user approved. And an approved guard is always asked,
+// or the call does not pass, until the user switches it off.
+func TestWhatRunsIsExactlyWhatIsApproved(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(rt *rapid.T) {
+		m := &model{
+			t: t, desk: newDesk(t), sourceDir: t.TempDir(),
+			approved: map[string]edition{}, givenUp: map[string]edition{}, approvedAt: map[string]int{}, tampered: map[edition]bool{},
+		}
+		defer func() { _ = m.desk.Close() }()
+		m.update(rt)
+		rt.Repeat(map[string]func(*rapid.T){
+			"edit": m.edit, "install": m.install, "update": m.update, "rollback": m.rollback, "remove": m.remove,
+			"approve": m.approve, "approve again": m.approve, "reject": m.reject, "reject the update": m.rejectUpdate, "toggle": m.toggle,
+			"tamper": m.tamper, "restart": m.restart, "": m.check,
+		})
+		if findings := fixture.Must(m.desk.VerifyAudit())(t); len(m.tampered) == 0 && len(findings) > 0 {
+			rt.Fatalf("the audit finds %q in a ledger that nobody tampered with", findings)
+		}
+	})
+}

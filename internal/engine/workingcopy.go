@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// RefreshWorkDir makes WorkDir, or puts back the package's files that were changed
+// there. The engine does so before it runs a process; call it before handing the
+// folder to another program.
+func (p *Package) RefreshWorkDir() error { return p.refreshWorkDir() }
+
+func (e *Engine) refreshWorkDir(version *trustdb.Version) error {
+	if err := e.checkOwner(); err != nil {
+		return err
+	}
+	defer e.store.Hold(version.Digest)()
+	_, err := e.launcher.WorkDir(version, time.Now())
+	return coded(codeStoreWrite, err)
+}
+
+// makeWorkingCopies does at approval what would otherwise delay the first event.
+// If that fails, the event tries again and reports the cause.
+func makeWorkingCopies(decided []Capability) {
+	made := map[*Package]bool{}
+	for _, c := range decided {
+		if c.Status == trustdb.TrustedEnabled && c.Runtime() == manifest.RuntimeProcess && !made[c.Package] {
+			made[c.Package] = true
+			_ = c.Package.RefreshWorkDir()
+		}
+	}
+}
+
+func (e *Engine) collectWorkingCopies(r *trustdb.Reader) error {
+	records, err := r.Plugins()
+	if err != nil {
+		return err
+	}
+	var needed []store.WorkingCopy
+	need := func(version *trustdb.Version) {
+		if version != nil {
+			needed = append(needed, e.launcher.WorkingCopy(version))
+		}
+	}
+	for _, record := range records {
+		need(record.Current)
+		need(record.Previous)
+		for _, decision := range slices.Concat(record.Decisions, record.LastApprovals) {
+			need(decision.Version)
+		}
+	}
+	return e.store.CollectWorkingCopies(needed)
+}
