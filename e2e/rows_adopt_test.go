@@ -34,7 +34,8 @@ func TestACommittedGuardRunsOnceWhateverGitDoes(t *testing.T) {
 			r.session("work", append(first, r.shell("touch forbidden"))...)
 			runs := strings.Count(fixture.Read(t, r.user+"/runs"), "run")
 			if runs != 1 || r.made("forbidden") {
-				t.Errorf("%s: the guard ran %d times, and the call went ahead: %t; want one run that stops it", when, runs, r.made("forbidden"))
+				t.Errorf("%s: the guard ran %d times, and the call went ahead: %t; want one run that stops it",
+					when, runs, r.made("forbidden"))
 			}
 		}
 

@@ -37,7 +37,7 @@ func TestAnOriginalGoesOnlyWhenItsCopyCanTakeOver(t *testing.T) {
 		t.Run(order, func(t *testing.T) {
 			r := newRig(t, watchIn(claudeSettings, "PreToolUse", "Bash"))
 			before := r.tree()
-			want(t, "a dry run's finds", len(fixture.Must(r.Adopt(t.Context(), engine.Claude, AdoptOptions{DryRun: true}, nil))(t).Adopted), 1)
+			want(t, "a dry run's finds", len(r.plan(engine.Claude).Adopted), 1)
 			r.wantTree(before)
 			want(t, "arguments are reported", strings.Contains(edit.Compact(r.state(engine.Claude)), "hunter2"), false)
 			id := r.adoptAll(engine.Claude).Adopted[0].Replacement

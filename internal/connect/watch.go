@@ -42,7 +42,8 @@ func Describe(news News) string {
 	case adopt.Changed:
 		return fmt.Sprintf("a hook that runs outside Tenterhook, or its script, has changed: %s in %s", news.Name, where)
 	case adopt.Returned:
-		return fmt.Sprintf("an adopted hook is back in its file, and runs outside Tenterhook in place of its copy: %s in %s", news.Name, where)
+		return fmt.Sprintf("an adopted hook is back in its file, and runs outside Tenterhook in place of its copy: %s in %s",
+			news.Name, where)
 	case adopt.Emptied:
 		return fmt.Sprintf("%s in %s is switched off as adopt leaves it, and no copy runs here in its place", news.Name, where)
 	}
@@ -52,7 +53,8 @@ func Describe(news News) string {
 func newsProblem(name agent.Name, news News) Problem {
 	fix := fmt.Sprintf(`read it; then remove it, adopt it, or run "tenter acknowledge %s"`, name)
 	if news.Change == adopt.Emptied {
-		fix = fmt.Sprintf(`restore it from git's history, and adopt it here if you wish; if nothing is missing, run "tenter acknowledge %s"`, name)
+		fix = "restore it from git's history, and adopt it here if you wish; " +
+			fmt.Sprintf(`if nothing is missing, run "tenter acknowledge %s"`, name)
 	}
 	return warning(OutsideChanged, fix, "%s", Describe(news))
 }

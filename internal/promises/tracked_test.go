@@ -125,7 +125,9 @@ func TestAFileThatGitDoesNotTrackIsAdoptedWithoutRunningTheRepositorysPrograms(t
 	fixture.Write(t, m.project, fixture.Files{claudeSettingsFile: "{}"})
 	m.commitAllIn(m.project)
 	settings := settingsRunning("PreToolUse", ownCommand)
-	fixture.Write(t, m.userHome, fixture.Files{claudeSettingsFile: settings, "shop/.claude/settings.local.json": settingsRunning("Stop", "a")})
+	fixture.Write(t, m.userHome, fixture.Files{
+		claudeSettingsFile: settings, "shop/.claude/settings.local.json": settingsRunning("Stop", "a"),
+	})
 	ran := m.inHome("ran")
 	for _, key := range []string{"core.fsmonitor", "core.pager", "pager.ls-files"} {
 		m.gitIn(m.project, "config", key, "touch '"+ran+"'; cat")

@@ -22,7 +22,8 @@ var (
 	interpreters = strings.Fields("sh bash zsh dash fish python python3 node bun deno tsx uv npx bunx ruby perl php pwsh lua")
 	launchers    = strings.Fields("npx bunx uvx pnpx npm pnpm yarn make just")
 	// plumbing says little about what a hook is for.
-	plumbing = strings.Fields("jq cat grep sed awk tr cut head tail tee xargs env date mkdir dirname basename git which timeout nohup sh bash")
+	plumbing = strings.Fields(`jq cat grep sed awk tr cut head tail tee xargs env date mkdir dirname basename git which
+		timeout nohup sh bash`)
 	// vagueNames say nothing without their folder.
 	vagueNames = strings.Fields("index main run hook hooks cli script scripts handler bin src dist claude codex gemini muse")
 )
