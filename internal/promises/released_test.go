@@ -58,9 +58,8 @@ func TestAMachineThatTheFirstReleaseConnectedWorksAsItDid(t *testing.T) {
 	}
 
 	// Codex and Muse Code had not been told to trust the entries, and Muse Code has no place for some parts.
-	// Until its next sync, Claude Code lacks a further entry, and has a skill that names the frozen copy.
 	report, _ := m.command(home.CLI, "doctor", "--json").Output()
-	const wantProblems = `[["out-of-date","out-of-date"],["not-approved-in-agent"],[],["not-approved-in-agent","not-copied","not-copied"]]`
+	const wantProblems = `[[],["not-approved-in-agent"],[],["not-approved-in-agent","not-copied","not-copied"]]`
 	if got := gjson.GetBytes(report, "agents.#.problems.#.code").Raw; got != wantProblems {
 		t.Errorf("doctor found %s, want %s:\n%s", got, wantProblems, report)
 	}
