@@ -189,18 +189,25 @@ func (s *scan) execute(path string, args []value, p process, at Position) {
 	s.runFile(path, language, args, p, at)
 }
 
+// decidingOption picks, from options that are run together, the one that takes the next word.
+func (l launcher) decidingOption(word string) string {
+	isShellOption := l.language == Shell && strings.HasPrefix(word, "-")
+	switch {
+	case isShellOption && !strings.HasPrefix(word, "--") && strings.Contains(word, "c"):
+		return "-c" // As in -lc.
+	case isShellOption && strings.HasSuffix(word, "o"):
+		return "-o" // As in -euo pipefail.
+	case l.language == Other && has("-pe -ne -le -lne -ane", word):
+		return "-e"
+	}
+	return word
+}
+
 // launch reads a launcher's options, and follows what comes after them.
 func (s *scan) launch(l launcher, args []value, input *code, p process, at Position) {
 	hasVerb := false
 	for ; len(args) > 0 && args[0].best() != "-"; args = args[1:] {
-		word := args[0].best()
-		if l.language == Shell && strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.Contains(word, "c") {
-			word = "-c" // As in -lc.
-		} else if l.language == Shell && strings.HasPrefix(word, "-") && strings.HasSuffix(word, "o") {
-			word = "-o" // As in -euo pipefail.
-		} else if l.language == Other && has("-pe -ne -le -lne -ane", word) {
-			word = "-e"
-		}
+		word := l.decidingOption(args[0].best())
 		name, assigned, assigns := strings.Cut(word, "=")
 		switch {
 		case has(l.checks, word), has(l.ownVerbs, word), l.language == Shell && word == "-s" && input == nil:

@@ -86,9 +86,9 @@ func (m *module) pairBrackets() {
 	for i, t := range m.tokens {
 		switch {
 		case t.kind != symbol:
-		case strings.Contains("([{", t.text):
+		case has("( [ {", t.text):
 			open = append(open, i)
-		case strings.Contains(")]}", t.text) && len(open) > 0:
+		case has(") ] }", t.text) && len(open) > 0:
 			m.closers[open[len(open)-1]] = i
 			open = open[:len(open)-1]
 		}

@@ -83,9 +83,10 @@ func (l *lexer) code(insideString bool) {
 			l.skip(1)
 			return
 		default:
-			if c == '{' {
+			switch c {
+			case '{':
 				braces++
-			} else if c == '}' {
+			case '}':
 				braces--
 			}
 			l.symbol()

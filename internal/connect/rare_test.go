@@ -35,9 +35,9 @@ func (r *rig) problem(name agent.Name, code string) (text string) {
 	return text
 }
 
-// manage puts in place what "connect --managed" prints.
-func (r *rig) manage(name agent.Name) {
-	managed := fixture.Must(r.Managed(name, true))(r.t)
+// manageClaude puts in place what "connect --managed" prints.
+func (r *rig) manageClaude() {
+	managed := fixture.Must(r.Managed(agent.Claude, true))(r.t)
 	fixture.Write(r.t, filepath.Dir(managed.Path), fixture.Files{filepath.Base(managed.Path): managed.Content})
 }
 
@@ -162,7 +162,7 @@ func TestAProjectsWorktreeHookIsLeftAlone(t *testing.T) {
 func TestRareEntriesBesideManagedSettings(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, nil)
-	r.manage(agent.Claude)
+	r.manageClaude()
 	r.connect(agent.Claude)
 	r.approveAt("guard", "PreToolUse", "")
 	want(t, "the user needs entries for a guard", r.has(claudeSettingsFile), false)
@@ -172,7 +172,7 @@ func TestRareEntriesBesideManagedSettings(t *testing.T) {
 
 	r.writeClaudePolicy(`{"allowManagedHooksOnly": true}`)
 	wantIn(t, r.problem(agent.Claude, SwitchedOff), "error", "Setup", "connect --managed")
-	r.manage(agent.Claude)
+	r.manageClaude()
 	r.sync()
 	want(t, "the user has entries once the administrator has them all", r.has(claudeSettingsFile), false)
 	want(t, "problems", r.problems(agent.Claude), NoEvent)
@@ -184,7 +184,7 @@ func TestConnectKeepsEntriesWhileAServersPolicyHidesManagedOnes(t *testing.T) {
 		`{"model": "opus"}`: true, `{}`: false, `{"model": "opus", "managedSourcesBehavior": "merge"}`: false,
 	} {
 		r := newRig(t, fixture.Files{".claude/remote-settings.json": policy})
-		r.manage(agent.Claude)
+		r.manageClaude()
 		want(t, policy+": doctor names the policy", strings.Contains(r.problem(agent.Claude, NotConnected), "remote-settings.json"), hides)
 		r.connect(agent.Claude)
 		want(t, policy+": the user has entries", r.has(claudeSettingsFile), hides)
@@ -199,7 +199,7 @@ func TestDoctorFindsLocksOnTheUsersHooks(t *testing.T) {
 		r.connect(agent.Claude)
 		r.writeClaudePolicy(`{"strictPluginOnlyCustomization": ` + value + `}`)
 		want(t, value+" is reported", strings.Contains(r.problem(agent.Claude, SwitchedOff), "strictPluginOnlyCustomization"), locks)
-		r.manage(agent.Claude)
+		r.manageClaude()
 		want(t, value+" beside managed entries", r.problem(agent.Claude, SwitchedOff), "")
 	}
 }

@@ -59,10 +59,10 @@ func (r gitRepo) link(name, target string) {
 	}
 }
 
-// sourcingGuard is a plugin in a folder, whose guard runs another file of its package.
-func sourcingGuard(folder, name, script string) fixture.Files {
+// sourcingGuard is the plugin g in a folder, whose guard runs another file of its package.
+func sourcingGuard(folder, script string) fixture.Files {
 	files := fixture.Files{}
-	for path, content := range claudeGuard(name, "Bash", `sh "$CLAUDE_PLUGIN_ROOT/`+script+`"`) {
+	for path, content := range claudeGuard("g", "Bash", `sh "$CLAUDE_PLUGIN_ROOT/`+script+`"`) {
 		files[filepath.Join(folder, path)] = content
 	}
 	return files
@@ -113,7 +113,7 @@ func TestSubmodulesArriveAtTheirPinnedCommits(t *testing.T) {
 	lib.addSubmodule("deep/inner", "../inner", pinned)
 	libCommit := lib.commit()
 
-	alone := m.newRepo("alone", sourcingGuard("", "g", "lib/deep/inner/deny.sh"))
+	alone := m.newRepo("alone", sourcingGuard("", "lib/deep/inner/deny.sh"))
 	alone.addSubmodule("lib", lib.url(), libCommit)
 	alone.run("config", "-f", ".gitmodules", "submodule.name.of.lib.update", "!touch '"+m.inProject("ran")+"'")
 	aloneCommit := alone.commit()
@@ -122,7 +122,7 @@ func TestSubmodulesArriveAtTheirPinnedCommits(t *testing.T) {
 		t.Error("a command in .gitmodules was run")
 	}
 
-	market := m.newRepo("market", marketplaceOf(sourcingGuard("plugins/g", "g", "lib/deep/inner/deny.sh"), "g"))
+	market := m.newRepo("market", marketplaceOf(sourcingGuard("plugins/g", "lib/deep/inner/deny.sh"), "g"))
 	market.addSubmodule("plugins/g/lib", "../lib", libCommit)
 	market.addSubmodule("elsewhere", "../gone", libCommit)
 	market.addSubmodule("vendor/g", "../alone", aloneCommit)
@@ -138,7 +138,7 @@ func TestInstallSaysWhatIsMissing(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	commit := m.newRepo("banned", fixture.Files{"secret": "text"}).commit()
-	files := marketplaceOf(sourcingGuard("plugins/g", "g", "deny.sh"), "g", "absent")
+	files := marketplaceOf(sourcingGuard("plugins/g", "deny.sh"), "g", "absent")
 	files["plugins/g/model.bin"] = "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("a", 64) + "\nsize 12345\n"
 	market := m.newRepo("market", files)
 	market.addSubmodule("plugins/g/gone", "./gone", commit)
@@ -167,7 +167,7 @@ func TestInstallSaysWhatIsMissing(t *testing.T) {
 func TestLinksLeadAnywhereInTheMarketplace(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	files := marketplaceOf(sourcingGuard("plugins/g", "g", "lib/deny.sh"), "g")
+	files := marketplaceOf(sourcingGuard("plugins/g", "lib/deny.sh"), "g")
 	maps.Copy(files, fixture.Files{"shared/hooks.json": files["plugins/g/hooks/hooks.json"], "shared/lib/README": "lib"})
 	delete(files, "plugins/g/hooks/hooks.json")
 	market := m.newRepo("market", files)
@@ -196,7 +196,7 @@ func TestLinksNeverLeadOutOfTheMarketplace(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	fixture.Write(t, m.userHome, fixture.Files{"key": "private"})
-	market := m.newRepo("market", marketplaceOf(sourcingGuard("plugins/g", "g", "deny.sh"), "g"))
+	market := m.newRepo("market", marketplaceOf(sourcingGuard("plugins/g", "deny.sh"), "g"))
 	m.tenter("marketplace", "add", "mk", market.dir)
 	for _, target := range []string{"../../../../key", m.userHome + "/key", "../../.git/config"} {
 		market.link("plugins/g/out", target)
@@ -205,7 +205,7 @@ func TestLinksNeverLeadOutOfTheMarketplace(t *testing.T) {
 	}
 
 	personal := gitRepo{machine: m, dir: m.userHome}
-	fixture.Write(t, personal.dir, marketplaceOf(sourcingGuard("plugins/g", "g", "deny.sh"), "g"))
+	fixture.Write(t, personal.dir, marketplaceOf(sourcingGuard("plugins/g", "deny.sh"), "g"))
 	personal.link("plugins/g/out", "../../key")
 	m.tenter("marketplace", "add", "personal", personal.dir)
 	m.mustContain("the refusal of a link into the home folder", m.tenterFails("install", "g@personal"), "leads out")
@@ -214,7 +214,7 @@ func TestLinksNeverLeadOutOfTheMarketplace(t *testing.T) {
 func TestARepositoryMayUseSHA256(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	repo := m.newRepo("g", sourcingGuard("", "g", "lib/deny.sh"), "--object-format=sha256")
+	repo := m.newRepo("g", sourcingGuard("", "lib/deny.sh"), "--object-format=sha256")
 	repo.addSubmodule("lib", "../lib", m.newRepo("lib", fixture.Files{"deny.sh": deniesWhole}, "--object-format=sha256").commit())
 	commit := repo.commit()
 	for _, ref := range []string{"", "#" + commit, "#" + commit[:10]} {

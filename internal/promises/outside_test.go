@@ -75,7 +75,7 @@ func TestAnAgentCannotEndTheNews(t *testing.T) {
 	c := connectedClaude(t, nil)
 	c.plant(c.inHome(claudeSettingsFile), "planted")
 	own := c.env
-	c.env = append(own, "CLAUDECODE=1")
+	c.env = append(c.env, "CLAUDECODE=1")
 	c.mustContain("the refusal", c.tenterFails("acknowledge", "claude"), "nothing was changed")
 	c.tenter("adopt", "claude")
 	c.expectNews("after the agent has tried", "planted")

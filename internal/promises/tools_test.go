@@ -54,8 +54,8 @@ func TestTheSampleGuardJudgesEveryToolThatRunsACommand(t *testing.T) {
 		for _, c := range m.callersOf(shell.agent) {
 			c.expect(shell.tool+" "+shell.harmful, c.useTool(shell.tool, fixture.Keys{"command": shell.harmful}), denied, "secrets")
 			c.expect(shell.tool+" git status", c.useTool(shell.tool, fixture.Keys{"command": "git status"}), passed, "")
-			whole := c.announce(shell.tool, fixture.Keys{"command": "ls"}, nil)
-			cut := append(whole[:len(whole)-1], `,"padding":"`...)
+			cut := c.announce(shell.tool, fixture.Keys{"command": "ls"}, nil)
+			cut = append(cut[:len(cut)-1], `,"padding":"`...)
 			c.expect(shell.tool+" cut short", c.send(cut), asked, "not valid JSON")
 		}
 	}

@@ -60,15 +60,15 @@ func (c caller) adoptAndApprove(flags ...string) {
 	}
 }
 
-// expectRuns counts the guard's runs at one call: the agent's own from a file, and its copy's.
-func (c caller) expectRuns(when, file string, want int) {
+// expectOneRun counts the guard's runs at one call: the agent's own from a file, and its copy's.
+func (c caller) expectOneRun(when, file string) {
 	c.Helper()
 	byAgent, byCopy := strings.Count(fixture.Read(c, file), ownCommand), 0
 	if c.runShell("ls").outcome == denied {
 		byCopy = 1
 	}
-	if byAgent+byCopy != want {
-		c.Errorf("%s, %s: the agent runs the guard %d times and we run it %d times; want %d in all", c, when, byAgent, byCopy, want)
+	if byAgent+byCopy != 1 {
+		c.Errorf("%s, %s: the agent runs the guard %d times and we run it %d times; want once in all", c, when, byAgent, byCopy)
 	}
 }
 
@@ -79,7 +79,7 @@ func TestAdoptLeavesACommittedFileAlone(t *testing.T) {
 	if status := c.gitIn(c.project, "status", "--porcelain"); status != "" {
 		t.Errorf("adopting changed the repository: %s", status)
 	}
-	c.expectRuns("after adopting", c.inProject(claudeSettingsFile), 1)
+	c.expectOneRun("after adopting", c.inProject(claudeSettingsFile))
 	c.mustContain("what adopt prints", c.tenter("adopt", "claude"), "left", "git tracks", "--tracked")
 	c.mustContain("doctor", c.tenter("doctor"), "git tracks", "tenter adopt claude --tracked")
 }
@@ -145,27 +145,27 @@ func TestAnOriginalThatGitBringsBackRunsOnce(t *testing.T) {
 		file := c.inProject(claudeSettingsFile)
 		c.adoptAndApprove("--tracked")
 		c.mustContain("the repository's status", c.gitIn(c.project, "status", "--porcelain"), claudeSettingsFile)
-		c.expectRuns("once it is adopted", file, 1)
+		c.expectOneRun("once it is adopted", file)
 
 		nested := *c.machine
 		nested.project = c.inProject(".claude/worktrees/fix")
 		c.gitIn(c.project, "worktree", "add", "-q", nested.project)
 		inWorktree := caller{machine: &nested, agent: c.agent, program: program, session: "nested"}
-		inWorktree.expectRuns("in a worktree that still has the original", nested.inProject(claudeSettingsFile), 1)
+		inWorktree.expectOneRun("in a worktree that still has the original", nested.inProject(claudeSettingsFile))
 
 		running := c.inSession("running")
 		running.sessionEvent("SessionStart", "startup")
 		c.gitIn(c.project, "checkout", ".")
 		next := c.inSession("next")
 		c.mustContain("the next session's notice", next.sessionEvent("SessionStart", "startup").notice, "is back in its file")
-		next.expectRuns("in a session after git checkout", file, 1)
+		next.expectOneRun("in a session after git checkout", file)
 		reloaded := time.Now().Add(-time.Minute)
 		c.mustSucceed("ageing the file", os.Chtimes(file, reloaded, reloaded))
-		running.expectRuns("in a session that has reloaded its settings", file, 1)
+		running.expectOneRun("in a session that has reloaded its settings", file)
 
 		c.tenter("adopt", "claude", "--tracked")
 		c.mustContain("the repository's status after adopting again", c.gitIn(c.project, "status", "--porcelain"), claudeSettingsFile)
-		next.expectRuns("after adopting again", file, 1)
+		next.expectOneRun("after adopting again", file)
 	}
 }
 
@@ -192,7 +192,7 @@ func TestASessionThatDoesNotReloadKeepsItsCopyWhenTheOriginalReturns(t *testing.
 		}
 		next := c.inSession("next")
 		next.sessionEvent("SessionStart", "startup")
-		next.expectRuns("in the next session", file, 1)
+		next.expectOneRun("in the next session", file)
 	}
 }
 
@@ -207,7 +207,7 @@ func TestAFileThatIsCommittedAfterAdoptingIsNotEditedEither(t *testing.T) {
 	if !c.originalIsOn() {
 		t.Error("the original was switched off in a file that git tracks")
 	}
-	c.expectRuns("with the original left on", c.inHome(claudeSettingsFile), 1)
+	c.expectOneRun("with the original left on", c.inHome(claudeSettingsFile))
 }
 
 func TestACheckoutWithoutItsGuardIsTold(t *testing.T) {
@@ -249,7 +249,7 @@ func TestDisconnectLeavesNoRecordAndConnectingAgainRunsNothingTwice(t *testing.T
 	}
 	c.tenter("connect", "claude")
 	c.sessionEvent("SessionStart", "startup")
-	c.expectRuns("after connecting again", c.inHome(claudeSettingsFile), 1)
+	c.expectOneRun("after connecting again", c.inHome(claudeSettingsFile))
 }
 
 func TestDoctorAcceptsAProgramThatTheHookTestsFor(t *testing.T) {

@@ -50,10 +50,11 @@ func Select(caller []string, r reach.Reach, untrusted Project) Selection {
 			continue
 		}
 		decided[canonical(name)] = true
+		neededByOwnHook := needed && r.Needs.Own
 		switch {
 		case untrusted.sets(name):
 			selected.FromProject = append(selected.FromProject, name)
-		case !(needed && r.Needs.Own) && holdsTooMuch(name, value):
+		case !neededByOwnHook && holdsTooMuch(name, value):
 			selected.Sensitive = append(selected.Sensitive, name)
 		default:
 			selected.Env = append(selected.Env, entry)

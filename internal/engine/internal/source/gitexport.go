@@ -78,7 +78,7 @@ func (x *gitExport) clone(ctx context.Context, spec Spec, at string) (*commit, e
 
 // writeLinkTargets adds what links lead to elsewhere in the repository, which may hold further links.
 func (x *gitExport) writeLinkTargets(ctx context.Context, top *commit, wanted string) error {
-	for i := 0; i < len(x.out.links); i++ {
+	for i := 0; i < len(x.out.links); i++ { //nolint:intrange // The list grows as targets are written.
 		link := x.out.links[i]
 		target := path.Join(path.Dir(link.name), link.target)
 		// A link that leaves the repository is refused later, and one to a folder above the package is left out.
