@@ -55,6 +55,7 @@ var claude = Descriptor{
 		TimeoutCaps:        map[string]time.Duration{"SessionEnd": time.Minute},
 		FailsClosed:        true,
 		RunsDuplicatesOnce: true,
+		Shell:              "/bin/sh",
 		OffSwitches: []OffSwitch{
 			{Key: "disableAllHooks", Value: "true"},
 			{Key: "allowManagedHooksOnly", Value: "true", ManagedOnly: true},

@@ -46,6 +46,7 @@ var codex = Descriptor{
 		RaisesContextCap:   true,
 		FailsClosed:        true,
 		ApprovesByPosition: true,
+		LoginShells:        []string{"zsh", "bash", "sh"},
 		OffSwitches: []OffSwitch{
 			{Key: "features.hooks", Value: "false"},
 			{Key: "features.codex_hooks", Value: "false"},

@@ -63,6 +63,10 @@ type Settings struct {
 	DisabledPluginKeepsName bool
 	// DisabledHooksKey, if set, is the setting that lists single hooks for it to skip.
 	DisabledHooksKey string
+	// Shell runs its hooks' commands outside Windows. It is empty for bash.
+	Shell string
+	// LoginShells are the names of those that it uses instead, if the user logs in with one.
+	LoginShells []string
 	// TakesArgs is whether a hook can have a list of arguments beside its command.
 	TakesArgs bool
 	// DefaultTimeout is that of a hook which sets none. It is zero where AdoptedFormat has the same timeouts.

@@ -21,6 +21,9 @@ func (l *Launcher) hookProcess(c *admission.Copy, caller Caller) (Prepared, erro
 	prepared.Env = slices.Clone(caller.Inherited)
 	prepared.Argv, prepared.Script = c.Version.Definition.Launch(c.Process(), at)
 	l.supply(&prepared, c, at, caller)
+	if shell := agentsShell(c.Version.Origin, caller); shell != "" && prepared.Script != "" {
+		prepared.Argv, prepared.Script = []string{shell, "-c", prepared.Script}, ""
+	}
 	prepared.Dir = caller.Dir
 	if _, missing := os.Stat(caller.Dir); missing != nil {
 		// An agent that has deleted its own directory must still get past its
