@@ -19,7 +19,7 @@ import (
 )
 
 // Answer is what one run said. If Fault is set, nothing else is but Status,
-// OurFault and Withholds.
+// OurFault, Withholds and Complaint.
 type Answer struct {
 	Status hook.RunStatus
 	Fault  string
@@ -27,6 +27,8 @@ type Answer struct {
 	OurFault bool
 	// Withholds is whether the run failed where it was to replace a tool's output.
 	Withholds bool
+	// Complaint is what a hook said as it failed. It is for the user alone.
+	Complaint string
 
 	// Block, with Reason, refuses the action. Reason also explains an ask.
 	Block      bool
@@ -156,7 +158,11 @@ func unfinished(q Question, outcome job.Outcome) Answer {
 	return Failed("%s", outcome.Fault)
 }
 
-func exitedWith(code int) Answer { return Failed("hook exited with code %d", code) }
+func exitedWith(outcome job.Outcome) Answer {
+	answer := Failed("hook exited with code %d", outcome.ExitCode)
+	answer.Complaint = userMessage(decoration().ReplaceAllString(string(trimmed(outcome.Stderr)), ""))
+	return answer
+}
 
 const blockingExit = 2
 

@@ -30,7 +30,7 @@ func readClosed(q Question, outcome job.Outcome) (answer Answer) {
 		first, _, _ := strings.Cut(stderr, "\n")
 		return Failed("hook crashed: %s", first)
 	case outcome.ExitCode != 0:
-		return exitedWith(outcome.ExitCode)
+		return exitedWith(outcome)
 	case len(stdout) == 0 || stdout[0] != '{' && stdout[0] != '[':
 		if q.Event.TextIsContext {
 			answer.addContext(string(stdout))

@@ -30,7 +30,7 @@ func fromGemini(q Question, outcome job.Outcome) job.Outcome {
 		case objected.permission == hook.PermissionAsk:
 			output = object{"decision": encoded("ask"), "reason": encoded(objected.reason)}
 		case outcome.ExitCode != 0:
-			return job.Outcome{End: job.Exited, ExitCode: 1}
+			return job.Outcome{End: job.Exited, ExitCode: 1, Stderr: said}
 		}
 	}
 	given := output.child("hookSpecificOutput")

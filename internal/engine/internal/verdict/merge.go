@@ -177,10 +177,13 @@ func (r Run) standIn(event hook.Spec) (answer Answer, notice string) {
 	case onFailure == manifest.FailAsk && event.AnnouncesCall():
 		answer.Permission, answer.Reason = hook.PermissionAsk, reason
 	}
-	if answer.Reason == "" {
-		return answer, reason
+	switch {
+	case answer.Reason != "":
+		return answer, ""
+	case r.Complaint != "":
+		return answer, reason + ": " + r.Complaint
 	}
-	return answer, ""
+	return answer, reason
 }
 
 // onFailureAt is what becomes of the action when the hook did not judge it.

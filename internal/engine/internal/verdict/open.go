@@ -58,7 +58,7 @@ func (r openRules) read(q Question, outcome job.Outcome) (answer Answer) {
 	switch {
 	case refuses:
 	case outcome.ExitCode != 0 && (output == nil || !r.outputOutranksExit):
-		return exitedWith(outcome.ExitCode)
+		return exitedWith(outcome)
 	case malformed != nil && !q.Event.TextIsContext:
 		return Failed("%v", malformed)
 	case decidesPermission(q.Event) && hasStrayRefusal(stdout, output):
