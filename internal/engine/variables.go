@@ -51,7 +51,7 @@ func (c Capability) Variables(env []string) Variables {
 		}
 	}
 	if c.Reach.Session {
-		withheld = append(withheld, environment.Loaders(env)...)
+		withheld = slices.Concat(withheld, environment.Loaders(env), wants.ForPrograms(env, c.Reach))
 	}
 	withheld = slices.DeleteFunc(withheld, func(name string) bool {
 		_, isFixed := c.Reach.Needs.Fixed[name]

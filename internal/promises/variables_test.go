@@ -208,3 +208,14 @@ func TestARepositoryCannotSetAGuardsVariablesUntilItIsTrusted(t *testing.T) {
 		t.Error("the project's code ran under the guard's approval")
 	}
 }
+
+func TestAdoptNamesTheVariablesThatAreSetForAProgramWhichAHookStarts(t *testing.T) {
+	m := newMachine(t)
+	m.env = append(m.env, "CHIME_VOLUME=3", "CHIME_TUNE=short", "CHIMERA_HOME=/opt", "TMUX_PANE=%1")
+	fixture.Write(m, m.userHome, fixture.Files{
+		"done.sh":            `chime "$CHIME_TUNE"; tmux refresh-client`,
+		hooksFiles["claude"]: `{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh ~/done.sh"}]}]}}`,
+	})
+	m.tenter("connect", "claude")
+	m.mustContain("what adopt lists", m.tenter("adopt", "claude", "--dry-run"), "it will not get CHIME_VOLUME, unless")
+}

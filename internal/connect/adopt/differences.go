@@ -40,6 +40,8 @@ var differenceFinders = []struct {
 	{kind: "tracked-file", ofItem: editsTrackedFile},
 	{kind: "other-host", ofItem: leavesOtherHosts},
 	{kind: "variables", ofHook: losesVariables},
+	{kind: "variables", ofHook: leavesItToPrograms},
+	{kind: "parent", ofHook: asksForItsParent},
 	{kind: "uncovered-code", ofHook: runsUncoveredCode},
 	{kind: "edits", ofHook: needsApprovalOfEdits},
 	{kind: "copy", ofItem: runsFromACopy},

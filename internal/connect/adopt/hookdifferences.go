@@ -1,7 +1,9 @@
 package adopt
 
 import (
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +29,25 @@ func losesVariables(p proposal, c engine.Capability) []string {
 		sayIf(len(variables.Withheld) > 0, "it will not get %s, unless you pass them when you approve it", someOf(variables.Withheld)),
 		sayIf(variables.Partial, "part of its code could not be read; a variable that only that part uses arrives only if you pass it"),
 	)
+}
+
+// leavesItToPrograms is for a hook with no script, whose work is done by programs that nobody has read.
+func leavesItToPrograms(p proposal, c engine.Capability) []string {
+	var programs []string
+	for _, words := range c.Hook.Commands() {
+		program := path.Base(words[0])
+		if !slices.Contains(plumbing, program) && !slices.Contains(programs, program) && !strings.ContainsAny(program, "$= ") {
+			programs = append(programs, program)
+		}
+	}
+	return sayIf(p.Kind == KindHooks && len(c.Hook.Scripts) == 0 && len(programs) > 0,
+		"a variable that you set for %s arrives only if it is one of the session's, or you pass it", someOf(programs))
+}
+
+func asksForItsParent(_ proposal, c engine.Capability) []string {
+	parentsID := regexp.MustCompile(`(?i)\b(get)?ppid\b`)
+	return sayIf(parentsID.MatchString(codeText(c)),
+		"its parent process will not be the agent, but a program of Tenterhook's that is new at each event")
 }
 
 func runsUncoveredCode(_ proposal, c engine.Capability) []string {

@@ -22,12 +22,14 @@ type Wants struct {
 	Starts []*agent.Descriptor
 	// Partial is whether some of its code could not be read.
 	Partial bool
+	// programs are the installed ones that it starts.
+	programs []codescan.Program
 }
 
 // Survey sorts the variables that some code calls for. Without the session's variables
 // in its reach, a process is given none of them.
 func Survey(reading codescan.Reading, r reach.Reach, from trustdb.Adoption, source *agent.Descriptor) Wants {
-	wants := Wants{Partial: isPartial(reading)}
+	wants := Wants{Partial: isPartial(reading), programs: reading.Programs}
 	var block map[string]string
 	if source != nil && source.Variables.SettingsKey != "" && r.Session {
 		settings, _ := readSettings(from.File)
@@ -84,6 +86,24 @@ func (w *Wants) signIns(reading codescan.Reading) (names []string) {
 	for _, descriptor := range agent.All {
 		if slices.ContainsFunc(descriptor.Variables.StartedBy, func(name string) bool { return used[name] }) {
 			w.Starts, names = append(w.Starts, descriptor), append(names, descriptor.Variables.SignIn...)
+		}
+	}
+	return names
+}
+
+// ForPrograms names the variables in env that a reach leaves out, although they are named
+// after a program that the code starts. That program's own code cannot be read for them.
+func (w Wants) ForPrograms(env []string, r reach.Reach) (names []string) {
+	started := map[string]bool{}
+	for _, program := range w.programs {
+		started[strings.ToUpper(program.Name)] = true
+	}
+	given := Select(env, r, Project{}).Env
+	for _, entry := range env {
+		name, _, _ := strings.Cut(entry, "=")
+		family, _, _ := strings.Cut(name, "_")
+		if started[strings.ToUpper(family)] && !supplied().has(name) && !slices.Contains(given, entry) {
+			names = append(names, name)
 		}
 	}
 	return names
