@@ -122,7 +122,11 @@ func TestHookIDsAreReadable(t *testing.T) {
 		group("", `bash -c 'sh "${CLAUDE_PLUGIN_ROOT}/guard.sh" files'`),
 		group("", `${CLAUDE_PLUGIN_ROOT}/guard.sh network`),
 		group("", "cd /tmp && npx -y @scope/checker@1.2.3"),
-	)))), []string{"pre-tool-use-audit-edit", "pre-tool-use-audit-write", "pre-tool-use-guard-files", "pre-tool-use-guard-network", "pre-tool-use-checker"})
+		group("", "python3 ~/.claude/hooks/lint.py"),
+	)))), []string{
+		"pre-tool-use-audit-edit", "pre-tool-use-audit-write", "pre-tool-use-guard-files", "pre-tool-use-guard-network",
+		"pre-tool-use-checker", "pre-tool-use-lint",
+	})
 }
 
 func TestHookIDsOutlastAnUpdate(t *testing.T) {

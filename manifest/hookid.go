@@ -116,7 +116,7 @@ func (f *foreign) describe(process Process) (subject, arguments string) {
 	isSubject := func(word string) bool { return strings.HasSuffix(word, file) }
 	if file == "" {
 		isSubject = func(word string) bool {
-			return madeOf(word, "${}/.-") && slices.Contains(scriptExtensions, path.Ext(word))
+			return madeOf(word, "~${}/.-") && slices.Contains(scriptExtensions, path.Ext(word))
 		}
 	}
 	// The last command that fits does the work; earlier ones prepare for it.
