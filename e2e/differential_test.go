@@ -154,6 +154,8 @@ func (row row) compare(t *testing.T, a agent) {
 // setUp makes the user's machine as it is before Tenterhook.
 func (row row) setUp(t *testing.T, a agent) *rig {
 	r := newRig(t, a)
+	// Claude Code tells the model "git status", which it runs while SessionStart hooks write their files.
+	r.must("git", "config", "status.showUntrackedFiles", "no")
 	r.env = append(r.env, row.env...)
 	fixture.Write(t, r.user, row.home)
 	fixture.Write(t, r.project, row.project)

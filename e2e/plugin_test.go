@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -44,7 +45,9 @@ func TestExports(t *testing.T) {
 		r.session("work", calls...)
 		r.check("it sees the skill", r.told(skill))
 		if r.name == claude.name {
-			r.check("the root placeholder is the frozen copy", r.told("Read "+gjson.Get(r.tenter("inspect", "harbour", "--json"), "record.cache_path").Str+"/knots.txt"))
+			frozen := gjson.Get(r.tenter("inspect", "harbour", "--json"), "record.cache_path").Str
+			working, _ := filepath.Glob(filepath.Dir(frozen) + "/work/*/package")
+			r.check("the root placeholder is the working copy", len(working) == 1 && r.told("Read "+working[0]+"/knots.txt"))
 		}
 		r.check("it starts the server", r.made("listed"))
 		if r.name == codex.name {
@@ -83,9 +86,15 @@ func TestAdoptSettings(t *testing.T) {
 
 		r.session("hello")
 		fixture.Eventually(t, "the original is switched off", func() bool { return r.state().Get("outside.#").Int() == 0 })
+		r.session("work", r.shell("touch forbidden"))
+		r.check("the copy guards, once", !r.made("forbidden") && r.told("not on my watch") && fixture.Read(t, r.project+"/runs") == "x\n")
+
 		fixture.Write(t, r.user, fixture.Files{"hooks/watch.sh": "#!/bin/sh\n"})
 		r.session("work", r.shell("touch forbidden"))
-		r.check("the frozen copy guards, once", !r.made("forbidden") && r.told("not on my watch") && fixture.Read(t, r.project+"/runs") == "x\n")
+		r.check("an emptied script lets nothing pass", !r.made("forbidden") && r.told("changed since your approval"))
+		r.tenter("approve", "watch")
+		r.session("work", r.shell("touch forbidden"))
+		r.check("the edit counts once it is approved", r.made("forbidden"))
 
 		r.tenter("disconnect", r.name)
 		r.check("disconnect restores the original", fixture.Read(t, r.user+"/"+r.settings) == settings)
@@ -97,16 +106,18 @@ func TestAdoptGeminiExtension(t *testing.T) {
 	extension := fixture.Folder(t, fixture.Files{
 		"gemini-extension.json": `{"name": "tally", "version": "1.0.0"}`,
 		"hooks/hooks.json":      `{"hooks": {"BeforeTool": [{"hooks": [{"type": "command", "command": "sh ${extensionPath}/count.sh"}]}]}}`,
-		"count.sh":              `if [ "$TENTER_PLUGIN_ID" ]; then echo copy; else echo original; fi >>runs`,
+		"count.sh":              `echo x >>runs`,
 	})
 	fixture.Write(t, r.user, fixture.Files{".gemini/trustedFolders.json": encode(object{r.project: "TRUST_FOLDER", extension: "TRUST_FOLDER"})})
 	r.must(r.argv("extensions", "install", extension, "--consent")...)
 	r.connect()
 	id := gjson.Get(r.tenter("adopt", r.name, "--json"), "adopted.0.replacement").Str
 	r.session("work", r.shell("true"))
+	r.check("the original runs until review", fixture.Read(t, r.project+"/runs") == "x\n" && !r.hasRun(id))
 	r.tenter("approve", id)
 	r.session("work", r.shell("true"))
-	r.check("the original runs until review, and then only the copy", fixture.Read(t, r.project+"/runs") == "original\ncopy\n")
+	fixture.Eventually(t, "the copy's run is in the history", func() bool { return r.hasRun(id) })
+	r.check("then only the copy runs", fixture.Read(t, r.project+"/runs") == "x\nx\n")
 }
 
 func TestAdoptPlugin(t *testing.T) {
@@ -139,3 +150,6 @@ func TestAdoptPlugin(t *testing.T) {
 		})
 	}
 }
+
+// hasRun is whether Tenterhook has run any hook of a plugin.
+func (r *rig) hasRun(plugin string) bool { return strings.Contains(r.tenter("log", "--json"), plugin) }
