@@ -28,6 +28,7 @@ func TestAdoptListsJustTheDifferencesThatApply(t *testing.T) {
 		`Stop||chime --twice`:                  "variables",
 		`Stop||echo $PPID`:                     "parent",
 		`Stop||echo appid`:                     "",
+		`Stop||cat ~/.claude/settings.json`:    "reads-settings",
 		`SessionEnd||echo done`:                "timeout",
 		`PreToolUse|Write|exit 2`:              "rewrites",
 		`PreToolUse|Bash|exit 2`:               "rewrites skill-commands",

@@ -42,6 +42,7 @@ var differenceFinders = []struct {
 	{kind: "variables", ofHook: losesVariables},
 	{kind: "variables", ofHook: leavesItToPrograms},
 	{kind: "parent", ofHook: asksForItsParent},
+	{kind: "reads-settings", ofHook: readsItsSettings},
 	{kind: "uncovered-code", ofHook: runsUncoveredCode},
 	{kind: "edits", ofHook: needsApprovalOfEdits},
 	{kind: "copy", ofItem: runsFromACopy},

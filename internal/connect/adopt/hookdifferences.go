@@ -50,6 +50,13 @@ func asksForItsParent(_ proposal, c engine.Capability) []string {
 		"its parent process will not be the agent, but a program of Tenterhook's that is new at each event")
 }
 
+// readsItsSettings is for a hook such as one that copies the agent's settings to a dotfiles folder.
+func readsItsSettings(p proposal, c engine.Capability) []string {
+	file := filepath.Base(filepath.Dir(p.File)) + "/" + filepath.Base(p.File)
+	return sayIf(p.Kind == KindHooks && strings.Contains(codeText(c), file),
+		"its code names %s, where it will find Tenterhook's entries in place of the adopted hooks", file)
+}
+
 func runsUncoveredCode(_ proposal, c engine.Capability) []string {
 	return sayIf(len(c.Hook.NotPinned) > 0, "approval cannot cover %s", someOf(c.Hook.NotPinned))
 }
