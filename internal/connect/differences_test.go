@@ -35,7 +35,8 @@ func TestAdoptListsJustTheDifferencesThatApply(t *testing.T) {
 		`PreToolUse|Write|sh ~/defers-call.sh`: "edits rewrites answers",
 	} {
 		r := newRig(t, fixture.Files{
-			claudeSettings: settingsWith(group), "notify.sh": "echo done\n", "defers-call.sh": `echo '{"permissionDecision": "defer"}'`,
+			claudeSettings: settingsWith(group),
+			"notify.sh":    "# Goes in .claude/settings.json\necho done\n", "defers-call.sh": `echo '{"permissionDecision": "defer"}'`,
 		})
 		plan := r.plan(engine.Claude)
 		want(t, "the differences in a dry run of "+group, kindsOf(plan), kinds)

@@ -149,7 +149,7 @@ func answersOtherwise(p proposal, c engine.Capability) (texts []string) {
 		"its refusal will count even if it is incomplete or stands among other output; %s alone may ignore that", p.config.Agent.Title)...)
 }
 
-// codeText is a hook's command with the scripts that its package has of it.
+// codeText is a hook's command with the scripts that its package has of it, less the lines that are comments.
 func codeText(c engine.Capability) string {
 	parts, files := slices.Concat(c.Hook.Command, []string{c.Hook.ShellCommand}), []string{c.Hook.Source}
 	for _, script := range c.Hook.Scripts {
@@ -160,7 +160,8 @@ func codeText(c engine.Capability) string {
 			parts = append(parts, string(text))
 		}
 	}
-	return strings.Join(parts, "\n")
+	commentLines := regexp.MustCompile(`(?m)^[ \t]*(#|//).*$`)
+	return commentLines.ReplaceAllString(strings.Join(parts, "\n"), "")
 }
 
 func runsFromACopy(p proposal) []string {
