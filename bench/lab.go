@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -120,18 +121,20 @@ func bulk(dir string) string {
 
 // home returns a Tenterhook folder in which the packages are approved.
 func (l *lab) home(packages ...string) string {
-	e := must(engine.Open(engine.Options{Home: l.folder()}))
+	dir := l.folder()
+	e := must(engine.Open(engine.Options{Home: dir}))
 	defer e.Close()
-	for _, dir := range packages {
-		plugin := must(e.Install(context.Background(), dir, engine.InstallOptions{}))
+	for _, source := range packages {
+		plugin := must(e.Install(context.Background(), source, engine.InstallOptions{}))
 		must(e.Approve(context.Background(), plugin.ID, engine.DecideOptions{}))
 	}
-	return e.Home()
+	return dir
 }
 
 // served is home, with a server running.
-func (l *lab) served(packages ...string) string {
-	dir := l.home(packages...)
+func (l *lab) served(packages ...string) string { return l.serve(l.home(packages...)) }
+
+func (l *lab) serve(dir string) string {
 	server := exec.Command(l.tenter, "serve", "--home", dir)
 	check(server.Start())
 	l.servers = append(l.servers, server)
@@ -142,5 +145,23 @@ func (l *lab) served(packages ...string) string {
 }
 
 func (l *lab) viaRelay(name string, payload []byte, dir string, env ...string) *entrant {
-	return spawn(name, denied, payload, env, l.relay, "--home", dir, "--agent", "claude")
+	return spawn(name, denied, payload, append(userAt(l.dir), env...), l.relay, "--home", dir, "--agent", "claude")
+}
+
+// userAt keeps the settings of whoever runs the benchmark out of it.
+func userAt(dir string) []string {
+	return []string{"HOME=" + dir, "CLAUDE_CONFIG_DIR=" + filepath.Join(dir, ".claude")}
+}
+
+// adopted returns a served Tenterhook folder that has adopted a command from a user's
+// settings for Claude Code, and that user's variables.
+func (l *lab) adopted(command string) (dir string, env []string) {
+	dir, user := l.folder(), l.folder()
+	settings := fmt.Sprintf(`{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": %q}]}]}}`, command)
+	check(os.Mkdir(filepath.Join(user, ".claude"), 0o755))
+	check(os.WriteFile(filepath.Join(user, ".claude", "settings.json"), []byte(settings), 0o644))
+	for _, args := range [][]string{{"connect", "claude"}, {"adopt", "claude"}, {"approve", "guard"}} {
+		output(slices.Concat([]string{"env", "-i", "PATH=" + os.Getenv("PATH")}, userAt(user), []string{l.tenter, "--home", dir}, args)...)
+	}
+	return l.serve(dir), userAt(user)
 }

@@ -22,7 +22,10 @@ func main() {
 	for _, section := range []struct {
 		name string
 		run  func(*lab)
-	}{{"relay", relayCases}, {"payloads", payloadCases}, {"engine", engineCases}, {"server", serverCases}, {"verbs", verbCases}} {
+	}{
+		{"relay", relayCases}, {"adopted", adoptedCases}, {"payloads", payloadCases},
+		{"engine", engineCases}, {"server", serverCases}, {"verbs", verbCases},
+	} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), section.name) {
 			fmt.Printf("\n## %s\n", section.name)
 			section.run(l)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"time"
 )
 
@@ -33,6 +34,19 @@ func relayCases(l *lab) {
 	atMost("No server, over an empty Go program", alone.median()/empty.median(), 6)
 	atMost("1,000 plugins, over one", thousand.median()/one.median(), 1.2)
 	atMost("5,000 files, over two", large.median()/one.median(), 1.2)
+}
+
+// adoptedCases time a user's own script, whose hash is checked at each event.
+func adoptedCases(l *lab) {
+	payload, command := event(1024), "sh "+must(filepath.Abs("guests/guard.sh"))
+	dir, env := l.adopted(command)
+	var (
+		empty   = spawn("An empty Go program", "", payload, nil, l.path("empty"))
+		direct  = spawn("A shell guard, started as the agent does", denied, payload, nil, "/bin/sh", "-c", command)
+		adopted = l.viaRelay("Relay, the same guard adopted", payload, dir, env...)
+	)
+	race(*rounds, idle, empty, direct, adopted, l.viaRelay("No server, the same guard adopted", payload, dir, append(env, noServer)...))
+	atMost("What the relay adds to an adopted script, over an empty Go program", (adopted.median()-direct.median())/empty.median(), 1.7)
 }
 
 func payloadCases(l *lab) {
