@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -115,15 +116,16 @@ func (w *Window) askAdopt(a connect.State, tracked bool) {
 	})
 }
 
-// differences lists what will work otherwise, under the name of each copy.
+// differences lists what will work otherwise, under the names of the copies that it holds for.
 func (w *Window) differences(plan connect.Adoption) fyne.CanvasObject {
 	var names []string
 	texts := map[string][]string{}
-	for _, difference := range plan.Differences {
-		if texts[difference.Name] == nil {
-			names = append(names, difference.Name)
+	for _, difference := range connect.Gather(plan.Differences) {
+		copies := strings.Join(difference.Names, ", ")
+		if texts[copies] == nil {
+			names = append(names, copies)
 		}
-		texts[difference.Name] = append(texts[difference.Name], difference.Text)
+		texts[copies] = append(texts[copies], difference.Text)
 	}
 	return optional(len(names) > 0, kit.Column(8, each(names, func(name string) fyne.CanvasObject {
 		return kit.Column(4, kit.Text("What will differ for "+safetext.Line(name)).Strong().Wrap(), w.notes(texts[name]))

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +25,7 @@ func (a *app) adopt() *cobra.Command {
 					return err
 				}
 				listed = plan.Differences
-				if err := a.printRows(each(listed, differenceRow)...); err != nil {
+				if err := a.printRows(differenceRows(listed)...); err != nil {
 					return err
 				}
 				if len(listed) > 0 && !yes && !a.agreesToAdopt(ctx) {
@@ -55,7 +56,11 @@ func (a *app) agreesToAdopt(ctx context.Context) bool {
 	return answer == "y" || answer == "yes"
 }
 
-func differenceRow(d connect.Difference) row { return row{"differs", d.Name, d.Text} }
+func differenceRows(differences []connect.Difference) []row {
+	return each(connect.Gather(differences), func(d connect.SharedDifference) row {
+		return row{"differs", strings.Join(d.Names, ", ") + ": " + d.Text}
+	})
+}
 
 // adoptionRows leaves out the differences that were listed beforehand.
 func adoptionRows(result connect.Adoption, listed []connect.Difference) (rows []row) {
@@ -77,12 +82,8 @@ func adoptionRows(result connect.Adoption, listed []connect.Difference) (rows []
 		rows = append(rows, row{"left", own.Kind, own.Name, why})
 	}
 	rows = orSay(rows, "nothing to adopt")
-	for _, difference := range result.Differences {
-		if !slices.Contains(listed, difference) {
-			rows = append(rows, differenceRow(difference))
-		}
-	}
-	return append(rows, adviceRows(result.Notes, result.Steps)...)
+	unlisted := slices.DeleteFunc(slices.Clone(result.Differences), func(d connect.Difference) bool { return slices.Contains(listed, d) })
+	return slices.Concat(rows, differenceRows(unlisted), adviceRows(result.Notes, result.Steps))
 }
 
 func (a *app) acknowledge() *cobra.Command {

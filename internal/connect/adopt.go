@@ -27,6 +27,9 @@ type Adoption struct {
 	Notes []string `json:"notes"`
 }
 
+// Gather says each difference once, the gravest first.
+func Gather(differences []Difference) []SharedDifference { return adopt.Gather(differences) }
+
 // AdoptOptions are the user's choices for [Agents.Adopt].
 type AdoptOptions struct {
 	DryRun bool

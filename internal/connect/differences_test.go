@@ -1,6 +1,7 @@
 package connect
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -61,9 +62,24 @@ func TestALoneSequentialHookIsAdopted(t *testing.T) {
 	t.Parallel()
 	const lone, other = `{"sequential": true, "hooks": [{"type": "command", "command": "echo a"}]}`,
 		`{"hooks": [{"type": "command", "command": "echo b"}]}`
-	for groups, kinds := range map[string]string{lone: "", lone + "," + other: "order"} {
+	for groups, kinds := range map[string]string{lone: "", lone + "," + other: "order merging order merging"} {
 		plan := newRig(t, fixture.Files{".gemini/settings.json": `{"hooks": {"AfterAgent": [` + groups + `]}}`}).plan(engine.Gemini)
 		want(t, "groups left of "+groups, len(plan.Left), 0)
 		want(t, "the differences of "+groups, kindsOf(plan), kinds)
 	}
+}
+
+func TestADifferenceThatCopiesShareIsSaidOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, fixture.Files{
+		claudeSettings: settingsWith(`PreToolUse|Write|exit 2`, `PreToolUse|Edit|echo $PPID`, `Stop||echo done`),
+	})
+	var said []string
+	for _, shared := range Gather(r.plan(engine.Claude).Differences) {
+		if !strings.Contains(shared.Text, "can run the hooks in") { // The machine may have an editor.
+			said = append(said, fmt.Sprint(len(shared.Names), " ", strings.Join(strings.Fields(shared.Text)[:3], " ")))
+		}
+	}
+	want(t, "the differences, each after its number of copies", strings.Join(said, "; "),
+		"1 its parent process; 2 if another hook; 2 when several hooks")
 }

@@ -19,6 +19,8 @@ type (
 	Own = adopt.Own
 	// Difference is one way in which something will work otherwise once it is adopted.
 	Difference = adopt.Difference
+	// SharedDifference is one difference, with every copy that it holds for.
+	SharedDifference = adopt.SharedDifference
 )
 
 // KindMarketplace is the Kind of an [Own] that is a catalogue of plugins.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/connect/agentconfig"
 	"github.com/tenterhook/tenterhook/internal/connect/edit"
 	"github.com/tenterhook/tenterhook/internal/connect/entries"
@@ -22,6 +23,38 @@ type Difference struct {
 	Text string `json:"text"`
 }
 
+// SharedDifference is one difference, with every copy that it holds for.
+type SharedDifference struct {
+	Names []string
+	Text  string
+}
+
+// Gather says each difference once, in the order of [differenceFinders], so that
+// what holds for every hook does not bury what holds for one.
+func Gather(differences []Difference) (gathered []SharedDifference) {
+	for _, kind := range kindsInOrder() {
+		placeOf := map[string]int{}
+		for _, d := range differences {
+			if d.Kind != kind {
+				continue
+			}
+			if _, said := placeOf[d.Text]; !said {
+				placeOf[d.Text], gathered = len(gathered), append(gathered, SharedDifference{Text: d.Text})
+			}
+			shared := &gathered[placeOf[d.Text]]
+			shared.Names = append(shared.Names, d.Name)
+		}
+	}
+	return gathered
+}
+
+func kindsInOrder() (kinds []string) {
+	for _, finder := range differenceFinders {
+		kinds = append(kinds, finder.kind)
+	}
+	return slices.Compact(kinds)
+}
+
 // proposal is an item and the copy that would take its place.
 type proposal struct {
 	*Item
@@ -30,8 +63,8 @@ type proposal struct {
 	copy    *engine.Plugin
 }
 
-// differenceFinders is the one list of what adopting changes. A finder speaks of the
-// item as a whole, or of one of its hooks, and returns nothing where it does not apply.
+// differenceFinders is the one list of what adopting changes, the gravest first. A finder speaks
+// of the item as a whole, or of one of its hooks, and returns nothing where it does not apply.
 var differenceFinders = []struct {
 	kind   string
 	ofItem func(p proposal) []string
@@ -51,6 +84,7 @@ var differenceFinders = []struct {
 	{kind: "answers", ofHook: answersOtherwise},
 	{kind: "timeout", ofHook: hasAnotherTimeout},
 	{kind: "order", ofItem: losesItsTurn},
+	{kind: "merging", ofItem: sharesOneAnswer},
 	{kind: "waking", ofHook: wakesFromNextSession},
 }
 
@@ -94,18 +128,32 @@ func leavesOtherHosts(p proposal) []string {
 		"%s can run the hooks in %s's settings too, and will no longer run this one", hosts, p.config.Agent.Title)
 }
 
-// losesItsTurn is for an agent in which one sequential group makes all of an event's hooks wait for each other.
-func losesItsTurn(p proposal) []string {
-	sequential, count := false, 0
+// hooksOnItsEvent counts the hooks that the settings have on the item's event, its own included.
+func (p proposal) hooksOnItsEvent() (count int, anySequential bool) {
 	Watcher{config: p.config, project: p.machine.Project(p.config.Agent)}.eachGroup(
 		func(_ agentconfig.Layer, event string, group gjson.Result) {
 			if event == p.original.Event {
-				sequential = sequential || group.Get("sequential").Bool()
+				anySequential = anySequential || group.Get("sequential").Bool()
 				count += len(slices.DeleteFunc(edit.ListIn(group.Get("hooks")), entries.IsOurs))
 			}
 		})
+	return count, anySequential
+}
+
+// losesItsTurn is for an agent in which one sequential group makes all of an event's hooks wait for each other.
+func losesItsTurn(p proposal) []string {
+	count, sequential := p.hooksOnItsEvent()
 	return sayIf(sequential && count > 1,
 		"a sequential group makes the %s hooks run one after another; adopted ones start together", p.original.Event)
+}
+
+// sharesOneAnswer is for an event at which several hooks can have something to tell the model.
+func sharesOneAnswer(p proposal) []string {
+	count, _ := p.hooksOnItsEvent()
+	spec := p.config.Agent.Event(p.original.Event).Spec()
+	return sayIf(count > 1 && (spec.Context || spec.Block > hook.Ignored),
+		"when several hooks answer one event, their reasons and context are joined in the order of their names; "+
+			"of several denials of a call, the model may get only the first")
 }
 
 func wakesFromNextSession(p proposal, c engine.Capability) []string {
