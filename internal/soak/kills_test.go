@@ -144,10 +144,8 @@ type victim struct {
 	source string
 	// usual is how long each verb took when it was last let finish.
 	usual map[string]time.Duration
-	// mayRun is the one edition that the user has asked to approve, if any, and
-	// mustRun whether that was acknowledged.
-	mayRun  string
-	mustRun bool
+	// running is the edition that answered the last event, or "" if none did.
+	running string
 }
 
 const usersOwn = "{\n  // The user's own.\n  \"model\": \"mine\"\n}\n"
@@ -202,29 +200,26 @@ func (v *victim) step(n int) (killed bool) {
 		args = args[:3]
 	}
 	chosen := args[v.random.IntN(len(args))]
+	// An update leaves the approved edition running, so only two verbs change what runs.
+	afterwards := v.running
 	switch chosen[0] {
 	case "install", "update":
 		files := says("v", fmt.Sprint("edition", n))
 		files["tenter.toml"] = strings.Replace(files["tenter.toml"], "1.0.0", fmt.Sprint("edition", n), 1) + "[[command]]\nid = \"c\"\npath = \"c.md\"\n"
 		files["c.md"] = fmt.Sprint("Say ", n)
 		fixture.Write(v, v.source, files)
-		v.mustRun = false
 	case "approve":
-		edition := installed.Get("record.version").Str
-		v.mayRun, v.mustRun = edition, v.mustRun && v.mayRun == edition
+		afterwards = installed.Get("record.version").Str
 	case "remove":
-		v.mustRun = false
+		afterwards = ""
 	}
 
 	acknowledged, killed := v.runAndPerhapsKill(chosen)
-	if acknowledged && chosen[0] == "approve" {
-		v.mustRun = true
-	} else if acknowledged && chosen[0] != "connect" && chosen[0] != "disconnect" {
-		v.mayRun = ""
+	said := v.event("v", fmt.Sprint("new", n))["v"]
+	if said != afterwards && (acknowledged || said != v.running) {
+		v.Errorf("after %v (acknowledged: %t), %q ran; before it %q did, and after it %q should", chosen, acknowledged, said, v.running, afterwards)
 	}
-	if said := v.event("v", fmt.Sprint("new", n))["v"]; said != "" && said != v.mayRun || said == "" && v.mustRun {
-		v.Errorf("after %v (killed: %t), it said %q; %q may run, and must: %t", chosen, killed, said, v.mayRun, v.mustRun)
-	}
+	v.running = said
 	if settings := fixture.Read(v, v.user+"/.claude/settings.json"); !strings.Contains(settings, `"model": "mine"`) || !strings.HasSuffix(settings, "}\n") {
 		v.Errorf("after %v, the settings are %q", chosen, settings)
 	}
