@@ -30,6 +30,8 @@ type Job struct {
 	OutputLimit int
 	// Sandbox is set for a module and nil for a process.
 	Sandbox *Sandbox
+	// Confinement is set for a process that must run confined or not at all.
+	Confinement *Confinement
 }
 
 // Sandbox names a module and lists all that it may touch.
@@ -101,14 +103,14 @@ type Outcome struct {
 	// alone; a module's stack trace may follow.
 	Fault    string
 	Duration time.Duration
-	// Refusals lists the first few things that the sandbox denied the module.
+	// Refusals lists the first things that a module or a confined process was denied.
 	Refusals []Refusal
 }
 
 // Refusal is one request that the sandbox denied.
 type Refusal struct {
 	Access Access
-	// Target is the guest path or the URL that the module asked for.
+	// Target is what was asked for: a module's guest path or URL, or as the Access says.
 	Target string
 }
 
@@ -117,7 +119,21 @@ type Access string
 
 // The kinds of access.
 const (
+	// Read and Write name a file or folder. For a process, that is its real path.
 	Read  Access = "read"
 	Write Access = "write"
+	// Fetch is a module's request.
 	Fetch Access = "fetch"
+
+	// Network names an address and port, or else what was tried, such as "UDP".
+	Network Access = "network"
+	// Socket names a unix socket. An abstract one starts with @.
+	Socket Access = "socket"
+	// System names a system call that no permission short of all rights allows,
+	// such as "ptrace", or "kill" for a signal to a process outside the hook's own.
+	System Access = "system"
+	// Unwatched says that there may have been refusals which could not be seen, and why.
+	Unwatched Access = "unwatched"
+	// Answer names a field of an answer that the hook may not give. No host reports it.
+	Answer Access = "answer"
 )

@@ -17,10 +17,17 @@ type Reach struct {
 	// Unconfined is whether it runs code with all the user's rights. It can then
 	// use any file or address and give any answer, whatever the other fields say.
 	Unconfined bool
+	// Confined is whether it is a process that the kernel holds to this reach. It can
+	// also read the system's folders, its interpreter and the transcript.
+	Confined bool
 
 	// Workspace is its access to the project, and Data whether it has a folder of its own.
 	Workspace manifest.WorkspaceAccess
 	Data      bool
+	// Read and Write are the further paths of a confined process, as its permissions spell them.
+	Read, Write []string
+	// Network, Desktop and SessionEnv are the permissions of those names.
+	Network, Desktop, SessionEnv bool
 	// Memory bounds a module, in bytes.
 	Memory  int64
 	Origins []Origin
@@ -60,6 +67,9 @@ type Choices struct {
 	// Variables are those that the user's approval adds.
 	Variables []string
 	Needs     Needs
+	// Confined is whether a process hook is confined, and Allow what it may then do beyond the default.
+	Confined bool
+	Allow    []Permission
 }
 
 // Of resolves what one of a plugin's capabilities may touch.
@@ -85,10 +95,14 @@ func ofHook(plugin *manifest.Plugin, hook *manifest.Hook, user Choices) Reach {
 	asked := hook.Permissions
 	variables := union(asked.Env, user.Variables)
 	if hook.Runtime() == manifest.RuntimeProcess {
-		return Reach{
+		process := Reach{
 			Unconfined: true, Variables: variables, Sets: masked(hook.Env),
 			Session: plugin.Format.Contract().SessionVariables, Needs: user.Needs,
 		}
+		if user.Confined {
+			process.confine(user.Allow)
+		}
+		return process
 	}
 	module := Reach{
 		Workspace: asked.Workspace, Data: asked.Data, Memory: cmp.Or(asked.Memory, manifest.DefaultMemory),
@@ -199,7 +213,7 @@ func (r Reach) MayAllow() bool { return r.Unconfined || r.Allow }
 func (r Reach) RunsCommands() bool { return r.MayRewrite() || r.MayAllow() }
 
 // UsesNetwork reports whether it can send anything off the machine.
-func (r Reach) UsesNetwork() bool { return r.Unconfined || len(r.Origins) > 0 }
+func (r Reach) UsesNetwork() bool { return r.Unconfined || r.Network || len(r.Origins) > 0 }
 
 // ChangesUserFiles reports whether it can change the user's files, itself or through a tool.
 func (r Reach) ChangesUserFiles() bool {

@@ -36,6 +36,14 @@ type Terms struct {
 	Env []string `json:"env,omitempty"`
 	// Withhold names variables that the hook needs, and is not to get.
 	Withhold []string `json:"withhold,omitempty"`
+	// Confined is whether a process hook runs confined. The first release's approvals
+	// lack it, and so keep their full rights.
+	Confined bool `json:"confined,omitempty"`
+	// Allow lists all that a confined hook may do beyond the default.
+	Allow []reach.Permission `json:"allow,omitempty"`
+	// KeepRefusing lists what it has wanted, and the user has chosen to go on refusing.
+	// Such a refusal raises no notice, and a guard's answer stands in spite of it.
+	KeepRefusing []reach.Permission `json:"keep_refusing,omitempty"`
 	// Needs are not the user's to choose: the engine finds them at each approval.
 	Needs reach.Needs `json:"needs,omitzero"`
 }
@@ -52,7 +60,24 @@ func (t Terms) String() string {
 	for _, name := range t.Withhold {
 		parts = append(parts, "withhold="+name)
 	}
+	if t.Confined {
+		parts = append(parts, "confined")
+	}
+	for _, permission := range t.Allow {
+		parts = append(parts, "allow="+asOneWord(permission))
+	}
+	for _, permission := range t.KeepRefusing {
+		parts = append(parts, "keep_refusing="+asOneWord(permission))
+	}
 	return strings.Join(parts, " ")
+}
+
+// asOneWord keeps a path with a space in it from reading as two terms.
+func asOneWord(permission reach.Permission) string {
+	if strings.ContainsAny(string(permission), ` "`) {
+		return strconv.Quote(string(permission))
+	}
+	return string(permission)
 }
 
 // audited lists all the terms, as the audit chain records them.

@@ -12,9 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenterhook/tenterhook/internal/paths"
-
 	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/job"
 )
 
 // ignoreFile lets an author leave out more, or with ! keep what would be left out.
@@ -29,7 +28,7 @@ const (
 
 // leftOut is tried in order. A rule with no reason keeps what it matches.
 var leftOut = []struct{ why, patterns string }{
-	{whySecret, paths.SecretFiles},
+	{whySecret, job.SecretFiles},
 	{"", "/.claude-plugin /.codex-plugin /.muse-plugin .mcp.json .lsp.json .app.json .pnpm"},
 	{"hidden", ".*"},
 	{"test cases", "/" + casesFile + " /tests /testdata"},

@@ -13,6 +13,7 @@ func jobFields(c *codec, j *job.Job) {
 	number(c, &j.Timeout)
 	number(c, &j.OutputLimit)
 	optional(c, &j.Sandbox, sandboxFields)
+	optional(c, &j.Confinement, confinementFields)
 	c.rest(&j.Stdin)
 }
 
@@ -22,6 +23,24 @@ func sandboxFields(c *codec, s *job.Sandbox) {
 	number(c, &s.Memory)
 	list(c, &s.Mounts, mountFields)
 	list(c, &s.Origins, originFields)
+}
+
+func confinementFields(c *codec, f *job.Confinement) {
+	list(c, &f.Read, text)
+	list(c, &f.Write, text)
+	list(c, &f.Hidden, text)
+	list(c, &f.Guarded, text)
+	text(c, &f.Workspace)
+	list(c, &f.GuardedNames, text)
+	list(c, &f.Shadows, shadowFields)
+	list(c, &f.Elsewhere, text)
+	c.flag(&f.Network)
+	list(c, &f.Sockets, text)
+}
+
+func shadowFields(c *codec, s *job.Shadow) {
+	text(c, &s.Private)
+	text(c, &s.Shared)
 }
 
 func mountFields(c *codec, m *job.Mount) {

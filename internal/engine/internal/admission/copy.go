@@ -45,7 +45,9 @@ func newCopy(record *trustdb.Plugin, version *trustdb.Version, declared manifest
 	if c.IsApproved() {
 		c.Terms = c.Decision.Terms // These are the ones that the audit chain vouches for.
 	}
-	c.Reach = reach.Of(version.Definition, declared, reach.Choices{Options: options, Variables: c.Terms.Env, Needs: c.Terms.Needs})
+	c.Reach = reach.Of(version.Definition, declared, reach.Choices{
+		Options: options, Variables: c.Terms.Env, Needs: c.Terms.Needs, Confined: c.Terms.Confined, Allow: c.Terms.Allow,
+	})
 	return c
 }
 

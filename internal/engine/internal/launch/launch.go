@@ -19,6 +19,7 @@ import (
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -65,6 +66,15 @@ type Prepared struct {
 	job.Job
 	// Handicap is a folder that could not be made for it. It may not need that one.
 	Handicap error
+}
+
+// Refusals picks, from what a run was denied, what is worth telling, and names the
+// permission that would allow each.
+func (p Prepared) Refusals(outcome job.Outcome) (refusals []reach.Refusal) {
+	for _, refusal := range outcome.Refusals {
+		refusals = append(refusals, reach.Refusal{Refusal: refusal})
+	}
+	return refusals
 }
 
 // Hook prepares one run of a hook. An error is our fault, and not the hook's.

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/tenterhook/tenterhook/codescan"
-	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/job"
 )
 
 // content is a file as it was read once.
@@ -55,7 +55,7 @@ func (c content) toShow(file codescan.File) []byte {
 		why = "is a compiled program"
 	case len(c.head) > maxCopy:
 		why = "is too large"
-	case paths.MayHoldSecret(file.Path), paths.MayHoldSecret(codescan.Disk{}.Real(file.Path)), onlySetsCredentials(c.head):
+	case job.MayHoldSecret(file.Path), job.MayHoldSecret(codescan.Disk{}.Real(file.Path)), onlySetsCredentials(c.head):
 		why = "may hold credentials"
 	default:
 		return c.head

@@ -1,0 +1,40 @@
+package job
+
+// Confinement lists all that a process, and whatever it starts, may touch.
+//
+// Paths are absolute, have no link in them, and need not exist. Each covers all
+// that lies beneath it. One that ends in * covers every name in its folder that
+// starts so. Where a grant and an exclusion both cover a file, the longer path
+// counts, and at the same length the grant.
+type Confinement struct {
+	// Read lists what it may read and execute, and Write what it may also change.
+	Read, Write []string
+	// Hidden lists what it may neither read nor change, and Guarded what it may not change.
+	Hidden, Guarded []string
+
+	// Workspace, when set, is a folder in which files are also excluded by name, at
+	// any depth. A grant of a path that has such a name in it lifts that.
+	//
+	// The kernel knows nothing of names, so a hostile process can race this check.
+	// List in Hidden and Guarded the files that must be safe from that.
+	Workspace string
+	// GuardedNames are the names of files and folders that are guarded there, in any
+	// letter case. Files for which [IsSecretFile] holds are hidden there.
+	GuardedNames []string
+
+	// Shadows are private folders that stand in for shared ones.
+	Shadows []Shadow
+	// Elsewhere lists paths that do not exist, because a related process made them
+	// in a Shadow. Merely looking for one is reported as a refusal to write it.
+	Elsewhere []string
+
+	// Network lets it use IP, with any host.
+	Network bool
+	// Sockets are the unix sockets that it may connect to. An abstract one starts with @.
+	Sockets []string
+}
+
+// Shadow is a private folder that holds a link to each entry of a shared one, under
+// the same name. Making, deleting or replacing such a link counts as doing that to
+// the entry, so that a change which cannot reach it is refused and not lost.
+type Shadow struct{ Private, Shared string }
