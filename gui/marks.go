@@ -23,9 +23,11 @@ var (
 	updateMark    = kit.Mark{Glyph: kit.Rising, Tone: kit.Novel, Word: "Update"}
 	installedMark = kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Installed"}
 
-	sandboxedMark   = kit.Mark{Glyph: kit.Shield, Tone: kit.Good, Word: "Sandboxed"}
-	unsandboxedMark = kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "No sandbox"}
-	noCodeMark      = kit.Mark{Glyph: kit.Document, Tone: kit.Muted, Word: "No local code"}
+	sandboxedMark    = kit.Mark{Glyph: kit.Shield, Tone: kit.Good, Word: "Sandboxed"}
+	confinedMark     = kit.Mark{Glyph: kit.Boxed, Tone: kit.Accent, Word: "Confined"}
+	unsandboxedMark  = kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "No sandbox"}
+	runsCommandsMark = kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "Can run commands"}
+	noCodeMark       = kit.Mark{Glyph: kit.Document, Tone: kit.Muted, Word: "No local code"}
 )
 
 // statusMark is how a capability's standing looks everywhere.
@@ -44,27 +46,32 @@ func statusMark(c engine.Capability) kit.Mark {
 	return mark
 }
 
-// reachMark says whether a capability is confined. Green is only for one that
-// can neither write nor send anything.
+// reachMark says by its shape what holds a capability in. It is amber if the
+// capability can change the user's files or send anything.
 func reachMark(c engine.Capability) kit.Mark {
+	mark := sandboxedMark
 	switch {
 	case c.Reach.Unconfined, c.AgentPart != nil && c.Reach.UsesNetwork():
 		return unsandboxedMark
 	case c.Reach.RunsCommands():
-		return kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "Can run commands"}
-	case c.Hook != nil && (c.Reach.UsesNetwork() || c.Reach.ChangesUserFiles()):
-		return kit.Mark{Glyph: kit.Shield, Tone: kit.Caution, Word: "Sandboxed"}
-	case c.Hook != nil:
-		return sandboxedMark
+		return runsCommandsMark
+	case c.Hook == nil:
+		return noCodeMark
+	case c.Reach.Confined:
+		mark = confinedMark
 	}
-	return noCodeMark
+	if c.Reach.UsesNetwork() || c.Reach.ChangesUserFiles() {
+		mark.Tone = kit.Caution
+	}
+	return mark
 }
 
 // widestReach is the reach of the least confined of some capabilities.
 func widestReach(capabilities []engine.Capability) kit.Mark {
 	rank := func(c engine.Capability) int {
+		isAmber := reachMark(c).Tone == kit.Caution
 		return slices.Index([]bool{
-			c.Reach.Unconfined, c.Reach.RunsCommands(), reachMark(c).Tone == kit.Caution, c.Hook != nil, true,
+			c.Reach.Unconfined, c.Reach.RunsCommands(), isAmber && c.Reach.Confined, isAmber, c.Reach.Confined, c.Hook != nil, true,
 		}, true)
 	}
 	if len(capabilities) == 0 {

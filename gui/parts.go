@@ -22,8 +22,9 @@ func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Pl
 			name.Set(p.ID)
 			status.set(w.pluginMark(p))
 			open.Set("", kit.Plain)
-			if slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.InUse().Reach.RunsCommands() }) {
-				open.Set(kit.Unlocked, kit.Caution)
+			widest := widestReach(each(p.Capabilities, engine.Capability.InUse))
+			if widest.Glyph == kit.Unlocked || widest.Glyph == kit.Boxed {
+				open.Set(widest.Glyph, widest.Tone)
 			}
 		})
 	}, picked)
