@@ -15,6 +15,8 @@ type Obstacle struct {
 	Plugin string
 	// Detail depends on the Kind.
 	Detail string
+	// Remedy is, for Forbidden, the command that narrows a hook's terms to meet the rule, if one would.
+	Remedy string
 }
 
 // Kind is a sort of Obstacle.
@@ -126,6 +128,8 @@ func (o Obstacle) Cause() string {
 // Command is the command line that leads out, or "" if none does.
 func (o Obstacle) Command() string {
 	switch o.Kind {
+	case Forbidden:
+		return o.Remedy
 	case Disabled:
 		return "tenter enable " + o.Plugin
 	case UntrustedWorkspace:

@@ -39,7 +39,11 @@ type Caller struct {
 func Check(c *Copy, facts Facts, waived ...obstacle.Kind) obstacle.Obstacle {
 	for _, rule := range rules {
 		if kind, detail := rule(c, facts); kind != obstacle.None && !slices.Contains(waived, kind) {
-			return obstacle.Obstacle{Kind: kind, Plugin: c.Record.ID, Detail: detail}
+			found := obstacle.Obstacle{Kind: kind, Plugin: c.Record.ID, Detail: detail}
+			if kind == obstacle.Forbidden {
+				found.Remedy = remedyWithinPolicy(c, facts, detail)
+			}
+			return found
 		}
 	}
 	return obstacle.Obstacle{Kind: obstacle.None, Plugin: c.Record.ID}
@@ -166,7 +170,7 @@ func allowedByPolicy(c *Copy, facts Facts) (obstacle.Kind, string) {
 	}
 	broken := facts.Policy.ForbidsPackage(c.Record.ID, c.Version.Digest, source.SpecOf(c.Version.Origin).Identity())
 	if broken == "" {
-		broken = facts.Policy.Forbids(c.Reach)
+		broken = facts.Policy.Judge(c.Capability, c.Reach).Text
 	}
 	if broken != "" {
 		return obstacle.Forbidden, broken

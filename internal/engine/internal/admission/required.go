@@ -41,7 +41,7 @@ func fixFor(required policy.Requirement, plugin *Plugin, facts Facts) string {
 	case found.Kind == obstacle.UntrustedWorkspace:
 		return found.String()
 	case found.Kind == obstacle.Forbidden:
-		return fmt.Sprintf(`another rule of policy blocks it; "tenter inspect %s" names the rule to lift`, required.Plugin)
+		return "another rule blocks it, since " + found.String()
 	case isCurrent:
 		return fmt.Sprintf(`run "tenter approve %s --expect %s"`, required.Plugin, required.Digest)
 	}

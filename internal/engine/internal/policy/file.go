@@ -20,15 +20,19 @@ import (
 // File is one policy.toml. A key that is left out restricts nothing, while an
 // empty list of what is allowed allows nothing.
 type File struct {
-	Path           string        `toml:"-"`
-	AllowNative    *bool         `toml:"allow_native"`
-	AllowedSources *[]string     `toml:"allowed_sources"`
-	DeniedPlugins  []string      `toml:"denied_plugins,omitempty"`
-	DeniedDigests  []string      `toml:"denied_digests,omitempty"`
-	MaxWorkspace   string        `toml:"max_workspace,omitempty"`
-	AllowedOrigins *[]string     `toml:"allowed_origins"`
-	AllowedAnswers *[]string     `toml:"allowed_answers"`
-	Required       []Requirement `toml:"required,omitempty"`
+	Path               string    `toml:"-"`
+	AllowNative        *bool     `toml:"allow_native"`
+	AllowedSources     *[]string `toml:"allowed_sources"`
+	DeniedPlugins      []string  `toml:"denied_plugins,omitempty"`
+	DeniedDigests      []string  `toml:"denied_digests,omitempty"`
+	MaxWorkspace       string    `toml:"max_workspace,omitempty"`
+	AllowedOrigins     *[]string `toml:"allowed_origins"`
+	AllowedAnswers     *[]string `toml:"allowed_answers"`
+	AllowNetwork       *bool     `toml:"allow_network"`
+	RequireConfinement bool      `toml:"require_confinement,omitempty"`
+	// ExemptPermissions pass this file's RequireConfinement, and paths among them its MaxWorkspace.
+	ExemptPermissions []reach.Permission `toml:"exempt_permissions,omitempty"`
+	Required          []Requirement      `toml:"required,omitempty"`
 
 	// places are AllowedSources in the form that sources are compared in.
 	places []string
@@ -52,8 +56,8 @@ func (r Requirement) Where() string {
 	return quoted
 }
 
-const keys = "allow_native, allowed_sources, denied_plugins, denied_digests, max_workspace, allowed_origins, " +
-	"allowed_answers, and [[required]] with plugin, digest and source"
+const keys = "allow_native, require_confinement, exempt_permissions, allowed_sources, denied_plugins, denied_digests, " +
+	"max_workspace, allow_network, allowed_origins, allowed_answers, and [[required]] with plugin, digest and source"
 
 // parse refuses whatever it does not understand: a misspelt rule that was
 // passed over would restrict nothing.
@@ -74,6 +78,7 @@ func parse(path string, raw []byte) (File, error) {
 		return file, fmt.Errorf("max_workspace is %q; it must be none, read or write", file.MaxWorkspace)
 	}
 	errs := []error{normalise("denied_plugins", &file.DeniedPlugins, pluginID), normalise("denied_digests", &file.DeniedDigests, digest)}
+	errs = append(errs, normalise("exempt_permissions", &file.ExemptPermissions, exemption))
 	if file.AllowedOrigins != nil {
 		errs = append(errs, normalise("allowed_origins", file.AllowedOrigins, manifest.ParseOrigin))
 	}
@@ -95,7 +100,7 @@ func parse(path string, raw []byte) (File, error) {
 	return file, cmp.Or(errs...)
 }
 
-func normalise(key string, values *[]string, normal func(string) (string, error)) (err error) {
+func normalise[T any](key string, values *[]T, normal func(T) (T, error)) (err error) {
 	for i, value := range *values {
 		if (*values)[i], err = normal(value); err != nil {
 			return fmt.Errorf("in %s: %w", key, err)
@@ -116,6 +121,20 @@ func answer(name string) (string, error) {
 		return "", fmt.Errorf("%q is no answer; there are %q and %q", name, reach.AnswerRewrite, reach.AnswerAllow)
 	}
 	return name, nil
+}
+
+// exemption refuses a permission that another key decides, since listing it would seem to permit it.
+func exemption(listed reach.Permission) (reach.Permission, error) {
+	permission, err := reach.ParsePermission(string(listed))
+	switch permission {
+	case reach.PermitAll:
+		return "", errors.New(`"all" ends the confinement; to permit that, leave out require_confinement`)
+	case reach.PermitNetwork:
+		return "", errors.New(`"network" needs no exemption; allow_network and allowed_origins decide it`)
+	case reach.PermitRewrite, reach.PermitAllow:
+		return "", fmt.Errorf("%q is an answer; list it in allowed_answers, without answer:", permission)
+	}
+	return permission, err
 }
 
 func digest(text string) (string, error) {

@@ -3,13 +3,9 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Policy is all the files in force at one moment. Each Forbids method returns
@@ -43,10 +39,14 @@ func (p *Policy) Required() (required []Requirement) {
 func (p *Policy) forbids(rule func(File) string) string {
 	for _, file := range p.files {
 		if broken := rule(file); broken != "" {
-			return fmt.Sprintf("the policy %s forbids it: %s", file.Path, broken)
+			return file.forbidsIt(broken)
 		}
 	}
 	return p.fault
+}
+
+func (f File) forbidsIt(rule string) string {
+	return fmt.Sprintf("the policy %s forbids it: %s", f.Path, rule)
 }
 
 // ForbidsSource judges where a package comes from, by the source's identity.
@@ -65,56 +65,6 @@ func (p *Policy) ForbidsPackage(plugin, digest, source string) string {
 		}
 		return file.forbidsSource(source)
 	})
-}
-
-var workspaceRank = []string{"none", string(manifest.WorkspaceRead), string(manifest.WorkspaceWrite)}
-
-// Forbids judges what one capability may touch.
-func (p *Policy) Forbids(wanted reach.Reach) string {
-	return p.forbids(func(file File) string {
-		return cmp.Or(file.forbidsNative(wanted), file.forbidsWorkspace(wanted), file.forbidsOrigins(wanted), file.forbidsAnswers(wanted))
-	})
-}
-
-func (f File) bansNative() bool { return f.AllowNative != nil && !*f.AllowNative }
-
-func (f File) forbidsNative(wanted reach.Reach) string {
-	if wanted.Unconfined && f.bansNative() {
-		return "allow_native = false"
-	}
-	return ""
-}
-
-func (f File) forbidsWorkspace(wanted reach.Reach) string {
-	if f.MaxWorkspace != "" && slices.Index(workspaceRank, string(wanted.Workspace)) > slices.Index(workspaceRank, f.MaxWorkspace) {
-		return fmt.Sprintf("max_workspace = %q", f.MaxWorkspace)
-	}
-	return ""
-}
-
-func (f File) forbidsOrigins(wanted reach.Reach) string {
-	for _, origin := range wanted.Origins {
-		// Nothing is sent while the option that gives a module's address is empty.
-		unset := origin.URL == "" && origin.Option != ""
-		if f.AllowedOrigins != nil && !unset && !slices.Contains(*f.AllowedOrigins, origin.URL) {
-			return "allowed_origins does not have " + cmp.Or(origin.URL, "its address")
-		}
-	}
-	return ""
-}
-
-// forbidsAnswers holds a module to allowed_answers. Either answer gets a command
-// run outside the sandbox, so allow_native = false forbids those that are not listed.
-func (f File) forbidsAnswers(wanted reach.Reach) string {
-	for _, answer := range wanted.Answers() {
-		switch {
-		case f.AllowedAnswers != nil && !slices.Contains(*f.AllowedAnswers, answer):
-			return "allowed_answers does not have " + answer
-		case f.AllowedAnswers == nil && f.bansNative():
-			return fmt.Sprintf("allow_native = false, and the answer %q can run commands; list it in allowed_answers to permit that", answer)
-		}
-	}
-	return ""
 }
 
 // forbidsSource matches whole path segments, so that github.com/acme does not

@@ -15,6 +15,9 @@ func current(t *testing.T, system, user string) *Policy {
 	return Watch(dir+"/system", dir+"/user", dir+"/absent").Current()
 }
 
+// forbids judges a hook.
+func forbids(policy *Policy, wanted reach.Reach) string { return policy.Judge(aHook, wanted).Text }
+
 func TestStricterWins(t *testing.T) {
 	const lax = "allow_native = true\nmax_workspace = \"write\"\nallowed_origins = [\"https://a.example\", \"https://b.example\"]"
 	const strict = "allow_native = false\nmax_workspace = \"read\"\nallowed_origins = [\"https://A.example:443\"]"
@@ -27,12 +30,12 @@ func TestStricterWins(t *testing.T) {
 			"allowed_origins does not have https://b.example": {Origins: []reach.Origin{a, {URL: "https://b.example"}}},
 			"allowed_origins does not have its address":       {Origins: []reach.Origin{{}}},
 		} {
-			if got := policy.Forbids(wanted); !strings.HasSuffix(got, want) || (got == "") != (want == "") {
+			if got := forbids(policy, wanted); !strings.Contains(got, want) || (got == "") != (want == "") {
 				t.Errorf("%+v is forbidden by %q; want %q", wanted, got, want)
 			}
 		}
 	}
-	if current(t, "allowed_origins = []", "").Forbids(reach.Reach{Origins: []reach.Origin{a}}) == "" {
+	if forbids(current(t, "allowed_origins = []", ""), reach.Reach{Origins: []reach.Origin{a}}) == "" {
 		t.Error("an empty list allowed an origin")
 	}
 }
@@ -47,7 +50,7 @@ func TestAnswersThatRunCommandsCanBeForbidden(t *testing.T) {
 		"allow_native = false\nallowed_answers = [\"allow\"]": {true, false},
 	} {
 		policy := current(t, text, "")
-		if got := [2]bool{policy.Forbids(rewrites) != "", policy.Forbids(allows) != ""}; got != want {
+		if got := [2]bool{forbids(policy, rewrites) != "", forbids(policy, allows) != ""}; got != want {
 			t.Errorf("%q forbids rewrite and allow: %v; want %v", text, got, want)
 		}
 	}
@@ -68,10 +71,13 @@ func TestSourcesMatchByWholeSegments(t *testing.T) {
 func TestWhatIsNotUnderstoodForbidsEverything(t *testing.T) {
 	for text, want := range map[string]string{
 		`allow_native = "no"`: "allow_native", `max_workspace = ""`: "none, read or write", `denied_digests = ["abc"]`: "not a package digest",
-		`allowed_answers = ["deny"]`: "is no answer",
+		`allowed_answers = ["deny"]`:  "is no answer",
+		`require_confinement = "yes"`: "require_confinement", `allow_network = 0`: "allow_network",
+		`exempt_permissions = ["all"]`: "leave out require_confinement", `exempt_permissions = ["answer:allow"]`: "allowed_answers",
+		`exempt_permissions = ["network"]`: "allow_network", `exempt_permissions = ["write:logs"]`: "must start with",
 		`denied_plugins = ["Guard"]`: "not a plugin's id", `allowed_sources = ["./here"]`: "absolute folder", "[[required]]\nplugin = \"g\"": "[[required]]",
 	} {
-		if policy := current(t, "", text); !strings.Contains(policy.Fault(), want) || policy.Forbids(reach.Reach{}) == "" {
+		if policy := current(t, "", text); !strings.Contains(policy.Fault(), want) || forbids(policy, reach.Reach{}) == "" {
 			t.Errorf("%s: %q", text, policy.Fault())
 		}
 	}
