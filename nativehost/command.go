@@ -17,10 +17,12 @@ type command struct {
 	path      string
 	argv, env []string
 	dir       string
+	// confinement is nil for a program that has all the user's rights.
+	confinement *job.Confinement
 }
 
 func resolve(j job.Job) (command, error) {
-	cmd := command{argv: j.Argv, env: platform{onWindows}.distinct(j.Env), dir: j.Dir}
+	cmd := command{argv: j.Argv, env: platform{onWindows}.distinct(j.Env), dir: j.Dir, confinement: j.Confinement}
 	var err error
 	switch {
 	case j.Sandbox != nil:
@@ -52,11 +54,22 @@ func outOfResources(cause error) error {
 		errOutOfResources, cause)
 }
 
+// refusedStart is a confined program's failure to start, with what it was refused.
+type refusedStart struct {
+	error
+	refusals []job.Refusal
+}
+
+func (e refusedStart) Unwrap() error { return e.error }
+
 // explain turns a failure to start into its cause. The system reports a missing
 // folder, program and interpreter all alike.
 func (c command) explain(err error) error {
 	if slices.ContainsFunc(shortages, func(shortage error) bool { return errors.Is(err, shortage) }) {
 		return outOfResources(err)
+	}
+	if errors.Is(err, errCannotConfine) {
+		return fmt.Errorf(`it is approved only to run confined, and %w; run "tenter doctor" for the way out`, err)
 	}
 	if c.dir != "" {
 		info, statErr := os.Stat(c.dir + string(filepath.Separator) + ".")

@@ -1,5 +1,6 @@
-// Package nativehost runs hooks as ordinary processes, with the user's rights
-// and exactly the environment that the job lists.
+// Package nativehost runs hooks as processes, with exactly the environment that the
+// job lists. A job with a Confinement runs confined or not at all; any other has the
+// user's rights.
 //
 // A process and all that it starts form a tree. A timeout, a cancellation or
 // too much output kills the tree. A normal exit leaves the rest of it alive,
@@ -9,7 +10,10 @@
 // which the kernel does not enforce. The calling program carries that value too
 // for the instant in which a process starts, and is not changed in any other way.
 //
-// The relay links this package, so it imports little and has no init work.
+// If a confined process leaves others running, the calling program is started again,
+// under the name tenter-keeper, to supervise them. That never reaches its main function.
+//
+// The relay links this package, so it imports little and does no work as it loads.
 package nativehost
 
 import (
@@ -34,17 +38,17 @@ func (Host) Run(ctx context.Context, j job.Job) job.Outcome {
 	limited, stop := withTimeout(ctx, j.Timeout)
 	defer stop()
 	stdout, stderr := cappedBuffer{limit: j.OutputLimit}, cappedBuffer{limit: j.OutputLimit}
-	code, err := run(limited, j, bytes.NewReader(j.Stdin), &stdout, &stderr)
+	ended, err := run(limited, j, bytes.NewReader(j.Stdin), &stdout, &stderr)
 
-	outcome := job.Outcome{Stdout: stdout.data, Stderr: stderr.data, Duration: time.Since(began)}
+	outcome := job.Outcome{Stdout: stdout.data, Stderr: stderr.data, Duration: time.Since(began), Refusals: ended.refusals}
 	switch {
 	case stdout.overflowed:
 		outcome.End = job.StdoutOverflow
 	case stderr.overflowed:
 		outcome.End = job.StderrOverflow
 	case err == nil:
-		outcome.End, outcome.ExitCode = job.Exited, code
-	case errors.Is(err, errOutOfResources):
+		outcome.End, outcome.ExitCode = job.Exited, ended.code
+	case errors.Is(err, errOutOfResources), errors.Is(err, errCannotConfine):
 		outcome.End, outcome.Fault = job.Unavailable, err.Error()
 	case errors.Is(err, context.Canceled) && errors.Is(context.Cause(limited), errTimedOut):
 		outcome.End = job.TimedOut
@@ -92,8 +96,8 @@ func Serve(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Wr
 	}
 	ended := make(chan result, 1)
 	go func() {
-		code, err := run(ctx, j, stdin, stdout, stderr)
-		ended <- result{code, err}
+		exited, err := run(ctx, j, stdin, stdout, stderr)
+		ended <- result{exited.code, err}
 	}()
 	select {
 	case r := <-ended:
@@ -108,24 +112,31 @@ func Serve(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Wr
 	}
 }
 
+// exit is how a process ended. The code is -1 if it did not choose one.
+type exit struct {
+	code     int
+	refusals []job.Refusal
+}
+
 // run is one process from start to end. Its error is ctx's if that killed it.
-func run(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+func run(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Writer) (exit, error) {
 	if err := ctx.Err(); err != nil {
-		return -1, err
+		return exit{code: -1}, err
 	}
 	cmd, err := resolve(j)
 	if err != nil {
-		return -1, err
+		return exit{code: -1}, err
 	}
 	pipes, err := openPipes()
 	if err != nil {
-		return -1, outOfResources(err)
+		return exit{code: -1}, outOfResources(err)
 	}
 	tree, err := start(ctx, cmd, pipes.child)
 	closeAll(pipes.child[:])
 	if err != nil {
 		closeAll(pipes.ours[:])
-		return -1, cmd.explain(err)
+		refused, _ := errors.AsType[refusedStart](err)
+		return exit{-1, refused.refusals}, cmd.explain(err)
 	}
 	defer tree.release()
 
@@ -147,7 +158,7 @@ func run(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Writ
 		}
 	}
 	finish()
-	return code, err
+	return exit{code, tree.refused()}, err
 }
 
 // cappedBuffer keeps up to limit bytes, and fails the write that passes it.

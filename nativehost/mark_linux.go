@@ -12,6 +12,10 @@ import (
 // so a random value there marks a tree and changes nothing else. Making the
 // caller a subreaper would not tell which of several hooks an orphan came from.
 
+const leastMark = 1 << 61
+
+func isMark(limit uint64) bool { return limit >= leastMark && limit < 2*leastMark }
+
 // marking is held while the caller carries a mark.
 var marking sync.Mutex
 
@@ -23,7 +27,7 @@ func withMark(start func()) (mark uint64) {
 	var usual unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_LOCKS, &usual) == nil {
 		// It is too large to be another tree's by chance, and fails under a hard limit.
-		marked := unix.Rlimit{Cur: 1<<61 + rand.Uint64N(1<<61), Max: usual.Max}
+		marked := unix.Rlimit{Cur: leastMark + rand.Uint64N(leastMark), Max: usual.Max}
 		if unix.Setrlimit(unix.RLIMIT_LOCKS, &marked) == nil {
 			mark = marked.Cur
 			defer func() { _ = unix.Setrlimit(unix.RLIMIT_LOCKS, &usual) }()
@@ -33,7 +37,11 @@ func withMark(start func()) (mark uint64) {
 	return mark
 }
 
-func hasMark(pid int, mark uint64) bool {
+func hasMark(pid int, mark uint64) bool { return mark != 0 && fileLockLimit(pid) == mark }
+
+// fileLockLimit is zero for a process that is gone, or another user's.
+func fileLockLimit(pid int) uint64 {
 	var limit unix.Rlimit
-	return mark != 0 && unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) == nil && limit.Cur == mark
+	_ = unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit)
+	return limit.Cur
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tenterhook/tenterhook/job"
 )
 
 // tree is a process that leads its own group, and its descendants. A group,
@@ -27,6 +29,8 @@ type tree struct {
 	mark uint64
 	// release lets what is left of the tree outlive the caller.
 	release func()
+	// refusals ends our watch on a confined tree. It is nil for any other.
+	refusals func() []job.Refusal
 }
 
 // shortages are the errors with which the system refuses to start any program.
@@ -55,9 +59,15 @@ func start(ctx context.Context, cmd command, stdio [3]*os.File) (*tree, error) {
 	defer runtime.KeepAlive(stdio)
 	t := new(tree)
 	// Not os.StartProcess, whose first call forks once more to probe the kernel.
-	err := launch(ctx, cmd, func(path string, argv []string) (err error) {
-		t.mark = withMark(func() { t.pid, err = syscall.ForkExec(path, argv, attr) })
-		return err
+	err := launch(ctx, cmd, func(path string, argv []string) error {
+		fork := func() (err error) {
+			t.mark = withMark(func() { t.pid, err = syscall.ForkExec(path, argv, attr) })
+			return err
+		}
+		if cmd.confinement != nil {
+			return t.confined(*cmd.confinement, path, fork)
+		}
+		return fork()
 	})
 	if err != nil {
 		return nil, err
@@ -96,6 +106,14 @@ func launch(ctx context.Context, cmd command, exec func(path string, argv []stri
 		return err
 	}
 	return exec(sh, slices.Concat([]string{sh, cmd.path}, cmd.argv[1:]))
+}
+
+// refused is called once, after the first process has exited.
+func (t *tree) refused() []job.Refusal {
+	if t.refusals == nil {
+		return nil
+	}
+	return t.refusals()
 }
 
 func (t *tree) wait() (int, error) {

@@ -12,6 +12,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/tenterhook/tenterhook/job"
 )
 
 var (
@@ -67,11 +69,14 @@ func startWith(flags uint32, cmd command, stdio []*os.File) (*os.Process, error)
 // start holds the process suspended until it is in the job, so that it can
 // start nothing outside.
 func start(_ context.Context, cmd command, stdio [3]*os.File) (*tree, error) {
-	job, err := windows.CreateJobObject(nil, nil)
+	if cmd.confinement != nil {
+		return nil, CanConfine()
+	}
+	handle, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{job: job}
+	t := &tree{job: handle}
 	if t.process, err = startWith(windows.CREATE_SUSPENDED|windows.CREATE_NEW_PROCESS_GROUP, cmd, stdio[:]); err != nil {
 		t.release()
 		return nil, err
@@ -139,6 +144,8 @@ func (t *tree) release() {
 	_ = t.setLimits(&noLimits)
 	_ = windows.CloseHandle(t.job)
 }
+
+func (*tree) refused() []job.Refusal { return nil }
 
 func startDetached(cmd command, stdio []*os.File) (*os.Process, error) {
 	const detached = windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP

@@ -1,0 +1,8 @@
+package confine
+
+import "golang.org/x/sys/unix"
+
+const architecture = unix.AUDIT_ARCH_AARCH64
+
+func olderFileCalls() []call    { return nil }
+func olderLookingCalls() []call { return nil }

@@ -1,0 +1,111 @@
+//go:build linux && (amd64 || arm64)
+
+package confine
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// policy answers, by path alone, what a job allows. Landlock's rules are a part of that.
+type policy struct{ *job.Confinement }
+
+// covers reports whether an entry of a Confinement applies to a path.
+func covers(entry, path string) bool {
+	if start, isPattern := strings.CutSuffix(entry, "*"); isPattern {
+		return strings.HasPrefix(path, start)
+	}
+	return entry == path || isBeneath(entry, path)
+}
+
+func isBeneath(folder, path string) bool {
+	return len(path) > len(folder) && strings.HasPrefix(path, folder) && (folder == "/" || path[len(folder)] == '/')
+}
+
+// longest is the length of the longest entry that covers a path, or zero.
+func longest(entries []string, path string) (length int) {
+	for _, entry := range entries {
+		if covers(entry, path) {
+			length = max(length, len(strings.TrimSuffix(entry, "*")))
+		}
+	}
+	return length
+}
+
+// longestExclusion is longest for exclusions. One may be a file that has * in its name.
+func longestExclusion(entries []string, path string) int {
+	if slices.Contains(entries, path) {
+		return len(path)
+	}
+	return longest(entries, path)
+}
+
+func (p policy) mayRead(path string, isFolder bool) bool {
+	granted := max(longest(p.Read, path), longest(p.Write, path))
+	return granted > 0 && granted >= p.hiddenAt(path, isFolder)
+}
+
+func (p policy) mayWrite(path string, isFolder bool) bool {
+	granted := longest(p.Write, path)
+	return granted > 0 && granted >= max(p.hiddenAt(path, isFolder), p.guardedAt(path))
+}
+
+// hiddenAt is the length of the part of a path that makes it hidden, or zero.
+func (p policy) hiddenAt(path string, isFolder bool) int {
+	if p.inWorkspace(path) && !isFolder && job.IsSecretFile(path[len(p.Workspace)+1:]) {
+		return len(path)
+	}
+	return longestExclusion(p.Hidden, path)
+}
+
+// guardedAt is the length of the part of a path that makes it guarded, or zero.
+func (p policy) guardedAt(path string) int {
+	listed := longestExclusion(p.Guarded, path)
+	for ; p.inWorkspace(path); path = filepath.Dir(path) {
+		name := filepath.Base(path)
+		if slices.ContainsFunc(p.GuardedNames, func(guarded string) bool { return strings.EqualFold(guarded, name) }) {
+			return max(listed, len(path))
+		}
+	}
+	return listed
+}
+
+func (p policy) inWorkspace(path string) bool {
+	return p.Workspace != "" && isBeneath(p.Workspace, path)
+}
+
+// mayMakeFolder also allows the missing folders above a path that may be written.
+func (p policy) mayMakeFolder(path string) bool {
+	return p.mayWrite(path, true) || anyBeneath(path, p.Write)
+}
+
+// mayReplace reports whether all that lies at a path may be moved away, or other
+// things moved there. Either would carry files across an exclusion beneath it.
+func (p policy) mayReplace(path string, isFolder bool) bool {
+	return p.mayWrite(path, isFolder) && !anyBeneath(path, p.Hidden) && !anyBeneath(path, p.Guarded)
+}
+
+// mayHoldLink is false where a link would lead the next run's grant somewhere else.
+func (p policy) mayHoldLink(path string) bool {
+	isAtOrBeneath := func(grant string) bool { return grant == path || isBeneath(path, grant) }
+	return p.mayReplace(path, false) && !slices.ContainsFunc(p.Write, isAtOrBeneath) && !slices.ContainsFunc(p.Read, isAtOrBeneath)
+}
+
+func (p policy) mayConnect(socket string) bool { return longest(p.Sockets, socket) > 0 }
+
+// shadowed gives the shared entry that a path in a private folder would be a link to, or "".
+func (p policy) shadowed(path string) string {
+	for _, shadow := range p.Shadows {
+		if filepath.Dir(path) == shadow.Private {
+			return filepath.Join(shadow.Shared, filepath.Base(path))
+		}
+	}
+	return ""
+}
+
+func anyBeneath(folder string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return isBeneath(folder, path) })
+}

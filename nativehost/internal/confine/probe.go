@@ -1,0 +1,60 @@
+//go:build linux && (amd64 || arm64)
+
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// Probe confines a thread to nothing, and sees that the kernel then refuses it a
+// file and a socket. A kernel that takes the rules and ignores them fails here.
+func Probe() error {
+	abi, err := landlockABI()
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrCannot, err)
+	}
+	if err := probe(abi); err != nil {
+		return fmt.Errorf("%w: %w", ErrCannot, err)
+	}
+	return nil
+}
+
+func probe(abi int) error {
+	if _, err := os.Stat("/proc/self/fd"); err != nil {
+		return errors.New("/proc is not mounted")
+	}
+	rules, err := newRuleset(policy{&job.Confinement{}}, abi)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(rules.fd)
+	onDisposableThread(func() {
+		if err = enterLandlock(rules.fd); err != nil {
+			return
+		}
+		if _, err = installFilter(callsFor(rules.policy), false); err != nil {
+			err = os.NewSyscallError("seccomp", err)
+			return
+		}
+		if !isRefused(unix.Open("/", unix.O_RDONLY|unix.O_CLOEXEC, 0)) {
+			err = errors.New("its kernel takes Landlock's rules and does not enforce them")
+		}
+		if !isRefused(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)) {
+			err = errors.New("its kernel takes a seccomp filter and does not enforce it")
+		}
+	})
+	return err
+}
+
+func isRefused(fd int, err error) bool {
+	if err == nil {
+		unix.Close(fd)
+	}
+	return errors.Is(err, unix.EACCES)
+}

@@ -1,0 +1,103 @@
+//go:build linux && (amd64 || arm64)
+
+package confine
+
+import (
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// Tree tells a hook's own processes from all others.
+type Tree interface {
+	// Has reports whether a process or thread was started by the hook.
+	Has(pid int) bool
+	// IsOfAnyHook reports whether some hook started it, such as this one at an earlier event.
+	IsOfAnyHook(pid int) bool
+}
+
+// These calls name their target by number, which the caller cannot change after we have looked.
+
+func (r *request) actOn(pid int) reply {
+	switch {
+	case r.tree.Has(pid):
+		return proceed
+	case !isRunning(pid):
+		return fail(unix.ESRCH)
+	}
+	r.refuse(job.System, r.call.name+" on another process")
+	return fail(unix.EPERM)
+}
+
+func isRunning(pid int) bool {
+	_, err := unix.Getpgid(pid)
+	return err == nil
+}
+
+func actsOnProcess(r *request) (reply, error) { return r.actOn(r.int(0)), nil }
+
+// setsPriority handles a call that says what its second argument is: one process, a group or a user.
+func setsPriority(oneProcess int) handler {
+	return func(r *request) (reply, error) {
+		switch {
+		case r.int(0) != oneProcess:
+			return r.refuse(job.System, r.call.name), nil
+		case r.int(1) == 0:
+			return proceed, nil
+		}
+		return r.actOn(r.int(1)), nil
+	}
+}
+
+func kill(r *request) (reply, error) {
+	pid, signal := r.int(0), r.int(1)
+	switch {
+	case pid > 0 && signal == 0 && r.tree.IsOfAnyHook(pid):
+		// A hook that took its own daemon for dead would start another at every event.
+		return succeed, nil
+	case pid > 0:
+		return r.actOn(pid), nil
+	case pid == -1:
+		return r.refuse(job.System, "kill on every process"), nil
+	case pid == 0:
+		return proceed, nil // Its group is its own, since it can join no other.
+	}
+	return r.actOnGroup(-pid), nil
+}
+
+func joinGroup(r *request) (reply, error) {
+	if r.tree.Has(r.int(1)) {
+		return proceed, nil
+	}
+	return r.actOnGroup(r.int(1)), nil
+}
+
+func (r *request) actOnGroup(group int) reply {
+	entries, _ := os.ReadDir("/proc")
+	answer := fail(unix.ESRCH)
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if its, _ := unix.Getpgid(pid); its != group {
+			continue
+		}
+		switch one := r.actOn(pid); one.errno {
+		case 0:
+			answer = one
+		case unix.EPERM:
+			return one
+		}
+	}
+	return answer
+}
+
+// forbidden handles a call that no permission allows.
+func forbidden(r *request) (reply, error) {
+	r.refuse(job.System, r.call.name)
+	return fail(unix.EPERM), nil
+}

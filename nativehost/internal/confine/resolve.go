@@ -1,0 +1,200 @@
+//go:build linux && (amd64 || arm64)
+
+package confine
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// place is where a path leads.
+type place struct {
+	// path has no link in it, except perhaps at its end.
+	path string
+	// kind is one of the S_IFMT values, or zero if nothing is there.
+	kind uint32
+	// rights are Landlock's at the place, and folderRights those in the folder that holds it.
+	rights, folderRights rights
+	// redirected is whether the caller named a shadow's link, and this is the shared entry.
+	// The kernel would act on the link, so the call cannot be left to it.
+	redirected bool
+}
+
+func (p place) exists() bool   { return p.kind != 0 }
+func (p place) isFolder() bool { return p.kind == unix.S_IFDIR }
+
+// errNotAFile is for a descriptor that has no path, such as a pipe. Landlock does not restrict those.
+var errNotAFile = errors.New("it has no path")
+
+// pathArgument says which arguments of a call hold a path, and the folder that it starts from.
+type pathArgument struct{ folder, path int }
+
+// absent stands for an argument that a call does not have.
+const absent = -1
+
+// locate finds what a call's path leads to. An empty or null path means the descriptor itself.
+func (r *request) locate(argument pathArgument, followLast bool) (place, error) {
+	var path string
+	if argument.path != absent && r.args[argument.path] != 0 {
+		var err error
+		if path, err = r.readText(r.args[argument.path]); err != nil {
+			return place{}, err
+		}
+	}
+	folder := unix.AT_FDCWD
+	if argument.folder != absent {
+		folder = r.int(argument.folder)
+	}
+	switch {
+	case path == "" && folder == unix.AT_FDCWD:
+		return place{}, unix.ENOENT
+	case path == "":
+		return r.resolve(r.procPath("fd/"+strconv.Itoa(folder)), true)
+	}
+	return r.resolveFrom(folder, path, followLast)
+}
+
+func (r *request) resolveFrom(folder int, path string, followLast bool) (place, error) {
+	if filepath.IsAbs(path) {
+		return r.resolve(path, followLast)
+	}
+	link := "cwd"
+	if folder != unix.AT_FDCWD {
+		link = "fd/" + strconv.Itoa(folder)
+	}
+	start, err := os.Readlink(r.procPath(link))
+	switch {
+	case errors.Is(err, os.ErrPermission):
+		return place{}, errBlind
+	case err != nil || !filepath.IsAbs(start):
+		return place{}, unix.EBADF
+	}
+	return r.resolve(start+"/"+path, followLast)
+}
+
+func (r *request) procPath(name string) string {
+	return "/proc/" + strconv.Itoa(int(r.thread)) + "/" + name
+}
+
+// resolve walks an absolute path as the kernel will, and adds up Landlock's rights on the way.
+// Only the last name may be missing.
+func (r *request) resolve(path string, followLast bool) (place, error) {
+	const mostLinks = 40
+	trail := append(make([]place, 0, 16), place{path: "/", kind: unix.S_IFDIR, rights: r.rootRights})
+	links, redirected := 0, false
+	for rest := strings.TrimLeft(path, "/"); rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		rest = strings.TrimLeft(rest, "/")
+		folder := trail[len(trail)-1]
+		switch {
+		case !folder.isFolder():
+			return place{}, unix.ENOTDIR
+		case name == ".":
+			continue
+		case name == "..":
+			trail = trail[:max(1, len(trail)-1)]
+			continue
+		}
+		next, err := r.step(folder, name)
+		if errors.Is(err, unix.ENOENT) {
+			r.noteMissing(filepath.Join(next.path, rest))
+		}
+		if err != nil && (rest != "" || !errors.Is(err, unix.ENOENT)) {
+			return place{}, err
+		}
+		if next.kind != unix.S_IFLNK {
+			trail = append(trail, next)
+			continue
+		}
+
+		target, err := r.readLink(next.path)
+		if stops := rest == "" && !followLast; stops && (err != nil || redirected || target != r.shadowed(next.path)) {
+			trail = append(trail, next)
+			continue
+		} else if stops {
+			redirected = true
+		}
+		if links++; err == nil && links > mostLinks {
+			err = unix.ELOOP
+		}
+		if err != nil {
+			return place{}, err
+		}
+		if filepath.IsAbs(target) {
+			trail = trail[:1]
+		}
+		rest = strings.Trim(target+"/"+rest, "/")
+	}
+	found := trail[len(trail)-1]
+	found.redirected = redirected
+	return found, nil
+}
+
+func (r *request) step(folder place, name string) (place, error) {
+	next := place{path: strings.TrimSuffix(folder.path, "/") + "/" + name, rights: folder.rights, folderRights: folder.rights}
+	var stat unix.Stat_t
+	if err := unix.Lstat(next.path, &stat); err != nil {
+		return next, err
+	}
+	next.kind = stat.Mode & unix.S_IFMT
+	next.rights |= r.granted[idOf(&stat)]
+	return next, nil
+}
+
+// readLink reads a link as the caller would, for whom /proc/self is another process.
+func (r *request) readLink(path string) (string, error) {
+	if path == "/proc/self" || path == "/proc/thread-self" {
+		return strconv.Itoa(int(r.thread)), nil
+	}
+	target, err := os.Readlink(path)
+	if err != nil || !isBeneath("/proc", path) {
+		return target, err
+	}
+	if strings.HasSuffix(target, " (deleted)") || !filepath.IsAbs(target) && strings.Contains(target, ":") {
+		return "", errNotAFile
+	}
+	return target, nil
+}
+
+// inFolderOf calls change with the folder that holds a place, and its name there. Since
+// no link is followed, that is the very folder which the policy was asked about.
+func inFolderOf(p place, change func(folder int, name string) error) error {
+	folder, err := openWithoutLinks(unix.AT_FDCWD, filepath.Dir(p.path), unix.O_PATH|unix.O_DIRECTORY)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(folder)
+	return change(folder, filepath.Base(p.path))
+}
+
+// withHandle calls use with a path that leads to a place's file, whatever is renamed meanwhile.
+func withHandle(p place, use func(handle string) error) error {
+	fd, err := openWithoutLinks(unix.AT_FDCWD, p.path, unix.O_PATH)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return use(handleOf(fd))
+}
+
+func handleOf(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
+
+// procField reads a number from a file such as /proc/1/status, which gives it in octal.
+func (r *request) procField(file, label string) int {
+	text, _ := os.ReadFile(r.procPath(file))
+	_, after, _ := strings.Cut(string(text), "\n"+label+":")
+	line, _, _ := strings.Cut(after, "\n")
+	value, _ := strconv.ParseInt(strings.TrimSpace(line), 8, 32)
+	return int(value)
+}
+
+// newMode is the mode of a file that the caller makes. It is never set-user-id.
+func (r *request) newMode(argument int) uint32 {
+	return uint32(r.int(argument) & 0o777 &^ r.procField("status", "Umask"))
+}

@@ -1,0 +1,121 @@
+//go:build linux && (amd64 || arm64)
+
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// ErrCannot marks a failure to confine, after which nothing was started.
+var ErrCannot = errors.New("this machine cannot confine a process")
+
+// Start calls fork on a thread that is confined, so that the process which it starts is
+// too. Fork must do nothing else. The caller then calls Watch, or Abandon if fork failed.
+// With any error from Start itself, fork was not called.
+func Start(c job.Confinement, fork func()) (*Supervisor, error) {
+	abi, err := landlockABI()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
+	}
+	c.Sockets = slices.Clip(c.Sockets) // The supervisor adds those that the hook makes.
+	rules, err := newRuleset(policy{&c}, abi)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
+	}
+	defer unix.Close(rules.fd)
+
+	s := newSupervisor(rules.policy, rules.granted)
+	if s.stop, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
+	}
+	onDisposableThread(func() {
+		s.launcher = unix.Gettid()
+		if err = s.restrictThread(rules.fd); err == nil {
+			fork()
+		}
+	})
+	if err != nil {
+		s.close()
+		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
+	}
+	return s, nil
+}
+
+// onDisposableThread calls do on a thread that ends afterwards, and waits for the call.
+func onDisposableThread(do func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		if unix.Gettid() != os.Getpid() {
+			do() // Go ends a thread that is left locked.
+			return
+		}
+		// It never ends the main thread. While we hold that one, the next attempt gets another.
+		defer runtime.UnlockOSThread()
+		onDisposableThread(do)
+	}()
+	<-done
+}
+
+func enterLandlock(ruleset int) error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return os.NewSyscallError("prctl", err)
+	}
+	if err := dropCapabilities(); err != nil {
+		return os.NewSyscallError("capset", err)
+	}
+	if _, _, errno := unix.RawSyscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset), 0, 0); errno != 0 {
+		return os.NewSyscallError("landlock_restrict_self", errno)
+	}
+	return nil
+}
+
+func (s *Supervisor) restrictThread(ruleset int) error {
+	err := enterLandlock(ruleset)
+	if err != nil {
+		return err
+	}
+	s.listener, err = installFilter(s.calls, true)
+	if errors.Is(err, unix.EBUSY) {
+		err = s.restrictUnwatched()
+	}
+	if err != nil {
+		return os.NewSyscallError("seccomp", err)
+	}
+	// The agent may have left us descriptors. This keeps them from the hook, and changes none for our other threads.
+	return os.NewSyscallError("close_range", unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_UNSHARE|unix.CLOSE_RANGE_CLOEXEC))
+}
+
+// restrictUnwatched is for a caller that has a listener already, as under WSL's mirrored networking.
+func (s *Supervisor) restrictUnwatched() error {
+	s.record(job.Unwatched, "another program already supervises this system's calls")
+	// No supervisor holds the hook back until this thread has ended, so close our memory to it.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return err
+	}
+	_, err := installFilter(s.calls, false)
+	return err
+}
+
+// dropCapabilities leaves root only its way past the modes of files, which a workspace that
+// is mounted into a container needs. With no_new_privs, a program cannot get the others back.
+func dropCapabilities() error {
+	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
+	var held [2]unix.CapUserData
+	if err := unix.Capget(&header, &held[0]); err != nil || held == [2]unix.CapUserData{} {
+		return err
+	}
+	kept := held[0].Effective & (1 << unix.CAP_DAC_OVERRIDE)
+	held = [2]unix.CapUserData{{Effective: kept, Permitted: kept}}
+	return unix.Capset(&header, &held[0])
+}

@@ -1,0 +1,193 @@
+//go:build linux && (amd64 || arm64)
+
+package confine
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// Supervisor answers the calls of one confined process and its descendants.
+type Supervisor struct {
+	policy
+	granted    map[fileID]rights
+	rootRights rights
+	calls      []call
+	listener   listener
+	tree       Tree
+	// launcher is the thread of ours that started the process.
+	launcher int
+
+	// madeOnTheWay are the folders that it made above a granted path. It may open those, as mkdir -p does.
+	madeOnTheWay []string
+
+	// stop is an eventfd that ends serve, which then closes served.
+	stop   int
+	served chan struct{}
+
+	// refusals belongs to serve while that runs.
+	refusals []job.Refusal
+}
+
+// request is one call that is being answered.
+type request struct {
+	*Supervisor
+	notification
+	call *call
+}
+
+// int reads an argument of C's type int, whose upper half the kernel ignores.
+func (r *request) int(argument int) int { return int(int32(r.args[argument])) }
+
+func newSupervisor(p policy, granted map[fileID]rights) *Supervisor {
+	s := &Supervisor{policy: p, granted: granted, calls: callsFor(p), listener: noListener, stop: -1}
+	var root unix.Stat_t
+	if unix.Stat("/", &root) == nil {
+		s.rootRights = granted[idOf(&root)]
+	}
+	return s
+}
+
+// Watch begins to answer the calls of a process that has started.
+func (s *Supervisor) Watch(tree Tree) {
+	s.tree = tree
+	if s.listener == noListener {
+		return
+	}
+	s.served = make(chan struct{})
+	go func() {
+		defer close(s.served)
+		s.listener.wakeOnSameCPU()
+		s.outliveLauncher()
+		s.serve()
+	}()
+}
+
+// Abandon ends the supervision of a program that did not start. It returns the refusal, if one was the cause.
+func (s *Supervisor) Abandon(program string) []job.Refusal {
+	s.close()
+	r := &request{Supervisor: s, notification: notification{thread: uint32(os.Getpid())}}
+	if p, err := r.resolve(program, true); err == nil {
+		r.execute(p)
+	}
+	return s.refusals
+}
+
+// Finish is called once the process has exited, and returns what was refused. If some of
+// its descendants live on, it passes keep the means to go on supervising them: see [Resume].
+func (s *Supervisor) Finish(keep func(listener *os.File, state []byte)) []job.Refusal {
+	defer s.close()
+	if s.listener == noListener {
+		return s.refusals
+	}
+	_, _ = unix.Write(s.stop, []byte{1, 0, 0, 0, 0, 0, 0, 0})
+	<-s.served
+	if _, unused := s.poll(0); !unused {
+		file := os.NewFile(uintptr(s.listener), "listener")
+		s.listener = noListener
+		keep(file, s.state())
+		file.Close()
+	}
+	return s.refusals
+}
+
+func (s *Supervisor) close() {
+	for _, fd := range []int{int(s.listener), s.stop} {
+		if fd >= 0 {
+			unix.Close(fd)
+		}
+	}
+}
+
+// poll reports whether a call waits, and whether the last process under the filter has gone.
+func (s *Supervisor) poll(timeout time.Duration) (waiting, unused bool) {
+	polled := []unix.PollFd{{Fd: int32(s.listener), Events: unix.POLLIN}}
+	limit := unix.NsecToTimespec(int64(timeout))
+	_, _ = unix.Ppoll(polled, &limit, nil)
+	return polled[0].Revents&unix.POLLIN != 0, polled[0].Revents&unix.POLLHUP != 0
+}
+
+// outliveLauncher answers nothing until the launching thread has ended. That thread has our
+// memory, and Landlock counts it as one of the hook's own, which the hook may read and signal.
+func (s *Supervisor) outliveLauncher() {
+	var held []notification
+	for unix.Tgkill(os.Getpid(), s.launcher, 0) == nil {
+		if waiting, _ := s.poll(20 * time.Microsecond); !waiting {
+			continue
+		}
+		switch n, err := s.listener.receive(); {
+		case err != nil:
+		case int(n.thread) == s.launcher:
+			s.listener.send(n.id, denied) // The C library may open a file as a thread ends.
+		default:
+			held = append(held, n)
+		}
+	}
+	for _, n := range held {
+		s.answer(n)
+	}
+}
+
+// serve answers calls until it is stopped, or no process is left to make any.
+func (s *Supervisor) serve() {
+	polled := []unix.PollFd{{Fd: int32(s.listener), Events: unix.POLLIN}, {Fd: int32(s.stop), Events: unix.POLLIN}}
+	for {
+		_, err := unix.Poll(polled, -1)
+		switch {
+		case err != nil:
+		case polled[1].Revents != 0, polled[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0:
+			return
+		case polled[0].Revents&unix.POLLIN != 0:
+			if n, err := s.listener.receive(); err == nil {
+				s.answer(n)
+			}
+		}
+	}
+}
+
+func (s *Supervisor) answer(n notification) {
+	r := &request{Supervisor: s, notification: n}
+	r.call = &s.calls[slices.IndexFunc(s.calls, func(c call) bool { return c.number == n.number })]
+	result, err := r.call.handle(r)
+	switch {
+	case errors.Is(err, errBlind):
+		s.record(job.Unwatched, "the system does not let Tenterhook see what one of its processes asks for")
+		result = r.call.otherwise
+	case err != nil:
+		result = resultOf(err)
+	}
+	s.listener.send(n.id, result)
+}
+
+func (r *request) refuse(access job.Access, target string) reply {
+	r.record(access, target)
+	return denied
+}
+
+// noteMissing reports a look for something that a related process has made elsewhere.
+func (s *Supervisor) noteMissing(path string) {
+	for _, moved := range s.Elsewhere {
+		if covers(moved, path) {
+			s.record(job.Write, moved)
+		}
+	}
+}
+
+const mostRefusals = 256
+
+func (s *Supervisor) record(access job.Access, target string) {
+	refusal := job.Refusal{Access: access, Target: target}
+	switch {
+	case len(s.refusals) > mostRefusals || slices.Contains(s.refusals, refusal):
+		return
+	case len(s.refusals) == mostRefusals:
+		refusal = job.Refusal{Access: job.Unwatched, Target: "it was refused more things than can be listed"}
+	}
+	s.refusals = append(s.refusals, refusal)
+}
