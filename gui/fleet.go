@@ -90,7 +90,7 @@ func newFleetView(s *trustScreen, fleet *report.Fleet, dir string) *fleetView {
 	}
 	grid := kit.Frame(kit.Column(0, kit.Grow(results.view), kit.Rule(), kit.Pad(14, 6, kit.Row(8, kit.Grow(legendOf(key)), kit.Wide(190, f.search)))))
 	summary := kit.Text(review.Count(len(f.Machines), "machine") + " and " + review.Count(len(f.Plugins), "plugin") + ", from " + w.shorten(safetext.Line(dir)))
-	f.view = titled("Fleet", summary, kit.Column(10, f.headline(), f.skipped(), kit.Grow(grid)),
+	f.view = titled("Fleet", summary, kit.Column(10, f.headline(), f.levels(), f.skipped(), kit.Grow(grid)),
 		kit.NewButton("Read again", func() { s.openFleet(dir) }), kit.NewButton("Back to this machine", func() { s.setFleet(nil) }))
 	return f
 }
@@ -122,6 +122,19 @@ func (f *fleetView) headline() fyne.CanvasObject {
 	words := kit.Column(0, kit.Heading(title).In(mark.Tone).Clip(), kit.Text(detail).Clip())
 	return kit.Callout(mark.Tone, kit.Row(10, kit.NewIcon(mark.Glyph, mark.Tone, 26), kit.Grow(words),
 		optional(differing+troubled > 0, kit.NewButton("Open it", func() { f.openMachine(first, "") }))))
+}
+
+// levels says what holds in all that runs in the fleet, and how many machines cannot confine a process.
+func (f *fleetView) levels() fyne.CanvasObject {
+	words, mark := "Running in all: "+f.Totals().InWords()+".", confinedMark
+	var which fyne.CanvasObject
+	if unable := f.Unconfinable(); len(unable) > 0 {
+		title := review.Count(len(unable), "machine") + " cannot confine process hooks"
+		reasons := each(unable, func(m *report.Machine) string { return m.Name() + ": " + m.CannotConfine })
+		words, mark = words+" "+title+".", unsandboxedMark
+		which = kit.NewButton("See which", func() { f.w.inform(title, f.w.notes(reasons)) })
+	}
+	return kit.Pad(11, 0, kit.Row(8, kit.Grow(kit.Bullet(mark.Glyph, mark.Tone, kit.Text(words))), which))
 }
 
 func (f *fleetView) skipped() fyne.CanvasObject {

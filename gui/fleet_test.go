@@ -11,6 +11,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/report"
 	"github.com/tenterhook/tenterhook/internal/report/reporttest"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -120,4 +121,24 @@ func BenchmarkFleet(b *testing.B) {
 		u.click("Back to this machine")
 	}
 	b.ReportMetric(u.longest.Seconds()*1000, "longest-turn-ms")
+}
+
+func TestAFleetCountsLevelsAndNamesMachinesThatCannotConfine(t *testing.T) {
+	u, dir := newUser(t).launch(), t.TempDir()
+	err := reporttest.Write(dir, 2, func(machine int, r *report.Report) {
+		r.Plugins = r.Plugins[:1]
+		hook := &r.Plugins[0].Capabilities[0]
+		hook.Access = report.Access{Confinement: reach.Confined, Allow: []reach.Permission{"read:~/ru\x1bles"}, Touches: "Confined"}
+		if machine == 1 {
+			hook.Access = report.Access{Confinement: reach.NotConfined, Unsandboxed: true}
+			r.CanConfine, r.CannotConfine = new(false), "its kernel has no Landlock"
+		}
+	})
+	u.openFleet(fixture.Must(dir, err)(t))
+	u.sees("4 sandboxed, 1 confined, 1 with no sandbox", "1 machine cannot confine")
+	u.click("See which")
+	u.sees("host-001: its kernel has no Landlock")
+	u.press(fyne.KeyEscape)
+	u.click("dev@host-000")
+	u.sees("2 sandboxed, 1 confined, 0 with no sandbox", "This machine can confine", `Allowed: read:~/ru\x1bles`)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/report"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // openMachine shows one report: its findings, and then its plugins, from the one
@@ -20,7 +21,9 @@ import (
 func (f *fleetView) openMachine(m *report.Machine, clicked string) {
 	w, totals := f.w, m.Totals()
 	page := kit.Column(10, kit.Column(2,
-		kit.Text(fmt.Sprintf("%s. Of their parts, %d can run, %d with no sandbox, and %d wait.", review.Count(len(m.Plugins), "plugin"), totals.Running, totals.Unsandboxed, totals.Waiting)).Wrap(),
+		kit.Text(fmt.Sprintf("%s. Of their parts, %d wait, and %d can run: %s.",
+			review.Count(len(m.Plugins), "plugin"), totals.Waiting, totals.Running, totals.InWords())).Wrap(),
+		kit.Text(safetext.Line(m.Confining())).Wrap(),
 		kit.Small(w.shorten(safetext.Line(m.System+"  ·  reported "+m.CreatedAt.Local().Format(time.DateTime)+"  ·  "+m.File))).Wrap()))
 	items := []func() fyne.CanvasObject{func() fyne.CanvasObject {
 		if len(m.Findings) == 0 {
@@ -64,7 +67,12 @@ func reportedPlugin(m *report.Machine, norm report.Norm) fyne.CanvasObject {
 		if c.Decision != nil {
 			words += fmt.Sprintf(" (last decided by %s, %s)", c.Decision.User, c.Decision.Time.Local().Format("2 Jan 2006"))
 		}
-		return safetext.Line(strings.TrimSpace(words + ". " + c.Touches + ". " + c.Meanwhile()))
+		used := c.InUse()
+		words = strings.TrimSpace(words+". "+c.Meanwhile()) + " " + used.Touches + "."
+		if len(used.Allow) > 0 {
+			words += " Allowed: " + strings.Join(each(used.Allow, func(p reach.Permission) string { return string(p) }), ", ") + "."
+		}
+		return safetext.Line(words)
 	})
 	return kit.Card(heading, kit.Column(5,
 		fact("Here", here), optional(standing == report.OddDigest, usual), textFact("From", safetext.Line(plugin.Source)),

@@ -70,7 +70,7 @@ func (m *matrix) newHeading() *kit.Recycled[int] {
 }
 
 func legend() fyne.CanvasObject {
-	marks := []kit.Mark{sandboxedMark, unsandboxedMark, noCodeMark}
+	marks := []kit.Mark{sandboxedMark, confinedMark, unsandboxedMark, noCodeMark}
 	for _, status := range urgency {
 		marks = append(marks, statusMark(engine.Capability{Capability: manifest.Capability{NeedsReview: true}, Status: status}))
 	}
@@ -187,7 +187,7 @@ func (m *matrix) newCell() *kit.Recycled[kit.Cell] {
 		first := slices.MinFunc(found, func(a, b engine.Capability) int {
 			return slices.Index(urgency, a.Status) - slices.Index(urgency, b.Status)
 		})
-		standing, confinement := statusMark(first), widestReach(found)
+		standing, confinement := statusMark(first), widestReach(each(found, engine.Capability.InUse))
 		if first.Status == trustdb.TrustedEnabled && !row.plugin.Active() {
 			standing.Tone = kit.Muted
 		}

@@ -92,16 +92,19 @@ func (s *trustScreen) update() {
 		return
 	}
 	s.frame.showContent()
-	totals, running, unconfined := make([]int, len(s.concerns)), 0, 0
+	totals, running, levels := make([]int, len(s.concerns)), 0, review.Levels{}
 	for _, plugin := range w.state.plugins {
 		for _, c := range where(plugin.Capabilities, engine.Capability.Reviewable) {
 			for i, concern := range s.concerns {
 				totals[i] += oneIf(concern.Applies(c))
 			}
-			running, unconfined = running+oneIf(c.Active()), unconfined+oneIf(c.Active() && c.InUse().Reach.Unconfined)
+			if c.Active() {
+				running++
+				levels.Count(c.InUse().Reach.Confinement())
+			}
 		}
 	}
-	s.summary.Set(fmt.Sprintf("Of hooks and other parts, %d can run now, %d with no sandbox.", running, unconfined))
+	s.summary.Set(fmt.Sprintf("Of hooks and other parts, %d can run now: %s.", running, levels.InWords()))
 	for i, total := range totals {
 		s.totals[i].Set(strconv.Itoa(total))
 		s.tiles[i].Select(i == s.chosen)

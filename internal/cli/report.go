@@ -45,27 +45,33 @@ func reportRows(r *report.Report, findingsOnly bool) []row {
 		return findings
 	}
 	totals := r.Totals()
-	rows := []row{{r.Name(), fmt.Sprintf("plugins=%d running=%d unsandboxed=%d waiting=%d", len(r.Plugins), totals.Running, totals.Unsandboxed, totals.Waiting)}}
+	counts := fmt.Sprintf("plugins=%d running=%d unsandboxed=%d waiting=%d", len(r.Plugins), totals.Running, totals.Unconfined, totals.Waiting)
+	rows := []row{{r.Name(), counts}, {"confinement", levelCounts(totals), r.Confining()}}
 	for _, p := range r.Plugins {
 		for _, c := range p.Capabilities {
 			status, decided := c.Status.String(), "-"
 			if !p.Enabled {
 				status = "disabled"
 			}
-			touches := c.Touches
 			if c.Running != nil {
-				status, touches = status+", and the approved copy from "+c.Running.Version+" runs", c.Running.Touches
+				status += ", and the approved copy from " + c.Running.Version + " runs"
 			}
 			if c.Decision != nil {
 				decided = c.Decision.User + " " + c.Decision.Time.Local().Format("2006-01-02 15:04")
 			}
-			rows = append(rows, row{p.ID + ":" + c.ID, cmp.Or(c.Event, string(c.Kind)), status, decided, touches})
+			used := c.InUse()
+			level := cmp.Or(used.Terms(), string(used.Confinement), "-")
+			rows = append(rows, row{p.ID + ":" + c.ID, cmp.Or(c.Event, string(c.Kind)), status, decided, used.Touches, level})
 		}
 	}
 	for _, file := range r.Policy.Files {
 		rows = append(rows, each(file.Rules, func(rule string) row { return row{"policy", file.Path, rule} })...)
 	}
 	return append(rows, findings...)
+}
+
+func levelCounts(totals report.Totals) string {
+	return fmt.Sprintf("module=%d confined=%d none=%d", totals.Modules, totals.Confined, totals.Unconfined)
 }
 
 func (a *app) printFleet(dir string, check bool) error {
@@ -78,6 +84,12 @@ func (a *app) printFleet(dir string, check bool) error {
 	}
 	differences, findings := []object{}, []object{}
 	rows := []row{{fmt.Sprintf("machines=%d plugins=%d", len(fleet.Machines), len(fleet.Plugins))}}
+	totals, unconfinable := fleet.Totals(), []object{}
+	rows = append(rows, row{"confinement", levelCounts(totals)})
+	for _, machine := range fleet.Unconfinable() {
+		unconfinable = append(unconfinable, object{"machine": machine.Name(), "because": machine.CannotConfine})
+		rows = append(rows, row{machine.Name(), "cannot confine", machine.CannotConfine})
+	}
 	for _, machine := range fleet.Machines {
 		for _, norm := range fleet.Plugins {
 			standing := machine.Standings[norm.ID]
@@ -97,7 +109,10 @@ func (a *app) printFleet(dir string, check bool) error {
 			rows = append(rows, row{machine.Name(), finding.Kind, "error", finding.Message})
 		}
 	}
-	err = a.print(object{"machines": len(fleet.Machines), "differences": differences, "findings": findings, "skipped": orEmpty(fleet.Skipped)}, rows...)
+	err = a.print(object{
+		"machines": len(fleet.Machines), "differences": differences, "findings": findings, "skipped": orEmpty(fleet.Skipped),
+		"confinement": object{"module": totals.Modules, "confined": totals.Confined, "none": totals.Unconfined}, "cannot_confine": unconfinable,
+	}, rows...)
 	if err == nil && check && len(findings) > 0 {
 		return exitCode(1)
 	}

@@ -104,6 +104,9 @@ func (p Plugin) spell(name func(Capability) string) string {
 		if c.Decision != nil && c.Status.Runs() && c.Decision.Detail != "" {
 			part += " " + c.Decision.Detail
 		}
+		if c.Running != nil && c.Running.Terms() != "" {
+			part += " (runs " + c.Running.Terms() + ")"
+		}
 		parts = append(parts, part)
 	}
 	return strings.Join(parts, ", ")
@@ -175,6 +178,7 @@ func read(file string) (*Report, error) {
 	case err == nil && report.Schema != Schema:
 		return nil, errors.New("it is not a report")
 	}
+	report.fillLevels()
 	return &report, err
 }
 

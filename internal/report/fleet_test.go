@@ -8,6 +8,8 @@ import (
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/report"
 	"github.com/tenterhook/tenterhook/internal/report/reporttest"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -58,5 +60,42 @@ func BenchmarkOpenFleetOf500(b *testing.B) {
 		if first := fixture.Must(report.OpenFleet(dir))(b).Machines[0]; first.Machine != "host-317" {
 			b.Fatal(first.Machine)
 		}
+	}
+}
+
+// Release 0.1.0 wrote the report, of a module, a process hook, a local server and a remote one.
+func TestAReportOfTheFirstReleaseIsCountedByLevel(t *testing.T) {
+	fleet := fixture.Must(report.OpenFleet("testdata/release"))(t)
+	want := report.Totals{Running: 4, Levels: review.Levels{Modules: 1, Unconfined: 2}}
+	if got := fleet.Totals(); got != want {
+		t.Errorf("its totals are %+v; want %+v", got, want)
+	}
+	if got := fleet.Unconfinable(); len(got) != 0 {
+		t.Errorf("it is listed as a machine that cannot confine, of which it says nothing")
+	}
+}
+
+func TestAFleetCountsAndComparesTheCopiesThatRun(t *testing.T) {
+	dir := t.TempDir()
+	err := reporttest.Write(dir, 3, func(machine int, r *report.Report) {
+		running := report.Access{Confinement: reach.Confined}
+		if machine == 2 {
+			running = report.Access{Confinement: reach.NotConfined, Unsandboxed: true}
+			r.CanConfine, r.CannotConfine = new(false), "no Landlock"
+		}
+		r.Plugins = r.Plugins[:1]
+		waiting := &r.Plugins[0].Capabilities[0]
+		waiting.Status, waiting.Running = trustdb.Modified, &report.RunningCopy{Version: "0.9", Access: running}
+	})
+	fleet := fixture.Must(report.OpenFleet(fixture.Must(dir, err)(t)))(t)
+	want := report.Totals{Running: 9, Waiting: 3, Levels: review.Levels{Modules: 6, Confined: 2, Unconfined: 1}}
+	if got := fleet.Totals(); got != want {
+		t.Errorf("the totals are %+v; want %+v", got, want)
+	}
+	if first := fleet.Machines[0]; first.Machine != "host-002" || first.Worst() != report.OddDecision {
+		t.Errorf("%s comes first, as %s; want host-002, whose running copy alone is not confined", first.Machine, first.Worst())
+	}
+	if got := fleet.Unconfinable(); len(got) != 1 || !strings.Contains(got[0].Confining(), "no Landlock") {
+		t.Errorf("%d machines cannot confine; want one, with its reason", len(got))
 	}
 }

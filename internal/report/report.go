@@ -18,9 +18,9 @@ import (
 	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/home"
-	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -36,6 +36,10 @@ type Report struct {
 	System    string    `json:"system"`
 	Version   string    `json:"tenterhook_version"`
 	CreatedAt time.Time `json:"created_at"`
+	// CanConfine is whether the machine can confine a process. It is nil in a report of
+	// release 0.1.0, which did not look. CannotConfine says why it cannot.
+	CanConfine    *bool  `json:"can_confine,omitempty"`
+	CannotConfine string `json:"cannot_confine_because,omitempty"`
 	// Findings are what "report --check" fails on.
 	Findings []Finding          `json:"findings"`
 	Plugins  []Plugin           `json:"plugins"`
@@ -87,24 +91,26 @@ type Capability struct {
 	// Kept is read from reports of release 0.1.0, where only sessions from before
 	// an update ran the approved copy.
 	Kept bool `json:"kept_by_older_sessions,omitempty"`
-	// Unsandboxed is whether it runs code with the user's rights, and Touches
-	// says in words what it can reach.
-	Unsandboxed bool                 `json:"unsandboxed"`
-	Touches     string               `json:"touches"`
-	Permissions manifest.Permissions `json:"permissions"`
-	OnFailure   manifest.OnFailure   `json:"on_failure,omitempty"`
+	Access
+	OnFailure manifest.OnFailure `json:"on_failure,omitempty"`
 	// Decision is the audit entry of the latest one.
 	Decision *trustdb.Entry `json:"decision"`
 }
 
 // RunningCopy is an earlier, approved copy of a capability.
 type RunningCopy struct {
-	Version     string               `json:"version"`
-	Digest      string               `json:"package_sha256"`
-	Hash        string               `json:"definition_hash"`
-	Unsandboxed bool                 `json:"unsandboxed"`
-	Touches     string               `json:"touches"`
-	Permissions manifest.Permissions `json:"permissions"`
+	Version string `json:"version"`
+	Digest  string `json:"package_sha256"`
+	Hash    string `json:"definition_hash"`
+	Access
+}
+
+// InUse is the access of the copy that runs, or would run once it is approved.
+func (c Capability) InUse() Access {
+	if c.Running != nil {
+		return c.Running.Access
+	}
+	return c.Access
 }
 
 // Meanwhile says in a sentence what runs while the capability waits, or is empty.
@@ -128,6 +134,11 @@ func Make(e *engine.Engine, agents []connect.State) *Report {
 	r.Machine, _ = os.Hostname()
 	if account, err := user.Current(); err == nil {
 		r.User = account.Username
+	}
+	unable := nativehost.CanConfine()
+	r.CanConfine = new(unable == nil)
+	if unable != nil {
+		r.CannotConfine = unable.Error()
 	}
 	discrepancies, verifyErr := e.VerifyAudit()
 	plugins, pluginsErr := e.Plugins()
@@ -185,8 +196,7 @@ func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry
 
 func capabilityOf(c engine.Capability, lastDecision *trustdb.Entry) Capability {
 	capability := Capability{
-		Kind: c.Kind, ID: c.ID, Status: c.Status, Hash: c.Hash, OnFailure: c.OnFailure,
-		Unsandboxed: c.Reach.Unconfined, Touches: review.Touches(c), Permissions: permissionsOf(c),
+		Kind: c.Kind, ID: c.ID, Status: c.Status, Hash: c.Hash, OnFailure: c.OnFailure, Access: accessOf(c),
 	}
 	if c.Hook != nil {
 		capability.Event = string(c.Hook.Event)
@@ -199,30 +209,10 @@ func capabilityOf(c engine.Capability, lastDecision *trustdb.Entry) Capability {
 	}
 	if used := c.Earlier; used != nil && c.Active() {
 		capability.Running = &RunningCopy{
-			Version: used.Package.Definition.Version, Digest: used.Package.Digest, Hash: used.Hash,
-			Unsandboxed: used.Reach.Unconfined, Touches: review.Touches(*used), Permissions: permissionsOf(*used),
+			Version: used.Package.Definition.Version, Digest: used.Package.Digest, Hash: used.Hash, Access: accessOf(*used),
 		}
 	}
 	return capability
-}
-
-// permissionsOf spells a reach as a manifest would, with the addresses that options stand for.
-func permissionsOf(c engine.Capability) manifest.Permissions {
-	r := c.Reach
-	permissions := manifest.Permissions{Workspace: r.Workspace, Data: r.Data, Env: r.Variables, Rewrite: r.Rewrite, Allow: r.Allow}
-	if r.Memory != manifest.DefaultMemory {
-		permissions.Memory = r.Memory
-	}
-	for _, origin := range r.Origins {
-		address := origin.URL
-		if address == "" && origin.Option != "" {
-			address = "${option." + origin.Option + "}"
-		}
-		if address != "" {
-			permissions.HTTP = append(permissions.HTTP, address)
-		}
-	}
-	return permissions
 }
 
 func (r *Report) checkAgent(agent connect.State) {

@@ -2,11 +2,13 @@ package review
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -18,11 +20,49 @@ type Concern struct {
 
 // Concerns are in the order in which they are shown. They are about the copy that runs.
 var Concerns = []Concern{
-	{"Unsandboxed", func(c engine.Capability) bool { return c.InUse().Reach.Unconfined }},
+	ofLevel(reach.InModule), ofLevel(reach.Confined), ofLevel(reach.NotConfined),
 	{"Network", func(c engine.Capability) bool { return c.InUse().Reach.UsesNetwork() }},
 	{"Can write", func(c engine.Capability) bool { return c.InUse().Reach.ChangesUserFiles() }},
 	{"Waiting", func(c engine.Capability) bool { return c.Undecided }},
 	{"Blocked", func(c engine.Capability) bool { return c.InUse().Status == trustdb.Blocked && !c.InUse().Undecided }},
+}
+
+func ofLevel(level reach.Confinement) Concern {
+	return Concern{LevelWord(level), func(c engine.Capability) bool { return c.InUse().Reach.Confinement() == level }}
+}
+
+// LevelWord names a level of confinement.
+func LevelWord(level reach.Confinement) string {
+	switch level {
+	case "":
+		return "No local code"
+	case reach.InModule:
+		return "Sandboxed"
+	case reach.Confined:
+		return "Confined"
+	}
+	return "No sandbox"
+}
+
+// Levels counts capabilities by what holds them in.
+type Levels struct{ Modules, Confined, Unconfined int }
+
+// Count adds one. A level that this release does not know is not taken to hold anything in.
+func (l *Levels) Count(level reach.Confinement) {
+	switch level {
+	case "":
+	case reach.InModule:
+		l.Modules++
+	case reach.Confined:
+		l.Confined++
+	default:
+		l.Unconfined++
+	}
+}
+
+// InWords gives the three counts as a phrase.
+func (l Levels) InWords() string {
+	return fmt.Sprintf("%d sandboxed, %d confined, %d with no sandbox", l.Modules, l.Confined, l.Unconfined)
 }
 
 var (

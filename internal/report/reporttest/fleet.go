@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/report"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -22,12 +23,14 @@ func digest(of string) string { return fmt.Sprintf("sha256:%x", sha256.Sum256([]
 func Write(dir string, machines int, alter func(machine int, r *report.Report)) error {
 	for i := range machines {
 		r := &report.Report{Schema: report.Schema, Machine: fmt.Sprintf("host-%03d", i), User: "dev", System: "linux/amd64", CreatedAt: time.Unix(1_790_000_000, 0)}
+		r.CanConfine = new(true)
 		for p := range 20 {
 			id := fmt.Sprintf("plugin-%02d", p)
 			plugin := report.Plugin{ID: id, Version: "1.0.0", Format: manifest.Tenter, Digest: digest(id), Enabled: true, Active: true}
 			for _, event := range []string{"PreToolUse", "PostToolUse", "Stop"} {
 				plugin.Capabilities = append(plugin.Capabilities, report.Capability{
-					Kind: manifest.KindHook, ID: event, Event: event, Status: trustdb.TrustedEnabled, Hash: digest(id + event), Touches: "Sandboxed: none of your files, no network",
+					Kind: manifest.KindHook, ID: event, Event: event, Status: trustdb.TrustedEnabled, Hash: digest(id + event),
+					Access:   report.Access{Confinement: reach.InModule, Touches: "Sandboxed: none of your files, no network"},
 					Decision: &trustdb.Entry{Time: r.CreatedAt, Actor: trustdb.Actor{User: r.User, Program: "tenter"}, Action: trustdb.ActionApprove, Digest: plugin.Digest},
 				})
 			}
