@@ -102,7 +102,7 @@ func (h Hook) IsGuard() bool {
 	return !h.Async && (h.Event == hook.PreToolUse || h.Event == hook.PermissionRequest)
 }
 
-// Process is how to start a program with the user's rights: an argv or a
+// Process is how to start a program of this machine: an argv or a
 // shell command line, as declared.
 type Process struct {
 	Command      []string `json:"command,omitempty"`
@@ -131,8 +131,8 @@ func (f OnFailure) Valid() bool {
 	return f == "" || f == FailBlock || f == FailAsk || f == FailContinue
 }
 
-// Permissions are what a module may touch. The zero value grants nothing.
-// Env is the one that a process uses too.
+// Permissions are what a hook asks to touch. The zero value gives a module nothing,
+// and a confined process the default. Data, HTTP and Memory are for modules only.
 type Permissions struct {
 	Workspace WorkspaceAccess `json:"workspace,omitempty"`
 	Data      bool            `json:"data,omitempty"`
@@ -144,12 +144,20 @@ type Permissions struct {
 	// Rewrite lets it change a tool's input, and Allow grant a PermissionRequest.
 	Rewrite bool `json:"rewrite,omitempty"`
 	Allow   bool `json:"allow,omitempty"`
+
+	// The rest are for processes only. Read and Write are as [CleanPermittedPath] gives them.
+	Network    bool     `json:"network,omitempty"`
+	Read       []string `json:"read,omitempty"`
+	Write      []string `json:"write,omitempty"`
+	Desktop    bool     `json:"desktop,omitempty"`
+	SessionEnv bool     `json:"session_env,omitempty"`
+	Unconfined bool     `json:"unconfined,omitempty"`
 }
 
 // DefaultMemory bounds a module that asks for no other amount.
 const DefaultMemory = 128 << 20
 
-// WorkspaceAccess is what a module may do in the event's working directory.
+// WorkspaceAccess is what a hook may do in the project.
 type WorkspaceAccess string
 
 // The degrees of access to a workspace.

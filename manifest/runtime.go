@@ -37,6 +37,9 @@ func (c Capability) Runtime() Runtime {
 	return RuntimeNone
 }
 
+// IsProcessHook reports whether the capability is of the one kind that can be confined.
+func (c Capability) IsProcessHook() bool { return c.Hook != nil && c.Runtime() == RuntimeProcess }
+
 // Process is the program that the capability starts. It is the zero value
 // unless the runtime is RuntimeProcess.
 func (c Capability) Process() Process {

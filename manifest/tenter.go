@@ -9,20 +9,14 @@ import (
 	"unicode"
 
 	"github.com/BurntSushi/toml"
-	"github.com/docker/go-units"
 
 	"github.com/tenterhook/tenterhook/hook"
 )
 
-const (
-	tenterTimeout           = 30 * time.Second
-	leastMemory, mostMemory = mib, 4096 * mib
-)
+const tenterTimeout = 30 * time.Second
 
 var (
-	failureChoices   = []string{string(FailBlock), string(FailAsk), string(FailContinue)}
-	workspaceChoices = []string{"none", string(WorkspaceRead), string(WorkspaceWrite)}
-	answerChoices    = []string{"rewrite", "allow"}
+	failureChoices = []string{string(FailBlock), string(FailAsk), string(FailContinue)}
 	// framingHeaders steer a request, so none may carry a secret.
 	framingHeaders = []string{"host", "content-length", "transfer-encoding", "connection", "upgrade", "te", "trailer"}
 )
@@ -101,55 +95,19 @@ func (l *loader) tenterHook(at place, entry tenterHook, ids idSet) Hook {
 		at.failf(codeSchema, "a hook has either `module` or `command`, not both")
 	case entry.Module != "":
 		h.Module, _ = l.declaredFile(at, "module", entry.Module)
+		checkModulePermissions(at, entry.Permissions)
 	case entry.Command == nil:
 		at.failf(codeNoCommand, "a hook needs `module`, a WASI module, or `command`, a program and its arguments")
 	case isModule(entry.Command[0]):
 		at.failf(codeSchema, "%q is a module; name it with `module`, not `command`", entry.Command[0])
 	default:
 		h.Process, _ = l.declaredProcess(at, entry.Command)
-		checkProcessHook(at, entry)
+		if entry.Args != nil {
+			at.failf(codeSchema, "`args` is for modules; put a program's arguments in `command`")
+		}
+		checkCommandPermissions(at, entry.Permissions)
 	}
 	return h
-}
-
-// checkProcessHook refuses what would read as a limit and be none.
-func checkProcessHook(at place, entry tenterHook) {
-	if entry.Args != nil {
-		at.failf(codeSchema, "`args` is for modules; put a program's arguments in `command`")
-	}
-	permissions := reflect.ValueOf(entry.Permissions)
-	for i, key := range tableKeys(permissions.Type()) {
-		if key != "env" && !permissions.Field(i).IsZero() {
-			at.failf(codeSchema, "the permission `%s` is for modules; a command runs with all the user's rights, and may list only `env`", key)
-		}
-	}
-}
-
-func (l *loader) tenterPermissions(at place, entry tenterPermissions) Permissions {
-	granted := Permissions{
-		Data: entry.Data, Env: entry.Env,
-		Rewrite: slices.Contains(entry.Answers, "rewrite"), Allow: slices.Contains(entry.Answers, "allow"),
-	}
-	if entry.Workspace != "" && entry.Workspace != "none" {
-		checkChoice(at, "workspace", entry.Workspace, workspaceChoices)
-		granted.Workspace = WorkspaceAccess(entry.Workspace)
-	}
-	for _, name := range entry.Env {
-		checkVariable(at, name)
-	}
-	for _, answer := range entry.Answers {
-		checkChoice(at, "answers", answer, answerChoices)
-	}
-	for _, origin := range entry.HTTP {
-		granted.HTTP = append(granted.HTTP, l.tenterOrigin(at, origin))
-	}
-	if entry.Memory != "" {
-		var err error
-		if granted.Memory, err = units.RAMInBytes(entry.Memory); err != nil || granted.Memory < leastMemory || granted.Memory > mostMemory {
-			at.failf(codeSchema, "`memory` must be a size from \"1MiB\" to \"4GiB\", not %q", entry.Memory)
-		}
-	}
-	return granted
 }
 
 // tenterOrigin returns an origin's normal form, or the option that holds it.

@@ -38,21 +38,29 @@ type tenterHook struct {
 	Matcher       string            `json:"matcher,omitempty" jsonschema:"Exact names parted by | or commas, or a JavaScript regular expression."`
 	Module        string            `json:"module,omitempty" jsonschema:"A WASI module in the package, which runs in the sandbox."`
 	Args          []string          `json:"args,omitempty" jsonschema:"The module's arguments."`
-	Command       []string          `json:"command,omitempty" jsonschema:"A program and its arguments, which run with the user's rights and no shell."`
+	Command       []string          `json:"command,omitempty" jsonschema:"A program and its arguments, which run with no shell, and confined where the system can do that."`
 	Timeout       string            `json:"timeout,omitempty" jsonschema:"Such as 500ms or 2m. The default is 30s."`
 	OnFailure     string            `json:"on_failure,omitempty" jsonschema:"What becomes of the action if the hook fails. The default is block on PreToolUse, and otherwise continue."`
 	StatusMessage string            `json:"status_message,omitempty" jsonschema:"Shown while the hook runs."`
 	Async         bool              `json:"async,omitempty" jsonschema:"Run in the background, with no say in the decision."`
-	Permissions   tenterPermissions `json:"permissions,omitempty" jsonschema:"What a module may touch. A command may have only env."`
+	Permissions   tenterPermissions `json:"permissions,omitempty" jsonschema:"What the hook may touch."`
 }
 
 type tenterPermissions struct {
-	Workspace string   `json:"workspace,omitempty" jsonschema:"Access to the event's working directory."`
-	Data      bool     `json:"data,omitempty" jsonschema:"A writable folder of the plugin's own."`
+	Workspace string   `json:"workspace,omitempty" jsonschema:"Access to the project. A command can always read it."`
 	Env       []string `json:"env,omitempty" jsonschema:"Variables passed from the caller, by name."`
-	HTTP      []string `json:"http,omitempty" jsonschema:"Origins that the module may call, each written out or as ${option.NAME}."`
-	Memory    string   `json:"memory,omitempty" jsonschema:"From 1MiB to 4GiB. The default is 128MiB."`
 	Answers   []string `json:"answers,omitempty" jsonschema:"rewrite changes a tool's input; allow grants a PermissionRequest."`
+
+	Data   bool     `json:"data,omitempty" jsonschema:"For a module: a writable folder of the plugin's own."`
+	HTTP   []string `json:"http,omitempty" jsonschema:"For a module: origins that it may call, each written out or as ${option.NAME}."`
+	Memory string   `json:"memory,omitempty" jsonschema:"For a module: from 1MiB to 4GiB. The default is 128MiB."`
+
+	Network    bool     `json:"network,omitempty" jsonschema:"For a command: the network, with any host."`
+	Read       []string `json:"read,omitempty" jsonschema:"For a command: paths that it may read, starting with /, ~ or ${workspace}."`
+	Write      []string `json:"write,omitempty" jsonschema:"For a command: paths that it may read and change."`
+	Desktop    bool     `json:"desktop,omitempty" jsonschema:"For a command: the display, sound and session bus."`
+	SessionEnv bool     `json:"session_env,omitempty" jsonschema:"For a command: writing CLAUDE_ENV_FILE, which the agent's shell runs."`
+	Unconfined bool     `json:"unconfined,omitempty" jsonschema:"For a command: all the user's rights."`
 }
 
 type tenterPrompt struct {

@@ -1,7 +1,8 @@
 package reach
 
 import (
-	"github.com/tenterhook/tenterhook/job"
+	"slices"
+
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -57,10 +58,42 @@ func (r *Reach) confine(permissions []Permission) {
 	}
 }
 
-// Refusal is something that a hook was kept from doing.
-type Refusal struct {
-	job.Refusal
-	// Permission is the one that would let a confined process do it. It is empty for a
-	// module, and where no permission would.
-	Permission Permission
+// Permissions lists what a confined process may do beyond the default. It is
+// all for what is not confined, and empty for a module.
+func (r Reach) Permissions() []Permission {
+	switch {
+	case r.Unconfined:
+		return []Permission{PermitAll}
+	case !r.Confined:
+		return nil
+	}
+	return spell(manifest.Permissions{
+		Network: r.Network, Workspace: r.Workspace, Read: r.Read, Write: r.Write,
+		Desktop: r.Desktop, SessionEnv: r.SessionEnv, Rewrite: r.Rewrite, Allow: r.Allow,
+	})
+}
+
+// Declared lists the permissions that a process hook's manifest asks for.
+func Declared(hook *manifest.Hook) []Permission { return spell(hook.Permissions) }
+
+func spell(asked manifest.Permissions) (permissions []Permission) {
+	addIf := func(has bool, permission Permission) {
+		if has && !slices.Contains(permissions, permission) {
+			permissions = append(permissions, permission)
+		}
+	}
+	addIf(asked.Network, PermitNetwork)
+	addIf(asked.Workspace == manifest.WorkspaceWrite, PermitWorkspace)
+	for _, place := range asked.Read {
+		addIf(true, PermitRead(place))
+	}
+	for _, place := range asked.Write {
+		addIf(true, PermitWrite(place))
+	}
+	addIf(asked.Desktop, PermitDesktop)
+	addIf(asked.SessionEnv, PermitSessionEnv)
+	addIf(asked.Rewrite, PermitRewrite)
+	addIf(asked.Allow, PermitAllow)
+	addIf(asked.Unconfined, PermitAll)
+	return permissions
 }

@@ -13,7 +13,7 @@ type Grant struct {
 	// Name is the variable, secret, header, tool or way to run code, where the
 	// kind has one. For Network it is the option that gives the address, if any.
 	Name string
-	// Value is the origin for Network and Secret, and the value for Sets and Header.
+	// Value is the origin for Network and Secret, the value for Sets and Header, and the path for ReadPath and WritePath.
 	Value string
 	// Bytes is the amount of Memory.
 	Bytes int64
@@ -25,13 +25,20 @@ type Kind uint8
 // The kinds, in the order in which Grants lists them.
 const (
 	Unconfined Kind = iota
+	// Process is what any confined process may do, and no module: start programs and read the system's folders.
+	Process
 	ReadWorkspace
 	WriteWorkspace
 	Data
+	ReadPath
+	WritePath
 	Variable
 	NeededVariable
+	AnyHost
 	Network
 	Secret
+	Desktop
+	SessionEnv
 	Rewrite
 	Allow
 	Memory
@@ -55,17 +62,27 @@ func (r Reach) Grants() (grants []Grant) {
 		}
 	}
 	addIf(r.Unconfined, Grant{Kind: Unconfined})
+	addIf(r.Confined, Grant{Kind: Process})
 	addIf(r.Workspace != manifest.WorkspaceNone, Grant{Kind: ReadWorkspace})
 	addIf(r.Workspace == manifest.WorkspaceWrite, Grant{Kind: WriteWorkspace})
 	addIf(r.Data, Grant{Kind: Data})
+	for _, place := range r.Read {
+		grants = append(grants, Grant{Kind: ReadPath, Value: place})
+	}
+	for _, place := range r.Write {
+		grants = append(grants, Grant{Kind: WritePath, Value: place})
+	}
 	addEach(Variable, r.Variables, nil)
 	addEach(NeededVariable, r.Needs.Names, nil)
+	addIf(r.Network, Grant{Kind: AnyHost})
 	for _, origin := range r.Origins {
 		grants = append(grants, Grant{Kind: Network, Name: origin.Option, Value: origin.URL})
 		for _, secret := range origin.Secrets {
 			grants = append(grants, Grant{Kind: Secret, Name: secret.ID, Value: origin.URL})
 		}
 	}
+	addIf(r.Desktop, Grant{Kind: Desktop})
+	addIf(r.SessionEnv, Grant{Kind: SessionEnv})
 	addIf(r.Rewrite, Grant{Kind: Rewrite})
 	addIf(r.Allow, Grant{Kind: Allow})
 	addIf(r.Memory > manifest.DefaultMemory, Grant{Kind: Memory, Bytes: r.Memory})
@@ -89,6 +106,22 @@ func (r Reach) Beyond(other Reach) []Grant {
 	})
 }
 
+// Permission is the one that gives a confined process this grant, or "".
+func (g Grant) Permission() Permission {
+	switch g.Kind {
+	case ReadPath:
+		return PermitRead(g.Value)
+	case WritePath:
+		return PermitWrite(g.Value)
+	}
+	return switchOf[g.Kind]
+}
+
+var switchOf = map[Kind]Permission{
+	Unconfined: PermitAll, WriteWorkspace: PermitWorkspace, AnyHost: PermitNetwork, Desktop: PermitDesktop,
+	SessionEnv: PermitSessionEnv, Rewrite: PermitRewrite, Allow: PermitAllow,
+}
+
 // identity is what makes two grants the same. A known address is the same
 // whichever option gives it.
 func (g Grant) identity() Grant {
@@ -102,10 +135,12 @@ func (g Grant) identity() Grant {
 // never implied: the user has yet to see who gets their work.
 func (r Reach) implies(grant Grant) bool {
 	switch grant.Kind {
-	case ReadWorkspace, WriteWorkspace, Data, Rewrite, Allow:
+	case Process, ReadWorkspace, WriteWorkspace, Data, AnyHost, Desktop, SessionEnv, Rewrite, Allow:
 		return r.Unconfined
+	case ReadPath, WritePath:
+		return grant.Permission().IsIncludedIn(r.Permissions())
 	case Memory:
-		return r.Unconfined || r.Memory >= grant.Bytes
+		return r.Unconfined || r.Confined || r.Memory >= grant.Bytes
 	case NeededVariable:
 		return slices.Contains(r.Variables, grant.Name)
 	case Tool:

@@ -2,10 +2,10 @@ package reach
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // Permission is one thing that a confined process may do beyond the default. It is
@@ -29,10 +29,10 @@ var Switches = []Permission{PermitNetwork, PermitWorkspace, PermitDesktop, Permi
 
 // What a permission's path may start with, other than a slash.
 const (
-	HomeFolder      = "~"
-	WorkspaceFolder = "${workspace}"
+	HomeFolder      = manifest.HomeFolder
+	WorkspaceFolder = manifest.WorkspaceFolder
 	// DataFolder is the plugin's own. It needs a permission only where something unconfined uses it too.
-	DataFolder = "${data}"
+	DataFolder = manifest.DataFolder
 )
 
 const readPrefix, writePrefix = "read:", "write:"
@@ -48,34 +48,16 @@ func ParsePermission(text string) (Permission, error) {
 	if slices.Contains(Switches, Permission(text)) {
 		return Permission(text), nil
 	}
-	place, writes := Permission(text).Path()
+	place, _ := Permission(text).Path()
 	if place == "" {
 		return "", fmt.Errorf("%q is no permission; there are network, workspace, read:PATH, write:PATH, desktop, "+
 			"session-env, answer:rewrite, answer:allow and all", text)
 	}
-	place, err := cleanPlace(place)
+	place, err := manifest.CleanPermittedPath(place)
 	if err != nil {
 		return "", err
 	}
-	if writes {
-		return PermitWrite(place), nil
-	}
-	return PermitRead(place), nil
-}
-
-func cleanPlace(place string) (string, error) {
-	start, _, _ := strings.Cut(place, "/")
-	switch {
-	case !slices.Contains([]string{"", HomeFolder, WorkspaceFolder, DataFolder}, start):
-		return "", fmt.Errorf("the path %q must start with /, ~/ or %s/", place, WorkspaceFolder)
-	case slices.Contains(strings.Split(place, "/"), ".."):
-		return "", fmt.Errorf("the path %q has .. in it; name the place itself", place)
-	case strings.Contains(strings.TrimSuffix(place, "*"), "*"):
-		return "", fmt.Errorf("the path %q may have * only at its end", place)
-	case strings.ContainsFunc(place, unicode.IsControl):
-		return "", fmt.Errorf("the path %q has a control character in it", place)
-	}
-	return path.Clean(strings.TrimSuffix(place, "/*") + "/"), nil
+	return Permission(text).At(place), nil
 }
 
 // Path gives the file or folder that a permission names, or "". It may end in *,
@@ -88,6 +70,17 @@ func (p Permission) Path() (place string, writes bool) {
 		return place, false
 	}
 	return "", false
+}
+
+// At is the same access to another path. A permission that names none stays as it is.
+func (p Permission) At(place string) Permission {
+	switch own, writes := p.Path(); {
+	case own == "":
+		return p
+	case writes:
+		return PermitWrite(place)
+	}
+	return PermitRead(place)
 }
 
 // Includes reports whether other is p, or names a part of what p names.
@@ -105,3 +98,18 @@ func (p Permission) Includes(other Permission) bool {
 	}
 	return otherPlace == place || strings.HasPrefix(otherPlace, strings.TrimSuffix(place, "/")+"/")
 }
+
+// IsIncludedIn reports whether any of some permissions includes p.
+func (p Permission) IsIncludedIn(permissions []Permission) bool {
+	return slices.ContainsFunc(permissions, func(other Permission) bool { return other.Includes(p) })
+}
+
+// Covers is Includes for the same access only. It is the rule for taking away and
+// refusing, where a word about writing says nothing about reading.
+func (p Permission) Covers(other Permission) bool {
+	place, _ := other.Path()
+	return p.At(place) == other && p.Includes(other)
+}
+
+// Overlaps reports whether either permission includes the other.
+func (p Permission) Overlaps(other Permission) bool { return p.Includes(other) || other.Includes(p) }

@@ -217,7 +217,7 @@ func (r Reach) UsesNetwork() bool { return r.Unconfined || r.Network || len(r.Or
 
 // ChangesUserFiles reports whether it can change the user's files, itself or through a tool.
 func (r Reach) ChangesUserFiles() bool {
-	return r.RunsCommands() || r.Workspace == manifest.WorkspaceWrite
+	return r.RunsCommands() || r.Workspace == manifest.WorkspaceWrite || len(r.Write) > 0 || r.Desktop || r.SessionEnv
 }
 
 // OnlyAnswers reports whether a run leaves nothing behind but its answer, so

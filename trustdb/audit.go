@@ -28,6 +28,7 @@ const (
 	ActionEnable            Action = "enable"
 	ActionDisable           Action = "disable"
 	ActionApprove           Action = "approve"
+	ActionAmend             Action = "amend"
 	ActionReject            Action = "reject"
 	ActionEnd               Action = "end_approval"
 	ActionConfigure         Action = "configure"

@@ -39,7 +39,8 @@ type Terms struct {
 	// Confined is whether a process hook runs confined. The first release's approvals
 	// lack it, and so keep their full rights.
 	Confined bool `json:"confined,omitempty"`
-	// Allow lists all that a confined hook may do beyond the default.
+	// Allow lists all that a confined hook may do beyond the default. It is kept
+	// while the hook is not confined, and counts again once it is.
 	Allow []reach.Permission `json:"allow,omitempty"`
 	// KeepRefusing lists what it has wanted, and the user has chosen to go on refusing.
 	// Such a refusal raises no notice, and a guard's answer stands in spite of it.
@@ -52,16 +53,18 @@ type Terms struct {
 func (t Terms) String() string {
 	var parts []string
 	if t.OnFailure != "" {
-		parts = append(parts, "on_failure="+string(t.OnFailure))
+		parts = append(parts, "on_failure="+asOneWord(t.OnFailure))
 	}
 	for _, name := range t.Env {
-		parts = append(parts, "env="+name)
+		parts = append(parts, "env="+asOneWord(name))
 	}
 	for _, name := range t.Withhold {
-		parts = append(parts, "withhold="+name)
+		parts = append(parts, "withhold="+asOneWord(name))
 	}
 	if t.Confined {
 		parts = append(parts, "confined")
+	} else if len(t.Allow) > 0 {
+		parts = append(parts, "unconfined") // Or what follows would read as a limit.
 	}
 	for _, permission := range t.Allow {
 		parts = append(parts, "allow="+asOneWord(permission))
@@ -72,25 +75,25 @@ func (t Terms) String() string {
 	return strings.Join(parts, " ")
 }
 
-// asOneWord keeps a path with a space in it from reading as two terms.
-func asOneWord(permission reach.Permission) string {
-	if strings.ContainsAny(string(permission), ` "`) {
-		return strconv.Quote(string(permission))
+// asOneWord keeps a value with a space in it from reading as two terms.
+func asOneWord[Text ~string](value Text) string {
+	if strings.Contains(string(value), " ") || strings.HasPrefix(string(value), `"`) {
+		return strconv.Quote(string(value))
 	}
-	return string(permission)
+	return string(value)
 }
 
 // audited lists all the terms, as the audit chain records them.
 func (t Terms) audited() string {
 	text := t.String()
 	if len(t.Needs.Names) > 0 {
-		text += " needs=" + strings.Join(t.Needs.Names, ",")
+		text += " needs=" + asOneWord(strings.Join(t.Needs.Names, ","))
 	}
 	if t.Needs.Own {
 		text += " own"
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Needs.Fixed)) {
-		text += " fixed=" + name + "=" + strconv.Quote(t.Needs.Fixed[name])
+		text += " fixed=" + asOneWord(name) + "=" + strconv.Quote(t.Needs.Fixed[name])
 	}
 	return strings.TrimSpace(text)
 }
@@ -142,6 +145,35 @@ func (w *Writer) Decide(d Decision) error {
 	}
 	return w.conn.exec("REPLACE INTO last_approvals VALUES (?, ?, ?, ?, ?, ?, ?)",
 		d.Plugin, string(d.Kind), d.ID, d.Hash, asJSON{d.Terms}, d.Version.ID, seq)
+}
+
+// Amend changes the terms of an approval that stands. The approval keeps its place
+// among the others, on which it depends whether an update counts as accepted.
+func (w *Writer) Amend(approval Decision, terms Terms) error {
+	approval.Terms = terms
+	entry := approval.entry()
+	entry.Action, entry.Scripts = ActionAmend, nil
+	if _, err := w.record(entry); err != nil {
+		return err
+	}
+	for _, table := range []string{"decisions", "last_approvals"} {
+		err := w.conn.exec("UPDATE "+table+" SET terms = ? WHERE plugin = ? AND kind = ? AND capability = ?",
+			asJSON{terms}, approval.Plugin, string(approval.Kind), approval.ID)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Hook is the declaration that was decided on, or nil if that is no hook's.
+func (d Decision) Hook() *manifest.Hook {
+	hooks := d.Version.Definition.Hooks
+	i := slices.IndexFunc(hooks, func(declared manifest.Hook) bool { return declared.ID == d.ID })
+	if d.Kind != manifest.KindHook || i < 0 {
+		return nil
+	}
+	return &hooks[i]
 }
 
 // End stops an approval's copy from running in place of an update that leaves

@@ -61,10 +61,8 @@ func (w *Writer) decideOnScripts(d Decision, entry int64, scripts []manifest.Scr
 
 // scripts are those that the decided copy of a hook was found to run.
 func (d Decision) scripts() []manifest.Script {
-	for _, declared := range d.Version.Definition.Hooks {
-		if d.Kind == manifest.KindHook && declared.ID == d.ID {
-			return declared.Scripts
-		}
+	if declared := d.Hook(); declared != nil {
+		return declared.Scripts
 	}
 	return nil
 }

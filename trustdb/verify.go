@@ -136,6 +136,7 @@ func trustIn(workspace string) string { return "the trust in " + workspace }
 
 func replay(entries []Entry) state {
 	all, byPlugin := state{}, map[string]state{}
+	approvals := map[string]Entry{}
 	for _, entry := range entries {
 		if byPlugin[entry.Plugin] == nil {
 			byPlugin[entry.Plugin] = state{}
@@ -152,6 +153,11 @@ func replay(entries []Entry) state {
 		case ActionApprove:
 			plugin.setDecision(entry)
 			plugin.addScripts(entry.Subject, entry.Seq, entry.Scripts)
+			approvals[entry.Subject] = entry
+		case ActionAmend:
+			amended := approvals[entry.Subject]
+			amended.Detail = entry.Detail
+			plugin.setDecision(amended)
 		case ActionReject:
 			plugin.setDecision(entry)
 			delete(plugin, scriptsOf(entry.Subject))

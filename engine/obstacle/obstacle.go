@@ -15,7 +15,7 @@ type Obstacle struct {
 	Plugin string
 	// Detail depends on the Kind.
 	Detail string
-	// Remedy is, for Forbidden, the command that narrows a hook's terms to meet the rule, if one would.
+	// Remedy is the command that changes a hook's terms so as to lift it, if one would.
 	Remedy string
 }
 
@@ -72,6 +72,8 @@ const (
 	ScriptChanged
 	// MissingOption means that the required option Detail has no value.
 	MissingOption
+	// CannotConfine means that it was approved confined, and this machine cannot confine. Detail says why.
+	CannotConfine
 )
 
 // Blocks reports whether anything stands in the way.
@@ -79,6 +81,9 @@ func (o Obstacle) Blocks() bool { return o.Kind != None }
 
 // IsDamage reports whether the files of a package were altered.
 func (o Obstacle) IsDamage() bool { return o.Kind == Altered || o.Kind == AlteredEarlier }
+
+// ConcernsTerms reports whether it is of a kind that an approval's terms can raise or lift.
+func (o Obstacle) ConcernsTerms() bool { return o.Kind == Forbidden || o.Kind == CannotConfine }
 
 // Cause says what stands in the way, and names no command or button. It may hold
 // a plugin's own text, and must be escaped to be shown.
@@ -121,6 +126,8 @@ func (o Obstacle) Cause() string {
 		return o.Detail + " changed since your approval"
 	case MissingOption:
 		return "its option " + o.Detail + " is not set"
+	case CannotConfine:
+		return "you approved it confined, and this machine cannot confine it: " + o.Detail
 	}
 	return "it has not been checked"
 }
@@ -128,12 +135,12 @@ func (o Obstacle) Cause() string {
 // Command is the command line that leads out, or "" if none does.
 func (o Obstacle) Command() string {
 	switch o.Kind {
-	case Forbidden:
+	case Forbidden, CannotConfine:
 		return o.Remedy
 	case Disabled:
 		return "tenter enable " + o.Plugin
 	case UntrustedWorkspace:
-		return "tenter workspace trust " + quote(o.Detail)
+		return "tenter workspace trust " + Quote(o.Detail)
 	case NeedsReview, Modified, NeedsAttention, Dropped, UpdateWaits, AlteredEarlier, ScriptChanged:
 		return "tenter review " + o.Plugin
 	case Altered:
@@ -157,6 +164,8 @@ func (o Obstacle) Hint() string {
 		return fmt.Sprintf(`run "tenter diff %s" to see how, then "tenter approve %[1]s"`, o.Plugin)
 	case Altered:
 		return hint + " to restore it"
+	case CannotConfine:
+		return hint + " to give it all your rights"
 	case AlteredEarlier:
 		return hint + " to move on to its update"
 	}
@@ -171,11 +180,11 @@ func (o Obstacle) String() string {
 	return o.Cause()
 }
 
-// quote spells a path for a shell.
-func quote(path string) string {
-	quoted, err := syntax.Quote(path, syntax.LangBash)
+// Quote spells a path or a permission for a shell.
+func Quote(word string) string {
+	quoted, err := syntax.Quote(word, syntax.LangBash)
 	if err != nil {
-		return "FOLDER"
+		return "PATH"
 	}
 	return quoted
 }

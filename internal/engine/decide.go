@@ -22,8 +22,9 @@ type DecideOptions struct {
 	Seen []Capability
 
 	// Terms are added to those that carry over from each capability's last approval.
+	// Confined, Allow and KeepRefusing concern only process hooks, and Allow may hold all.
 	trustdb.Terms
-	// Revoke takes away terms that would carry over: "env:NAME" or "on-failure".
+	// Revoke takes away terms that would carry over: "env:NAME", "on-failure" or a permission.
 	Revoke []string
 	// TermsOf gives some capabilities, by stable id, exactly these terms instead.
 	TermsOf map[string]trustdb.Terms
@@ -37,6 +38,8 @@ type Decided struct {
 	Ended []Capability
 	// Skipped are those of a whole plugin that could take no such decision.
 	Skipped []Capability
+	// Notes tell of permissions in the options that did less than the user may think.
+	Notes []Note
 }
 
 // Approve lets the selected capabilities run, exactly as they are now, in place
@@ -83,10 +86,7 @@ func (e *Engine) decide(
 	prepare func(*Plugin, trustdb.Selector) (*ruling, error),
 ) (Decided, error) {
 	selector := trustdb.ParseSelector(text)
-	record, facts, err := e.record(selector.Plugin)
-	if hasCode(err, CodeUnknownPlugin) {
-		return Decided{}, noMatch(text).hint("no plugin `%s` is installed", selector.Plugin)
-	}
+	record, facts, err := e.recordToDecide(text)
 	if err != nil {
 		return Decided{}, err
 	}
@@ -109,14 +109,26 @@ func (e *Engine) decide(
 	}
 	if err == nil {
 		e.scriptNotes.ForgetShown(record.ID)
+		makeWorkingCopies(ruling.Capabilities)
 	}
+	return ruling.Decided, asTrustWrite(err)
+}
+
+func (e *Engine) recordToDecide(selector string) (*trustdb.Plugin, admission.Facts, error) {
+	id := trustdb.ParseSelector(selector).Plugin
+	record, facts, err := e.record(id)
+	if hasCode(err, CodeUnknownPlugin) {
+		err = noMatch(selector).hint("no plugin `%s` is installed", id)
+	}
+	return record, facts, err
+}
+
+// asTrustWrite gives a failure to write a decision its own code.
+func asTrustWrite(err error) error {
 	if failed, ok := errors.AsType[*Error](err); ok && failed.Code == codeStoreWrite {
 		failed.Code = codeTrustWrite
 	}
-	if err == nil {
-		makeWorkingCopies(ruling.Capabilities)
-	}
-	return ruling.Decided, err
+	return err
 }
 
 // ruling is a decision that has been checked and is ready to be written.
@@ -126,29 +138,41 @@ type ruling struct {
 }
 
 func (e *Engine) prepareApproval(ctx context.Context, plugin *Plugin, selector trustdb.Selector, options DecideOptions) (*ruling, error) {
-	if err := options.check(); err != nil {
+	options, err := options.parsed()
+	if err != nil {
 		return nil, err
 	}
 	chosen, err := choose(plugin, selector, options)
 	if err != nil {
 		return nil, err
 	}
+	if err := options.checkConcerns(chosen); err != nil {
+		return nil, err
+	}
 	r := &ruling{plugin: plugin.ID, digest: plugin.Digest}
+	var before []Capability
 	for _, c := range chosen {
-		attended := c.Obstacle.Kind == obstacle.NeedsAttention && options.Seen != nil
 		switch {
 		case c.Dropped && !selector.Whole():
 			return nil, fail(CodeNotReviewable, "%s has nothing to approve: %s", c.StableID(), c.Obstacle.Cause()).
 				hint(`"tenter approve %s" accepts that, and "tenter reject --update %[1]s" keeps it`, plugin.ID)
 		case c.Dropped:
 			r.Ended = append(r.Ended, c)
-		case c.Status == trustdb.Invalid, c.Status == trustdb.Blocked && !attended:
-			r.Skipped = append(r.Skipped, c)
-		default:
-			c.Status, c.Terms = trustdb.TrustedEnabled, options.termsFor(c)
-			r.Capabilities = append(r.Capabilities, c)
+			continue
 		}
+		// It is judged on its new terms, which may be all that blocks it, or that lets it run.
+		approved := c.WithTerms(options.termsFor(c))
+		if !canApprove(c, options) && !canApprove(approved, options) {
+			r.Skipped = append(r.Skipped, approved)
+			continue
+		}
+		if err := checkNewTerms(c, approved); err != nil {
+			return nil, err
+		}
+		approved.Status = trustdb.TrustedEnabled
+		before, r.Capabilities = append(before, c), append(r.Capabilities, approved)
 	}
+	r.Notes = options.notesOn(before)
 	// What is blocked may be the very successor of a hook that the update leaves out.
 	isBlocked := func(c Capability) bool {
 		return c.Status == trustdb.Blocked && c.Obstacle.Kind != obstacle.NeedsAttention
@@ -160,6 +184,11 @@ func (e *Engine) prepareApproval(ctx context.Context, plugin *Plugin, selector t
 		return nil, err
 	}
 	return r, e.compile(ctx, r.Capabilities)
+}
+
+func canApprove(c Capability, options DecideOptions) bool {
+	attended := c.Obstacle.Kind == obstacle.NeedsAttention && options.Seen != nil
+	return c.Status != trustdb.Invalid && (c.Status != trustdb.Blocked || attended)
 }
 
 func prepareRejection(plugin *Plugin, selector trustdb.Selector, options DecideOptions) (*ruling, error) {
@@ -239,15 +268,24 @@ func choose(plugin *Plugin, selector trustdb.Selector, options DecideOptions) (c
 			chosen = append(chosen, c)
 		}
 	}
+	return chosen, checkChosen(plugin, selector, options, chosen)
+}
+
+// checkChosen refuses a choice that is not what the user saw, or not what the selector can mean.
+func checkChosen(plugin *Plugin, selector trustdb.Selector, options DecideOptions, chosen []Capability) error {
+	seen := map[trustdb.Key]bool{}
+	for _, c := range options.Seen {
+		seen[c.key()] = true
+	}
 	switch {
 	case options.Seen != nil && len(chosen) != len(seen):
-		return nil, changedSinceSeen(plugin.ID)
+		return changedSinceSeen(plugin.ID)
 	case selector.Whole() || len(chosen) == 1:
-		return chosen, nil
+		return nil
 	case len(chosen) == 0:
-		return nil, noMatch(plugin.ID + ":" + selector.ID)
+		return noMatch(plugin.ID + ":" + selector.ID)
 	}
-	return nil, fail(codeAmbiguous, "`%s:%s` names several capabilities", plugin.ID, selector.ID).
+	return fail(codeAmbiguous, "`%s:%s` names several capabilities", plugin.ID, selector.ID).
 		hint("name one, such as %s or %s", chosen[0].StableID(), chosen[1].StableID())
 }
 

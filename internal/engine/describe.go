@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
@@ -20,12 +21,11 @@ type describer struct {
 
 func (e *Engine) newDescriber(plugin *admission.Plugin, facts admission.Facts) *describer {
 	if examine := facts.Damage; examine != nil {
-		examined := map[string]error{}
+		// Capability.WithTerms asks again, from any goroutine.
+		var examined sync.Map
 		facts.Damage = func(digest string) error {
-			if _, done := examined[digest]; !done {
-				examined[digest] = examine(digest)
-			}
-			return examined[digest]
+			once, _ := examined.LoadOrStore(digest, sync.OnceValue(func() error { return examine(digest) }))
+			return once.(func() error)()
 		}
 	}
 	return &describer{engine: e, plugin: plugin, facts: facts, packages: map[*trustdb.Version]*Package{}}
@@ -97,17 +97,19 @@ func (d *describer) capability(slot admission.Slot) Capability {
 func (d *describer) checkedCopy(c *admission.Copy) Capability {
 	described := d.copyOf(c)
 	described.Package = d.checkedPackage(c.Version)
-	described.Status, described.Obstacle = admission.Status(c, d.facts)
-	described.Undecided = described.Reviewable() && (described.Status.Waiting() || described.Obstacle.Kind == obstacle.NeedsAttention)
+	described.facts = &d.facts
+	described.setStatus(admission.Status(described.admitted, d.facts))
 	return described
 }
 
 // copyOf describes a copy without asking whether it may run.
 func (d *describer) copyOf(c *admission.Copy) Capability {
+	c = c.AsOffered(d.facts)
 	onFailure, _ := c.OnFailure()
 	return Capability{
 		Capability: c.Capability, Plugin: c.Record.ID, Package: d.packageOf(c.Version), Hash: c.Hash,
-		Rejected: c.Decision != nil && !c.Decision.Approved, Reach: c.Reach, Terms: c.Terms, OnFailure: onFailure, approved: c.IsApproved(),
+		Rejected: c.Decision != nil && !c.Decision.Approved, Reach: c.Reach, Terms: c.Terms, OnFailure: onFailure,
+		approved: c.IsApproved(), admitted: c,
 	}
 }
 

@@ -26,6 +26,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/session"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
+	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
 	"github.com/tenterhook/tenterhook/wasmhost"
 )
@@ -46,6 +47,9 @@ type Options struct {
 	// Parent is another Tenterhook folder whose policy and compiled modules a
 	// scratch engine shares.
 	Parent string
+	// CanConfine says why process hooks cannot be confined, or returns nil. The default
+	// asks the kernel. Set it if they run on a job.Host of your own.
+	CanConfine func() error
 	// OnChange, when set, is called after this engine has changed what is
 	// installed, enabled or approved. The method that made the change returns
 	// its error, and the change stands.
@@ -89,6 +93,9 @@ func Open(options Options) (*Engine, error) {
 	options.Home = home
 	if options.Program == "" {
 		options.Program = filepath.Base(os.Args[0])
+	}
+	if options.CanConfine == nil {
+		options.CanConfine = nativehost.CanConfine
 	}
 	cacheHome, policies := home, []string{policy.SystemFile(), filepath.Join(home, policy.FileName)}
 	var hidden []string

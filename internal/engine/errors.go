@@ -42,6 +42,7 @@ const (
 	CodeNotReviewable   = "runtime-capability-not-reviewable"
 	CodeNotApproved     = "runtime-capability-not-approved"
 	CodePolicy          = "blocked-by-policy"
+	CodeCannotConfine   = "cannot-confine"
 	CodeInvalidArgument = "invalid-argument"
 	CodeInvalidPayload  = "invalid-payload"
 	CodeCancelled       = "cancelled"

@@ -10,7 +10,7 @@ import (
 
 // readWithFacts reads from the ledger, together with what admission needs to know.
 func (e *Engine) readWithFacts(read func(*trustdb.Reader) error) (admission.Facts, error) {
-	facts := admission.Facts{Policy: e.policy.Current()}
+	facts := admission.Facts{Policy: e.policy.Current(), CanConfine: e.options.CanConfine, Adoption: e.launcher.Adoption}
 	err := e.read(func(r *trustdb.Reader) (err error) {
 		facts.Workspaces, err = r.Workspaces()
 		if err != nil {

@@ -85,6 +85,14 @@ type Capability struct {
 	LastApproved *Capability
 
 	approved bool
+	// admitted is the copy that is described, and facts what its Status rests on, if it has one.
+	admitted *admission.Copy
+	facts    *admission.Facts
+}
+
+func (c *Capability) setStatus(status trustdb.Status, found obstacle.Obstacle) {
+	c.Status, c.Obstacle = status, found
+	c.Undecided = c.Reviewable() && (status.Waiting() || found.Kind == obstacle.NeedsAttention)
 }
 
 // InUse is the copy that runs or is offered, unless its Obstacle blocks it.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -32,11 +31,7 @@ type Variables struct {
 // would give. Those include the variables that its code reads, so this reads the code.
 func (c Capability) AsApproved() Capability {
 	c.Terms.Needs = c.wants().Needs
-	c.Terms.Needs.Names = slices.DeleteFunc(slices.Clone(c.Terms.Needs.Names), func(name string) bool {
-		return slices.Contains(c.Terms.Withhold, name)
-	})
-	c.Terms.Needs.Fixed = maps.Clone(c.Terms.Needs.Fixed)
-	maps.DeleteFunc(c.Terms.Needs.Fixed, func(name, _ string) bool { return slices.Contains(c.Terms.Withhold, name) })
+	c.Terms = withoutWithheld(c.Terms)
 	c.Reach.Needs = c.Terms.Needs
 	return c
 }
@@ -185,7 +180,8 @@ func (d *delivery) withheldNotices(c *admission.Copy) (notices []session.Notice)
 	selected := d.inherited(c)
 	for _, name := range selected.Sensitive {
 		notices = append(notices, session.Notice{About: "variable " + name, Text: "hook " + c.Name() + " did not get " + name +
-			`, whose value looks like a credential or a URL; "tenter approve ` + c.Name() + " --env " + name + `" passes it`})
+			`, whose value looks like a credential or a URL; "tenter approve ` + c.Name() +
+			" --running --env " + name + `" passes it`})
 	}
 	if len(selected.FromProject) > 0 {
 		names := strings.Join(selected.FromProject, ", ")

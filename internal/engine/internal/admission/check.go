@@ -24,6 +24,22 @@ type Facts struct {
 	Scripts func(*manifest.Hook) []manifest.Script
 	// Caller is nil for a question that is about no one caller.
 	Caller *Caller
+	// CanConfine says why this machine cannot confine a process. With none, it is not
+	// asked: an event leaves that to the host, which refuses what it cannot confine.
+	CanConfine func() error
+	// Adoption says which of an agent's settings a version stands in for. An event has none.
+	Adoption func(*trustdb.Version) trustdb.Adoption
+}
+
+func (f Facts) cannotConfine() error {
+	if f.CanConfine == nil {
+		return nil
+	}
+	return f.CanConfine()
+}
+
+func (f Facts) isUsersOwn(version *trustdb.Version) bool {
+	return f.Adoption != nil && f.Adoption(version).Kind == trustdb.OwnHooks
 }
 
 // Caller is who a copy would run for.
@@ -40,9 +56,7 @@ func Check(c *Copy, facts Facts, waived ...obstacle.Kind) obstacle.Obstacle {
 	for _, rule := range rules {
 		if kind, detail := rule(c, facts); kind != obstacle.None && !slices.Contains(waived, kind) {
 			found := obstacle.Obstacle{Kind: kind, Plugin: c.Record.ID, Detail: detail}
-			if kind == obstacle.Forbidden {
-				found.Remedy = remedyWithinPolicy(c, facts, detail)
-			}
+			found.Remedy = remedy(c, facts, found)
 			return found
 		}
 	}
@@ -87,7 +101,10 @@ type rule func(*Copy, Facts) (obstacle.Kind, string)
 
 // rules begin with what the user chose, since that needs no notice. The files are
 // looked at late, so that only a copy which would run costs that work.
-var rules = []rule{active, enabled, inScope, conditions, notRejected, valid, trusted, allowedByPolicy, approval, intact, scriptsApproved, configured}
+var rules = []rule{
+	active, enabled, inScope, conditions, notRejected, valid, trusted, allowedByPolicy, approval, intact, confinable, scriptsApproved,
+	configured,
+}
 
 func active(c *Copy, _ Facts) (obstacle.Kind, string) {
 	if c.Inactive != "" && c.Invalid == "" {
@@ -206,6 +223,16 @@ func intact(c *Copy, facts Facts) (obstacle.Kind, string) {
 	default:
 		return obstacle.AlteredEarlier, damage.Error()
 	}
+}
+
+func confinable(c *Copy, facts Facts) (obstacle.Kind, string) {
+	if !c.Reach.Confined || !c.IsApproved() {
+		return obstacle.None, ""
+	}
+	if why := facts.cannotConfine(); why != nil {
+		return obstacle.CannotConfine, why.Error()
+	}
+	return obstacle.None, ""
 }
 
 func scriptsApproved(c *Copy, facts Facts) (obstacle.Kind, string) {

@@ -20,8 +20,7 @@ type Copy struct {
 	Hash string
 	// Decision is the latest one on the capability, whichever copy that was about. It may be nil.
 	Decision *trustdb.Decision
-	// Terms are those of the last approval. They are in force for the copy that
-	// was approved, and the defaults for approving any other.
+	// Terms are in force for the copy that was approved, and the defaults for approving any other.
 	Terms trustdb.Terms
 	// Options holds the values of the version's options, sensitive ones included.
 	Options map[string]string
@@ -29,6 +28,8 @@ type Copy struct {
 	// heldBack marks a skill or command that needs no decision of its own, in an
 	// update that the user has yet to accept.
 	heldBack bool
+	// confinedByDefault is whether its Terms confine it although the user has yet to choose that.
+	confinedByDefault bool
 }
 
 func newCopy(record *trustdb.Plugin, version *trustdb.Version, declared manifest.Capability, options map[string]string) *Copy {
@@ -37,17 +38,7 @@ func newCopy(record *trustdb.Plugin, version *trustdb.Version, declared manifest
 		Hash:     version.Definition.DefinitionHash(declared, version.Digest),
 		Decision: record.Latest(declared.Kind, declared.ID),
 	}
-	last := record.LastApproval(declared.Kind, declared.ID)
-	// What the user gave to one source is not passed on to a namesake from another.
-	if last != nil && (last.Hash == c.Hash || last.Version.Origin.Owner == version.Origin.Owner) {
-		c.Terms = last.Terms
-	}
-	if c.IsApproved() {
-		c.Terms = c.Decision.Terms // These are the ones that the audit chain vouches for.
-	}
-	c.Reach = reach.Of(version.Definition, declared, reach.Choices{
-		Options: options, Variables: c.Terms.Env, Needs: c.Terms.Needs, Confined: c.Terms.Confined, Allow: c.Terms.Allow,
-	})
+	c.takeTerms()
 	return c
 }
 

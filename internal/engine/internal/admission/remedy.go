@@ -1,23 +1,37 @@
 package admission
 
-import "mvdan.cc/sh/v3/syntax"
+import "github.com/tenterhook/tenterhook/engine/obstacle"
 
-// remedyWithinPolicy gives the command that narrows a hook's terms to meet the rule that it has broken, or "".
+// remedy gives the command that lifts an obstacle by changing a hook's terms, or "".
+func remedy(c *Copy, facts Facts, found obstacle.Obstacle) string {
+	switch found.Kind {
+	case obstacle.Forbidden:
+		return remedyWithinPolicy(c, facts, found.Detail)
+	case obstacle.CannotConfine:
+		return changeOfTerms(c, facts, "--allow all")
+	}
+	return ""
+}
+
 func remedyWithinPolicy(c *Copy, facts Facts, broken string) string {
 	breach := facts.Policy.Judge(c.Capability, c.Reach)
 	switch {
 	case breach.Text != broken:
 		return "" // Its whole package is forbidden.
-	case c.Version != c.Record.Current:
-		return "tenter review " + c.Record.ID // Approving would accept the waiting update unseen.
 	case breach.Confine:
-		return "tenter approve " + c.Name() + " --confine"
-	case breach.Revoke == "":
-		return ""
+		return changeOfTerms(c, facts, "--confine")
+	case breach.Revoke != "":
+		return changeOfTerms(c, facts, "--revoke "+obstacle.Quote(string(breach.Revoke)))
 	}
-	permission, err := syntax.Quote(string(breach.Revoke), syntax.LangBash)
-	if err != nil {
-		permission = "PERMISSION"
+	return ""
+}
+
+func changeOfTerms(c *Copy, facts Facts, flag string) string {
+	switch {
+	case c.IsApproved():
+		return "tenter approve " + c.Name() + " --running " + flag
+	case facts.Caller != nil:
+		return "tenter inspect " + c.Record.ID // A notice in a session must not lead to approving code unseen.
 	}
-	return "tenter approve " + c.Name() + " --revoke " + permission
+	return "tenter approve " + c.Name() + " " + flag
 }

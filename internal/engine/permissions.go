@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// Declared lists the permissions that a process hook's manifest asks for.
+func (c Capability) Declared() []reach.Permission {
+	if !c.IsProcessHook() {
+		return nil
+	}
+	return reach.Declared(c.Hook)
+}
+
+// LeftOut lists those that its manifest asks for, and its Terms do not give.
+func (c Capability) LeftOut() []reach.Permission {
+	return slices.DeleteFunc(c.Declared(), func(p reach.Permission) bool { return p.IsIncludedIn(c.Reach.Permissions()) })
+}
+
+// WithTerms returns the capability with the Reach that other terms would lead to. Its Status
+// and Obstacle follow too, since terms can be all that a policy, or this machine, stands against.
+func (c Capability) WithTerms(terms trustdb.Terms) Capability {
+	if c.admitted == nil {
+		c.Terms = terms
+		return c
+	}
+	c.admitted = c.admitted.WithTerms(terms)
+	c.Terms, c.Reach = terms, c.admitted.Reach
+	c.OnFailure, _ = c.admitted.OnFailure()
+	if c.facts == nil || c.Dropped {
+		return c
+	}
+	status, found := admission.Status(c.admitted, *c.facts)
+	if found.ConcernsTerms() || c.Obstacle.ConcernsTerms() {
+		c.setStatus(status, found)
+	}
+	return c
+}
+
+// CannotConfine says why this machine cannot confine a process, or returns nil.
+func (e *Engine) CannotConfine() error { return e.options.CanConfine() }
+
+// checkNewTerms refuses terms on which a capability could not run. Those that
+// leave it as blocked as it was pass, so that it can be narrowed step by step.
+func checkNewTerms(before, after Capability) error {
+	if after.Obstacle.Kind == obstacle.Forbidden && (before.Obstacle.Kind != obstacle.Forbidden || len(after.Reach.Beyond(before.Reach)) > 0) {
+		return fail(CodePolicy, "%s cannot have these terms, so nothing was written: %s", after.Name(), after.Obstacle.Cause())
+	}
+	if !after.Reach.Confined {
+		return nil
+	}
+	if why := after.facts.CanConfine(); why != nil {
+		return fail(CodeCannotConfine, "%s cannot be confined on this machine, so nothing was written: %v", after.Name(), why).
+			hint(`"--allow all" lets it run with all your rights`)
+	}
+	return nil
+}
+
+// changePermissions takes away, and then adds.
+func (o DecideOptions) changePermissions(terms trustdb.Terms) trustdb.Terms {
+	terms.Confined = terms.Confined || o.confines()
+	for _, p := range o.revoked() {
+		terms.Allow = slices.DeleteFunc(slices.Clone(terms.Allow), p.Covers)
+		terms.KeepRefusing = without(terms.KeepRefusing, p)
+	}
+	for _, p := range o.KeepRefusing {
+		terms.Allow = slices.DeleteFunc(slices.Clone(terms.Allow), p.Covers)
+		terms.KeepRefusing = with(terms.KeepRefusing, p)
+	}
+	for _, p := range o.Allow {
+		if p == reach.PermitAll {
+			terms.Confined, terms.KeepRefusing = false, without(terms.KeepRefusing, p)
+			continue
+		}
+		terms.Allow = with(terms.Allow, p)
+		terms.KeepRefusing = slices.DeleteFunc(slices.Clone(terms.KeepRefusing), p.Includes)
+	}
+	return terms
+}
+
+func (o DecideOptions) revoked() (revoked []reach.Permission) {
+	for _, term := range o.Revoke {
+		if isPermission(term) {
+			revoked = append(revoked, reach.Permission(term))
+		}
+	}
+	return revoked
+}
+
+// takenAway lists the permissions that the hooks are not to have.
+func (o DecideOptions) takenAway() []reach.Permission {
+	return slices.Concat(o.revoked(), o.KeepRefusing)
+}
+
+func (o DecideOptions) confines() bool {
+	return o.Confined || slices.Contains(o.takenAway(), reach.PermitAll)
+}
+
+func (o DecideOptions) checkConsistent() error {
+	for _, p := range o.Allow {
+		if slices.Contains(o.takenAway(), p) || p == reach.PermitAll && o.confines() {
+			return fail(CodeInvalidArgument, "%s cannot be both allowed and taken away", p).hint("leave out one of the two")
+		}
+	}
+	return nil
+}
+
+// checkConcerns refuses permissions that would apply to nothing, since the user would think them given or taken.
+func (o DecideOptions) checkConcerns(selected []Capability) error {
+	isConcerned := func(c Capability) bool { return c.IsProcessHook() && !c.Dropped }
+	if !o.Confined && len(o.Allow)+len(o.takenAway()) == 0 || slices.ContainsFunc(selected, isConcerned) {
+		return nil
+	}
+	return fail(CodeInvalidArgument, "permissions and confinement are for process hooks, and the selection has none").
+		hint("a module has the permissions that its manifest declares, and servers and what the agent runs cannot be confined")
+}
+
+func with(list []reach.Permission, p reach.Permission) []reach.Permission {
+	if slices.Contains(list, p) {
+		return list
+	}
+	return append(slices.Clip(list), p)
+}
+
+func without(list []reach.Permission, p reach.Permission) []reach.Permission {
+	return slices.DeleteFunc(slices.Clone(list), func(other reach.Permission) bool { return other == p })
+}
+
+type permissionParser func(string) (reach.Permission, error)
+
+func parsePermissions(given []reach.Permission, parse permissionParser) (parsed []reach.Permission, _ error) {
+	for _, text := range given {
+		p, err := parsePermission(string(text), parse)
+		if err != nil {
+			return nil, err
+		}
+		parsed = with(parsed, p)
+	}
+	return parsed, nil
+}
+
+// parsePermission spells a path in the home folder from ~, which a shell may have expanded.
+func parsePermission(text string, parse permissionParser) (reach.Permission, error) {
+	p, err := parse(text)
+	if err != nil {
+		return "", &Error{Code: CodeInvalidArgument, Message: err.Error(), Hint: spellingOf(reach.Permission(text))}
+	}
+	place, _ := p.Path()
+	// A path that no permission can spell is kept as the refusal gave it.
+	if short, err := reach.ParsePermission(string(p.At(fromHomeFolder(place)))); err == nil {
+		return short, nil
+	}
+	return p, nil
+}
+
+// spellingOf shows how to write a permission whose path is relative.
+func spellingOf(p reach.Permission) string {
+	place, _ := p.Path()
+	if place == "" || strings.ContainsAny(place[:1], "/~$") {
+		return ""
+	}
+	absolute, _ := filepath.Abs(place)
+	hint := "write " + obstacle.Quote(string(p.At(fromHomeFolder(filepath.ToSlash(cmp.Or(absolute, "/"+place))))))
+	if !filepath.IsLocal(place) {
+		return hint
+	}
+	return hint + " for the one here, or " + obstacle.Quote(string(p.At(path.Join(reach.WorkspaceFolder, place)))) + " for that of each project"
+}
+
+func fromHomeFolder(place string) string {
+	home, err := os.UserHomeDir()
+	if err != nil || !filepath.IsAbs(home) {
+		return place
+	}
+	for _, spelling := range []string{filepath.Clean(home), paths.Real(home)} {
+		if rest, found := strings.CutPrefix(place+"/", filepath.ToSlash(spelling)+"/"); found {
+			return strings.TrimSuffix(reach.HomeFolder+"/"+rest, "/")
+		}
+	}
+	return place
+}
