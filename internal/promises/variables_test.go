@@ -78,7 +78,7 @@ func TestAPluginsHookGetsTheSessionAndWhatItReadsButNoCredential(t *testing.T) {
 	m.mustContain("the review", m.tenter("review", "p"), "and DEEP, LEVEL\n", "INNOCENT, MY_TOKEN, NODE_OPTIONS, TARGET, http_proxy")
 	m.tenter("approve", "p")
 	for _, c := range m.callers() {
-		m.mustContain("the notice", c.expectVariables("as approved", passed...).notice, "--env TARGET")
+		m.mustContain("the notice", c.expectVariables("as approved", passed...).notice, "--running --env TARGET")
 	}
 
 	m.tenter("approve", "p", "--env", "TARGET", "--env", "MY_TOKEN", "--revoke", "env:LEVEL")
