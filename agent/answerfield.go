@@ -99,6 +99,18 @@ const (
 	Allow
 )
 
+// holdingBack are the words with which any agent's field refuses or asks.
+var holdingBack = []string{"deny", "block", "ask", "defer", "decline", "cancel"}
+
+// ClassOf is the class of one value of the field. Text is empty for a value that is no string.
+func (f AnswerField) ClassOf(text string) AnswerClass {
+	spellsDecision := f.Class == Allow && (f.Merge == Decided || f.Merge == Strictest)
+	if spellsDecision && slices.Contains(holdingBack, text) {
+		return Free
+	}
+	return f.Class
+}
+
 // Occasion is what the merged decision must be for a field to be sent.
 type Occasion uint8
 

@@ -59,6 +59,18 @@ type Terminal struct {
 	Stdout        string    `json:"stdout"`
 	Stderr        string    `json:"stderr"`
 	Error         Text      `json:"error"`
+	// Refusals are what a module or a confined process was kept from doing.
+	Refusals []Refusal `json:"refusals"`
+}
+
+// Refusal is one thing that a run was kept from doing.
+type Refusal struct {
+	// Access is read, write, fetch, network, socket, system, answer or unwatched.
+	Access string `json:"access"`
+	// Target is the path, address, system call or field. The hook chose it.
+	Target string `json:"target"`
+	// Permission is what "tenter approve --allow" takes to let a process do it, if anything does.
+	Permission Text `json:"permission"`
 }
 
 // Text is a string that is null in JSON when empty.

@@ -32,7 +32,7 @@ func (sc *scene) notes(got engine.Result, s step) (notes []string) {
 		}
 		h := sc.plugin.Hooks[at]
 		for _, refusal := range got.Details[i].Refusals {
-			notes = append(notes, fmt.Sprintf("%s was refused a %s of %s: %s", hookName(run), refusal.Access, refusal.Target, sc.remedy(h.Permissions, refusal)))
+			notes = append(notes, fmt.Sprintf("%s was refused a %s of %s: %s", hookName(run), refusal.Access, refusal.Target, sc.remedy(h.Permissions, refusal.Refusal)))
 		}
 		withheld = slices.DeleteFunc(withheld, func(name string) bool { return gets(h, name) || sc.plugin.WhenEnv[name] != "" })
 	}

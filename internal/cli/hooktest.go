@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,39 +17,110 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 func (a *app) hook() *cobra.Command {
 	var path string
-	test := a.verb("test <selector>", "Really run one installed hook on a fixture; it needs no approval", func(ctx context.Context, e *engine.Engine, args []string) error {
-		tried, err := e.Hook(args[0])
-		if err != nil {
-			return err
-		}
-		trial, err := readFixture(path, tried.Hook.Event)
-		if err != nil {
-			return &engine.Error{Code: engine.CodeHookTest, Message: fmt.Sprintf("the fixture %s cannot be used: %v", path, err),
-				Hint: fmt.Sprintf(`write it as {"event": %q, "stdin": {…the payload…}}`, tried.Hook.Event)}
-		}
-		switch {
-		case tried.Status == trustdb.TrustedEnabled:
-		case tried.Reach.Unconfined:
-			a.say("%s is not approved, and runs unsandboxed with all your rights", tried.Name())
-		default:
-			a.say("%s is not approved, so it gets no files, variables or network", tried.Name())
-		}
-		trial.Expect, trial.Env, trial.Processes = tried.Hash, os.Environ(), nativehost.Host{}
-		result, err := e.Try(ctx, args[0], trial)
-		if err != nil {
-			return err
-		}
-		return a.print(result, a.trialRows(tried.Name(), result)...)
-	}, "hook test guard:shell --fixture rm.json")
-	test.Long = test.Short + ".\n\nA fixture has event and stdin, and may have matcher_input and cwd. An unapproved\nmodule gets no permissions; an unapproved process runs with all your rights."
+	var allow []string
+	test := a.verb("test <selector>", "Really run one installed hook on a fixture; it needs no approval",
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			return a.tryHook(ctx, e, args[0], path, allow)
+		},
+		"hook test guard:shell --fixture rm.json", "hook test guard:shell --fixture rm.json --allow 'read:~/.config/guard'")
+	test.Long = test.Short + `.
+
+A fixture has event and stdin, and may have matcher_input and cwd. An approved hook is
+tried exactly as it runs. An unapproved module gets no permissions. An unapproved process,
+or any with --allow, is confined: it has no network, and writes only to scratch folders.
+On a machine that cannot confine it, it runs with all your rights.`
 	test.Flags().StringVar(&path, "fixture", "", "the fixture's `file`")
+	allowFlag(test, &allow, "try a process with this `permission` too, for this run only; may be repeated")
 	_ = test.MarkFlagRequired("fixture")
 	return family("hook", "Try an installed hook", test)
+}
+
+func allowFlag(command *cobra.Command, texts *[]string, usage string) {
+	command.Flags().StringArrayVar(texts, "allow", nil, usage)
+}
+
+func (a *app) tryHook(ctx context.Context, e *engine.Engine, selector, path string, allow []string) error {
+	tried, err := e.Hook(selector)
+	if err != nil {
+		return err
+	}
+	trial, err := readFixture(path, tried.Hook.Event)
+	if err != nil {
+		return &engine.Error{Code: engine.CodeHookTest, Message: fmt.Sprintf("the fixture %s cannot be used: %v", path, err),
+			Hint: fmt.Sprintf(`write it as {"event": %q, "stdin": {…the payload…}}`, tried.Hook.Event)}
+	}
+	trial.Terms, err = trialTerms(tried, allow)
+	if err != nil {
+		return err
+	}
+	a.sayTrialReach(tried, trial.Terms)
+	trial.Expect, trial.Env, trial.Processes = tried.Hash, os.Environ(), nativehost.Host{}
+	result, err := e.Try(ctx, selector, trial)
+	if err != nil {
+		return err
+	}
+	return a.print(result, a.trialRows(tried.Name(), result)...)
+}
+
+// trialTerms adds permissions to those that a hook would be tried with. It is nil if there are none.
+func trialTerms(tried engine.Capability, allow []string) (*trustdb.Terms, error) {
+	if len(allow) == 0 {
+		return nil, nil
+	}
+	if !tried.IsProcessHook() {
+		return nil, usagef("--allow is for a process; %s is a module, whose permissions are in its manifest", tried.Name())
+	}
+	added, err := parseAllowed(allow)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(added, reach.PermitAll) {
+		return nil, usagef(`a trial cannot give all rights; "tenter approve %s --allow all" does`, tried.Name())
+	}
+	terms := tried.Terms
+	if !tried.IsApproved() {
+		terms = trustdb.Terms{Allow: tried.TrialReach(nil).Permissions()}
+	}
+	terms.Allow = slices.Concat(terms.Allow, added)
+	return &terms, nil
+}
+
+func parseAllowed(texts []string) (permissions []reach.Permission, _ error) {
+	for _, text := range texts {
+		permission, err := reach.ParsePermission(text)
+		if err != nil {
+			return nil, usagef("--allow: %v", err)
+		}
+		permissions = append(permissions, permission)
+	}
+	return permissions, nil
+}
+
+// sayTrialReach is silent for a hook that is tried exactly as it runs.
+func (a *app) sayTrialReach(tried engine.Capability, terms *trustdb.Terms) {
+	if tried.IsApproved() && terms == nil {
+		return
+	}
+	subject := tried.Name() + " is not approved"
+	if tried.IsApproved() {
+		subject += " on these terms"
+	}
+	switch reached := tried.TrialReach(terms); {
+	case reached.Unconfined:
+		a.say("%s, and runs unsandboxed with all your rights", subject)
+	case reached.Confined:
+		readable := slices.Concat([]string{"the workspace less its secret files"}, reached.Read, reached.Write)
+		a.say("%s, so it runs confined: it can read %s, can write only to scratch folders, and has no network or desktop",
+			subject, strings.Join(readable, ", "))
+	default:
+		a.say("%s, so it gets no files, variables or network", subject)
+	}
 }
 
 func (a *app) trialRows(name string, result engine.Result) []row {
@@ -57,13 +130,20 @@ func (a *app) trialRows(name string, result engine.Result) []row {
 	run := result.Terminals[0]
 	rows := []row{{"hook-test", name, pair("status", run.Status)}}
 	details := []row{{"error", string(run.Error)}}
+	if result.Decision.PermissionDecision == hook.PermissionAsk && len(run.Refusals) > 0 {
+		details = append(details, row{"ask", string(result.Decision.PermissionReason)})
+	}
 	if isTerminal(a.stdout) {
-		details = append(details, row{"reason", string(result.Decision.BlockReason)}, row{"stdout", run.Stdout}, row{"stderr", run.Stderr}, row{"time", result.Details[0].Duration.String()})
+		details = append(details, row{"reason", string(result.Decision.BlockReason)}, row{"stdout", run.Stdout},
+			row{"stderr", run.Stderr}, row{"time", result.Details[0].Duration.String()})
 	}
 	for _, detail := range details {
 		if detail[1] != "" {
 			rows = append(rows, detail)
 		}
+	}
+	for _, refusal := range run.Refusals {
+		rows = append(rows, row{"refused", refusal.Access, refusal.Target, pair("permission", cmp.Or(refusal.Permission, "none"))})
 	}
 	return rows
 }

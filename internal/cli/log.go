@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,9 +43,21 @@ func (a *app) log() *cobra.Command {
 
 func runRow(run engine.Run) row {
 	return row{
-		run.Time.Format(time.DateTime), cmp.Or(run.Agent, "-"), run.Event, cmp.Or(run.Tool, "-"), run.Plugin + ":" + run.Hook, run.Status, cmp.Or(run.Effect, "-"),
-		pair("hook", short(run.HookTime)), pair("engine", short(run.EngineTime)), run.Reason,
+		run.Time.Format(time.DateTime), cmp.Or(run.Agent, "-"), run.Event, cmp.Or(run.Tool, "-"), run.Plugin + ":" + run.Hook,
+		run.Status, cmp.Or(run.Effect, "-"), pair("hook", short(run.HookTime)), pair("engine", short(run.EngineTime)), remarks(run),
 	}
+}
+
+// remarks gives a run's reason, and what it was refused.
+func remarks(run engine.Run) string {
+	if len(run.Refusals) == 0 {
+		return run.Reason
+	}
+	refused := "refused: " + run.Refusals[0].Access + " " + run.Refusals[0].Target
+	if run.Refused > 1 {
+		refused += fmt.Sprintf(", and %d more", run.Refused-1)
+	}
+	return strings.TrimPrefix(run.Reason+"; "+refused, "; ")
 }
 
 func short(d time.Duration) time.Duration { return d.Round(10 * time.Microsecond) }

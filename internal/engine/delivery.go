@@ -35,7 +35,7 @@ type delivery struct {
 func (e *Engine) newDelivery(request Request, event evaluate.Event) *delivery {
 	return &delivery{
 		engine: e, request: request, event: event, held: heldPackages{store: e.store},
-		caller: launch.Caller{Env: request.Env, Dir: event.Cwd, Session: event.Session, Subagent: event.Subagent},
+		caller: launch.Caller{Env: request.Env, Dir: event.Cwd, Session: event.Session, Subagent: event.Subagent, Transcripts: event.Transcripts()},
 	}
 }
 
@@ -44,9 +44,14 @@ func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hoo
 	onFailure, chosen := c.OnFailure()
 	caller := d.caller
 	caller.Asked, caller.Inherited = time.Now(), d.inherited(c).Env
+	var decision int64
+	if c.IsApproved() {
+		decision = c.Decision.Entry
+	}
 	return evaluate.Hook{
 		Name: c.Name(), Declared: c.Hook, Format: c.Format(), Reach: c.Reach, OnFailure: onFailure, Chosen: chosen, Parts: parts,
-		Start: func(ctx context.Context, payload []byte) (job.Outcome, error) {
+		Hash: c.Hash, Decision: decision, KeepRefusing: c.Terms.KeepRefusing,
+		Start: func(ctx context.Context, payload []byte) evaluate.Attempt {
 			return d.start(ctx, c, caller, payload)
 		},
 	}
@@ -55,25 +60,32 @@ func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hoo
 const lostServer = `the server was lost while it ran this hook; try again, and if it happens again run "tenter serve --stop"`
 
 // start runs a hook once, on the host of its runtime.
-func (d *delivery) start(ctx context.Context, c *admission.Copy, caller launch.Caller, payload []byte) (_ job.Outcome, handicap error) {
+func (d *delivery) start(ctx context.Context, c *admission.Copy, caller launch.Caller, payload []byte) evaluate.Attempt {
 	prepared, err := d.engine.launcher.Hook(c, caller)
 	if err != nil {
-		return job.Outcome{End: job.Unavailable, Fault: err.Error()}, nil
+		return unavailable(err.Error())
 	}
 	prepared.Stdin = payload
+	var outcome job.Outcome
 	switch {
 	case c.Runtime() == manifest.RuntimeModule && d.request.Repeated && !c.Reach.OnlyAnswers():
-		return job.Outcome{End: job.Unavailable, Fault: lostServer}, nil
+		return unavailable(lostServer)
 	case c.Runtime() == manifest.RuntimeModule:
-		outcome := d.engine.modules.Run(ctx, prepared.Job)
+		outcome = d.engine.modules.Run(ctx, prepared.Job)
 		if d.request.Repeated && outcome.End == job.Cancelled {
 			outcome.End, outcome.Fault = job.Unavailable, lostServer // The lost delivery has used up its time.
 		}
-		return outcome, prepared.Handicap
 	case d.request.Processes == nil:
-		return job.Outcome{End: job.Unavailable, Fault: "this program runs only sandboxed hooks"}, nil
+		return unavailable("this program runs only sandboxed hooks")
+	default:
+		outcome = d.request.Processes.Run(ctx, prepared.Job)
 	}
-	return d.request.Processes.Run(ctx, prepared.Job), prepared.Handicap
+	return evaluate.Attempt{Outcome: outcome, Refusals: prepared.Refusals(outcome), Handicap: prepared.Handicap}
+}
+
+// unavailable is the attempt of a hook that did not start, through no fault of its own.
+func unavailable(fault string) evaluate.Attempt {
+	return evaluate.Attempt{Outcome: job.Outcome{End: job.Unavailable, Fault: fault}}
 }
 
 // heldPackages keeps packages from being collected while they are in use.

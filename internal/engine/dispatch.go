@@ -76,7 +76,7 @@ func undelivered(event evaluate.Event, request Request) Result {
 func resultOf(event evaluate.Event, runs []evaluate.Run) Result {
 	result := Result{Document: evaluate.Merge(event, runs), Event: event.Spec.Event, Details: make([]RunDetail, len(runs))}
 	for i, run := range runs {
-		result.Details[i] = RunDetail{Duration: run.Outcome.Duration, Refusals: slices.Clip(run.Outcome.Refusals)}
+		result.Details[i] = RunDetail{Duration: run.Outcome.Duration, Refusals: slices.Clip(run.Refusals)}
 	}
 	return result
 }
@@ -102,6 +102,7 @@ func (d *delivery) judge(ctx context.Context) []evaluate.Run {
 		}
 	}
 	d.noteJudged(planned, runs)
+	d.notices = append(d.notices, d.keepRefusals(runs)...)
 	return runs
 }
 
@@ -114,7 +115,7 @@ func (d *delivery) lookAgain(ctx context.Context, event evaluate.Event, rewriter
 	}
 	d.notices = append(d.notices, planned.notices...)
 	others := slices.DeleteFunc(planned.waitedFor, func(h evaluate.Hook) bool { return h.Name == rewriter })
-	return evaluate.Objections(evaluate.Evaluate(ctx, event, others))
+	return evaluate.Objections(event, evaluate.Evaluate(ctx, event, others))
 }
 
 // noticeShortfalls tells the user of the parts of answers that do not reach the
@@ -146,6 +147,7 @@ func (d *delivery) startInBackground(hooks []backgroundHook) {
 			for _, run := range runs {
 				e.sessions.Leave(d.event.Session, session.Feedback{Plugin: h.copy.Record.ID, Hash: h.copy.Hash, Text: run.Feedback()})
 			}
+			e.sessions.Postpone(d.event.Event, d.keepRefusals(runs))
 			d.remember(runs, nil, began)
 		})
 	}
@@ -160,6 +162,7 @@ func (d *delivery) settleSession(document hook.Document, runs []evaluate.Run) ho
 	switchOffs, _ := d.index.switchOffs() // The session is told at a later event, if not now.
 	settled := d.engine.sessions.Settle(session.Turn{
 		Event: d.event.Event, Agent: descriptor, Document: document, Notices: d.notices, SwitchOffs: switchOffs,
+		StillApplies:  d.index.stillApplies,
 		BlockedAtHome: slices.ContainsFunc(runs, func(run evaluate.Run) bool { return run.Block && run.IsAtHome() }),
 	})
 	for _, feedback := range settled.Feedback {

@@ -24,6 +24,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/pins"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/refusals"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/session"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
 	"github.com/tenterhook/tenterhook/nativehost"
@@ -70,6 +71,7 @@ type Engine struct {
 	policy      *policy.Files
 	launcher    *launch.Launcher
 	sessions    *session.Store
+	refusals    *refusals.Store
 	scripts     pins.Finder
 	scriptNotes pins.Notes
 	checked     atomic.Pointer[checkedIndex]
@@ -111,6 +113,7 @@ func Open(options Options) (*Engine, error) {
 		history:     history.Open(filepath.Join(home, "history.db")),
 		policy:      policy.Watch(policies...),
 		scriptNotes: pins.Notes{Dir: filepath.Join(home, "edits")},
+		refusals:    refusals.Open(filepath.Join(home, "refusals")),
 		sessions:    session.Open(filepath.Join(home, "sessions")),
 	}
 	if options.Resident {
@@ -136,6 +139,7 @@ func (e *Engine) Close() error {
 	e.end()
 	e.background.Wait()
 	_ = e.history.Close() // History never fails anything else.
+	e.refusals.Flush()
 	e.store.Close()
 	e.ledgerWatcher.Close()
 	return errors.Join(e.modules.Close(), e.ledger.Close())

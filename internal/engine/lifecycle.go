@@ -46,6 +46,7 @@ func (e *Engine) Remove(id string, deleteData bool) (*Plugin, error) {
 		return nil, err
 	}
 	e.scriptNotes.Forget(id)
+	e.refusals.Forget(id)
 	var undeleted error
 	if deleteData {
 		for _, dir := range e.launcher.DataDirs(id) {

@@ -127,13 +127,13 @@ func (p *plan) noticeNotRun(c *admission.Copy, found obstacle.Obstacle) {
 }
 
 // leftToUser stands in for a guard that we hold back. The user is asked, whatever its on_failure.
-func leftToUser(found obstacle.Obstacle) func(context.Context, []byte) (job.Outcome, error) {
-	return func(context.Context, []byte) (job.Outcome, error) {
-		return job.Outcome{End: job.Unavailable, Fault: found.String()}, nil
-	}
+func leftToUser(found obstacle.Obstacle) func(context.Context, []byte) evaluate.Attempt {
+	return func(context.Context, []byte) evaluate.Attempt { return unavailable(found.String()) }
 }
 
 // failing stands in for starting an approved hook that cannot be started.
-func failing(found obstacle.Obstacle) func(context.Context, []byte) (job.Outcome, error) {
-	return func(context.Context, []byte) (job.Outcome, error) { return job.Outcome{Fault: found.String()}, nil }
+func failing(found obstacle.Obstacle) func(context.Context, []byte) evaluate.Attempt {
+	return func(context.Context, []byte) evaluate.Attempt {
+		return evaluate.Attempt{Outcome: job.Outcome{Fault: found.String()}}
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/evaluate"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/history"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -33,6 +34,9 @@ type Run struct {
 	// EngineTime is what the whole event took beyond its slowest hook.
 	HookTime   time.Duration `json:"hook_ns"`
 	EngineTime time.Duration `json:"engine_ns"`
+	// Refusals are the first few things that it was kept from doing, and Refused counts them all.
+	Refusals []hook.Refusal `json:"refusals"`
+	Refused  int            `json:"refused"`
 }
 
 // RunFilter picks runs. Its zero value picks all.
@@ -100,23 +104,24 @@ func (d *delivery) remember(runs []evaluate.Run, terminals []hook.Terminal, bega
 		records[i] = history.Run{
 			Time: began, Agent: string(d.request.Agent), Event: string(d.event.Spec.Event), Tool: d.event.Tool,
 			Status: string(r.Status), Reason: cmp.Or(fault, r.Reason, r.StopReason), HookTime: r.Outcome.Duration, EngineTime: engineTime,
+			Refusals: verdict.Recorded(r.Refusals[:min(len(r.Refusals), history.MaxRefusals)]), Refused: len(r.Refusals),
 		}
 		records[i].Plugin, records[i].Hook, _ = strings.Cut(r.Name, ":")
 		if terminals != nil {
-			records[i].Effect = strongestEffect(r, terminals[i].Effects)
+			records[i].Effect = strongestEffect(r.Asks(d.event.Spec), terminals[i].Effects)
 		}
 	}
 	d.engine.history.Add(records...)
 }
 
-func strongestEffect(r evaluate.Run, effects []hook.Effect) string {
+func strongestEffect(asks bool, effects []hook.Effect) string {
 	has := func(effect hook.Effect) bool { return slices.Contains(effects, effect) }
 	switch {
 	case has(hook.EffectStopped):
 		return "stop"
 	case has(hook.EffectBlocked):
 		return "block"
-	case r.Permission == hook.PermissionAsk:
+	case asks:
 		return "ask"
 	case has(hook.EffectPermissionAllowed):
 		return "allow"

@@ -6,6 +6,7 @@ import (
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Agent names the coding agent that an event comes from.
@@ -86,5 +87,5 @@ type Result struct {
 // RunDetail is what an author or a reviewer wants to know of one run.
 type RunDetail struct {
 	Duration time.Duration
-	Refusals []job.Refusal
+	Refusals []reach.Refusal
 }

@@ -5,13 +5,19 @@ import (
 	"slices"
 
 	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/dialect"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/evaluate"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/example"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // Trial is a made-up event for one hook.
@@ -24,6 +30,8 @@ type Trial struct {
 	MatcherInput string
 	// Expect, when set, is the definition hash that the user agreed to try.
 	Expect string
+	// Terms, when set, are tried in place of the hook's own, though the user has not approved them.
+	Terms *trustdb.Terms
 	// Env and Processes are as in a Request.
 	Env       []string
 	Processes job.Host
@@ -39,13 +47,121 @@ func (e *Engine) Hook(selector string) (Capability, error) {
 	return described[slices.IndexFunc(described, func(c Capability) bool { return c.key() == slot.InUse().Key() })], nil
 }
 
-// Try really runs one hook of an enabled plugin, approved or not, and leaves no
-// history. An unapproved module gets no files, variables or network. An
-// unapproved process has the user's rights, so ask the user first.
+// Try really runs one hook of an enabled plugin, approved or not, and leaves no history.
+// [Capability.TrialReach] says what it can reach. Where that is Unconfined and the hook
+// is not approved, ask the user first.
 func (e *Engine) Try(ctx context.Context, selector string, trial Trial) (Result, error) {
-	plugin, slot, facts, err := e.findTriable(selector)
+	t, err := e.beginTrial(selector, trial, false)
 	if err != nil {
 		return Result{}, err
+	}
+	defer t.end()
+	c := t.copy
+	if trial.MatcherInput != "" && !manifest.Matches(c.Format(), c.Hook.Selector(), trial.MatcherInput) {
+		return resultOf(t.event, nil), nil
+	}
+	runs := t.run(ctx, trial.Dir, trial.Payload)
+	if c.Hook.Async {
+		// It never joins a decision, so a trial must not show one.
+		run := &runs[0]
+		run.Answer, run.OnFailure, run.Chosen = verdict.Answer{Status: run.Status, Fault: run.Fault}, manifest.FailContinue, true
+	}
+	result := resultOf(t.event, runs)
+	for _, notice := range runs[0].RefusalNotices() {
+		result.Notices = append(result.Notices, notice.Text)
+	}
+	return result, nil
+}
+
+// TryExamples runs a process hook on the built-in examples, confined and in scratch folders
+// even if it is approved. It returns what the hook wanted that the terms leave unsettled:
+// those of the trial, or else its own. It uses no Payload, Dir or MatcherInput.
+func (e *Engine) TryExamples(ctx context.Context, selector string, trial Trial) ([]Refusal, error) {
+	t, err := e.beginTrial(selector, trial, true)
+	if err != nil {
+		return nil, err
+	}
+	defer t.end()
+	c := t.copy
+	if !c.Reach.Confined {
+		return nil, fail(CodeHookTest, "%s cannot be tried on the examples: that is for a process, on a machine that can confine it", c.Name())
+	}
+	scene, err := example.NewScene(t.caller.Scratch)
+	if err != nil {
+		return nil, coded(CodeHookTest, err)
+	}
+	var runs []evaluate.Run
+	for _, payload := range scene.Payloads(c.Format(), c.Hook) {
+		run := t.run(ctx, scene.Dir, payload)[0]
+		switch {
+		case ctx.Err() != nil:
+			return nil, fail(CodeCancelled, "the trial of %s was interrupted", c.Name())
+		case run.OurFault, t.obstacle.Blocks():
+			// To have wanted nothing must mean that it ran.
+			return nil, fail(CodeHookTest, "%s could not be tried: %s", c.Name(), run.Fault)
+		}
+		runs = append(runs, run)
+		if run.Status == hook.RunTimedOut {
+			break // Each further example would keep the user waiting as long.
+		}
+	}
+	// A trial goes without the network even where the terms allow it.
+	return slices.DeleteFunc(byName(runs), func(refusal Refusal) bool { return refusal.Permission.IsIncludedIn(t.allowed) }), nil
+}
+
+// Example is a payload, ready to edit, that a hook would get in the folder dir.
+func (c Capability) Example(dir string) []byte {
+	return example.Scene{Dir: dir}.Payloads(c.Package.Definition.Format, c.Hook)[0]
+}
+
+// TrialReach is what a hook can reach in [Engine.Try], on some Terms or with none.
+//
+// An approved hook, with none, is tried exactly as it runs. Otherwise a module gets no files,
+// variables or network. A process is then confined, if the machine can do that: it has no
+// network or desktop, and can write only in scratch folders.
+func (c Capability) TrialReach(terms *trustdb.Terms) reach.Reach {
+	if c.IsApproved() && terms == nil {
+		return c.Reach
+	}
+	return scratchReach(c.Package.Definition, c.Capability, c.Reach, c.Terms, terms)
+}
+
+func scratchReach(plugin *manifest.Plugin, c manifest.Capability, own reach.Reach, ownTerms trustdb.Terms, tried *trustdb.Terms) reach.Reach {
+	if c.Runtime() != manifest.RuntimeProcess {
+		return own.ForTrial()
+	}
+	// What the manifest asks for gives it no file before the user has seen that.
+	choices := reach.Choices{Allow: slices.DeleteFunc(slices.Clone(ownTerms.Allow), func(p reach.Permission) bool {
+		return p != reach.PermitRewrite && p != reach.PermitAllow
+	})}
+	if tried != nil {
+		choices.Variables, choices.Needs = tried.Env, tried.Needs
+		choices.Allow = slices.DeleteFunc(slices.Clone(tried.Allow), func(p reach.Permission) bool {
+			return p == reach.PermitNetwork || p == reach.PermitDesktop || p == reach.PermitSessionEnv || p == reach.PermitAll
+		})
+	}
+	// One that was approved confined never runs otherwise.
+	choices.Confined = ownTerms.Confined || nativehost.CanConfine() == nil
+	narrowed := reach.Of(plugin, c, choices)
+	narrowed.Variables = choices.Variables
+	return narrowed
+}
+
+// trialRun is one hook made ready to be tried.
+type trialRun struct {
+	*delivery
+	// copy has the reach of the trial, and allowed is what the terms being tried would give it.
+	copy    *admission.Copy
+	allowed []reach.Permission
+	// obstacle is one that makes each run fail.
+	obstacle obstacle.Obstacle
+	scratch  *store.Scratch
+}
+
+func (e *Engine) beginTrial(selector string, trial Trial, inScratch bool) (*trialRun, error) {
+	plugin, slot, facts, err := e.findTriable(selector)
+	if err != nil {
+		return nil, err
 	}
 	c := shownCopy(slot)
 	if now := e.readScripts(plugin.Record, facts); now.edit != nil && !slot.Dropped() {
@@ -55,30 +171,61 @@ func (e *Engine) Try(ctx context.Context, selector string, trial Trial) (Result,
 		c.Version = now.edit.installed
 	}
 	if trial.Expect != "" && trial.Expect != c.Hash {
-		return Result{}, fail(CodeHookTest, "%s has changed since you saw it, so it was not run", c.Name()).hint("review it again")
+		return nil, fail(CodeHookTest, "%s has changed since you saw it, so it was not run", c.Name()).hint("review it again")
 	}
-	event := evaluate.Event{Event: &dialect.Event{Spec: c.Hook.Event.Spec(), Cwd: paths.Real(trial.Dir)}}
-	d := e.newDelivery(Request{Env: trial.Env, Processes: trial.Processes}, event)
-	defer d.held.release()
-	facts.Damage = d.held.hold
+	event := evaluate.Event{Event: &dialect.Event{Spec: c.Hook.Event.Spec()}}
+	t := &trialRun{delivery: e.newDelivery(Request{Env: trial.Env, Processes: trial.Processes}, event), copy: c}
+	facts.Damage = t.held.hold
+	t.obstacle = admission.Check(c, facts, admission.Undecided...)
+	if t.obstacle.Blocks() && t.obstacle.Kind != obstacle.MissingOption {
+		t.end()
+		return nil, refusal(c.Name(), t.obstacle, CodeHookTest)
+	}
+	if inScratch && c.IsApproved() && trial.Terms == nil {
+		trial.Terms = &c.Terms
+	}
+	if !c.IsApproved() || trial.Terms != nil {
+		if err := t.narrow(trial.Terms); err != nil {
+			t.end()
+			return nil, coded(CodeHookTest, err)
+		}
+	}
+	return t, nil
+}
 
-	h := d.hookOf(c.ForTrial(), evaluate.Whole(trial.Payload))
-	switch found := admission.Check(c, facts, admission.Undecided...); {
-	case found.Kind == obstacle.MissingOption:
-		h.Start = failing(found)
-	case found.Blocks():
-		return Result{}, refusal(c.Name(), found, CodeHookTest)
+// narrow makes it a trial that the user has not approved, which must leave nothing that a later run loads.
+func (t *trialRun) narrow(terms *trustdb.Terms) (err error) {
+	c := *t.copy
+	c.Reach = scratchReach(c.Version.Definition, c.Capability, c.Reach, c.Terms, terms)
+	c.Options, c.Terms = admission.ShownOptions(c.Record, c.Version), trustdb.Terms{}
+	if terms != nil {
+		c.Terms.OnFailure, c.Terms.KeepRefusing, t.allowed = terms.OnFailure, terms.KeepRefusing, terms.Allow
 	}
-	if trial.MatcherInput != "" && !manifest.Matches(c.Format(), c.Hook.Selector(), trial.MatcherInput) {
-		return resultOf(event, nil), nil
+	t.copy = &c
+	if !c.Reach.Confined {
+		return nil
 	}
-	runs := evaluate.Evaluate(ctx, event, []evaluate.Hook{h})
-	if c.Hook.Async {
-		// It never joins a decision, so a trial must not show one.
-		run := &runs[0]
-		run.Answer, run.OnFailure, run.Chosen = verdict.Answer{Status: run.Status, Fault: run.Fault}, manifest.FailContinue, true
+	t.scratch, err = t.engine.store.Scratch()
+	if err == nil {
+		t.caller.Scratch = paths.Real(t.scratch.Dir)
 	}
-	return resultOf(event, runs), nil
+	return err
+}
+
+func (t *trialRun) run(ctx context.Context, dir string, payload []byte) []evaluate.Run {
+	t.caller.Dir, t.caller.Transcripts = paths.Real(dir), dialect.TranscriptsIn(payload)
+	h := t.hookOf(t.copy, evaluate.Whole(payload))
+	if t.obstacle.Blocks() {
+		h.Start = failing(t.obstacle)
+	}
+	return evaluate.Evaluate(ctx, t.event, []evaluate.Hook{h})
+}
+
+func (t *trialRun) end() {
+	t.held.release()
+	if t.scratch != nil {
+		t.scratch.Remove()
+	}
 }
 
 // notInTheWayOfFinding are the kinds that leave a hook to be shown, and that Try reports.

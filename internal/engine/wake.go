@@ -13,8 +13,9 @@ import (
 )
 
 // Wake runs one asyncRewake hook, named <plugin>:<hook>, for an agent that started it
-// through an entry of its own and reads its outcome as it is. The hook is admitted as
-// in Dispatch. One that does not match or may not run has the outcome of a silent success.
+// through an entry of its own and reads its outcome as it is. The hook is admitted and
+// confined as in Dispatch, and its stdout loses the fields that it may not give.
+// One that does not match or may not run has the outcome of a silent success.
 func (e *Engine) Wake(ctx context.Context, name string, request Request) (job.Outcome, error) {
 	began := time.Now()
 	event, err := parseEvent(request)
@@ -32,6 +33,7 @@ func (e *Engine) Wake(ctx context.Context, name string, request Request) (job.Ou
 			continue
 		}
 		runs := evaluate.Evaluate(ctx, event, []evaluate.Hook{h.Hook})
+		e.sessions.Postpone(event.Event, d.keepRefusals(runs))
 		d.remember(runs, nil, began)
 		// An event that has several parts has a run for each.
 		for _, run := range runs {

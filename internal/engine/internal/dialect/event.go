@@ -84,6 +84,21 @@ func Parse(agentName string, payload []byte) (*Event, error) {
 	return event, nil
 }
 
+// Transcripts are the files in which the agent records the conversation, and a subagent's.
+func (e *Event) Transcripts() (files []string) {
+	for _, key := range []string{"transcript_path", "agent_transcript_path"} {
+		if file := e.fields.text(key); file != "" {
+			files = append(files, strings.Clone(file))
+		}
+	}
+	return files
+}
+
+// TranscriptsIn is [Event.Transcripts] for a payload that need not be an event.
+func TranscriptsIn(payload []byte) []string {
+	return (&Event{fields: parseObject(borrow(payload))}).Transcripts()
+}
+
 // Delivered reports whether hooks can get this event.
 func (e *Event) Delivered() bool { return e.Spec.Event != "" }
 

@@ -30,7 +30,10 @@ type Event struct {
 // Hook is one hook that may run, and the parts of the event that it matches.
 type Hook struct {
 	// Name is <plugin>:<hook>.
-	Name     string
+	Name string
+	// Hash names its copy, and Decision the audit entry of the approval that it runs on, if there is one.
+	Hash     string
+	Decision int64
 	Declared *manifest.Hook
 	Format   manifest.Format
 	Reach    reach.Reach
@@ -38,10 +41,20 @@ type Hook struct {
 	// author set that.
 	OnFailure manifest.OnFailure
 	Chosen    bool
-	Parts     []Part
-	// Start runs it on one payload. A handicap is a fault of ours that it ran in
-	// spite of, such as a folder that we could not make for it.
-	Start func(ctx context.Context, payload []byte) (outcome job.Outcome, handicap error)
+	// KeepRefusing is what the user has settled that it goes without.
+	KeepRefusing []reach.Permission
+	Parts        []Part
+	// Start runs it on one payload.
+	Start func(ctx context.Context, payload []byte) Attempt
+}
+
+// Attempt is what came of starting a hook.
+type Attempt struct {
+	Outcome job.Outcome
+	// Refusals are those of the Outcome that are worth telling, with their permissions.
+	Refusals []reach.Refusal
+	// Handicap is a fault of ours that it ran in spite of, such as a folder that we could not make for it.
+	Handicap error
 }
 
 // Run is one hook given one part of an event.
@@ -88,6 +101,9 @@ func BlockingTools(event Event, otherwise manifest.OnFailure) manifest.OnFailure
 	return otherwise
 }
 
+// Hook is the one that ran. It is nil for an answer in Tenterhook's own name.
+func (r Run) Hook() *Hook { return r.hook }
+
 // Feedback is what a background run has to tell the model at the next event.
 func (r Run) Feedback() string { return verdict.Feedback(r.question, r.Outcome, r.Answer) }
 
@@ -132,7 +148,7 @@ func (h *Hook) run(ctx context.Context, event Event, part Part) (run Run) {
 		},
 		question: verdict.Question{
 			Event: part.shownAs(event), Format: h.Format, Hook: h.Declared, Reach: h.Reach,
-			Own: dialect.WrittenFor(h.Format, h.Declared), To: event.Agent(), Tool: part.Tool, Input: part.Input,
+			Own: dialect.WrittenFor(h.Format, h.Declared), To: event.Agent(), Tool: part.Tool, Input: part.Input, Payload: part.Payload,
 		},
 		hook: h,
 		view: part.View,
@@ -156,8 +172,10 @@ func (h *Hook) run(ctx context.Context, event Event, part Part) (run Run) {
 	case part.Unknown != "":
 		run.Answer = verdict.Unavailable(part.Unknown)
 	default:
-		run.Outcome, run.Handicap = h.Start(ctx, part.Payload)
+		attempt := h.Start(ctx, part.Payload)
+		run.Outcome, run.Handicap = attempt.Outcome, attempt.Handicap
 		run.Answer = part.limit(run.read(ctx))
+		run.Refuse(run.question, attempt.Refusals, h.KeepRefusing)
 	}
 	return run
 }

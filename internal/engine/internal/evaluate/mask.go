@@ -3,8 +3,10 @@ package evaluate
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // ChainMasks leaves one mask among runs, in place. Hooks that each replaced a
@@ -23,7 +25,9 @@ func ChainMasks(ctx context.Context, event Event, runs []Run) {
 			continue
 		}
 		part := Part{View: run.view.WithOutput(masked), index: run.Part, count: run.Parts}
-		switch again := run.hook.run(ctx, event, part); {
+		again := run.hook.run(ctx, event, part)
+		run.Refusals, run.Unsettled = union(run.Refusals, again.Refusals), union(run.Unsettled, again.Unsettled)
+		switch {
 		case !again.Status.Judged():
 			run.Answer = again.Answer
 			run.Withholds = true
@@ -35,4 +39,9 @@ func ChainMasks(ctx context.Context, event Event, runs []Run) {
 			holder, masked = run, run.Mask()
 		}
 	}
+}
+
+func union(first, second []reach.Refusal) []reach.Refusal {
+	added := slices.DeleteFunc(slices.Clone(second), func(refusal reach.Refusal) bool { return slices.Contains(first, refusal) })
+	return slices.Concat(first, added)
 }

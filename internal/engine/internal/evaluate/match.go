@@ -3,6 +3,8 @@ package evaluate
 import (
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/dialect"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
@@ -19,7 +21,10 @@ type Part struct {
 }
 
 // Whole is an event that is given as it is, with no translation.
-func Whole(payload []byte) []Part { return []Part{{View: dialect.View{Payload: payload}, count: 1}} }
+func Whole(payload []byte) []Part {
+	call := gjson.GetManyBytes(payload, hook.ToolKey, "tool_input")
+	return []Part{{View: dialect.View{Payload: payload, Tool: call[0].Str, Input: []byte(call[1].Raw)}, count: 1}}
+}
 
 // Match returns the parts of an event that a hook's matcher and condition select.
 func Match(event Event, format manifest.Format, declared *manifest.Hook) (parts []Part) {

@@ -44,11 +44,11 @@ func TakeRewrite(event Event, runs []Run) (Rewrite, bool) {
 }
 
 // Objections keeps, of the runs of a second look, what holds the call back: a
-// refusal, an ask or a failure. All else was said at the first look, and another
-// rewrite would need a third.
-func Objections(runs []Run) (objections []Run) {
+// deny, an ask, a failure or an unsettled refusal. All else was said at the first
+// look, and another rewrite would need a third.
+func Objections(event Event, runs []Run) (objections []Run) {
 	for _, run := range runs {
-		if run.Block || run.Stop || run.Permission == hook.PermissionAsk || !run.Status.Judged() {
+		if run.Block || run.Stop || run.Permission == hook.PermissionAsk || !run.Status.Judged() || len(run.Doubts(event.Spec)) > 0 {
 			run.Context, run.Message, run.Rewrite, run.Fields = "", "", nil, nil
 			objections = append(objections, run)
 		}

@@ -5,11 +5,13 @@ package history
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -29,6 +32,8 @@ const (
 	// maxPending bounds memory while the disk is stuck.
 	maxPending = 10_000
 	maxText    = 400
+	// MaxRefusals is how many of a run's refusals are kept.
+	MaxRefusals = 3
 )
 
 // Run is one run of one hook. Its fields match the engine's Run.
@@ -40,6 +45,8 @@ type Run struct {
 	Status, Effect       string
 	Reason               string
 	HookTime, EngineTime time.Duration
+	Refusals             []hook.Refusal
+	Refused              int
 }
 
 // Log is a handle on one history file.
@@ -105,9 +112,11 @@ func (l *Log) flush() error {
 	return err
 }
 
+// Refusals have a table of their own, so that the first release can still use the file.
 const schema = `CREATE TABLE IF NOT EXISTS runs (
 	id INTEGER PRIMARY KEY, time INTEGER, plugin TEXT, hook TEXT, agent TEXT, event TEXT, tool TEXT,
-	status TEXT, effect TEXT, reason TEXT, hook_ns INTEGER, engine_ns INTEGER)`
+	status TEXT, effect TEXT, reason TEXT, hook_ns INTEGER, engine_ns INTEGER);
+CREATE TABLE IF NOT EXISTS refusals (run INTEGER PRIMARY KEY, count INTEGER, first TEXT)`
 
 // connect opens the file, again if it has been replaced or deleted.
 func (l *Log) connect() error {
@@ -164,6 +173,9 @@ func (l *Log) insert(runs []Run) error {
 	for _, r := range runs {
 		_, err := add.Exec(r.Time.UnixMicro(), r.Plugin, r.Hook, r.Agent, r.Event, manifest.Shorten(r.Tool, maxText),
 			r.Status, r.Effect, manifest.Shorten(r.Reason, maxText), int64(r.HookTime), int64(r.EngineTime))
+		if err == nil && r.Refused > 0 {
+			_, err = tx.Exec("INSERT OR REPLACE INTO refusals VALUES (last_insert_rowid(), ?, ?)", r.Refused, encode(r.Refusals))
+		}
 		if err != nil {
 			return err
 		}
@@ -171,5 +183,21 @@ func (l *Log) insert(runs []Run) error {
 	if _, err := tx.Exec("DELETE FROM runs WHERE id <= last_insert_rowid() - ?", maxRuns); err != nil {
 		return err
 	}
+	if _, err := tx.Exec("DELETE FROM refusals WHERE run < (SELECT min(id) FROM runs)"); err != nil {
+		return err
+	}
 	return tx.Commit()
+}
+
+// encode leaves out a permission that is too long to keep, since a part of one would be another.
+func encode(refusals []hook.Refusal) string {
+	refusals = slices.Clone(refusals)
+	for i := range refusals {
+		refusals[i].Target = manifest.Shorten(refusals[i].Target, maxText)
+		if len(refusals[i].Permission) > maxText {
+			refusals[i].Permission = ""
+		}
+	}
+	text, _ := json.Marshal(refusals) // Text always encodes.
+	return string(text)
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -30,7 +31,7 @@ func (l *Log) Runs(filter Filter) ([]Run, error) {
 		filter.Limit = maxRuns
 	}
 	// A reader that is ahead of the file was following one that has been deleted.
-	rows, err := l.db.Query(`SELECT * FROM runs
+	rows, err := l.db.Query(`SELECT runs.*, ifnull(count, 0), ifnull(first, '[]') FROM runs LEFT JOIN refusals ON run = id
 		WHERE id > iif(?1 > (SELECT max(id) FROM runs), 0, ?1) AND ?2 IN ('', plugin) AND ?3 IN ('', hook)
 		ORDER BY id DESC LIMIT ?4`, filter.After, filter.Plugin, filter.Hook, filter.Limit)
 	if err != nil {
@@ -41,9 +42,13 @@ func (l *Log) Runs(filter Filter) ([]Run, error) {
 	for rows.Next() {
 		var r Run
 		var micros int64
+		var refusals []byte
 		err := rows.Scan(&r.ID, &micros, &r.Plugin, &r.Hook, &r.Agent, &r.Event, &r.Tool,
-			&r.Status, &r.Effect, &r.Reason, (*int64)(&r.HookTime), (*int64)(&r.EngineTime))
+			&r.Status, &r.Effect, &r.Reason, (*int64)(&r.HookTime), (*int64)(&r.EngineTime), &r.Refused, &refusals)
 		if err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(refusals, &r.Refusals); err != nil {
 			return nil, err
 		}
 		r.Time = time.UnixMicro(micros)

@@ -51,6 +51,10 @@ type Caller struct {
 	Dir string
 	// Session and Subagent are empty where there is none.
 	Session, Subagent string
+	// Transcripts are the files in which the agent records the conversation, as its payload names them.
+	Transcripts []string
+	// Scratch is set for a trial that is not approved. All that the hook may write lies in that folder.
+	Scratch string
 	// Asked is when the job was called for. Jobs with the same time share one check of their working copy.
 	Asked time.Time
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/dialect"
@@ -21,12 +19,6 @@ const (
 	maxFeedback     = 32
 	maxFeedbackText = 10_000
 )
-
-// Notice is something to tell the user once in a session.
-type Notice struct {
-	// About tells apart notices that have the same Text, such as by a definition hash.
-	About, Text string
-}
 
 // Feedback is a background hook's message, and the definition that wrote it.
 type Feedback struct {
@@ -46,6 +38,8 @@ type Turn struct {
 	SwitchOffs []trustdb.SwitchOff
 	// BlockedAtHome is whether a hook that was written for this very agent blocked.
 	BlockedAtHome bool
+	// StillApplies says whether a notice that had to wait is still worth giving.
+	StillApplies func(Notice) bool
 }
 
 // Settled is a turn's document with what its session had yet to be told.
@@ -64,6 +58,11 @@ func (s *Store) Settle(turn Turn) Settled {
 		return settled
 	}
 	stored := s.recall(id)
+	if turn.Event.Spec.Event == hook.SessionEnd {
+		s.Postpone(turn.Event, slices.DeleteFunc(slices.Clone(turn.Notices), func(notice Notice) bool { return !notice.canWait() }))
+	} else if stored.SeenAt.IsZero() {
+		turn.Notices = slices.Concat(turn.Notices, slices.DeleteFunc(s.inherit(), turn.isStale))
+	}
 	settled, changed := turn.settle(&stored)
 	if changed {
 		// Another event of the session may have come first, so do it again in turn.
@@ -147,16 +146,6 @@ func switchedOff(guards []string) string {
 		subject = "the guards " + strings.Join(guards, ", ") + " were"
 	}
 	return subject + ` switched off during this session; "tenter audit" shows who did that`
-}
-
-func (s *settlement) giveNotices() {
-	for _, notice := range s.Notices {
-		key := fmt.Sprintf("%x", xxhash.Sum64String(notice.About+notice.Text))
-		if !slices.Contains(s.state.Noticed, key) {
-			s.state.Noticed, s.changed = append(s.state.Noticed, key), true
-			s.tell(notice.Text)
-		}
-	}
 }
 
 // holdOrReleaseNotices keeps notices for later at an event whose answer has no place for them.

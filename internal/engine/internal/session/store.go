@@ -63,6 +63,8 @@ type state struct {
 	Feedback []Feedback `json:"feedback,omitempty"`
 	// HeldNotices wait for an event that can show them.
 	HeldNotices []string `json:"held_notices,omitempty"`
+	// Postponed are the notices of hooks that ran where nothing could be shown.
+	Postponed []Notice `json:"postponed,omitempty"`
 	// Patches are the last that came in shell commands.
 	Patches []judgedPatch `json:"patches,omitempty"`
 	// Carried holds the contexts that an earlier answer had no room for, by subagent.
@@ -119,6 +121,7 @@ func (s *Store) forget(id string) {
 func (s state) clone() state {
 	s.Noticed, s.Feedback, s.StopBlocks = slices.Clip(s.Noticed), slices.Clip(s.Feedback), maps.Clone(s.StopBlocks)
 	s.HeldNotices, s.Carried = slices.Clip(s.HeldNotices), maps.Clone(s.Carried)
+	s.Postponed = slices.Clip(s.Postponed)
 	return s
 }
 

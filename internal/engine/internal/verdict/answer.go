@@ -61,6 +61,8 @@ type Question struct {
 	// Tool and Input are as the hook saw them, if the event has a tool.
 	Tool  string
 	Input []byte
+	// Payload is all that the hook was given.
+	Payload []byte
 }
 
 // Failed is the answer of a hook that did not get to judge.
@@ -87,7 +89,7 @@ var readers = map[manifest.Format]func(Question, job.Outcome) Answer{
 	manifest.Codex:  codexRules.read,
 }
 
-// Read interprets one run.
+// Read interprets one run. A confined process's answer is not bounded until [Run.Refuse].
 func Read(q Question, outcome job.Outcome) Answer {
 	answer := interpret(q, outcome)
 	if answer.Fault != "" && q.MayMask() && maskText().Match(outcome.Stdout) {
@@ -114,16 +116,11 @@ func interpret(q Question, outcome job.Outcome) Answer {
 		return answer
 	}
 	answer.readFields(q, outcome)
-	if fault := answer.unpermitted(q); fault != "" {
-		if !answer.Block && !answer.Stop {
-			return Failed("%s", fault)
-		}
-		// A refusal needs no permission, and must not be lost with what stands beside it.
-		answer.Withholds = answer.Mask() != nil
-		answer.Fields, answer.Rewrite, answer.Lost = nil, nil, []string{"answer was passed on only as a refusal, since " + fault}
-		if answer.Permission == hook.PermissionAllow {
-			answer.Permission = ""
-		}
+	if !q.Reach.Confined {
+		answer.boundModule(q)
+	}
+	if answer.Fault != "" {
+		return answer
 	}
 	answer.keepDeliverable(q)
 	answer.Message = hookMessage(q, answer.Message)

@@ -115,28 +115,6 @@ func (a *Answer) lose(q Question, path, why string) {
 	}
 }
 
-// unpermitted says why an answer may not be given, if it may not. Each of these
-// is a way to act outside the sandbox.
-func (a *Answer) unpermitted(q Question) string {
-	const lacks = "the module %s without `answers = [%q]` in its permissions"
-	if a.Rewrite != nil && !q.Reach.MayRewrite() {
-		return fmt.Sprintf(lacks, "rewrote the tool's input", "rewrite")
-	}
-	if a.Permission == hook.PermissionAllow && !q.Reach.MayAllow() {
-		return fmt.Sprintf(lacks, "granted a permission", "allow")
-	}
-	for _, field := range a.Fields {
-		gave := "answered with `" + strings.TrimPrefix(field.Path, agent.Specific) + "`"
-		if field.Class == agent.Rewrite && !q.Reach.MayRewrite() {
-			return fmt.Sprintf(lacks, gave, "rewrite")
-		}
-		if field.Class == agent.Allow && !q.Reach.MayAllow() {
-			return fmt.Sprintf(lacks, gave, "allow")
-		}
-	}
-	return ""
-}
-
 // suits reports whether the agent would accept a value for a field.
 func suits(row agent.AnswerField, raw json.RawMessage) bool {
 	value := gjson.ParseBytes(raw)

@@ -9,6 +9,7 @@ import (
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Run is one run of one hook, ready to be merged.
@@ -27,6 +28,10 @@ type Run struct {
 	Engine  bool
 	Outcome job.Outcome
 	Answer
+	// Refusals are all that it was kept from doing. Unsettled are those of a confined
+	// process that the user has not chosen to keep refusing.
+	Refusals, Unsettled []reach.Refusal
+	role                role
 }
 
 // permissionRank lists the permissions from weakest to strongest.
@@ -51,10 +56,11 @@ func Merge(event hook.Spec, runs []Run) hook.Document {
 				document.Notices = append(document.Notices, notice)
 			}
 		}
+		answer = run.heldBack(event, answer)
 		document.Terminals[i] = run.terminal(event, counts[run.Name])
 		document.Terminals[i].Effects = apply(decision, answer)
 		if decision.OutputWithheld == "" && run.withholdsOutput(event) {
-			decision.OutputWithheld = hook.Text("Tenterhook withheld this output, since hook " + run.Name + " did not get to check it")
+			decision.OutputWithheld = run.whyWithheld()
 		}
 	}
 
@@ -199,6 +205,15 @@ func (r Run) onFailureAt(event hook.Spec) manifest.OnFailure {
 	return r.OnFailure
 }
 
+// Recorded gives refusals as a run's record has them.
+func Recorded(refusals []reach.Refusal) []hook.Refusal {
+	recorded := make([]hook.Refusal, len(refusals))
+	for i, refusal := range refusals {
+		recorded[i] = hook.Refusal{Access: string(refusal.Access), Target: refusal.Target, Permission: hook.Text(refusal.Permission)}
+	}
+	return recorded
+}
+
 func (r Run) terminal(event hook.Spec, count int) hook.Terminal {
 	key := "plugin:" + r.Name
 	terminal := hook.Terminal{
@@ -206,6 +221,7 @@ func (r Run) terminal(event hook.Spec, count int) hook.Terminal {
 		StatusMessage: hook.Text(r.StatusMessage), SystemMessage: hook.Text(r.Message),
 		Status: r.Status, DurationMS: r.Outcome.Duration.Milliseconds(),
 		Stdout: string(r.Outcome.Stdout), Stderr: string(r.Outcome.Stderr), Error: hook.Text(r.Fault),
+		Refusals: Recorded(r.Refusals),
 	}
 	if r.Outcome.End == job.Exited {
 		code := r.Outcome.ExitCode

@@ -1,0 +1,176 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// A hook chooses the targets of its refusals, and some agents give our reason to the
+// model. So a text names only a few, each short and in quotes, and counts the others.
+const (
+	maxNamed       = 3
+	maxShownTarget = 120
+	// maxShownName bounds a permission in a command. That cannot be shortened, so a longer one is left out.
+	maxShownName = 200
+)
+
+// Notice tells the user of one kind of refusal.
+type Notice struct{ Kind, Text string }
+
+// RefusalNotices has one notice for each kind of thing that the run was refused, and the user has yet to settle.
+func (r Run) RefusalNotices() (notices []Notice) {
+	var kinds []string
+	byKind := map[string][]reach.Refusal{}
+	for _, refusal := range r.Unsettled {
+		kind := string(refusal.Access)
+		if refusal.Access == job.Answer {
+			kind += " " + string(refusal.Permission)
+		}
+		if byKind[kind] == nil {
+			kinds = append(kinds, kind)
+		}
+		byKind[kind] = append(byKind[kind], refusal)
+	}
+	for _, kind := range kinds {
+		refused := byKind[kind]
+		text := fmt.Sprintf("hook %s %s, and was refused%s. %s", r.Name, wanted(refused), r.consequence(refused[0]), waysOut(r.Name, refused))
+		notices = append(notices, Notice{Kind: kind, Text: text})
+	}
+	return notices
+}
+
+func (r Run) consequence(refusal reach.Refusal) string {
+	switch {
+	case isAllow(refusal):
+		return ", so the agent's own rules decide"
+	case r.role == guard:
+		return ", so until you settle that, the calls that it does not deny need your consent"
+	case r.Withholds && isRewrite(refusal):
+		return ", so the output is withheld"
+	case r.role == checker && refusal.Access != job.Answer:
+		return ", so it may let pass what it would have blocked or hidden"
+	}
+	return ""
+}
+
+// wanted says what a hook was refused, as in `wanted to read "/a", and 7 more`.
+func wanted(refused []reach.Refusal) string {
+	var deeds []string
+	for _, refusal := range refused[:min(len(refused), maxNamed)] {
+		deeds = append(deeds, Deed(refusal.Refusal))
+	}
+	if more := len(refused) - len(deeds); more > 0 {
+		deeds = append(deeds, fmt.Sprintf("do %d more such things", more))
+	}
+	return "wanted to " + strings.Join(deeds, " and to ")
+}
+
+// Deed says what was refused, in words that can follow "wanted to".
+func Deed(refusal job.Refusal) string {
+	target := strconv.Quote(shortTarget(refusal.Target))
+	switch refusal.Access {
+	case job.Network:
+		return "use the network for " + target
+	case job.Socket:
+		return "connect to the socket " + target
+	case job.System:
+		return "make the system call " + target
+	case job.Unwatched:
+		return "do things that could not be watched (" + target + ")"
+	case job.Answer:
+		return answerDeed(refusal.Target, target)
+	}
+	return string(refusal.Access) + " " + target
+}
+
+func answerDeed(field, quoted string) string {
+	switch field {
+	case inputTarget:
+		return "change the tool's input"
+	case allowTarget:
+		return "approve a call in your place"
+	case "updatedToolOutput", "updatedMCPToolOutput":
+		return "replace the tool's output"
+	}
+	return "answer with " + quoted
+}
+
+// shortTarget keeps both ends of a long path, since the last says which file it is.
+func shortTarget(target string) string {
+	if len(target) <= maxShownTarget {
+		return target
+	}
+	return manifest.Shorten(target, maxShownTarget/2) + strings.ToValidUTF8(target[len(target)-maxShownTarget/2:], "")
+}
+
+// waysOut gives the commands that settle the refusals which [wanted] names.
+func waysOut(hookName string, refused []reach.Refusal) string {
+	var allow, keep []reach.Permission
+	for _, refusal := range refused[:min(len(refused), maxNamed)] {
+		if name := refusal.ToKeepRefusing(); fitsCommand(name) && !slices.Contains(keep, name) {
+			keep = append(keep, name)
+		}
+		if needs := refusal.Permission; fitsCommand(needs) && !slices.Contains(allow, needs) {
+			allow = append(allow, needs)
+		}
+	}
+	plugin, _, _ := strings.Cut(hookName, ":")
+	switch {
+	case len(keep) == 0:
+		return "To settle it, see `tenter inspect " + shellWord(plugin) + "`"
+	case len(allow) == 0:
+		return "No permission allows that. To go on without it, run " + approveCommand(hookName, "--keep-refusing", keep)
+	}
+	return "To allow that" + caution(allow) + ", run " + approveCommand(hookName, "--allow", allow) +
+		" in a terminal; to go on without it, " + approveCommand(hookName, "--keep-refusing", keep)
+}
+
+func fitsCommand(permission reach.Permission) bool {
+	return permission != "" && len(permission) <= maxShownName && !strings.ContainsRune(string(permission), 0)
+}
+
+// caution keeps a suggested command from looking like advice, where it gives away much.
+func caution(allow []reach.Permission) string {
+	switch {
+	case slices.Contains(allow, reach.PermitAll):
+		return ", which gives it all your rights"
+	case slices.ContainsFunc(allow, reach.Permission.ReachesCredentials):
+		return ", which gives it your credentials"
+	case slices.ContainsFunc(allow, reach.Permission.RunsCodeOutside):
+		return ", which lets it get code run outside its confinement"
+	}
+	return ""
+}
+
+func approveCommand(hookName, flag string, permissions []reach.Permission) string {
+	command := "tenter approve " + shellWord(hookName) + " --running"
+	for _, permission := range permissions {
+		command += " " + flag + " " + shellWord(string(permission))
+	}
+	return "`" + command + "`"
+}
+
+// shellWord quotes text for a shell, with escapes for what is not printable.
+func shellWord(text string) string {
+	quoted, _ := syntax.Quote(text, syntax.LangBash) // Only a zero byte fails, which fitsCommand keeps out.
+	return quoted
+}
+
+// whyWithheld is what the model is told in place of a tool's output.
+func (r Run) whyWithheld() hook.Text {
+	const withheld = "Tenterhook withheld this output, since hook "
+	if i := slices.IndexFunc(r.Refusals, isRewrite); i >= 0 {
+		return hook.Text(withheld + r.Name + " wanted to replace it, which it may not. The user can allow that with " +
+			approveCommand(r.Name, "--allow", []reach.Permission{reach.PermitRewrite}))
+	}
+	return hook.Text(withheld + r.Name + " did not get to check it")
+}

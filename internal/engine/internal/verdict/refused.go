@@ -1,0 +1,108 @@
+package verdict
+
+import (
+	"slices"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// Refuse adds to a run what its host refused it. If the hook is a confined process, it
+// also bounds the answer, and finds what the user has yet to settle: all that is not kept.
+func (r *Run) Refuse(q Question, refused []reach.Refusal, kept []reach.Permission) {
+	r.Refusals = slices.Clip(refused)
+	if !q.Reach.Confined {
+		return
+	}
+	if !q.Hook.Async {
+		r.Refusals = slices.Concat(r.boundProcess(q), refused)
+	} else if q.Hook.Rewake {
+		var inOutput []reach.Refusal
+		r.Outcome.Stdout, inOutput = boundOutput(q, r.Outcome.Stdout)
+		r.Refusals = slices.Concat(inOutput, refused)
+	}
+	for _, refusal := range r.Refusals {
+		if !refusal.IsSettledBy(kept) {
+			r.Unsettled = append(r.Unsettled, refusal)
+		}
+	}
+	r.role = roleOf(q)
+	if len(r.Doubts(q.Event)) > 0 && r.Permission != hook.PermissionAsk {
+		r.Rewrite = nil // The user is asked about the call as it came.
+	}
+}
+
+// role is what a hook could have held back, had it not been refused something.
+type role uint8
+
+const (
+	// A watcher can hold nothing back.
+	watcher role = iota
+	// A guard judges a tool call.
+	guard
+	// A checker can block or replace something else, such as a prompt or a tool's output.
+	checker
+)
+
+func roleOf(q Question) role {
+	switch {
+	case q.Hook.Async:
+		return watcher
+	case decidesPermission(q.Event):
+		return guard
+	case canBlock(q) && q.Event.Block != hook.Ignored:
+		return checker
+	}
+	return watcher
+}
+
+// Doubts lists the unsettled refusals that keep the run's answer from letting the action pass.
+func (r Run) Doubts(event hook.Spec) []reach.Refusal {
+	if len(r.Unsettled) == 0 {
+		return nil
+	}
+	switch {
+	case r.role == guard:
+		// One that cannot read its rules mostly exits 0, and says nothing.
+		return slices.DeleteFunc(slices.Clone(r.Unsettled), isAllow)
+	case r.role == checker && passesOriginal(event):
+		return slices.DeleteFunc(slices.Clone(r.Unsettled), func(refusal reach.Refusal) bool { return !isRewrite(refusal) })
+	}
+	return nil
+}
+
+// Asks reports whether the hook has the user asked, or a refusal does in its place.
+func (r Run) Asks(event hook.Spec) bool {
+	return r.heldBack(event, r.Answer).Permission == hook.PermissionAsk
+}
+
+// passesOriginal reports whether, without a hook's change, what it wanted to change would go on
+// with nobody asked. A tool's output is withheld instead, and an elicitation comes to the user.
+func passesOriginal(event hook.Spec) bool {
+	return event.Block == hook.Acts && !isStopping(event) && event.Event != hook.Elicitation
+}
+
+// heldBack is the run's answer, or its stand-in, once refusals have been taken into account.
+func (r Run) heldBack(event hook.Spec, answer Answer) Answer {
+	doubts := r.Doubts(event)
+	if len(doubts) == 0 || r.Status == hook.RunBlocked {
+		return answer
+	}
+	why := "hook " + r.Name + " " + wanted(doubts)
+	ways := ". " + waysOut(r.Name, doubts)
+	switch {
+	case answer.Block: // It failed, and its on_failure is block.
+		answer.Reason += "; it " + wanted(doubts) + ways
+		return answer
+	case r.role != guard:
+		answer.block(event, why+", which it may not, so the original was held back"+ways)
+		return answer
+	case answer.Permission != hook.PermissionAsk || answer.Reason == "":
+		answer.Reason = why + ", and was refused, so it may not have judged this call" + ways
+	case slices.ContainsFunc(doubts, isRewrite) || !r.Status.Judged():
+		answer.Reason += " (" + why + ", and was refused" + ways + ")"
+	}
+	// An interactive session passes over a defer.
+	answer.Permission, answer.Defers = hook.PermissionAsk, false
+	return answer
+}
