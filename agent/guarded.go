@@ -72,6 +72,66 @@ func GuardedPaths(getenv func(string) string, homes []string, workspace string) 
 	return slices.Compact(paths)
 }
 
+// ProjectSettings lists the files of a project that can hold an agent's hooks.
+func ProjectSettings(workspace string) (paths []string) {
+	for _, files := range filesOfEveryAgent() {
+		for _, file := range files.ProjectFiles {
+			paths = append(paths, filepath.Join(workspace, files.ProjectDir, file))
+		}
+	}
+	return paths
+}
+
+// IsWorktree reports whether a folder lies in a project that an agent has checked out in its own folder.
+func IsWorktree(dir string) bool {
+	return slices.ContainsFunc(filesOfEveryAgent(), func(f *Files) bool { return f.isWorktreeIn(f.ProjectDir, dir) })
+}
+
+// UserFolders lists where agents keep a user's settings and data, by default and in this environment.
+func UserFolders(getenv func(string) string, home string) (paths []string) {
+	for _, folder := range foldersOfEveryAgent() {
+		paths = append(paths, folder.places(getenv, []string{home}, "")...)
+	}
+	return paths
+}
+
+// MovedFolders says where variables have moved agents' folders. Its keys are their usual places, from the home folder.
+func MovedFolders(getenv func(string) string) map[string]string {
+	moved := map[string]string{}
+	for _, folder := range foldersOfEveryAgent() {
+		if getenv(folder.Variable) != "" {
+			moved[filepath.Join(folder.Default, folder.Sub)] = folder.Path(getenv, "", "")
+		}
+	}
+	return moved
+}
+
+// FolderVariables lists the variables that move an agent's folder.
+func FolderVariables() (names []string) {
+	for _, folder := range foldersOfEveryAgent() {
+		if folder.Variable != "" {
+			names = append(names, folder.Variable)
+		}
+	}
+	return names
+}
+
+// PlaceVariables lists all the variables that [GuardedPaths] reads.
+func PlaceVariables() []string {
+	names := FolderVariables()
+	for _, files := range filesOfEveryAgent() {
+		names = append(names, files.FileVariables...)
+	}
+	return names
+}
+
+func foldersOfEveryAgent() (folders []Folder) {
+	for _, files := range filesOfEveryAgent() {
+		folders = append(folders, files.User, files.Data)
+	}
+	return folders
+}
+
 // isWorktreeIn reports whether the workspace is among the worktrees that the
 // agent keeps in a folder of dir's name.
 func (f *Files) isWorktreeIn(dir, workspace string) bool {

@@ -44,6 +44,9 @@ func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hoo
 	onFailure, chosen := c.OnFailure()
 	caller := d.caller
 	caller.Asked, caller.Inherited = time.Now(), d.inherited(c).Env
+	if c.Reach.Confined && c.Version.RunsInPlace() {
+		caller.Scripts = d.scriptsOf(c)(c.Hook)
+	}
 	var decision int64
 	if c.IsApproved() {
 		decision = c.Decision.Entry

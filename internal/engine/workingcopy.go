@@ -15,22 +15,34 @@ import (
 func (p *Package) RefreshWorkDir() error { return p.refreshWorkDir() }
 
 func (e *Engine) refreshWorkDir(version *trustdb.Version) error {
+	return e.refreshCopy(e.launcher.WorkingCopy(version), version)
+}
+
+func (e *Engine) refreshCopy(working store.WorkingCopy, version *trustdb.Version) error {
 	if err := e.checkOwner(); err != nil {
 		return err
 	}
 	defer e.store.Hold(version.Digest)()
-	_, err := e.launcher.WorkDir(version, time.Now())
+	_, err := e.launcher.WorkDir(working, version, time.Now())
 	return coded(codeStoreWrite, err)
 }
 
 // makeWorkingCopies does at approval what would otherwise delay the first event.
 // If that fails, the event tries again and reports the cause.
 func makeWorkingCopies(decided []Capability) {
-	made := map[*Package]bool{}
+	made := map[store.WorkingCopy]bool{}
 	for _, c := range decided {
-		if c.Status == trustdb.TrustedEnabled && c.Runtime() == manifest.RuntimeProcess && !made[c.Package] {
-			made[c.Package] = true
-			_ = c.Package.RefreshWorkDir()
+		if c.Status != trustdb.TrustedEnabled || c.Runtime() != manifest.RuntimeProcess {
+			continue
+		}
+		e, version := c.Package.code.engine, c.Package.code.version
+		working := e.launcher.WorkingCopy(version)
+		if c.Reach.Confined {
+			working = e.launcher.ConfinedCopy(version)
+		}
+		if !made[working] {
+			made[working] = true
+			_ = e.refreshCopy(working, version)
 		}
 	}
 }
@@ -43,7 +55,7 @@ func (e *Engine) collectWorkingCopies(r *trustdb.Reader) error {
 	var needed []store.WorkingCopy
 	need := func(version *trustdb.Version) {
 		if version != nil {
-			needed = append(needed, e.launcher.WorkingCopy(version))
+			needed = append(needed, e.launcher.WorkingCopy(version), e.launcher.ConfinedCopy(version))
 		}
 	}
 	for _, record := range records {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/launch/grants"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
@@ -27,17 +29,20 @@ import (
 type Launcher struct {
 	home  string
 	store *store.Store
-	// hidden are other folders that no module may see, and protected the paths
+	// hidden are other folders that no module or confined process may see, and protected the paths
 	// that none may change.
 	hidden, protected []string
 	// realHome is home without links. It is first needed once the folder exists.
 	realHome func() string
+	planner  *grants.Planner
 }
 
 // New returns a launcher for the packages of a store in the folder home.
 func New(home string, packages *store.Store, hidden, protected []string) *Launcher {
+	protected = append([]string{filepath.Dir(policy.SystemFile())}, protected...)
 	return &Launcher{
 		home: home, store: packages, hidden: hidden, protected: protected,
+		planner:  &grants.Planner{Watcher: packages.Watcher(), Closed: append([]string{home}, hidden...), Protected: protected},
 		realHome: sync.OnceValue(func() string { return paths.Real(home) }),
 	}
 }
@@ -57,6 +62,8 @@ type Caller struct {
 	Scratch string
 	// Asked is when the job was called for. Jobs with the same time share one check of their working copy.
 	Asked time.Time
+	// Scripts are the user's own files that a confined hook runs in place, as they were found for this caller.
+	Scripts []manifest.Script
 }
 
 // Getenv reads one of the caller's variables.
@@ -70,11 +77,16 @@ type Prepared struct {
 	job.Job
 	// Handicap is a folder that could not be made for it. It may not need that one.
 	Handicap error
+	// plan is nil unless the job is confined.
+	plan *grants.Plan
 }
 
 // Refusals picks, from what a run was denied, what is worth telling, and names the
 // permission that would allow each.
 func (p Prepared) Refusals(outcome job.Outcome) (refusals []reach.Refusal) {
+	if p.plan != nil {
+		return p.plan.Refusals(outcome)
+	}
 	for _, refusal := range outcome.Refusals {
 		refusals = append(refusals, reach.Refusal{Refusal: refusal})
 	}
@@ -103,13 +115,14 @@ func (l *Launcher) DataDir(version *trustdb.Version) string {
 	return filepath.Join(l.home, "data", fmt.Sprintf("%s-%x", version.Definition.ID, owner[:10]))
 }
 
-// DataDirs lists a plugin's data folders, from every source that it has had.
+// DataDirs lists a plugin's data folders, and the private ones of its confined hooks, from every source that it has had.
 func (l *Launcher) DataDirs(plugin string) (dirs []string) {
-	parent := filepath.Join(l.home, "data")
-	folders, _ := os.ReadDir(parent)
-	for _, folder := range folders {
-		if name := folder.Name(); name[:max(strings.LastIndex(name, "-"), 0)] == plugin {
-			dirs = append(dirs, filepath.Join(parent, name))
+	for _, parent := range []string{filepath.Join(l.home, "data"), filepath.Join(l.home, privateName)} {
+		folders, _ := os.ReadDir(parent)
+		for _, folder := range folders {
+			if name := folder.Name(); name[:max(strings.LastIndex(name, "-"), 0)] == plugin {
+				dirs = append(dirs, filepath.Join(parent, name))
+			}
 		}
 	}
 	return dirs

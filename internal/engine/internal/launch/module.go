@@ -9,7 +9,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
-	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
@@ -106,9 +105,8 @@ func (l *Launcher) workspace(access manifest.WorkspaceAccess, caller Caller) (jo
 		Hidden: append([]string{l.realHome()}, realPaths(l.hidden)...),
 	}
 	if access == manifest.WorkspaceWrite {
-		ours := append([]string{filepath.Dir(policy.SystemFile())}, l.protected...)
 		mount.Writable = true
-		mount.Guarded = realPaths(slices.Concat(ours, agent.GuardedPaths(caller.Getenv, homes, dir)))
+		mount.Guarded = realPaths(slices.Concat(l.protected, agent.GuardedPaths(caller.Getenv, homes, dir)))
 		mount.GuardedNames = agent.GuardedNames(dir)
 	}
 	return mount, true

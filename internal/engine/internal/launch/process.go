@@ -14,10 +14,19 @@ import (
 )
 
 func (l *Launcher) hookProcess(c *admission.Copy, caller Caller) (Prepared, error) {
+	if c.Reach.Confined {
+		return l.confinedProcess(c, caller)
+	}
 	prepared, at, err := l.process(c, caller)
 	if err != nil {
 		return prepared, err
 	}
+	prepared.Handicap = cmp.Or(prepared.Handicap, l.releasePrivateState(c, caller))
+	return l.withCommand(prepared, c, at, caller)
+}
+
+// withCommand gives a hook's job its command, variables and working directory.
+func (l *Launcher) withCommand(prepared Prepared, c *admission.Copy, at manifest.Places, caller Caller) (Prepared, error) {
 	prepared.Env = slices.Clone(caller.Inherited)
 	prepared.Argv, prepared.Script = c.Version.Definition.Launch(c.Process(), at)
 	l.supply(&prepared, c, at, caller)
@@ -28,11 +37,14 @@ func (l *Launcher) hookProcess(c *admission.Copy, caller Caller) (Prepared, erro
 	if _, missing := os.Stat(caller.Dir); missing != nil {
 		// An agent that has deleted its own directory must still get past its
 		// guards, and no other folder of the user's is safe to offer.
-		prepared.Dir = filepath.Join(l.home, "nowhere")
+		prepared.Dir = l.nowhere()
 		return prepared, makeFolder(prepared.Dir)
 	}
 	return prepared, nil
 }
+
+// nowhere is an empty folder.
+func (l *Launcher) nowhere() string { return filepath.Join(l.home, "nowhere") }
 
 // Server prepares a stdio MCP server.
 func (l *Launcher) Server(c *admission.Copy, caller Caller) (job.Job, error) {
@@ -62,7 +74,7 @@ func (l *Launcher) Server(c *admission.Copy, caller Caller) (job.Job, error) {
 // returns what its placeholders stand for.
 func (l *Launcher) process(c *admission.Copy, caller Caller) (Prepared, manifest.Places, error) {
 	plugin := c.Version.Definition
-	root, err := l.WorkDir(c.Version, caller.Asked)
+	root, err := l.WorkDir(l.WorkingCopy(c.Version), c.Version, caller.Asked)
 	if err != nil {
 		return Prepared{}, manifest.Places{}, cannotPrepare(err)
 	}

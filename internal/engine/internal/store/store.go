@@ -45,6 +45,9 @@ func New(home string, watch bool) *Store {
 	return s
 }
 
+// Watcher is nil unless the store watches. Others share it, since a user may have only so many.
+func (s *Store) Watcher() *notify.Watcher { return s.watcher }
+
 // Close stops watching.
 func (s *Store) Close() { s.watcher.Close() }
 

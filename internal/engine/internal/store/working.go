@@ -28,11 +28,16 @@ type WorkingCopy struct {
 	Digest string
 	// Name keeps apart the users of one package who must not share what they add.
 	Name string
+	// In, when set, is a folder that takes the place of work/<name>, for a copy that is soon thrown away.
+	In string
 }
 
 const workName = "work"
 
 func (s *Store) workSlot(c WorkingCopy) string {
+	if c.In != "" {
+		return c.In
+	}
 	return filepath.Join(s.slot(c.Digest), workName, filepath.Base(c.Name))
 }
 
@@ -53,8 +58,11 @@ type workingState struct {
 //
 // The plugin's commands tell which files are shell scripts although nothing in them says so.
 func (s *Store) Refresh(c WorkingCopy, plugin *manifest.Plugin, since time.Time) error {
-	remembered, _ := s.working.LoadOrStore(c, &workingState{})
-	state := remembered.(*workingState)
+	state := &workingState{}
+	if c.In == "" {
+		remembered, _ := s.working.LoadOrStore(c, state)
+		state = remembered.(*workingState)
+	}
 	state.mu.Lock()
 	defer state.mu.Unlock()
 	if state.refreshed.After(since) || state.look.Holds() {
@@ -92,7 +100,10 @@ func (s *Store) refresh(c WorkingCopy, plugin *manifest.Plugin) (*notify.Look, e
 	r := &refresher{frozen: s.Dir(c.Digest), slot: s.workSlot(c), listing: listing, folders: listing.folders()}
 	r.scripts = sync.OnceValues(func() (map[string][]byte, error) { return repairedScripts(r.frozen, listing, plugin) })
 
-	look := s.watchWorkingCopy(r)
+	var look *notify.Look
+	if c.In == "" {
+		look = s.watchWorkingCopy(r)
+	}
 	wrong, err := r.wrongFiles()
 	if err != nil || len(wrong) == 0 {
 		return look, err

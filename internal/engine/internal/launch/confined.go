@@ -1,0 +1,159 @@
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/launch/grants"
+	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
+)
+
+// privateName is the folder in which each plugin has one for its confined hooks.
+const privateName = "confined"
+
+func (l *Launcher) privateDir(version *trustdb.Version) string {
+	return filepath.Join(l.realHome(), privateName, filepath.Base(l.DataDir(version)))
+}
+
+func (l *Launcher) confinedProcess(c *admission.Copy, caller Caller) (Prepared, error) {
+	if runtime.GOOS != "linux" {
+		return Prepared{}, cmp.Or(nativehost.CanConfine(), errors.ErrUnsupported)
+	}
+	request, err := l.confinedFolders(c, caller)
+	if err != nil {
+		return Prepared{}, cannotPrepare(err)
+	}
+	at := manifest.Places{Root: request.Package, Data: request.Data, Project: caller.Project(), Options: c.Options}
+	if request.OwnData {
+		at.Data = grants.OwnDataIn(request.Private)
+	}
+	prepared, err := l.withCommand(Prepared{Handicap: makeFolder(request.Data)}, c, at, caller)
+	if err != nil {
+		return prepared, err
+	}
+	if caller.Scratch == "" {
+		request.Package = l.withoutLinks(request.Package)
+	}
+	request.Env = prepared.Env
+	plan, err := l.planner.Plan(request)
+	if err != nil {
+		return Prepared{}, cannotPrepare(err)
+	}
+	if prepared.Dir == l.nowhere() {
+		plan.Read = append(plan.Read, l.withoutLinks(prepared.Dir))
+	}
+	for _, entry := range plan.Set {
+		name, value, _ := strings.Cut(entry, "=")
+		prepared.Env = setEnv(prepared.Env, name, value)
+	}
+	prepared.plan, prepared.Confinement = plan, &plan.Confinement
+	return prepared, nil
+}
+
+// confinedFolders refreshes a confined hook's working copy, and describes its run.
+func (l *Launcher) confinedFolders(c *admission.Copy, caller Caller) (grants.Request, error) {
+	request := grants.Request{
+		Plugin: c.Record.ID, Reach: c.Reach, Guard: c.Hook.IsGuard(), PluginWrites: pluginWrites(c.Record),
+		Caller: caller.Env, Dir: caller.Dir, Project: caller.Getenv("CLAUDE_PROJECT_DIR"),
+		Session: caller.Session, Transcripts: caller.Transcripts, Asked: caller.Asked,
+		Private: l.privateDir(c.Version), Data: l.DataDir(c.Version),
+		OwnData: SharesData(c.Record, c.Version) && !slices.Contains(c.Reach.Write, reach.DataFolder),
+	}
+	for _, script := range caller.Scripts {
+		request.Scripts = append(request.Scripts, script.Path)
+	}
+	request.Code = sync.OnceValue(func() string { return l.mainCode(c, caller.Scripts) })
+	working := l.ConfinedCopy(c.Version)
+	if caller.Scratch != "" {
+		request.Scratch = paths.Real(caller.Scratch)
+		request.Private, request.Data = filepath.Join(request.Scratch, privateName), filepath.Join(request.Scratch, "data")
+		working.In = filepath.Join(request.Scratch, "work")
+	}
+	var err error
+	request.Package, err = l.WorkDir(working, c.Version, caller.Asked)
+	return request, err
+}
+
+// mainCode is a hook's command, with the text of the scripts that it starts.
+func (l *Launcher) mainCode(c *admission.Copy, scripts []manifest.Script) string {
+	const limit = 256 << 10
+	code := []string{c.Hook.ShellCommand, strings.Join(c.Hook.Command, " ")}
+	files := []string{filepath.Join(l.store.Dir(c.Version.Digest), c.Hook.Source)}
+	for _, script := range scripts {
+		files = append(files, paths.Real(script.Path))
+	}
+	for _, file := range files {
+		text, _ := paths.ReadAtMost(filepath.Dir(file), filepath.Base(file), limit) // A command need not start a script.
+		code = append(code, string(text))
+	}
+	return strings.Join(code, "\n")
+}
+
+func stands(decision trustdb.Decision) bool { return decision.Approved && !decision.Ended }
+
+// pluginWrites lists the paths that any of a plugin's confined hooks may write.
+func pluginWrites(record *trustdb.Plugin) (places []string) {
+	for _, decision := range record.Decisions {
+		for _, permission := range decision.Allow {
+			if place, writes := permission.Path(); writes && stands(decision) && !slices.Contains(places, place) {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
+}
+
+// SharesData reports whether code with all the user's rights is given a version's data folder.
+// A part that can never be confined counts before it is approved, since it may be later.
+func SharesData(record *trustdb.Plugin, version *trustdb.Version) bool {
+	return hasUnconfinedPart(version.Definition) || slices.ContainsFunc(record.Decisions, func(decision trustdb.Decision) bool {
+		if !stands(decision) || decision.Version == nil || decision.Version.Origin.Owner != version.Origin.Owner {
+			return false
+		}
+		plugin := decision.Version.Definition
+		isUnconfined := func(h manifest.Hook) bool {
+			return h.ID == decision.ID && h.Runtime() == manifest.RuntimeProcess && !decision.Confined
+		}
+		return hasUnconfinedPart(plugin) || decision.Kind == manifest.KindHook && slices.ContainsFunc(plugin.Hooks, isUnconfined)
+	})
+}
+
+func hasUnconfinedPart(plugin *manifest.Plugin) bool {
+	runsCode := func(prompt manifest.Prompt) bool { return len(prompt.RunsCode) > 0 }
+	isUnconfined := func(part manifest.AgentPart) bool {
+		return reach.Of(plugin, manifest.Capability{AgentPart: &part}, reach.Choices{}).Unconfined
+	}
+	return slices.ContainsFunc(plugin.MCPServers, func(server manifest.MCPServer) bool { return server.URL == "" }) ||
+		slices.ContainsFunc(plugin.AgentParts, isUnconfined) ||
+		slices.ContainsFunc(plugin.Skills, runsCode) || slices.ContainsFunc(plugin.Commands, runsCode)
+}
+
+// releasePrivateState lets a plugin that is no longer confined find what it saved while it was.
+func (l *Launcher) releasePrivateState(c *admission.Copy, caller Caller) error {
+	// A rejected hook counts too: the user never gave its files a way out.
+	isConfined := func(decision trustdb.Decision) bool { return decision.Confined && !decision.Ended }
+	if !c.IsApproved() || caller.Scratch != "" || slices.ContainsFunc(c.Record.LastApprovals, isConfined) {
+		return nil
+	}
+	private := l.privateDir(c.Version)
+	if _, err := os.Lstat(private); err != nil {
+		return nil
+	}
+	err := l.planner.Release(grants.Request{Caller: caller.Env, Asked: caller.Asked, Private: private, Data: l.DataDir(c.Version)})
+	if err != nil {
+		return fmt.Errorf("what it saved while it was confined could not be moved out of %s: %w", private, err)
+	}
+	return nil
+}

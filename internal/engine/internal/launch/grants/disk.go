@@ -1,0 +1,188 @@
+package grants
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/notify"
+)
+
+// disk reads the file system, and has a look watch all that the answers depend on.
+type disk struct {
+	look *notify.Look
+	// seen is nil for a path that does not exist.
+	seen map[string]fs.FileInfo
+}
+
+func newDisk(look *notify.Look) *disk { return &disk{look: look, seen: map[string]fs.FileInfo{}} }
+
+// lstat takes a path whose folder has no link in it, and returns nil if nothing is there.
+func (d *disk) lstat(path string) fs.FileInfo {
+	if info, known := d.seen[path]; known {
+		return info
+	}
+	var info fs.FileInfo
+	folder, name := filepath.Dir(path), filepath.Base(path)
+	if folder == path {
+		info, _ = os.Lstat(path)
+	} else if d.isFolder(folder) {
+		d.look.AddSome(folder, notify.Names, func(changed string) bool { return changed == name })
+		info, _ = os.Lstat(path)
+	}
+	d.seen[path] = info
+	return info
+}
+
+func (d *disk) is(path string, kind fs.FileMode) bool {
+	info := d.lstat(path)
+	return info != nil && info.Mode().Type() == kind
+}
+
+func (d *disk) exists(path string) bool   { return d.lstat(path) != nil }
+func (d *disk) isFolder(path string) bool { return d.is(path, fs.ModeDir) }
+func (d *disk) isFile(path string) bool   { return d.is(path, 0) }
+
+// maxLinks is the kernel's bound on the links in one path.
+const maxLinks = 40
+
+// resolve follows the links in an absolute path, whose end need not exist, and says
+// where each of them lay. It returns "" for a relative path or a loop.
+func (d *disk) resolve(path string) (real string, links []string) {
+	if !strings.HasPrefix(path, "/") {
+		return "", nil
+	}
+	real = "/"
+	for rest := path; rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(real, name)
+		if !d.is(next, fs.ModeSymlink) {
+			real = next
+			continue
+		}
+		target, err := os.Readlink(next)
+		if err != nil || len(links) == maxLinks {
+			return "", nil
+		}
+		if filepath.IsAbs(target) {
+			real = "/"
+		}
+		links, rest = append(links, next), target+"/"+rest
+	}
+	return real, links
+}
+
+func (d *disk) real(path string) string {
+	real, _ := d.resolve(path)
+	return real
+}
+
+// realPaths resolves each of some paths that can be resolved.
+func (d *disk) realPaths(paths ...string) (resolved []string) {
+	for _, path := range paths {
+		if real := d.real(path); real != "" {
+			resolved = append(resolved, real)
+		}
+	}
+	return distinct(resolved)
+}
+
+// maxEntries bounds the listing of one folder.
+const maxEntries = 10_000
+
+// list returns a folder's entries in no order. Matters picks the names whose coming
+// or going ends the look, and nil means all.
+func (d *disk) list(folder string, matters func(name string) bool) []fs.DirEntry {
+	d.look.AddSome(folder, notify.Names, matters)
+	file, err := os.OpenFile(folder, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	entries, _ := file.ReadDir(maxEntries)
+	return entries
+}
+
+// entries lists a path that has no link in it, if it is a folder.
+func (d *disk) entries(folder string) []fs.DirEntry {
+	if !d.isFolder(folder) {
+		return nil
+	}
+	return d.list(folder, nil)
+}
+
+// text returns the start of a regular file whose path has no link in it, or "".
+func (d *disk) text(path string) string {
+	const limit = 1 << 20
+	if !d.isFile(path) {
+		return ""
+	}
+	d.look.Add(path, notify.Any)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	content, _ := io.ReadAll(io.LimitReader(file, limit))
+	return strings.TrimPrefix(string(content), "\uFEFF")
+}
+
+// memo keeps what was worked out from the disk, for as long as it is true.
+type memo[T any] struct {
+	mu    sync.Mutex
+	known map[question]*answer[T]
+}
+
+// question is all that an answer depends on, other than the disk.
+type question struct {
+	user *user
+	key  string
+}
+
+type answer[T any] struct {
+	mu    sync.Mutex
+	value T
+	began time.Time
+	look  *notify.Look
+}
+
+// maxAnswers bounds a memo, since each working directory is a new question.
+const maxAnswers = 256
+
+// get returns an answer that still holds, or that was begun after since. An error is not kept.
+func (m *memo[T]) get(watcher *notify.Watcher, asked question, since time.Time, work func(*disk) (T, error)) (T, error) {
+	m.mu.Lock()
+	known := m.known[asked]
+	if known == nil {
+		if m.known == nil || len(m.known) >= maxAnswers {
+			m.known = map[question]*answer[T]{}
+		}
+		known = &answer[T]{}
+		m.known[asked] = known
+	}
+	m.mu.Unlock()
+
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	if !since.IsZero() && known.began.After(since) || known.look.Holds() {
+		return known.value, nil
+	}
+	began, look := time.Now(), watcher.Begin()
+	value, err := work(newDisk(look))
+	if err == nil {
+		known.value, known.began, known.look = value, began, look
+	}
+	return value, err
+}
+
+// read is get for work that cannot fail.
+func (m *memo[T]) read(watcher *notify.Watcher, asked question, since time.Time, work func(*disk) T) T {
+	value, _ := m.get(watcher, asked, since, func(d *disk) (T, error) { return work(d), nil })
+	return value
+}

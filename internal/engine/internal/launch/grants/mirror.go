@@ -1,0 +1,255 @@
+package grants
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/notify"
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// mirror keeps in a private folder a link to each entry of a shared one. What a hook
+// makes there stays private, and what it does to an existing entry is allowed or
+// refused by that entry's real path.
+//
+// A hook can change the private folder at any moment, so it is only ever reached
+// through an [os.Root]. Each step can be repeated, and done by two programs at once.
+type mirror struct {
+	private, shared string
+	// ownLinks are entries at the top that lead elsewhere than to the shared folder.
+	ownLinks map[string]string
+	// onlyNamed leaves out the shared entries that no permission names.
+	onlyNamed bool
+
+	// These are paths in the shared folder, before their links are followed.
+	//
+	// levels are mirrored in turn, and not linked. So is any folder that both sides have.
+	levels []string
+	// named are those of all permissions, and through those that are linked even if they do not exist.
+	named, through []string
+	// moved are those whose private files go to the shared folder, where mayMoveTo lets them.
+	moved     []string
+	mayMoveTo func(real string) bool
+	// setAside takes what is in the way and cannot be moved.
+	setAside string
+}
+
+// mirrored is the state in which a refresh left a mirror.
+type mirrored struct {
+	levels []job.Shadow
+	// onlyPrivate has the real paths at which the private entries would lie.
+	onlyPrivate []string
+}
+
+// A hook decides how many folders both sides have, and how many entries there are of its own.
+const (
+	maxLevels      = 64
+	maxOnlyPrivate = 512
+)
+
+func (m *mirror) key() string {
+	return strings.Join(slices.Concat([]string{m.private, m.shared}, m.named, []string{""}, m.through, []string{""}, m.moved), "\x00")
+}
+
+func (m *mirror) refresh(d *disk) (*mirrored, error) {
+	done := &mirrored{}
+	if !d.isFolder(m.private) {
+		return done, nil // A guard needs no shadow of its own.
+	}
+	root, err := os.OpenRoot(m.private)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	if err := m.refreshLevel(d, root, m.shared, done); err != nil {
+		return nil, fmt.Errorf("cannot bring %s up to date: %w", m.private, err)
+	}
+	return done, nil
+}
+
+// level is one folder of a mirror during a refresh.
+type level struct {
+	*mirror
+	disk *disk
+	root *os.Root
+	// spelled is the shared folder as the mirror's lists have it, and real where that leads.
+	spelled, real string
+	done          *mirrored
+}
+
+func (m *mirror) refreshLevel(d *disk, root *os.Root, spelled string, done *mirrored) error {
+	l := level{mirror: m, disk: d, root: root, spelled: spelled, real: d.real(spelled), done: done}
+	if l.real == "" {
+		return nil
+	}
+	private := filepath.Join(m.private, relative(m.shared, spelled))
+	done.levels = append(done.levels, job.Shadow{Private: private, Shared: l.real})
+	d.look.Add(private, notify.Names)
+
+	// wanted has the names that need a link or a level.
+	wanted := map[string]bool{}
+	if !m.onlyNamed || anyCovers(m.named, spelled) {
+		for _, entry := range d.entries(l.real) {
+			wanted[entry.Name()] = true
+		}
+	} else if leading := l.leadingTo(m.named); len(leading) > 0 {
+		for _, entry := range d.entries(l.real) {
+			wanted[entry.Name()] = slices.ContainsFunc(leading, func(name string) bool { return covers(name, entry.Name()) })
+		}
+	}
+	for _, name := range l.leadingTo(m.through) {
+		wanted[name] = stem(name) == name
+	}
+	for name := range m.ownLinks {
+		wanted[name] = wanted[name] || spelled == m.shared
+	}
+	entries, err := readFolder(root)
+	for _, entry := range entries {
+		err = cmp.Or(err, l.refreshEntry(entry.Name(), entry.Type(), wanted[entry.Name()]))
+		delete(wanted, entry.Name())
+	}
+	for name, isWanted := range wanted {
+		if isWanted {
+			err = cmp.Or(err, l.add(name))
+		}
+	}
+	return err
+}
+
+// leadingTo names the entries of this folder that some paths start with.
+func (l level) leadingTo(paths []string) (names []string) {
+	for _, path := range paths {
+		if within(l.spelled, path) && path != l.spelled {
+			name, _, _ := strings.Cut(relative(l.spelled, path), "/")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (l level) ownLink(name string) string {
+	if l.spelled != l.shared {
+		return ""
+	}
+	return l.ownLinks[name]
+}
+
+func (l level) target(name string) string {
+	return cmp.Or(l.ownLink(name), filepath.Join(l.real, name))
+}
+
+func (l level) isLevel(name string) bool {
+	if l.ownLink(name) != "" || !slices.Contains(l.levels, filepath.Join(l.spelled, name)) {
+		return false
+	}
+	real := l.disk.real(l.target(name))
+	return l.disk.isFolder(real) || !l.disk.exists(real)
+}
+
+// add makes the link or the level for a name that the private folder lacks.
+func (l level) add(name string) error {
+	if !l.isLevel(name) {
+		return unlessRaced(l.root.Symlink(l.target(name), name))
+	}
+	if err := unlessRaced(l.root.Mkdir(name, 0o700)); err != nil {
+		return err
+	}
+	return l.descend(name)
+}
+
+func (l level) refreshEntry(name string, kind fs.FileMode, isWanted bool) error {
+	path := filepath.Join(l.spelled, name)
+	switch {
+	case kind == fs.ModeSymlink:
+		target, _ := l.root.Readlink(name)
+		isOurs := target == l.target(name)
+		if isOurs && isWanted && !l.isLevel(name) || !isOurs && !isWanted {
+			return nil
+		}
+		if err := unlessRaced(l.root.Remove(name)); err != nil || !isWanted {
+			return err
+		}
+		return l.add(name)
+	case l.ownLink(name) != "":
+		return nil
+	case kind == fs.ModeDir && l.isLevel(name):
+		return l.descend(name)
+	case anyCovers(l.moved, path) && l.mayMoveTo(l.disk.real(path)):
+		if err := l.moveOut(l.root, name, l.real); err != nil {
+			return err
+		}
+		if _, err := os.Lstat(l.target(name)); err != nil && !isWanted {
+			return nil
+		}
+		return l.add(name)
+	}
+	isShared := !l.onlyNamed && l.disk.isFolder(l.disk.real(path))
+	if kind == fs.ModeDir && (isShared || coversAny(path, l.named) || coversAny(path, l.through)) {
+		return l.descend(name)
+	}
+	if len(l.done.onlyPrivate) < maxOnlyPrivate && stem(name) == name && !l.onlyNamed && !l.disk.exists(l.target(name)) {
+		l.done.onlyPrivate = append(l.done.onlyPrivate, l.target(name))
+	}
+	return nil
+}
+
+func (l level) descend(name string) error {
+	if len(l.done.levels) >= maxLevels && !l.isLevel(name) {
+		return nil
+	}
+	root, err := openFolder(l.root, name)
+	if err != nil {
+		return unlessRaced(err)
+	}
+	defer root.Close()
+	return l.refreshLevel(l.disk, root, filepath.Join(l.spelled, name), l.done)
+}
+
+// errReplaced says that a folder became something else while it was being opened.
+var errReplaced = errors.New("the folder was replaced")
+
+// openFolder opens a folder that is directly in a root, never through a link, and gives it back its owner's rights.
+func openFolder(parent *os.Root, name string) (*os.Root, error) {
+	before, err := parent.Lstat(name)
+	if err != nil {
+		return nil, err
+	}
+	if !before.IsDir() {
+		return nil, errReplaced
+	}
+	if before.Mode().Perm()&0o700 != 0o700 {
+		_ = parent.Chmod(name, before.Mode().Perm()|0o700) // Opening it says so if this fails.
+	}
+	root, err := parent.OpenRoot(name + "/.") // Without the dot, a pipe in its place would block.
+	if err != nil {
+		return nil, err
+	}
+	if opened, err := root.Stat("."); err != nil || !os.SameFile(before, opened) {
+		_ = root.Close()
+		return nil, errReplaced
+	}
+	return root, nil
+}
+
+func readFolder(root *os.Root) ([]fs.DirEntry, error) {
+	folder, err := root.Open(".")
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return folder.ReadDir(-1)
+}
+
+// unlessRaced passes over the errors that mean that a hook, or another refresh, was first.
+func unlessRaced(err error) error {
+	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, errReplaced) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,173 @@
+package grants
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// namedPath is the path of a read: or write: permission. Both spellings may end in *.
+type namedPath struct {
+	// spelled has its ~ or ${workspace} filled in, and real its links followed too.
+	spelled, real string
+	// links says where each link on the way lies.
+	links  []string
+	writes bool
+	// granted is false for a path that only another hook of the plugin may write.
+	granted bool
+}
+
+func stem(path string) string { return strings.TrimSuffix(path, "*") }
+
+func (p *Plan) grantNamedPaths() {
+	r := &p.request
+	var all []namedPath
+	add := func(places []string, writes, granted bool) {
+		for _, place := range places {
+			if named, found := p.locate(place); found {
+				named.writes, named.granted = writes, granted
+				all = append(all, named)
+			}
+		}
+	}
+	add(r.Reach.Read, false, true)
+	add(r.Reach.Write, true, true)
+	add(r.PluginWrites, true, false)
+
+	writable := []string{p.data, r.Private, p.workspace.root}
+	for _, named := range all {
+		if named.writes {
+			writable = append(writable, named.real)
+		}
+	}
+	for _, named := range all {
+		if p.followsPlantedLink(named, writable) || p.leadsFurther(named) || opens(named.real, p.user.closed) {
+			continue
+		}
+		named.writes = named.writes && !opens(named.real, p.user.protected)
+		p.named = append(p.named, named)
+		switch {
+		case !named.granted:
+		case named.writes:
+			p.Write = append(p.Write, named.real)
+			p.Sockets = append(p.Sockets, p.socketsNamed(named.real)...)
+		default:
+			p.Read = append(p.Read, named.real)
+		}
+	}
+}
+
+// locate finds nothing for ${workspace} where there is none. Nor does it for ${data}, which is not a path like others.
+func (p *Plan) locate(place string) (named namedPath, found bool) {
+	start, rest, _ := strings.Cut(place, "/")
+	base := "/"
+	switch start {
+	case reach.HomeFolder:
+		base = p.user.home
+	case reach.WorkspaceFolder:
+		base = p.workspace.root
+	case reach.DataFolder:
+		base = ""
+	}
+	if base == "" {
+		return named, false
+	}
+	named.spelled = p.user.fromHome(filepath.Join(base, rest))
+	path, pattern := named.spelled, ""
+	if strings.HasSuffix(place, "*") {
+		path, pattern = filepath.Split(path)
+	}
+	named.real, named.links = p.disk.resolve(path)
+	if named.real == "" || strings.HasSuffix(named.real, "*") {
+		return named, false
+	}
+	named.real = filepath.Join(named.real, pattern)
+	return named, true
+}
+
+// followsPlantedLink reports whether a link that a hook or a repository could have
+// made leads out of the place that they control.
+func (p *Plan) followsPlantedLink(named namedPath, writable []string) bool {
+	for _, link := range named.links {
+		folder := filepath.Dir(link)
+		if slices.Contains(sharedTemp, folder) {
+			return true
+		}
+		places := writable
+		if repository := gitRoot(p.disk, folder); repository != "" && !p.isDotfiles(repository) {
+			places = append(slices.Clip(places), repository)
+		}
+		if slices.ContainsFunc(places, func(place string) bool { return covers(place, link) && !covers(place, named.real) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isDotfiles reports whether a repository is one in which the user keeps their own settings.
+func (p *Plan) isDotfiles(repository string) bool {
+	return p.user.holdsHome(repository) || slices.ContainsFunc(p.user.shared, func(s sharedFolder) bool { return within(repository, s.real) })
+}
+
+// leadsFurther reports whether a path comes to something of a kind that its spelling does not show.
+func (p *Plan) leadsFurther(named namedPath) bool {
+	u, w, spelled, real := p.user, p.workspace, named.spelled, named.real
+	switch {
+	case opens(real, u.credentials) && !anyCovers(u.spelledCredentials, stem(spelled)) && !anyCovers(u.credentials, stem(spelled)):
+		return true
+	case spelled == real:
+		return false
+	case within(real, spelled), u.holdsHome(real) && !slices.Contains(u.homes, real), anyCovers(systemSecrets, real):
+		return true
+	case slices.Contains(u.homes, real) && within(real, filepath.Dir(spelled)):
+		return true
+	case p.isSecretFile(real) && !job.IsSecretFile(filepath.Base(spelled)) && !anyCovers(u.spelledCredentials, spelled):
+		return true
+	}
+	return named.writes && within(w.root, spelled) && p.isGuarded(real) && w.guardedPart(spelled) == ""
+}
+
+func (p *Plan) isSecretFile(path string) bool {
+	return slices.Contains(p.workspace.secrets, path) || job.IsSecretFile(filepath.Base(path)) && !p.disk.isFolder(path)
+}
+
+// isGuarded reports whether a path of the workspace is one that the workspace permission leaves out.
+func (p *Plan) isGuarded(path string) bool {
+	w := p.workspace
+	return w.guardedPart(path) != "" || len(longestCovering(w.guarded, path)) > len(w.root)
+}
+
+// opens reports whether a grant would count over one of some exclusions, by being at least as long.
+func opens(grant string, exclusions []string) bool {
+	return slices.ContainsFunc(exclusions, func(exclusion string) bool {
+		return covers(exclusion, grant) || covers(grant, exclusion) && len(grant) >= len(exclusion)
+	})
+}
+
+// namesSecret reports whether a permission such as read:${workspace}/.env* names a secret file by its start.
+func (p *Plan) namesSecret(path string) bool {
+	return slices.ContainsFunc(p.named, func(named namedPath) bool {
+		return named.granted && covers(named.real, path) && filepath.Dir(named.real) == filepath.Dir(path) &&
+			job.IsSecretFile(filepath.Base(stem(named.real))) && !slices.Contains(p.user.closed, path)
+	})
+}
+
+// socketsNamed lists the sockets that a path names itself. Writing in a folder does not reach those inside it.
+func (p *Plan) socketsNamed(path string) (sockets []string) {
+	if p.disk.is(path, fs.ModeSocket) {
+		return []string{path}
+	}
+	if stem(path) == path {
+		return nil
+	}
+	for _, entry := range p.disk.entries(filepath.Dir(path)) {
+		if socket := filepath.Join(filepath.Dir(path), entry.Name()); entry.Type() == fs.ModeSocket && covers(path, socket) {
+			sockets = append(sockets, socket)
+		}
+	}
+	return sockets
+}

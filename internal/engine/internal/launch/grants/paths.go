@@ -1,0 +1,69 @@
+package grants
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// within is paths.Within for clean, absolute paths. A plan asks it thousands of times.
+func within(folder, path string) bool {
+	rest, found := strings.CutPrefix(path, folder)
+	return found && folder != "" && (rest == "" || rest[0] == '/' || folder == "/")
+}
+
+// covers reports whether an entry of a Confinement, which may end in *, applies to a path.
+func covers(entry, path string) bool {
+	if stem, isPrefix := strings.CutSuffix(entry, "*"); isPrefix {
+		return strings.HasPrefix(path, stem)
+	}
+	return within(entry, path)
+}
+
+func anyCovers(entries []string, path string) bool { return longestCovering(entries, path) != "" }
+
+func longestCovering(entries []string, path string) (longest string) {
+	for _, entry := range entries {
+		if len(entry) > len(longest) && covers(entry, path) {
+			longest = entry
+		}
+	}
+	return longest
+}
+
+// coversAny reports whether an entry applies to one of some paths.
+func coversAny(entry string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return covers(entry, path) })
+}
+
+// relative spells a path from a folder that holds it. The folder itself is "".
+func relative(folder, path string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(path, folder), "/")
+}
+
+// ancestors lists the folders above a path, the nearest first.
+func ancestors(path string) (folders []string) {
+	for path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+		folders = append(folders, path)
+	}
+	return folders
+}
+
+func distinct(paths []string) []string {
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// allows says what the plan's lists make of a path. It leaves out the rule on names in the workspace.
+func (p *Plan) allows(access job.Access, path string) bool {
+	grant, exclusion := len(longestCovering(p.Write, path)), len(longestCovering(p.Hidden, path))
+	if access == job.Read {
+		grant = max(grant, len(longestCovering(p.Read, path)))
+	} else {
+		exclusion = max(exclusion, len(longestCovering(p.Guarded, path)))
+	}
+	return grant > 0 && grant >= exclusion
+}

@@ -1,0 +1,140 @@
+package grants
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// Refusals drops what working hooks are refused as a matter of course, and names for
+// each other refusal the permission that would lift it.
+func (p *Plan) Refusals(outcome job.Outcome) (refusals []reach.Refusal) {
+	for _, refusal := range outcome.Refusals {
+		if !p.isHarmless(refusal, outcome) && !p.isWithheld(refusal) {
+			refusals = append(refusals, reach.Refusal{Refusal: refusal, Permission: p.permissionFor(refusal)})
+		}
+	}
+	// Where one of the run's permissions lifts another's refusal too, the user is asked for that one alone.
+	for i := range refusals {
+		for _, other := range refusals {
+			if p.alsoLifts(other.Permission, refusals[i]) {
+				refusals[i].Permission = other.Permission
+			}
+		}
+	}
+	return refusals
+}
+
+func (p *Plan) alsoLifts(permission reach.Permission, refusal reach.Refusal) bool {
+	target := refusal.Target
+	if permission == reach.PermitAll || refusal.Access != job.Read && refusal.Access != job.Write || p.isExcluded(target) {
+		return false
+	}
+	if permission == reach.PermitWorkspace {
+		return within(p.workspace.root, target) && !p.isGuarded(target) && refusal.Permission != ""
+	}
+	return permission.Includes(refusal.Permission) && !slices.Contains(p.user.agentFiles, target) && !p.isGuarded(target)
+}
+
+// isWithheld reports whether a refusal is due only to the run's being a trial.
+func (p *Plan) isWithheld(refusal job.Refusal) bool {
+	if p.request.Scratch == "" {
+		return false
+	}
+	switch target := refusal.Target; refusal.Access {
+	case job.Network:
+		return p.request.Reach.Network
+	case job.Socket:
+		return slices.Contains(p.withheld, target)
+	case job.Write:
+		grant := longestCovering(p.withheld, target)
+		isLeftOut := grant == p.workspace.root && p.isGuarded(target) || p.isExcluded(target) && !p.allows(job.Read, target)
+		return grant != "" && !isLeftOut || !p.disk.exists(target) && coversAny(target, p.withheld)
+	}
+	return false
+}
+
+// serviceSockets are tried by the C library, which goes on without them.
+var serviceSockets = strings.Fields(`/run/nscd /var/run/nscd /run/systemd/userdb /run/systemd/journal /run/systemd/resolve /dev/log
+	/run/avahi-daemon /var/lib/sss/pipes /run/nslcd /run/samba/winbindd`)
+
+func (p *Plan) isHarmless(refusal job.Refusal, outcome job.Outcome) bool {
+	target := refusal.Target
+	switch refusal.Access {
+	case job.Socket:
+		return anyCovers(serviceSockets, target)
+	case job.Network:
+		return target == "[::1]:0" // urllib3 binds to it when it is imported, to learn whether there is IPv6.
+	case job.Read:
+		return p.isHarmlessRead(target)
+	case job.Write:
+		return p.isHarmlessWrite(target, outcome)
+	}
+	return false
+}
+
+func isBytecode(path string) bool {
+	return filepath.Base(path) == "__pycache__" || filepath.Base(filepath.Dir(path)) == "__pycache__"
+}
+
+func (p *Plan) isHarmlessRead(path string) bool {
+	folder, name := filepath.Dir(path), filepath.Base(path)
+	switch {
+	case within("/proc", path):
+		return name != "environ" && name != "mem" // A hook that wants another process's variables goes without them.
+	case within("/sys", path), path == "/dev/tty", isBytecode(path):
+		return true
+	case name == "package.json" || name == "node_modules":
+		// Node looks above the code that it runs. Above the working directory, it may be a guard that wants its rules.
+		above := append([]string{p.request.Package, p.request.Private}, p.disk.realPaths(p.request.Scripts...)...)
+		if !p.request.Guard {
+			above = append(above, p.workspace.dir)
+		}
+		return coversAny(folder, above)
+	}
+	// Python lists the folder of its script, or with -c the working directory, in search of modules.
+	isPythonScriptIn := func(script string) bool { return filepath.Ext(script) == ".py" && filepath.Dir(script) == path }
+	scripts := slices.DeleteFunc(p.disk.realPaths(p.request.Scripts...), func(script string) bool { return !isPythonScriptIn(script) })
+	return len(scripts) == 1 || path == p.workspace.dir && p.codeMatches(inlinePython())
+}
+
+func (p *Plan) isHarmlessWrite(path string, outcome job.Outcome) bool {
+	name := filepath.Base(path)
+	switch {
+	case path == "/dev/tty", isBytecode(path), anyCovers(p.toolchain.upkeep, path):
+		return true
+	case name == "index.lock" && anyCovers(p.workspace.gitFolders, path):
+		// "git diff" takes the lock if it can, whatever GIT_OPTIONAL_LOCKS says. "git add" fails without it.
+		complained := bytes.Contains(outcome.Stderr, []byte(name)) || bytes.Contains(outcome.Stdout, []byte(name))
+		return !complained && !p.codeMatches(changesIndex())
+	}
+	// Python without TMPDIR tries a random name in each of the shared folders.
+	isProbeIn := func(folder string) bool {
+		return slices.ContainsFunc(outcome.Refusals, func(other job.Refusal) bool {
+			return filepath.Dir(other.Target) == folder && tempProbe().MatchString(filepath.Base(other.Target))
+		})
+	}
+	return tempProbe().MatchString(name) && slices.Contains(sharedTemp, filepath.Dir(path)) && isProbeIn("/tmp") && isProbeIn("/var/tmp")
+}
+
+func (p *Plan) codeMatches(pattern *regexp.Regexp) bool {
+	return p.request.Code != nil && pattern.MatchString(p.request.Code())
+}
+
+// pattern compiles at first use, since most events have no refusal.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var (
+	inlinePython = pattern(`(?i)(python[\d.]*|\$\{?\w*py\w*\}?)["']?\s+(-\w+\s+)*(-[cm]?\s|-[cm]["']|<<)`)
+	changesIndex = pattern(`(?m)(^|[;&|(]|\b(then|do))\s*git\s+(-C\s+\S+\s+)?(add|commit|stash|rm|mv|reset|restore|checkout)\b|` +
+		`(exec|spawn|run|call|system|Popen)\w*\(\s*\[?\s*f?["'` + "`" + `]git\W{1,6}(add|commit|stash|rm|mv|reset|restore|checkout)\b`)
+	tempProbe = pattern(`^[a-z0-9_]{8}$`)
+)

@@ -1,0 +1,45 @@
+package grants
+
+import (
+	"path/filepath"
+	"slices"
+)
+
+// grantScripts lets a hook that runs in place read its pinned files, and nothing else beside them.
+func (p *Plan) grantScripts() {
+	var toList []string
+	for _, script := range p.request.Scripts {
+		file := p.disk.real(script)
+		if !p.disk.isFile(file) || !p.mayOffer(file) {
+			continue // A sourced .env is pinned too, and still takes a permission.
+		}
+		p.Read = append(p.Read, file)
+		folder := filepath.Dir(file)
+		switch filepath.Ext(file) {
+		case ".py":
+			toList = append(toList, folder)
+		case ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts":
+			p.grantNodePackage(folder)
+		}
+	}
+	// Python finds a module by listing its folder.
+	for _, folder := range distinct(toList) {
+		if !anyCovers(p.Read, folder) && !anyCovers(p.Write, folder) && p.mayOffer(folder) && !slices.Contains(sharedTemp, folder) {
+			p.Read, p.Hidden = append(p.Read, folder), append(p.Hidden, folder+"/*")
+		}
+	}
+}
+
+// grantNodePackage adds the nearest package.json, which says how a script is to be read, and the libraries beside it.
+func (p *Plan) grantNodePackage(folder string) {
+	for _, candidate := range append([]string{folder}, ancestors(folder)...) {
+		manifest, libraries := filepath.Join(candidate, "package.json"), filepath.Join(candidate, "node_modules")
+		if p.disk.isFolder(libraries) && p.mayOffer(libraries) {
+			p.Read = append(p.Read, libraries)
+		}
+		if p.disk.isFile(manifest) && p.mayOffer(manifest) {
+			p.Read = append(p.Read, manifest)
+			return
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package grants
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// shadow brings a plugin's private folders up to date with the ones that they stand in for.
+func (p *Planner) shadow(plan *Plan) error {
+	r := &plan.request
+	for _, m := range []*mirror{plan.cacheMirror(), plan.homeMirror(), plan.dataMirror()} {
+		if m == nil {
+			continue
+		}
+		m.setAside = plan.private(setAsideName)
+		done, err := p.mirrors.get(p.Watcher, question{plan.user, m.key()}, r.Asked, m.refresh)
+		if err != nil {
+			return err
+		}
+		if r.Guard && m.private == plan.private(homeName) {
+			plan.Elsewhere = done.onlyPrivate
+		} else {
+			plan.Shadows = append(plan.Shadows, done.levels...)
+		}
+	}
+	if !r.Guard {
+		plan.moveVariablesToShadow()
+	}
+	return nil
+}
+
+// withGrants tells a mirror of the named paths that lie in its shared folder, or cover it.
+func (p *Plan) withGrants(m *mirror) *mirror {
+	shared := p.disk.real(m.shared)
+	for _, named := range p.named {
+		path := named.spelled
+		if !within(m.shared, path) && within(shared, named.real) {
+			path = filepath.Join(m.shared, relative(shared, named.real))
+		}
+		if !within(m.shared, path) && !covers(path, m.shared) {
+			continue
+		}
+		m.named = append(m.named, path)
+		// A trial must leave nothing in the real folder.
+		if named.writes && p.request.Scratch == "" {
+			m.through = append(m.through, path)
+			if named.granted {
+				m.moved = append(m.moved, path)
+			}
+		}
+	}
+	m.mayMoveTo = func(path string) bool { return p.allows(job.Write, path) }
+	return m
+}
+
+func (p *Plan) homeMirror() *mirror {
+	m := &mirror{private: p.private(homeName), shared: p.user.home, ownLinks: map[string]string{".cache": p.private(cacheName)}}
+	for _, folder := range p.user.shared {
+		for _, level := range append(ancestors(folder.spelled), folder.spelled) {
+			if within(m.shared, level) && !slices.Contains(m.levels, level) {
+				m.levels = append(m.levels, level)
+			}
+		}
+	}
+	return p.withGrants(m)
+}
+
+// cacheMirror shows of the user's cache only what a permission names, since its other entries would only be refused.
+func (p *Plan) cacheMirror() *mirror {
+	return p.withGrants(&mirror{private: p.private(cacheName), shared: p.user.xdg(&p.request, "XDG_CACHE_HOME"), onlyNamed: true})
+}
+
+// dataMirror is nil for a plugin that has never had a data folder apart.
+func (p *Plan) dataMirror() *mirror {
+	r := &p.request
+	m := &mirror{private: p.private(dataName), shared: p.data, mayMoveTo: func(string) bool { return true }}
+	if !r.OwnData {
+		if _, err := os.Lstat(m.private); err != nil {
+			return nil
+		}
+		m.moved = []string{m.shared}
+	}
+	inData := func(places []string) (paths []string) {
+		for _, place := range places {
+			if within(reach.DataFolder, place) && r.Scratch == "" {
+				paths = append(paths, filepath.Join(p.data, relative(reach.DataFolder, place)))
+			}
+		}
+		return paths
+	}
+	m.through = inData(slices.Concat(r.Reach.Write, r.PluginWrites))
+	for _, path := range inData(r.Reach.Write) {
+		if p.disk.real(path) == path {
+			m.moved, p.Write = append(m.moved, path), append(p.Write, path)
+		}
+	}
+	return m
+}
+
+// moveVariablesToShadow points HOME at the shadow, with each variable that names a folder for state in it.
+func (p *Plan) moveVariablesToShadow() {
+	home := p.private(homeName)
+	p.setenv("HOME", home)
+	for _, name := range stateVariables {
+		value := p.hookEnv(name)
+		if folder := p.user.fromHome(value); filepath.IsAbs(value) && within(p.user.home, folder) {
+			p.setenv(name, filepath.Join(home, relative(p.user.home, folder)))
+		}
+	}
+}
+
+var stateVariables = distinct(append([]string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"}, agent.FolderVariables()...))
+
+// Release moves what a plugin's hooks kept privately to where they will look for it
+// with all the user's rights. It is for a plugin that has no confined hook left,
+// since what such a hook wrote must not reach the real home.
+func (p *Planner) Release(r Request) error {
+	if info, err := os.Lstat(r.Private); err != nil || info.Mode().Type() != fs.ModeDir {
+		return nil
+	}
+	u, d := p.userOf(&r), newDisk(nil)
+	var failed error
+	for name, shared := range map[string]string{homeName: u.home, cacheName: u.xdg(&r, "XDG_CACHE_HOME"), dataName: d.real(r.Data)} {
+		m := &mirror{
+			private: filepath.Join(r.Private, name), shared: shared, setAside: filepath.Join(r.Private, setAsideName),
+			mayMoveTo: func(path string) bool {
+				// The user has allowed what the hook does from now on, and not what it may have left lying for an agent or a shell.
+				return name == dataName || !anyCovers(u.closed, path) && !anyCovers(u.protected, path) && !isObeyed(u, path)
+			},
+		}
+		failed = cmp.Or(failed, m.release(d))
+	}
+	return failed
+}
+
+// startUpFiles are run by a shell that the user starts.
+var startUpFiles = strings.Fields(`.profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshenv .zshrc .zprofile .zlogin`)
+
+func isObeyed(u *user, path string) bool {
+	isSettings := slices.Contains(u.agentFiles, path) && !slices.ContainsFunc(u.shared, func(s sharedFolder) bool { return s.real == path })
+	return isSettings || anyCovers(u.credentials, path) || slices.Contains(startUpFiles, relative(u.home, path))
+}
