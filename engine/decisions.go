@@ -10,6 +10,9 @@ import (
 // Expect is the package digest that they saw, and Seen the capabilities; if either
 // no longer holds, nothing is written. Terms are added to those that carry over
 // from the last approval, and Revoke takes some away.
+//
+// Of the Terms, Allow gives process hooks further permissions, such as
+// reach.PermitNetwork, and Confined confines those that have all the user's rights.
 type DecideOptions = full.DecideOptions
 
 // Decided lists the Capabilities that a decision covered, those that it Skipped
@@ -21,6 +24,12 @@ type Decided = full.Decided
 // accepts its update, and so ends the hooks that the update leaves out.
 func (e *Engine) Approve(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
 	return e.full.Approve(ctx, selector, options)
+}
+
+// Amend changes the terms of the selected copies that run. It approves nothing, so an
+// update that waits goes on waiting. Use it to allow what a hook has been refused.
+func (e *Engine) Amend(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
+	return e.full.Amend(ctx, selector, options)
 }
 
 // Reject stops every copy of the selected capabilities, in every session, from

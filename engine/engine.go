@@ -28,9 +28,13 @@ type Options struct {
 	// Resident suits a program that dispatches many events: module instances
 	// wait ready for the next one, and packages are watched, not re-examined.
 	Resident bool
-	// Protected lists files and folders that no module may change, such as the
+	// Protected lists files and folders that no module or confined process may change, such as the
 	// embedding program. Agents' settings and .git always are.
 	Protected []string
+	// CanConfine says why process hooks cannot be confined, or returns nil. The default asks
+	// the kernel, which is right for nativehost.Host. If your own job.Host cannot honour a
+	// job's Confinement, return an error, so that no hook is shown or approved as confined.
+	CanConfine func() error
 }
 
 // Engine is one Tenterhook folder. It is safe for concurrent use, also with
@@ -41,6 +45,7 @@ type Engine struct{ full *full.Engine }
 func Open(options Options) (*Engine, error) {
 	opened, err := full.Open(full.Options{
 		Home: options.Home, Program: options.Program, Resident: options.Resident, Protected: options.Protected,
+		CanConfine: options.CanConfine,
 	})
 	if err != nil {
 		return nil, err

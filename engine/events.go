@@ -30,6 +30,7 @@ type Request struct {
 	Env []string
 	// Processes runs the hooks that are not modules; nativehost.Host{} is the
 	// usual choice. With none, the user is asked in place of such a guard.
+	// A host that cannot honour a job's Confinement must end it as job.Unavailable.
 	Processes job.Host
 }
 

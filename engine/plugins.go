@@ -17,6 +17,8 @@ type Plugin = full.Plugin
 // declaration it has a Hash, which a decision names; a Status; its Reach, which is
 // what it may touch; and the Obstacle that keeps it from running, if any. While an
 // update waits, its method InUse gives the approved copy that runs meanwhile.
+// Its method Confinement says what holds its code in, Declared which permissions a
+// process hook asks for, and WithTerms what other terms would let it touch.
 type Capability = full.Capability
 
 // InstallOptions adjust an install. The zero value suits most.

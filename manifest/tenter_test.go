@@ -88,6 +88,27 @@ func TestTenterManifest(t *testing.T) {
 	})
 }
 
+func TestACommandDeclaresPermissions(t *testing.T) {
+	const declared = `[hook.permissions]
+network = true
+workspace = "write"
+read = ["~/.config/Zoë's notes/", "${workspace}/./.env"]
+write = ["/var/log/a*"]
+desktop = true
+session_env = true
+answers = ["rewrite", "allow"]`
+	for text, want := range map[string]manifest.Permissions{
+		declared: {
+			Network: true, Workspace: manifest.WorkspaceWrite, Desktop: true, SessionEnv: true, Rewrite: true, Allow: true,
+			Read: []string{"~/.config/Zoë's notes", "${workspace}/.env"}, Write: []string{"/var/log/a*"},
+		},
+		`permissions = {unconfined = true, env = ["A"]}`: {Unconfined: true, Env: []string{"A"}},
+	} {
+		plugin := valid(t, tenterPackage(strings.Replace(fullTenter, `permissions.env = ["TMUX_PANE"]`, text, 1)))
+		equal(t, plugin.Hooks[1].Permissions, want)
+	}
+}
+
 func TestTenterErrors(t *testing.T) {
 	const schema = "invalid-manifest-schema"
 	for _, c := range []struct{ old, new, code, says string }{
@@ -115,7 +136,22 @@ func TestTenterErrors(t *testing.T) {
 		{`args = ["--strict"]`, `command = ["true"]`, schema, "not both"},
 		{`["sh", "a.sh"]`, `["guard.wasm"]`, schema, "name it with `module`"},
 		{"async = true", `args = ["x"]`, schema, "`args` is for modules"},
-		{`permissions.env = ["TMUX_PANE"]`, `permissions.workspace = "none"`, schema, "all the user's rights"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.workspace = "none"`, schema, "can always read the workspace"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.data = true`, schema, "`data` is for modules"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.http = ["https://a.example"]`, schema, "may have `network = true`"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.memory = "8MiB"`, schema, "`memory` is for modules"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions = {unconfined = true, network = true}`, schema, "`network` would limit nothing"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.read = ["notes.txt"]`, schema, "must start with /, ~/ or ${workspace}/"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.read = [""]`, schema, `the path "" must start`},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.write = ["~/a/../.ssh"]`, schema, "has .. in it"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.write = ["~/*/x"]`, schema, "* only at its end"},
+		{`permissions.env = ["TMUX_PANE"]`, `permissions.write = ["~/a\nb"]`, schema, "has a control character"},
+		{"data = true", "network = true", schema, "`network` is for commands; a module lists the origins"},
+		{"data = true", `read = ["~/a"]`, schema, "`read` is for commands"},
+		{"data = true", `write = ["~/a"]`, schema, "`write` is for commands"},
+		{"data = true", "desktop = true", schema, "`desktop` is for commands"},
+		{"data = true", "session_env = true", schema, "`session_env` is for commands"},
+		{"data = true", "unconfined = true", schema, "`unconfined` is for commands"},
 		{`"5s"`, `"5"`, schema, "length of time"},
 		{`"5s"`, `"0s"`, schema, "length of time"},
 		{`"ask"`, `"deny"`, schema, "block, ask, continue"},

@@ -14,21 +14,42 @@ const selectorHelp = "\n\nA selector is <plugin>, <plugin>:<id>, <plugin>:<kind>
 
 func (a *app) approve() *cobra.Command {
 	var options engine.DecideOptions
+	var onlyRunning bool
 	command := a.verb("approve <selector>", "Let a plugin's hooks and servers run, exactly as they are now",
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			if !options.OnFailure.Valid() {
 				return usagef("--on-failure is block, ask or continue, not %q", options.OnFailure)
 			}
+			if onlyRunning {
+				decided, err := e.Amend(ctx, args[0], options)
+				return a.printDecided("amend", decided, err)
+			}
 			decided, err := e.Approve(ctx, args[0], options)
 			return a.printDecided("approve", decided, err)
-		}, "approve guard", "approve guard:shell --expect sha256:9f2c…", "approve notifier --env TMUX_PANE --on-failure continue")
+		}, "approve guard", "approve guard:shell --expect sha256:9f2c…", "approve notifier --env TMUX_PANE --on-failure continue",
+		"approve notifier --allow network --allow read:~/.config/notifier", "approve notifier --running --confine")
 	command.Long = command.Short + "." + selectorHelp + `
 Approving a whole plugin accepts its update, and ends the hooks that the update takes out.
-What you added with --env and --on-failure carries over, until you revoke it.`
+What you add carries over to later approvals, until you revoke it.
+
+On Linux a process hook is confined. It has the permissions that its manifest declares, and those that you allow:
+  network                  any host, this machine's services included
+  workspace                changing the project, less .git, agents' settings and secret files
+  read:PATH, write:PATH    a file or folder; the path starts with /, ~ or ${workspace}
+  desktop                  the display, sound and session bus
+  session-env              setting variables for the agent's shell
+  answer:rewrite           changing a tool's input or output
+  answer:allow             granting a permission in your place
+  all                      all your rights, with no confinement`
 	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "approve only if the package has this `digest`")
 	command.Flags().StringVar((*string)(&options.OnFailure), "on-failure", "", "if a hook fails: block, ask or continue (default: as before)")
 	command.Flags().StringArrayVar(&options.Env, "env", nil, "also pass the variable with this `name`; may be repeated")
-	command.Flags().StringArrayVar(&options.Revoke, "revoke", nil, "take away a `term` that would carry over: env:NAME or on-failure")
+	command.Flags().StringArrayVar(&options.Revoke, "revoke", nil, "take away a `term`: a permission, env:NAME or on-failure; may be repeated")
+	command.Flags().Var((*permissionsFlag)(&options.Allow), "allow", "give process hooks this `permission`; may be repeated")
+	command.Flags().Var((*permissionsFlag)(&options.KeepRefusing), "keep-refusing",
+		"go on refusing this `permission`, with no notice and no question; may be repeated")
+	command.Flags().BoolVar(&options.Confined, "confine", false, "confine process hooks that have all your rights")
+	command.Flags().BoolVar(&onlyRunning, "running", false, "change only the terms of what runs, and accept no update or edited script")
 	return command
 }
 
@@ -67,6 +88,7 @@ func (a *app) printDecided(verb string, decided engine.Decided, err error) error
 	for _, c := range decided.Skipped {
 		a.say("%s is %s and was left out: %s", c.StableID(), c.Status, c.Obstacle)
 	}
+	defer a.sayOfTerms(decided)
 	if len(decided.Capabilities)+len(decided.Ended) == 0 {
 		a.suggest("It has nothing that needs a decision.")
 	}
@@ -89,7 +111,10 @@ func (a *app) printDecided(verb string, decided engine.Decided, err error) error
 
 func decidedJSON(c engine.Capability) object {
 	document := object{
-		"stable_id": c.StableID(), "trusted_definition_hash": c.Hash, "enabled": c.Status == trustdb.TrustedEnabled, "terms": c.Terms,
+		"stable_id": c.StableID(), "trusted_definition_hash": c.Hash, "enabled": c.Status != trustdb.TrustedDisabled, "terms": c.Terms,
+	}
+	if c.Status != trustdb.TrustedDisabled {
+		merged(document, confinementJSON(c))
 	}
 	if c.Kind == manifest.KindAgent {
 		merged(document, object{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,6 +43,7 @@ func inspectionRows(p *engine.Plugin) []row {
 		}
 		rows = append(rows, line)
 	}
+	rows = append(rows, confinementRows(p)...)
 	for _, c := range p.Capabilities {
 		if code, message := diagnosisOf(c); code != "" {
 			rows = append(rows, row{"capability-diagnostic", code, displayPath(c), message})
@@ -69,6 +71,9 @@ func inspectionTable(p *engine.Plugin) []row {
 		}
 		rows = append(rows, row{review.Kind(c.Kind), c.ID, review.Status(c), what, about})
 	}
+	if confinement := confinementRows(p); len(confinement) > 0 {
+		rows = slices.Concat(rows, []row{{""}}, confinement, stoppedRows(p))
+	}
 	return append(rows, diagnosticRows(diagnosticsOf(p))...)
 }
 
@@ -84,6 +89,8 @@ func diagnosisOf(c engine.Capability) (code, message string) {
 		return "dropped_capability", trouble.String()
 	case c.Obstacle.Kind == obstacle.ScriptChanged:
 		return "modified_definition_hash", c.Obstacle.String()
+	case c.Earlier != nil && c.Earlier.Obstacle.Kind == obstacle.CannotConfine:
+		return "blocked_capability", c.Earlier.Obstacle.String()
 	case c.Status == trustdb.Modified && c.NeedsReview:
 		return "modified_definition_hash", fmt.Sprintf(`it has changed since your decision; run "tenter diff %s" to see how`, c.Plugin)
 	case trouble.Blocks():
@@ -101,13 +108,14 @@ func diagnosisJSON(c engine.Capability) any {
 
 func runtimeJSON(p *engine.Plugin) []object {
 	return each(reviewable(p), func(c engine.Capability) object {
-		return object{
-			"status": c.Status, "diagnostic": diagnosisJSON(c), "on_failure": orNull(c.OnFailure), "terms": c.Terms, "running": runningJSON(c),
+		return merged(confinementJSON(c), object{
+			"declared_permissions": orEmpty(c.Declared()),
+			"status":               c.Status, "diagnostic": diagnosisJSON(c), "on_failure": orNull(c.OnFailure), "terms": c.Terms, "running": runningJSON(c),
 			"candidate": object{
 				"kind": c.Kind, "plugin_id": c.Plugin, "capability_id": c.ID, "stable_id": c.StableID(),
 				"display_path": displayPath(c), "definition_hash": c.Hash, "source_digest": c.Package.Digest,
 			},
-		}
+		})
 	})
 }
 
@@ -117,7 +125,7 @@ func runningJSON(c engine.Capability) any {
 		return nil
 	}
 	used := c.InUse()
-	return merged(packageJSON(used.Package), object{"definition_hash": used.Hash})
+	return merged(merged(packageJSON(used.Package), confinementJSON(used)), object{"definition_hash": used.Hash})
 }
 
 func packageJSON(p *engine.Package) object {

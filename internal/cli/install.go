@@ -60,7 +60,7 @@ func (a *app) install() *cobra.Command {
 func changeJSON(e *engine.Engine, p *engine.Plugin, verb string) object {
 	return object{
 		verb: recordJSON(p), "warning": orNull(warningOf(p.Definition)), "diagnostics": diagnosticsJSON(p.Diagnostics),
-		"plugin": pluginJSON(p.Definition, p.Dir), "lockfile_path": lockfileOf(e),
+		"plugin": installedPluginJSON(p), "lockfile_path": lockfileOf(e),
 		"runtime_capabilities": runtimeJSON(p), "notices": modifiedNotices(p),
 	}
 }

@@ -29,14 +29,14 @@ func (a *app) list() *cobra.Command {
 			defer a.suggest(`Install one with "tenter install", from a folder, a zip or a git URL.`)
 			return a.printRows(row{"no plugins"})
 		case isTerminal(a.stdout):
-			return a.printRows(append([]row{{"PLUGIN", "VERSION", "FORMAT", "STATE", "APPROVED", "SOURCE"}}, each(plugins, overview)...)...)
+			return a.printRows(overviewTable(plugins)...)
 		}
 		var rows []row
 		for _, p := range plugins {
 			state := fmt.Sprintf("enabled=%t active=%t trust=%s provenance=%s valid=%t diagnostics=%d",
 				p.Enabled, p.Active(), trustOf(p), provenanceOf(p), isSound(p), len(diagnosticsOf(p)))
 			rows = append(rows, row{p.ID, p.Definition.Version, state})
-			rows = append(rows, slices.Concat(inUseRows(p), warningRows(p))...)
+			rows = append(rows, slices.Concat(inUseRows(p), warningRows(p), confinementRows(p), stoppedRows(p))...)
 		}
 		return a.printRows(rows...)
 	}, "list", "list --available")
@@ -44,10 +44,21 @@ func (a *app) list() *cobra.Command {
 	return command
 }
 
+func overviewTable(plugins []*engine.Plugin) []row {
+	rows := append([]row{{"PLUGIN", "VERSION", "FORMAT", "STATE", "APPROVED", "HOOKS", "SOURCE"}}, each(plugins, overview)...)
+	for _, p := range plugins {
+		rows = append(rows, stoppedRows(p)...)
+	}
+	return rows
+}
+
 func overview(p *engine.Plugin) row {
 	all := reviewable(p)
 	approved := slices.DeleteFunc(slices.Clone(all), func(c engine.Capability) bool { return c.InUse().Status != trustdb.TrustedEnabled })
-	return row{p.ID, p.InUse.Definition.Version, string(p.Definition.Format), stateOf(p), fmt.Sprintf("%d of %d", len(approved), len(all)), p.Source}
+	return row{
+		p.ID, p.InUse.Definition.Version, string(p.Definition.Format), stateOf(p),
+		fmt.Sprintf("%d of %d", len(approved), len(all)), levelsInShort(p), p.Source,
+	}
 }
 
 func stateOf(p *engine.Plugin) string {
@@ -60,6 +71,8 @@ func stateOf(p *engine.Plugin) string {
 		return "disabled"
 	case review.ChangedScript(p).Blocks():
 		return "modified; " + filepath.Base(review.ChangedScript(p).Detail) + " changed"
+	case len(stoppedRows(p)) > 0:
+		return "blocked"
 	case review.UpdateWaits(p):
 		return "active; update to " + p.Definition.Version + " waits"
 	case review.WaitingCount(p) > 0:

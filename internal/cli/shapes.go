@@ -13,6 +13,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 func identityJSON(p *manifest.Plugin) object {
@@ -51,6 +52,21 @@ func recordJSON(p *engine.Plugin) object {
 
 func pluginJSON(p *manifest.Plugin, dir string) object {
 	return merged(identityJSON(p), object{"capabilities": capabilitiesJSON(p, dir), "unsupported": orEmpty(p.Unsupported)})
+}
+
+// installedPluginJSON adds to each hook's declaration how it is confined.
+func installedPluginJSON(p *engine.Plugin) object {
+	levels := map[string]reach.Confinement{}
+	for _, c := range p.Capabilities {
+		if c.Hook != nil {
+			levels[c.ID] = c.Confinement()
+		}
+	}
+	document := pluginJSON(p.Definition, p.Dir)
+	for _, entry := range document["capabilities"].(object)["hooks"].([]object) {
+		entry["confinement"] = orNull(levels[entry["id"].(string)])
+	}
+	return document
 }
 
 func capabilitiesJSON(p *manifest.Plugin, dir string) object {
@@ -133,7 +149,7 @@ func diagnosticsOf(p *engine.Plugin) manifest.Diagnostics {
 
 func entryJSON(p *engine.Plugin) object {
 	return object{
-		"record": recordJSON(p), "warning": orNull(warningOf(p.Definition)), "plugin": pluginJSON(p.Definition, p.Dir),
+		"record": recordJSON(p), "warning": orNull(warningOf(p.Definition)), "plugin": installedPluginJSON(p),
 		"valid": isSound(p), "active": p.Active(), "active_scope": "installed-plugin", "diagnostics": diagnosticsJSON(diagnosticsOf(p)),
 		"waiting": review.WaitingCount(p), "update_waits": review.UpdateWaits(p), "running": packageJSON(p.InUse),
 	}

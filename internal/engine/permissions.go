@@ -48,6 +48,23 @@ func (c Capability) WithTerms(terms trustdb.Terms) Capability {
 	return c
 }
 
+// CannotConfine says why this machine cannot confine a process hook. It is nil for anything else.
+func (c Capability) CannotConfine() error {
+	if !c.IsProcessHook() || c.facts == nil {
+		return nil
+	}
+	return c.facts.CanConfine()
+}
+
+// Confinement is the level of its Reach, as far as this machine enforces it. A hook whose
+// terms confine it where nothing can has none, and does not run.
+func (c Capability) Confinement() reach.Confinement {
+	if c.Reach.Confined && c.CannotConfine() != nil {
+		return reach.NotConfined
+	}
+	return c.Reach.Confinement()
+}
+
 // CannotConfine says why this machine cannot confine a process, or returns nil.
 func (e *Engine) CannotConfine() error { return e.options.CanConfine() }
 
@@ -57,10 +74,7 @@ func checkNewTerms(before, after Capability) error {
 	if after.Obstacle.Kind == obstacle.Forbidden && (before.Obstacle.Kind != obstacle.Forbidden || len(after.Reach.Beyond(before.Reach)) > 0) {
 		return fail(CodePolicy, "%s cannot have these terms, so nothing was written: %s", after.Name(), after.Obstacle.Cause())
 	}
-	if !after.Reach.Confined {
-		return nil
-	}
-	if why := after.facts.CanConfine(); why != nil {
+	if why := after.CannotConfine(); why != nil && after.Reach.Confined {
 		return fail(CodeCannotConfine, "%s cannot be confined on this machine, so nothing was written: %v", after.Name(), why).
 			hint(`"--allow all" lets it run with all your rights`)
 	}

@@ -104,7 +104,7 @@ func parseRevoked(term string) (string, error) {
 	permission, err := parsePermission(term, reach.ParseKeepRefusing)
 	if place, _ := reach.Permission(term).Path(); err != nil && place == "" {
 		return "", fail(CodeInvalidArgument, "%q is no term to revoke", term).
-			hint("name %sNAME, %s, or a permission such as network or read:PATH", revokeEnvPrefix, revokeOnFailure)
+			hint("name a permission such as network or read:PATH, or else %sNAME or %s", revokeEnvPrefix, revokeOnFailure)
 	}
 	return string(permission), err
 }

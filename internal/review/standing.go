@@ -37,7 +37,7 @@ func Status(c engine.Capability) string {
 func Trouble(c engine.Capability) obstacle.Obstacle {
 	switch c.Obstacle.Kind {
 	case obstacle.Inactive, obstacle.Invalid, obstacle.Forbidden, obstacle.Altered, obstacle.AlteredEarlier,
-		obstacle.NeedsAttention, obstacle.Dropped:
+		obstacle.NeedsAttention, obstacle.Dropped, obstacle.CannotConfine:
 		return c.Obstacle
 	}
 	return obstacle.Obstacle{Kind: obstacle.None}

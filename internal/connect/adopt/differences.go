@@ -72,6 +72,7 @@ var differenceFinders = []struct {
 }{
 	{kind: "tracked-file", ofItem: editsTrackedFile},
 	{kind: "other-host", ofItem: leavesOtherHosts},
+	{kind: "confinement", ofHook: becomesConfined},
 	{kind: "variables", ofHook: losesVariables},
 	{kind: "variables", ofHook: leavesItToPrograms},
 	{kind: "parent", ofHook: asksForItsParent},

@@ -23,6 +23,19 @@ func someOf(things []string) string {
 	return strings.Join(things[:most], ", ") + " and " + review.Count(len(things)-most, "other")
 }
 
+// becomesConfined is for a stranger's hook. The user's own keep their rights.
+func becomesConfined(_ proposal, c engine.Capability) []string {
+	if !c.Reach.Confined {
+		return nil
+	}
+	return slices.Concat(
+		[]string{"its hooks will run confined: beyond what you allow, they have no network, cannot change the project or read " +
+			"its secret files or your other files, and cannot rewrite or allow a call; you are told what they are refused"},
+		sayIf(c.Hook.IsGuard(), "if a guard is refused something, you are asked about the call, until you allow that or keep refusing it"),
+		sayIf(!c.Hook.IsGuard(), "new files that its hooks make in your home folder go to a private one, where other programs do not look"),
+	)
+}
+
 func losesVariables(p proposal, c engine.Capability) []string {
 	variables := c.AsApproved().Variables(p.machine.Env)
 	return slices.Concat(

@@ -30,6 +30,7 @@ func (a Adopter) Preview(ctx context.Context, config *agentconfig.Config, item *
 
 	var candidate *engine.Candidate
 	options := engine.InstallOptions{OnlyAgent: string(config.Agent.Name), OnlyProject: item.Project, Progress: progress}
+	options.Adoption = item.adoption()
 	if item.Kind == KindPlugin {
 		options.Format = item.definition.Format
 		candidate, err = a.Engine.Prepare(ctx, item.source, options)
