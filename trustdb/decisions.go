@@ -153,17 +153,17 @@ func (w *Writer) Amend(approval Decision, terms Terms) error {
 	approval.Terms = terms
 	entry := approval.entry()
 	entry.Action, entry.Scripts = ActionAmend, nil
-	if _, err := w.record(entry); err != nil {
+	seq, err := w.record(entry)
+	if err != nil {
 		return err
 	}
-	for _, table := range []string{"decisions", "last_approvals"} {
-		err := w.conn.exec("UPDATE "+table+" SET terms = ? WHERE plugin = ? AND kind = ? AND capability = ?",
-			asJSON{terms}, approval.Plugin, string(approval.Kind), approval.ID)
-		if err != nil {
-			return err
-		}
+	const ofCapability = " WHERE plugin = ? AND kind = ? AND capability = ?"
+	err = w.conn.exec("UPDATE decisions SET terms = ?"+ofCapability, asJSON{terms}, approval.Plugin, string(approval.Kind), approval.ID)
+	if err != nil {
+		return err
 	}
-	return nil
+	return w.conn.exec("UPDATE last_approvals SET terms = ?, entry = ?"+ofCapability,
+		asJSON{terms}, seq, approval.Plugin, string(approval.Kind), approval.ID)
 }
 
 // Hook is the declaration that was decided on, or nil if that is no hook's.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // story is a ledger in which p was installed, a approved and b rejected.
@@ -63,6 +64,43 @@ func TestVerifyFindsEachKindOfTampering(t *testing.T) {
 		})
 		if got := strings.Join(findings, "|"); got != want || err != nil {
 			t.Errorf("%s:\n got %s, %v\nwant %s", statements, got, err, want)
+		}
+	}
+}
+
+func TestVerifyFindsAnEditOfAnyTerm(t *testing.T) {
+	terms := Terms{
+		Env: []string{"A"}, Confined: true,
+		Allow: []reach.Permission{"network", "read:~/a b"}, KeepRefusing: []reach.Permission{"desktop"},
+	}
+	findingsAfter := func(statement string) (findings []string) {
+		ledger := story(t)
+		write(t, ledger, func(w *Writer) error {
+			return w.Amend(*fixture.Must(w.Plugin("p"))(t).Latest(manifest.KindHook, "a"), terms)
+		})
+		byHand(t, ledger, statement)
+		_ = ledger.Read(func(r *Reader) error {
+			findings = fixture.Must(r.Verify())(t)
+			return nil
+		})
+		return findings
+	}
+	if got := findingsAfter("SELECT 1"); len(got) > 0 {
+		t.Errorf("after an amendment and no edit, the findings are %q; want none", got)
+	}
+	for _, edited := range []string{
+		`'{}'`, // As it was approved, before the amendment.
+		`json_remove(terms, '$.confined')`,
+		`json_insert(terms, '$.allow[#]', 'workspace')`,
+		`json_remove(terms, '$.keep_refusing')`,
+		`json_set(terms, '$.allow[1]', 'read:~/a')`,
+		`json_object('env', json_array('A confined allow=network allow="read:~/a b" keep_refusing=desktop'))`,
+	} {
+		for table, subject := range map[string]string{"decisions": "the decision on", "last_approvals": "the last approval of"} {
+			got := findingsAfter("UPDATE " + table + " SET terms = " + edited + " WHERE capability = 'a'")
+			if want := subject + " plugin:p:hook:a has no matching audit entry"; strings.Join(got, "|") != want {
+				t.Errorf("with the terms in %s set to %s, the findings are %q; want %q", table, edited, got, want)
+			}
 		}
 	}
 }

@@ -35,6 +35,7 @@ type Plugin struct {
 	// LastApprovals holds the last approval of each capability, in the same order,
 	// also where a reject has followed. They let nothing run: they are what an
 	// update is compared with, and where the next approval takes its terms from.
+	// The Entry of each is the one that set those terms, which may be an amendment.
 	LastApprovals []Decision
 	// ScriptApprovals are those that stand, oldest first.
 	ScriptApprovals []ScriptApproval

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
 )
@@ -41,6 +42,7 @@ func (r *Reader) Verify() ([]string, error) {
 		}
 	}
 	findings = append(findings, endedUnaccountably(plugins, entries)...)
+	findings = append(findings, editedDefaults(plugins, entries)...)
 	unindexed, err := r.unindexed(plugins)
 	return append(findings, unindexed...), err
 }
@@ -59,6 +61,29 @@ func endedUnaccountably(plugins []*Plugin, entries []Entry) (findings []string) 
 		for _, decision := range plugin.Decisions {
 			if decision.Ended && lastCause[plugin.ID] <= decision.Entry {
 				findings = append(findings, "the end of the approval of "+decision.Key.String()+" has no matching audit entry")
+			}
+		}
+	}
+	return findings
+}
+
+// editedDefaults finds last approvals that are not as the chain has them. They
+// let nothing run, but the next approval starts from their terms.
+func editedDefaults(plugins []*Plugin, entries []Entry) (findings []string) {
+	latest := map[string]Entry{}
+	for _, entry := range entries {
+		if entry.Action == ActionApprove || entry.Action == ActionAmend {
+			latest[entry.Subject] = entry
+		}
+	}
+	for _, plugin := range plugins {
+		for _, approval := range plugin.LastApprovals {
+			recorded, found := latest[approval.Key.String()]
+			terms := approval.audited()
+			// Format 1 lost the terms of an approval that a reject followed. None of those confined.
+			wereLost := terms == "" && !slices.Contains(strings.Fields(recorded.Detail), "confined")
+			if found && (recorded.Seq != approval.Entry || recorded.Hash != approval.Hash || recorded.Detail != terms && !wereLost) {
+				findings = append(findings, "the last approval of "+approval.Key.String()+" has no matching audit entry")
 			}
 		}
 	}

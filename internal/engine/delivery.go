@@ -49,7 +49,7 @@ func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hoo
 	}
 	var decision int64
 	if c.IsApproved() {
-		decision = c.Decision.Entry
+		decision = c.TermsEntry()
 	}
 	return evaluate.Hook{
 		Name: c.Name(), Declared: c.Hook, Format: c.Format(), Reach: c.Reach, OnFailure: onFailure, Chosen: chosen, Parts: parts,

@@ -70,7 +70,7 @@ func (e *Engine) refusalsOf(id string) (unsettled []Refusal, _ error) {
 			continue
 		}
 		// What was refused on these very terms is not settled by them, whatever they seem to include.
-		if record.Decision == c.Decision.Entry || !refusal.Permission.IsIncludedIn(c.Terms.Allow) {
+		if record.Decision == c.TermsEntry() || !refusal.Permission.IsIncludedIn(c.Terms.Allow) {
 			unsettled = append(unsettled, Refusal{Plugin: id, Hook: record.Hook, Refusal: refusal, Time: record.Time, Count: record.Count})
 		}
 	}
@@ -129,6 +129,6 @@ func (d *delivery) keepRefusals(runs []evaluate.Run) (notices []session.Notice) 
 func (x *index) stillApplies(notice session.Notice) bool {
 	plugin, _ := x.plugin(notice.Plugin)
 	return plugin != nil && slices.ContainsFunc(plugin.Slots, func(slot admission.Slot) bool {
-		return slot.InUse().IsApproved() && slot.InUse().Decision.Entry == notice.Decision
+		return slot.InUse().IsApproved() && slot.InUse().TermsEntry() == notice.Decision
 	})
 }

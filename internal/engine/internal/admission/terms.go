@@ -15,6 +15,14 @@ func (c *Copy) WithTerms(terms trustdb.Terms) *Copy {
 	return &changed
 }
 
+// TermsEntry is the number of the audit entry that last set the capability's terms, or 0.
+func (c *Copy) TermsEntry() int64 {
+	if last := c.Record.LastApproval(c.Kind, c.ID); last != nil {
+		return last.Entry
+	}
+	return 0
+}
+
 func (c *Copy) setTerms(terms trustdb.Terms) {
 	c.Terms = terms
 	c.Reach = reach.Of(c.Version.Definition, c.Capability, reach.Choices{
