@@ -4,7 +4,7 @@ LINT_VERSION := 2.15.0
 # The Go samples. Each is built in its own folder, which can then be installed.
 GO_SAMPLES := $(patsubst %/main.go,%,$(wildcard samples/*/main.go))
 
-.PHONY: soak fuzz bench help run build cli app samples test lint cross e2e e2e-gui e2e-guests screenshots clean
+.PHONY: guards soak fuzz bench help run build cli app samples test lint cross e2e e2e-gui e2e-guests screenshots clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-18s%s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -47,11 +47,18 @@ cross: ## Build and vet the command-line programs for macOS and Windows
 
 AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0
 
-e2e: ## Run Claude Code, Codex and Gemini CLI against a mock model (Linux; installs 810 MB)
+# A published guard, for trying confinement on code that we did not write.
+GUARD := cc-safety-net@2.4.5
+
+guards:
 	@sh scripts/need.sh agents
+	npm install --prefix .tools/guards --save-exact --ignore-scripts --no-audit --no-fund --prefer-offline $(GUARD)
+
+e2e: guards ## Run Claude Code, Codex and Gemini CLI against a mock model (Linux; installs 810 MB)
 	npm install --prefix .tools/agents --save-exact --ignore-scripts --no-audit --no-fund --prefer-offline $(AGENTS)
 	$(GO) list -deps ./cmd/... ./samples/guard >/dev/null # The tests build these with no network.
-	E2E_AGENTS="$(CURDIR)/.tools/agents" $(GO) test -tags e2e -count=1 -timeout 30m -v -exec 'sh offline.sh' ./e2e
+	E2E_AGENTS="$(CURDIR)/.tools/agents" E2E_GUARDS="$(CURDIR)/.tools/guards" \
+		$(GO) test -tags e2e -count=1 -timeout 30m -v -exec 'sh offline.sh' ./e2e
 
 soak: ## Kill the programs 1,000 times, again on a full disk, and try every limit (Linux)
 	$(GO) test ./internal/soak -count=1 -timeout 60m -v -kills 1000 -limits
@@ -63,9 +70,9 @@ fuzz: ## Fuzz each parser for FUZZTIME
 		$(GO) test ./$$dir -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
 	done
 
-bench: cli samples ## Measure Tenterhook and its peers in one run (Linux)
-	@sh scripts/need.sh c && sh scripts/need.sh rust
-	cd bench && $(GO) run . $(BENCHFLAGS)
+bench: cli samples guards ## Measure Tenterhook and its peers in one run (Linux)
+	@sh scripts/need.sh c && sh scripts/need.sh rust && sh scripts/need.sh peers
+	cd bench && $(GO) build -o ../.tools/bench . && sh ../e2e/offline.sh ../.tools/bench $(BENCHFLAGS)
 
 e2e-gui: build samples ## Drive the real window under Xvfb
 	@sh scripts/need.sh xvfb

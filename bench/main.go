@@ -23,7 +23,7 @@ func main() {
 		name string
 		run  func(*lab)
 	}{
-		{"relay", relayCases}, {"adopted", adoptedCases}, {"payloads", payloadCases},
+		{"relay", relayCases}, {"adopted", adoptedCases}, {"confined", confinedCases}, {"payloads", payloadCases},
 		{"engine", engineCases}, {"server", serverCases}, {"verbs", verbCases},
 	} {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), section.name) {

@@ -13,8 +13,8 @@ window)
 	all cc pkg-config && pkg-config --exists gl xcursor xrandr xinerama xi xxf86vm && exit
 	;;
 test)
-	packages="gcc libc6-dev git procps"
-	all cc git ps && exit
+	packages="gcc libc6-dev git procps python3"
+	all cc git ps /usr/bin/python3 && exit
 	;;
 agents)
 	packages="git iproute2 util-linux nodejs npm"
@@ -40,6 +40,10 @@ rust)
 	on_a_mac="This needs Rust's WASI target: rustup target add wasm32-wasip1"
 	rustup target list --installed 2>/dev/null | grep -q '^wasm32-wasi' && exit
 	[ -x /usr/bin/cargo ] && ls -d /usr/lib/rustlib/wasm32-wasi* >/dev/null 2>&1 && exit
+	;;
+peers)
+	packages="bubblewrap python3"
+	all bwrap /usr/bin/python3 && exit
 	;;
 mingw)
 	packages="gcc-mingw-w64-x86-64-win32"
