@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-
-	"github.com/adrg/xdg"
 )
 
 // Version is the release that the programs belong to.
@@ -25,7 +23,7 @@ const (
 // Resolve returns the Tenterhook folder as an absolute path: the --home flag if
 // it was given, else TENTER_HOME, else the platform's data folder.
 func Resolve(flag string) (string, error) {
-	return filepath.Abs(cmp.Or(flag, os.Getenv("TENTER_HOME"), filepath.Join(xdg.DataHome, "tenterhook")))
+	return filepath.Abs(cmp.Or(flag, os.Getenv("TENTER_HOME"), filepath.Join(dataFolder(), "tenterhook")))
 }
 
 // Program is the path of one of our programs. It is looked for only beside this

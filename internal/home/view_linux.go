@@ -4,7 +4,7 @@ import "golang.org/x/sys/unix"
 
 // appendSandbox adds the facts that tell one sandbox from another.
 func appendSandbox(facts []byte) ([]byte, error) {
-	// The mount's id tells a chroot into a bind mount of / from the real root.
+	// The mount's id tells one mount namespace from another, and a chroot into a bind mount of / from the real root.
 	var root unix.Statx_t
 	if err := unix.Statx(unix.AT_FDCWD, "/", 0, unix.STATX_INO|unix.STATX_MNT_ID, &root); err != nil {
 		return nil, err
@@ -13,7 +13,7 @@ func appendSandbox(facts []byte) ([]byte, error) {
 	noNewPrivileges, _ := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0)
 	facts = appendNumbers(facts, unix.Mkdev(root.Dev_major, root.Dev_minor), root.Ino, root.Mnt_id, uint64(noNewPrivileges))
 
-	for _, link := range [...]string{"/proc/self/ns/mnt", "/proc/self/ns/user", "/proc/self/ns/net"} {
+	for _, link := range [...]string{"/proc/self/ns/user", "/proc/self/ns/net"} {
 		var name [64]byte
 		// A kernel that lacks a kind of namespace has no link for it.
 		if n, err := unix.Readlink(link, name[:]); err == nil {
