@@ -274,6 +274,8 @@ func TestSockets(t *testing.T) {
 	const serveItself = `python3 -c 'import socket
 server, client = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)
 server.bind("../data/own"); server.listen(); client.connect("../data/own"); server.accept()[0].send(b"hello"); print(client.recv(5).decode())'`
+	// A socket of its own, with a name that looks like a pattern, must open no other.
+	const bindStar = `python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind("*")'; `
 	atEachABI(t, func(t *testing.T) {
 		for _, network := range []bool{false, true} {
 			p := newPlot(t)
@@ -282,7 +284,7 @@ server.bind("../data/own"); server.listen(); client.connect("../data/own"); serv
 			greeter(t, "unix", p.root+"/work/closed")
 			port := greeter(t, "tcp", "127.0.0.1:0").Addr().(*net.TCPAddr).Port
 			for script, works := range map[string]bool{
-				fmt.Sprintf(dial, "open"): true, fmt.Sprintf(dial, "work/closed"): false, serveItself: true,
+				fmt.Sprintf(dial, "open"): true, bindStar + fmt.Sprintf(dial, "work/closed"): false, serveItself: true,
 				fmt.Sprintf("cat < /dev/tcp/127.0.0.1/%d", port): network,
 			} {
 				got := p.run(script)

@@ -43,9 +43,10 @@ var (
 func callsFor(p policy) []call {
 	calls := slices.Concat(fileCalls(), olderFileCalls(), socketCalls(p.Network), processCalls(), closedCalls())
 	if len(p.Elsewhere) > 0 {
-		for _, number := range []uint32{unix.SYS_NEWFSTATAT, unix.SYS_STATX, unix.SYS_FACCESSAT, unix.SYS_FACCESSAT2} {
-			calls = append(calls, landlocked(number, looks(pathAt)))
-		}
+		calls = append(calls,
+			landlocked(unix.SYS_NEWFSTATAT, looks(pathAt), whenSet(3, unix.AT_EMPTY_PATH, proceed)),
+			landlocked(unix.SYS_STATX, looks(pathAt), whenSet(2, unix.AT_EMPTY_PATH, proceed)),
+			landlocked(unix.SYS_FACCESSAT, looks(pathAt)), landlocked(unix.SYS_FACCESSAT2, looks(pathAt)))
 		calls = append(calls, olderLookingCalls()...)
 	}
 	return calls

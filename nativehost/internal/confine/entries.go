@@ -18,7 +18,7 @@ func (p place) kernelMayChange() bool {
 func (r *request) changeEntry(p place, allowed bool, change func(folder int, name string) error) (reply, error) {
 	switch {
 	case !allowed:
-		return r.refuse(job.Write, p.path), nil
+		return r.refuseFile(job.Write, place{path: p.path}), nil // It is the folder's mode that counts.
 	case p.kernelMayChange():
 		return proceed, nil
 	}

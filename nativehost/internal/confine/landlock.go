@@ -29,6 +29,9 @@ const (
 	// refer moves an entry from one folder to another.
 	refer rights = unix.LANDLOCK_ACCESS_FS_REFER
 
+	// connectSocket is never given to Landlock. The supervisor notes it for the sockets that a hook has made.
+	connectSocket rights = unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+
 	reading = readFile | listFolder
 	writing = writeFile | truncate | changeFolder | refer
 )
@@ -64,7 +67,7 @@ func restrictions(abi int, network bool) (attr unix.LandlockRulesetAttr) {
 	}
 	const firstVersion = unix.LANDLOCK_ACCESS_FS_REFER - 1
 	attr.Handled_access_fs = firstVersion | since(2, uint64(refer)) | since(3, uint64(truncate)) |
-		since(9, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
+		since(9, uint64(connectSocket))
 	attr.Scoped = since(6, unix.LANDLOCK_SCOPE_SIGNAL|unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET)
 	if !network {
 		attr.Handled_access_net = since(4, unix.LANDLOCK_ACCESS_NET_BIND_TCP|unix.LANDLOCK_ACCESS_NET_CONNECT_TCP) |

@@ -54,7 +54,7 @@ func (r *request) open(at pathArgument, flags, modeArgument int) (reply, error) 
 	switch {
 	case !writes && p.isFolder() && slices.Contains(r.madeOnTheWay, p.path):
 	case writes && !r.mayWrite(p.path, p.isFolder()), !r.mayRead(p.path, p.isFolder()):
-		return r.refuse(access, p.path), nil
+		return r.refuseFile(access, p), nil
 	case p.rights&needed == needed && !p.redirected:
 		return proceed, nil
 	case !weMayOpen(p) && p.rights&writeFile != 0:

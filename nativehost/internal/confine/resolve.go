@@ -18,6 +18,7 @@ type place struct {
 	path string
 	// kind is one of the S_IFMT values, or zero if nothing is there.
 	kind uint32
+	id   fileID
 	// rights are Landlock's at the place, and folderRights those in the folder that holds it.
 	rights, folderRights rights
 	// redirected is whether the caller named a shadow's link, and this is the shared entry.
@@ -142,8 +143,8 @@ func (r *request) step(folder place, name string) (place, error) {
 	if err := unix.Lstat(next.path, &stat); err != nil {
 		return next, err
 	}
-	next.kind = stat.Mode & unix.S_IFMT
-	next.rights |= r.granted[idOf(&stat)]
+	next.kind, next.id = stat.Mode&unix.S_IFMT, idOf(&stat)
+	next.rights |= r.granted[next.id]
 	return next, nil
 }
 
@@ -180,6 +181,10 @@ func withHandle(p place, use func(handle string) error) error {
 		return err
 	}
 	defer unix.Close(fd)
+	var stat unix.Stat_t
+	if err := unix.Fstat(fd, &stat); err != nil || idOf(&stat) != p.id {
+		return unix.ENOENT
+	}
 	return use(handleOf(fd))
 }
 

@@ -127,7 +127,7 @@ func connectLocally(r *request, to address) reply {
 		return fail(unix.ENOENT)
 	case p.kind != unix.S_IFSOCK:
 		return fail(unix.ECONNREFUSED)
-	case !r.mayConnect(p.path):
+	case !r.mayConnect(p.path) && r.granted[p.id]&connectSocket == 0:
 		return r.refuse(job.Socket, p.path)
 	}
 	return resultOf(withHandle(p, connect))
@@ -147,18 +147,18 @@ func bindLocally(r *request, at address) reply {
 	case !r.mayWrite(p.path, false):
 		return r.refuse(job.Write, p.path)
 	}
-	err = inFolderOf(p, func(folder int, name string) error {
+	return resultOf(inFolderOf(p, func(folder int, name string) error {
 		return r.replaceSocket(func(fd int) error {
 			if err := unix.Bind(fd, &unix.SockaddrUnix{Name: handleOf(folder) + "/" + name}); err != nil {
 				return err
 			}
+			var made unix.Stat_t
+			if unix.Fstatat(folder, name, &made, unix.AT_SYMLINK_NOFOLLOW) == nil && made.Mode&unix.S_IFMT == unix.S_IFSOCK {
+				r.granted[idOf(&made)] |= connectSocket
+			}
 			return unix.Listen(fd, unix.SOMAXCONN)
 		})
-	})
-	if err == nil {
-		r.Sockets = append(r.Sockets, p.path)
-	}
-	return resultOf(err)
+	}))
 }
 
 // replaceSocket puts a socket that prepare has set up in the place of the caller's stand-in.

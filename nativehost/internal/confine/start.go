@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -26,7 +25,6 @@ func Start(c job.Confinement, fork func()) (*Supervisor, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
 	}
-	c.Sockets = slices.Clip(c.Sockets) // The supervisor adds those that the hook makes.
 	rules, err := newRuleset(policy{&c}, abi)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCannot, err)

@@ -5,6 +5,7 @@ package confine
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -168,6 +169,21 @@ func (s *Supervisor) answer(n notification) {
 func (r *request) refuse(access job.Access, target string) reply {
 	r.record(access, target)
 	return denied
+}
+
+// refuseFile records nothing where the file's own mode would have refused an unconfined process too.
+func (r *request) refuseFile(access job.Access, p place) reply {
+	path, mode := p.path, uint32(unix.R_OK)
+	if access == job.Write {
+		mode = unix.W_OK
+	}
+	if !p.exists() {
+		path = filepath.Dir(path)
+	}
+	if err := unix.Access(path, mode); errors.Is(err, unix.EACCES) || errors.Is(err, unix.EROFS) {
+		return resultOf(err)
+	}
+	return r.refuse(access, p.path)
 }
 
 // noteMissing reports a look for something that a related process has made elsewhere.
