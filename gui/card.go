@@ -1,7 +1,6 @@
 package gui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,11 +25,13 @@ type card struct {
 	newTerms bool
 	// onApproval is its reach with the variables that its code reads.
 	onApproval reach.Reach
+	// describedOn are the terms that its words are about.
+	describedOn string
 
-	warnings                   []string
-	badge                      *kit.Badge
-	view, standing, conditions *fyne.Container
-	reject, approve            *kit.Button
+	warnings        []string
+	badge           *kit.Badge
+	view, standing  *fyne.Container
+	reject, approve *kit.Button
 }
 
 func (c *card) build(summary review.Summary) fyne.CanvasObject {
@@ -38,10 +39,42 @@ func (c *card) build(summary review.Summary) fyne.CanvasObject {
 	return c.view
 }
 
+// offered is the capability on the terms that are on screen.
+func (c *card) offered() engine.Capability {
+	if c.terms.String() == c.Terms.String() {
+		return c.Capability
+	}
+	return c.WithTerms(c.terms)
+}
+
+// follow takes on a later reading of the capability. The permissions of an approved one are the ledger's.
+func (c *card) follow(now engine.Capability) {
+	c.Capability = now
+	if now.IsApproved() {
+		c.terms.Confined, c.terms.Allow, c.terms.KeepRefusing = now.Terms.Confined, now.Terms.Allow, now.Terms.KeepRefusing
+	}
+}
+
+// describeAgain brings the card's words up to date with its terms.
+func (c *card) describeAgain() {
+	p, offered, terms := c.page, c.offered(), c.terms.String()
+	if c.view == nil || terms == c.describedOn {
+		return
+	}
+	c.describedOn = terms
+	background(p.w, func() review.Summary { return p.reviewer.Describe(offered) }, func(summary review.Summary) {
+		if terms == c.describedOn {
+			kit.Fill(c.view, c.content(summary))
+			kit.Unsettle(c.view)
+			p.w.redraw()
+		}
+	})
+}
+
 func (c *card) content(summary review.Summary) fyne.CanvasObject {
-	p, headline := c.page, reachMark(c.Capability)
+	p, headline := c.page, reachMark(c.offered())
 	c.warnings, c.onApproval = summary.Warnings, summary.OnApproval
-	c.badge, c.conditions = kit.NewBadge(statusMark(c.Capability)), kit.Column(6)
+	c.badge = kit.NewBadge(statusMark(c.offered()))
 	c.standing = kit.Row(0, kit.Spring(), c.badge.Container)
 	c.reject = kit.NewButton("Reject", func() { p.decide(false, []*card{c}) })
 	c.approve = kit.NewButton("Approve", func() { p.approveThese([]*card{c}) })
@@ -61,8 +94,7 @@ func (c *card) content(summary review.Summary) fyne.CanvasObject {
 	for _, grant := range summary.Grants {
 		grants = append(grants, grantLine(grant))
 	}
-	c.showConditions(summary)
-	trouble := review.Trouble(c.Capability)
+	trouble := review.Trouble(c.offered())
 	ownButtons := p.candidate == nil && len(p.cards) > 1
 	return kit.Card(heading,
 		optional(c.Dropped, kit.Callout(kit.Caution, kit.Bullet(kit.Warning, kit.Caution,
@@ -74,16 +106,19 @@ func (c *card) content(summary review.Summary) fyne.CanvasObject {
 		bullets(kit.Warning, kit.Caution, summary.Warnings),
 		optional(trouble.Blocks() && !c.Dropped, kit.Bullet(kit.Barred, kit.Danger, kit.Text(sentence(review.InWindow(trouble))))),
 		optional(c.Status == trustdb.Modified && c.Rejected, kit.Bullet(kit.Cross, kit.Muted, kit.Text(c.rejectedNote()))),
-		c.conditions,
+		c.conditions(summary),
 		kit.Row(8,
-			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(c.Capability, c.warnings) })),
-			optional(!c.Dropped && (c.Hook != nil || len(summary.Withheld) > 0), kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
+			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(c.offered(), c.warnings) })),
+			optional(!c.Dropped && (c.Hook != nil || len(summary.Withheld)+len(c.terms.Env) > 0), kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
 			kit.Spring(), optional(ownButtons, c.reject), optional(ownButtons, c.approve)))
 }
 
 // grantLine has the manifest's key beside the words, or beneath if they are long.
 func grantLine(grant review.Grant) fyne.CanvasObject {
 	words, key := kit.Text(grant.Words), kit.Mono(grant.Key).In(kit.Muted).Clip()
+	if grant.Permission != "" {
+		return kit.Text("May " + review.DescribePermission(grant.Permission).Phrase()).Wrap() // Its switch says the rest.
+	}
 	if len(grant.Words)+len(grant.Key) > 52 {
 		return kit.Column(0, words.Wrap(), key)
 	}
@@ -104,6 +139,8 @@ func (c *card) takes(approve bool) bool {
 		return review.CanReject(c.Capability)
 	case c.Status == trustdb.TrustedEnabled && review.MissesVariables(c.Capability, c.onApproval):
 		return true
+	case !c.IsApproved():
+		return review.CanApprove(c.offered(), c.terms)
 	case c.newTerms:
 		return review.CanApprove(c.Capability, c.terms)
 	}
@@ -130,7 +167,7 @@ func (c *card) update(open, outdated bool) {
 	if c.badge == nil {
 		return // It has not been built yet.
 	}
-	mark := statusMark(c.Capability)
+	mark := statusMark(c.offered())
 	if outdated {
 		mark = kit.Mark{Glyph: kit.Dash, Tone: kit.Muted, Word: "Out of date"}
 	}
@@ -142,24 +179,24 @@ func (c *card) update(open, outdated bool) {
 	kit.EnableIf(c.reject, open && c.takes(false))
 }
 
-// showConditions shows the lines that the user's terms can change.
-func (c *card) showConditions(summary review.Summary) {
+// conditions are the lines that the user's terms can change.
+func (c *card) conditions(summary review.Summary) fyne.CanvasObject {
 	withheld := where(summary.Withheld, func(name string) bool { return !slices.Contains(c.terms.Env, name) })
 	const most = 6
 	names := strings.Join(withheld[:min(len(withheld), most)], ", ")
 	if len(withheld) > most {
 		names += fmt.Sprintf(" and %d more", len(withheld)-most)
 	}
-	terms := "Your terms: " + safetext.Line(c.terms.String())
+	terms := "Your terms: " + summary.Terms
 	if c.newTerms {
 		terms += ". They count from when you approve."
 	} else if c.Status != trustdb.TrustedEnabled {
 		terms += ". They carry over from your last approval."
 	}
-	kit.Fill(c.conditions,
+	return kit.Column(6,
 		optional(len(withheld) > 0, kit.Bullet(kit.Key, kit.Muted, kit.Text("Variables that it will not get: "+safetext.Line(names)))),
 		optional(summary.OnFailure != "", kit.Bullet(kit.Info, kit.Muted, kit.Text(summary.OnFailure))),
-		optional(c.terms.String() != "", kit.Bullet(kit.Pencil, kit.Accent, kit.Text(terms).In(kit.Accent))))
+		optional(summary.Terms != "", kit.Bullet(kit.Pencil, kit.Accent, kit.Text(terms).In(kit.Accent))))
 }
 
 var failureChoices = []manifest.OnFailure{"", manifest.FailBlock, manifest.FailAsk, manifest.FailContinue}
@@ -167,14 +204,16 @@ var failureChoices = []manifest.OnFailure{"", manifest.FailBlock, manifest.FailA
 func (c *card) askTerms(summary review.Summary) {
 	onFailure := kit.NewChoice([]string{"As its author says", "Block", "Ask me", "Go on"}, slices.Index(failureChoices, c.terms.OnFailure), nil)
 	others := kit.NewEntry("Other names, with spaces between")
-	offered := summary.Withheld[:min(len(summary.Withheld), 30)]
+	offered := slices.Concat(c.terms.Env, where(summary.Withheld, func(name string) bool { return !slices.Contains(c.terms.Env, name) }))
+	offered = offered[:min(len(offered), 30)]
 	others.SetText(strings.Join(where(c.terms.Env, func(name string) bool { return !slices.Contains(offered, name) }), " "))
 	var checks []fyne.CanvasObject
 	for _, name := range offered {
 		checks = append(checks, kit.NewCheck(safetext.Line(name[:min(len(name), 50)]), slices.Contains(c.terms.Env, name)))
 	}
 	keep := kit.NewButton("Use these terms", func() {
-		terms := trustdb.Terms{OnFailure: failureChoices[onFailure.Chosen]}
+		terms := c.terms
+		terms.OnFailure, terms.Env = failureChoices[onFailure.Chosen], nil
 		for i, check := range checks {
 			if check.(*kit.Check).Checked {
 				terms.Env = append(terms.Env, offered[i])
@@ -182,7 +221,8 @@ func (c *card) askTerms(summary review.Summary) {
 		}
 		terms.Env = append(terms.Env, strings.Fields(others.Text)...)
 		terms.Withhold = where(c.terms.Withhold, func(name string) bool { return !slices.Contains(terms.Env, name) })
-		c.setTerms(terms)
+		c.terms, c.newTerms = terms, true
+		c.page.w.redraw()
 	}).Primary()
 	submits(others, keep)
 	c.page.w.ask("Your terms for "+c.ID, kit.Column(8,
@@ -190,17 +230,4 @@ func (c *card) askTerms(summary review.Summary) {
 		kit.Text("Variables to pass to it").Strong(),
 		kit.Text("It gets the value that your agent has. A variable may hold a credential.").In(kit.Muted).Wrap(),
 		optional(len(checks) > 0, kit.Flow(2, checks...)), others), keep, nil)
-}
-
-func (c *card) setTerms(terms trustdb.Terms) {
-	c.terms, c.newTerms = terms, true
-	p, onTerms := c.page, c.Capability
-	if c.Hook != nil {
-		onTerms.OnFailure = cmp.Or(terms.OnFailure, c.Hook.OnFailure, c.Package.Definition.Format.DefaultOnFailure(c.Hook.Event))
-	}
-	background(p.w, func() review.Summary { return p.reviewer.Describe(onTerms) }, func(summary review.Summary) {
-		c.showConditions(summary)
-		kit.Unsettle(c.view)
-		p.w.redraw()
-	})
 }

@@ -80,6 +80,10 @@ func widestReach(capabilities []engine.Capability) kit.Mark {
 	return reachMark(slices.MinFunc(capabilities, func(a, b engine.Capability) int { return rank(a) - rank(b) }))
 }
 
+func requestsMark(count int) kit.Mark {
+	return kit.Mark{Glyph: kit.Question, Tone: kit.Accent, Word: review.Count(count, "request") + " to answer"}
+}
+
 // pluginMark sums up a plugin by what most needs the user.
 func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
 	mark := func(status trustdb.Status, word string) kit.Mark {
@@ -98,6 +102,8 @@ func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
 		return mark(trustdb.Modified, fmt.Sprint(waiting, " modified"))
 	case waiting > 0:
 		return mark(trustdb.ReviewNeeded, fmt.Sprint(waiting, " to review"))
+	case len(w.state.requests[p.ID]) > 0:
+		return requestsMark(len(w.state.requests[p.ID]))
 	case !slices.ContainsFunc(p.Capabilities, engine.Capability.Active):
 		return mark(trustdb.TrustedDisabled, "Nothing runs")
 	}

@@ -28,6 +28,8 @@ type pluginsScreen struct {
 	scroller, page *fyne.Container
 	drawnID, drawn string
 	turn           int
+	permissions    *permissionsView
+	requests       *requestsView
 }
 
 func newPluginsScreen(w *Window) screen {
@@ -80,25 +82,28 @@ func (s *pluginsScreen) update() {
 
 func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	w := s.w
+	if s.page == nil || s.drawnID != plugin.ID {
+		save := func(edit review.Edit) { w.saveEdit(edit, nil) }
+		s.page, s.permissions, s.requests = kit.Column(12), w.newPermissionsView(save), w.newRequestsView(save)
+		s.scroller = readable(s.page)
+		kit.Fill(s.detail, s.scroller)
+	}
+	s.requests.set(w.state.requests[plugin.ID])
+	s.permissions.set(review.RunningSheet(plugin), plugin.Enabled && !review.UpdateWaits(plugin))
 	standing := []any{plugin.ID, plugin.Digest, w.pluginMark(plugin), plugin.InUse.Digest, plugin.Obstacle, plugin.InUse.Obstacle}
-	standing = append(standing, plugin.Settings, plugin.Previous != nil, w.waits(plugin.ID))
+	standing = append(standing, plugin.Settings, plugin.Previous != nil, w.state.waiting[plugin.ID])
 	for _, c := range plugin.Capabilities {
-		standing = append(standing, c.Hash, c.Status, c.InUse().Hash, c.Active())
+		standing = append(standing, c.Hash, c.Status, c.InUse().Hash, c.Active(), c.Terms.String())
 	}
 	drawn, _ := json.Marshal(standing) // They are plain values.
 	if string(drawn) == s.drawn {
 		return
 	}
-	if s.page == nil || s.drawnID != plugin.ID {
-		s.page = kit.Column(12)
-		s.scroller = readable(s.page)
-		kit.Fill(s.detail, s.scroller)
-	}
 	s.drawn, s.drawnID = string(drawn), plugin.ID
 	settings := w.newSettingsView()
 	settings.set(plugin)
 	kit.Fill(s.page, w.pluginHeading(plugin, kit.NewBadge(w.pluginMark(plugin)).Container), s.actions(plugin),
-		troubleOf(plugin), whichRuns(plugin), scopeOf(plugin), settings.view)
+		troubleOf(plugin), s.requests.view, whichRuns(plugin), scopeOf(plugin), s.permissions.view, settings.view)
 	s.turn++
 	turn := s.turn
 	w.gradually(s.scroller, s.page, s.parts(plugin), func() bool { return s.turn == turn && s.page != nil }, w.relayout)
@@ -140,7 +145,7 @@ func (s *pluginsScreen) actions(plugin *engine.Plugin) fyne.CanvasObject {
 		verb = "Disable"
 	}
 	return kit.Flow(8,
-		optional(w.waits(id), kit.NewButton("Review it", func() { w.review(id) }).Primary()),
+		optional(w.state.waiting[id] > 0 || w.updates[id] != nil, kit.NewButton("Review it", func() { w.review(id) }).Primary()),
 		kit.NewButton(verb, func() {
 			w.change("It was not switched", verb+"d "+id, func() error { return errorOf(w.engine.SetEnabled(id, !plugin.Enabled)) })
 		}),

@@ -33,10 +33,10 @@ func newReviewScreen(w *Window) screen {
 
 func (s *reviewScreen) view() fyne.CanvasObject { return s.frame.view }
 
-// waitingCount counts each capability that waits, and each update.
+// waitingCount counts each capability and request that waits, and each update.
 func (w *Window) waitingCount() int { return w.state.waitingTotal() + len(w.updates) }
 
-func (w *Window) waits(id string) bool { return w.state.waiting[id] > 0 || w.updates[id] != nil }
+func (w *Window) waits(id string) bool { return w.state.waitingOf(id) > 0 || w.updates[id] != nil }
 
 func (s *reviewScreen) update() {
 	w := s.w
@@ -57,7 +57,7 @@ func (s *reviewScreen) update() {
 		s.frame.showContent()
 	case len(s.list.Items()) > 0:
 		s.frame.showContent()
-		kit.Fill(s.detail, kit.Empty(kit.Inbox, "Something new waits for you", "It does not run until you approve it.", kit.NewButton("Start the review", s.openNext).Primary()))
+		kit.Fill(s.detail, kit.Empty(kit.Inbox, "Something new waits for you", "Nothing runs, or gets a permission, until you say so.", kit.NewButton("Start the review", s.openNext).Primary()))
 	case len(w.state.plugins) == 0:
 		s.frame.instead(fmt.Sprint("welcome", w.samples), w.welcome)
 	case w.checkup.unconnected():

@@ -9,7 +9,6 @@ import (
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // reviewPage is one package as it was when the user opened it. A later change
@@ -19,15 +18,18 @@ type reviewPage struct {
 	screen *reviewScreen
 	plugin *engine.Plugin
 	// candidate is set when the package is an update that is not installed yet.
-	candidate *engine.Candidate
-	reviewer  *review.Reviewer
-	cards     []*card
-	settings  *settingsView
+	candidate   *engine.Candidate
+	reviewer    *review.Reviewer
+	cards       []*card
+	settings    *settingsView
+	permissions *permissionsView
+	requests    *requestsView
 	// ready is whether all of it has been on screen long enough to be meant.
 	ready, busy bool
 
 	view, body                  *fyne.Container
 	note                        markLine
+	reach                       *kit.Badge
 	next, keep, reject, approve *kit.Button
 }
 
@@ -35,14 +37,15 @@ func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Can
 	w := s.w
 	p := &reviewPage{w: w, screen: s, plugin: plugin, candidate: candidate, reviewer: review.New(plugin, w.options.Env), note: newMarkLine()}
 	for _, c := range shown {
-		p.cards = append(p.cards, &card{page: p, Capability: c, terms: c.Terms})
+		p.cards = append(p.cards, &card{page: p, Capability: c, terms: c.Terms, describedOn: c.Terms.String()})
 	}
-	p.settings = w.newSettingsView()
+	p.settings, p.permissions, p.requests = w.newSettingsView(), w.newPermissionsView(p.editPermissions), w.newRequestsView(p.answerRequest)
+	p.reach = kit.NewBadge(widestReach(shown))
 	p.next, p.reject, p.approve = kit.NewButton("Next", p.moveOn), kit.NewButton("Reject", p.rejectAll), kit.NewButton("Approve", p.approveAll).Primary()
 	p.keep = kit.NewButton("Reject update", p.rejectUpdate)
 	var badges []fyne.CanvasObject
 	if len(shown) > 0 {
-		badges = append(badges, kit.NewBadge(widestReach(shown)).Container)
+		badges = append(badges, p.reach.Container)
 	}
 	if candidate != nil {
 		p.reject.Text, p.approve.Text, badges = "Not now", "Approve update", append(badges, kit.NewBadge(updateMark).Container)
@@ -84,6 +87,7 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 	if !p.plugin.Enabled {
 		add(kit.Callout(kit.Muted, kit.Bullet(kit.Dash, kit.Muted, kit.Text("This plugin is disabled. What you approve runs once you enable it."))))
 	}
+	add(p.requests.view)
 	if p.candidate == nil {
 		add(whichRuns(p.plugin))
 	}
@@ -94,7 +98,12 @@ func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
 			addFiles(d.changed)
 			add(optional(count > len(d.changed.previews), kit.Text(fmt.Sprint(count-len(d.changed.previews), " more are not shown here: Browse has them all.")).In(kit.Muted).Wrap()))
 		}
+	}
+	add(p.permissions.view)
+	if d.change != nil {
 		add(optional(len(p.cards) > 0, section("What it does now")))
+	} else {
+		add(optional(len(p.sheet()) > 0, section("What it does")))
 	}
 	for i, c := range p.cards {
 		items = append(items, func() fyne.CanvasObject { return c.build(d.summaries[i]) })
@@ -140,20 +149,26 @@ func (p *reviewPage) update() {
 	outdated, open := p.outdated(), p.open()
 	if now := p.w.state.plugin(p.plugin.ID); p.candidate == nil && !outdated {
 		for _, c := range p.cards {
-			c.Capability, _ = c.in(now)
+			current, _ := c.in(now)
+			c.follow(current)
 		}
 		p.settings.set(now)
 	}
 	for _, c := range p.cards {
 		c.update(open, outdated)
+		c.describeAgain()
 	}
+	requests := p.w.state.requests[p.plugin.ID]
+	p.requests.set(requests)
+	p.permissions.set(p.sheet(), p.candidate == nil && p.plugin.Enabled)
+	p.reach.Set(widestReach(each(p.cards, (*card).offered)))
 	toApprove, toReject := p.covered(true), p.covered(false)
 	kit.EnableIf(p.approve, open && (p.candidate != nil || len(toApprove) > 0))
 	kit.EnableIf(p.reject, open && (p.candidate != nil || len(toReject) > 0))
 	now := p.w.state.plugin(p.plugin.ID)
 	kit.ShowIf(p.keep, p.candidate == nil && review.UpdateWaits(p.plugin))
 	kit.EnableIf(p.keep, open && now != nil && review.UpdateWaits(now))
-	waiting := len(where(p.cards, func(c *card) bool { return c.Undecided }))
+	waiting := len(where(p.cards, func(c *card) bool { return c.offered().Undecided }))
 	note, next := kit.Mark{Glyph: kit.Clock, Tone: kit.Muted, Word: fmt.Sprint(waiting, " waiting, not running")}, ""
 	switch {
 	case p.busy:
@@ -166,6 +181,11 @@ func (p *reviewPage) update() {
 		note.Word = "The installed version stays until you approve"
 	case slices.ContainsFunc(p.cards, func(c *card) bool { return c.Undecided && c.Active() }):
 		note.Word = "The approved copy still runs"
+	case waiting == 0 && len(requests) > 0:
+		note = requestsMark(len(requests))
+		if other := p.screen.next(); other != nil && other.ID != p.plugin.ID {
+			next = "Next"
+		}
 	case waiting == 0:
 		if note, next = (kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Nothing here waits"}), "Done"; p.screen.next() != nil {
 			next = "Next"
@@ -190,9 +210,9 @@ func (p *reviewPage) moveOn() {
 func (p *reviewPage) covered(approve bool) []*card {
 	return where(p.cards, func(c *card) bool {
 		if p.candidate != nil {
-			return review.CoveredByUpdate(c.Capability)
+			return review.CoveredByUpdate(c.offered())
 		}
-		return c.takes(approve) && review.CoveredByAll(c.Capability, len(p.cards))
+		return c.takes(approve) && review.CoveredByAll(c.offered(), len(p.cards))
 	})
 }
 
@@ -235,7 +255,7 @@ func (p *reviewPage) approveThese(cards []*card) {
 	}
 	var unconfined, warnings []string
 	for _, c := range cards {
-		if review.NeedsConfirmation(c.Capability) {
+		if review.NeedsConfirmation(c.offered()) {
 			unconfined = append(unconfined, c.ID+":  "+review.Runs(c.Capability.Capability))
 			warnings = append(warnings, where(c.warnings, func(warning string) bool { return !slices.Contains(warnings, warning) })...)
 		}
@@ -255,11 +275,7 @@ func (p *reviewPage) decide(approve bool, cards []*card) {
 		return
 	}
 	w, id := p.w, p.plugin.ID
-	options := review.AsSeen(p.plugin, each(cards, func(c *card) engine.Capability { return c.Capability }))
-	options.TermsOf = map[string]trustdb.Terms{}
-	for _, c := range cards {
-		options.TermsOf[c.StableID()] = c.terms
-	}
+	options := review.AsSeen(p.plugin, each(cards, (*card).offered))
 	p.busy = true
 	if p.candidate != nil {
 		delete(w.updates, id) // It is this decision's to discard.

@@ -2,6 +2,8 @@ package gui
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +34,9 @@ type state struct {
 	timeline []trustdb.Entry
 	// waiting counts the capabilities that wait, by plugin.
 	waiting map[string]int
+	// requests has what confined hooks wanted, by plugin. requestsErr is why some may be missing.
+	requests    map[string][]review.Request
+	requestsErr error
 }
 
 func readState(e *engine.Engine, revision string) *state {
@@ -49,12 +54,37 @@ func readState(e *engine.Engine, revision string) *state {
 			s.waiting[plugin.ID] = count
 		}
 	}
-	return s
+	return s.withRequests(e)
 }
 
+// withRequests reads the refusals, which a hook adds to with no change to the ledger.
+// It returns s itself if they lead to the same requests.
+func (s *state) withRequests(e *engine.Engine) *state {
+	refusals, err := e.Refusals("")
+	byPlugin := map[string][]engine.Refusal{}
+	for _, refusal := range refusals {
+		byPlugin[refusal.Plugin] = append(byPlugin[refusal.Plugin], refusal)
+	}
+	fresh := *s
+	fresh.requests, fresh.requestsErr = map[string][]review.Request{}, err
+	for _, plugin := range s.plugins {
+		if requests := review.WaitingRequests(plugin, byPlugin[plugin.ID]); len(requests) > 0 {
+			fresh.requests[plugin.ID] = requests
+		}
+	}
+	areSame := func(a, b []review.Request) bool { return nameRequests(a) == nameRequests(b) }
+	if maps.EqualFunc(s.requests, fresh.requests, areSame) && fmt.Sprint(s.requestsErr) == fmt.Sprint(err) {
+		return s
+	}
+	return &fresh
+}
+
+// waitingOf counts a plugin's capabilities and requests that wait.
+func (s *state) waitingOf(id string) int { return s.waiting[id] + len(s.requests[id]) }
+
 func (s *state) waitingTotal() (total int) {
-	for _, count := range s.waiting {
-		total += count
+	for _, plugin := range s.plugins {
+		total += s.waitingOf(plugin.ID)
 	}
 	return total
 }
@@ -99,11 +129,11 @@ func (w *Window) poll() {
 			revision = err.Error()
 		}
 		if revision == known.revision && !asked.wanted {
-			return nil
+			return known.withRequests(w.engine)
 		}
 		return readState(w.engine, revision)
 	}, func(fresh *state) {
-		if fresh != nil {
+		if fresh != known {
 			w.apply(fresh)
 		}
 		for _, then := range asked.then {

@@ -52,6 +52,11 @@ func (t *tray) update(before, after *state) {
 
 // isNews reports whether another program has left something more to review.
 func isNews(before, after *state) bool {
+	for id, requests := range after.requests {
+		if before.loaded && len(requests) > len(before.requests[id]) {
+			return true
+		}
+	}
 	if !before.loaded || len(after.timeline) == 0 || after.timeline[0].Program == home.App {
 		return false
 	}

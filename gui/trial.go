@@ -14,6 +14,8 @@ import (
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // trial runs one hook on a made-up event, in an empty folder of its own.
@@ -42,7 +44,7 @@ func (w *Window) tryHook(hook engine.Capability, warnings []string) {
 		})
 		t := &trial{w: w, hook: hook, warnings: warnings, dir: dir, ctx: ctx, payload: kit.NewEntry("")}
 		t.payload.MultiLine, t.payload.Wrapping, t.payload.TextStyle.Monospace = true, fyne.TextWrapBreak, true
-		t.payload.SetText(string(review.Example(hook.Package.Definition.Format, hook.Hook, dir)))
+		t.payload.SetText(string(hook.Example(dir)))
 		t.run = kit.NewButton("Run", t.confirm).Primary()
 		t.result = kit.Column(10, kit.Text("Edit the event if you like, and press Run. The hook really runs, in an empty folder. No agent is involved, and the tool call in the event is not carried out.").In(kit.Muted).Wrap())
 		pane := func(title string, body fyne.CanvasObject) fyne.CanvasObject {
@@ -61,12 +63,22 @@ func (t *trial) approved() bool {
 	})) > 0
 }
 
+// terms are those on screen for a process that is not approved. An approved hook is tried as it runs.
+func (t *trial) terms() *trustdb.Terms {
+	if t.approved() || !t.hook.Reach.Confined {
+		return nil
+	}
+	return &t.hook.Terms
+}
+
+func (t *trial) reach() reach.Reach { return t.hook.TrialReach(t.terms()) }
+
 func (t *trial) confirm() {
 	if err := json.Unmarshal([]byte(t.payload.Text), new(map[string]any)); err != nil {
 		t.show(kit.Bullet(kit.Cross, kit.Danger, kit.Text("The event is not a JSON object: "+safetext.Line(err.Error()))))
 		return
 	}
-	if t.approved() || !t.hook.Reach.Unconfined {
+	if t.approved() || !t.reach().Unconfined {
 		t.start()
 		return
 	}
@@ -76,7 +88,8 @@ func (t *trial) confirm() {
 
 func (t *trial) start() {
 	w := t.w
-	request := engine.Trial{Payload: []byte(t.payload.Text), Dir: t.dir, Expect: t.hook.Hash, Env: w.options.Env, Processes: nativehost.Host{}}
+	request := engine.Trial{Payload: []byte(t.payload.Text), Dir: t.dir, Expect: t.hook.Hash, Terms: t.terms()}
+	request.Env, request.Processes = w.options.Env, nativehost.Host{}
 	t.run.Disable()
 	t.show(kit.Bullet(kit.Clock, kit.Muted, kit.Text("Running. Close stops it.")))
 	attempt(w, func() (engine.Result, error) { return w.engine.Try(t.ctx, t.hook.StableID(), request) }, func(result engine.Result, err error) {
@@ -104,20 +117,26 @@ func (t *trial) report(result engine.Result) []fyne.CanvasObject {
 		if run.ExitCode != nil {
 			ending += fmt.Sprint(", exit code ", *run.ExitCode)
 		}
-		var refused []string
-		for _, refusal := range result.Details[i].Refusals {
-			refused = append(refused, fmt.Sprintf("The sandbox refused to %s %s", refusal.Access, safetext.Line(refusal.Target)))
-		}
+		refused := each(result.Details[i].Refusals, review.Refused)
 		if !run.Status.Judged() && tone == kit.Good {
 			verdict, glyph, tone = []string{"It failed, and the agent would go on without its answer"}, kit.Warning, kit.Caution
 		}
 		details = append(details, textFact("Time", duration(result.Details[i].Duration)), textFact("Ended", ending), textFact("Fault", safetext.Block(string(run.Error))),
-			textFact("Message", safetext.Block(string(run.SystemMessage))), bullets(kit.Shield, kit.Caution, refused), stream("Output", run.Stdout), stream("Error output", run.Stderr))
+			textFact("Message", safetext.Block(string(run.SystemMessage))), bullets(kit.Barred, kit.Caution, refused), stream("Output", run.Stdout), stream("Error output", run.Stderr))
 	}
 	return append([]fyne.CanvasObject{
 		kit.Callout(tone, kit.Bullet(glyph, tone, kit.Text(verdict[0]).Strong().In(tone)), bullets(kit.Info, kit.Muted, verdict[1:])),
-		optional(!t.approved() && !t.hook.Reach.Unconfined, kit.Bullet(kit.Shield, kit.Muted, kit.Text("It is not approved, so it got no files, variables or network.").In(kit.Muted))),
+		t.limits(),
 	}, details...)
+}
+
+// limits is nil unless the trial gave the hook less than approval would.
+func (t *trial) limits() fyne.CanvasObject {
+	glyph, words := kit.Shield, "It is not approved, so it got no files, variables or network."
+	if t.reach().Confined {
+		glyph, words = kit.Boxed, "It is not approved, so it ran confined, with no network, and could write only in scratch folders."
+	}
+	return optional(!t.approved() && !t.reach().Unconfined, kit.Bullet(glyph, kit.Muted, kit.Text(words).In(kit.Muted)))
 }
 
 func stream(name, text string) fyne.CanvasObject {

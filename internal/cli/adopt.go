@@ -52,7 +52,7 @@ func (a *app) agreesToAdopt(ctx context.Context) bool {
 	if !isTerminal(a.stdin) || !isTerminal(a.stdout) {
 		return true
 	}
-	answer, _ := reviewSession{app: a, answers: bufio.NewScanner(a.stdin)}.prompt(ctx, "Adopt, with these differences? [y/N] ")
+	answer, _ := (&reviewSession{app: a, answers: bufio.NewScanner(a.stdin)}).prompt(ctx, "Adopt, with these differences? [y/N] ")
 	return answer == "y" || answer == "yes"
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,45 +20,68 @@ import (
 )
 
 func (a *app) review() *cobra.Command {
-	command := a.verb("review [plugin]", "Walk through what waits for your decision", func(ctx context.Context, e *engine.Engine, args []string) error {
-		plugins, err := waitingPlugins(e, args)
-		if err != nil {
-			return err
-		}
-		for _, p := range plugins {
-			e.NoteShown(p)
-		}
-		if a.json {
-			return a.printJSON(object{"waiting": each(plugins, waitingJSON)})
-		}
-		if len(plugins) == 0 {
-			a.line("", "nothing waits for review")
-		}
-		answers := bufio.NewScanner(a.stdin)
-		for _, p := range plugins {
-			session := reviewSession{app: a, engine: e, plugin: p, answers: answers}
-			if err := session.run(ctx); errors.Is(err, errQuit) {
-				break
-			} else if err != nil {
-				return err
-			}
-		}
-		return nil
-	}, "review", "review guard")
-	command.Long = command.Short + ".\n\nWithout a terminal it prints what waits, asks nothing and decides nothing."
+	command := a.verb("review [plugin]", "Walk through what waits for your decision", a.runReview, "review", "review guard")
+	command.Long = command.Short + `.
+
+It also asks about what confined hooks were refused. For a plugin that you name, it offers its permissions even if nothing waits.
+Without a terminal it prints what waits, asks nothing and decides nothing.`
 	return command
 }
 
-func waitingPlugins(e *engine.Engine, args []string) ([]*engine.Plugin, error) {
+func (a *app) runReview(ctx context.Context, e *engine.Engine, args []string) error {
+	plugins, refusals, err := toReview(e, args)
+	if err != nil {
+		return err
+	}
+	waits := func(p *engine.Plugin) bool {
+		return review.WaitingCount(p) > 0 || len(args) > 0 && len(p.Waiting()) > 0
+	}
+	if a.json {
+		plugins = slices.DeleteFunc(plugins, func(p *engine.Plugin) bool { return !waits(p) })
+		for _, p := range plugins {
+			e.NoteShown(p)
+		}
+		return a.printJSON(object{"waiting": each(plugins, waitingJSON), "refusals": each(refusals, refusalJSON)})
+	}
+	answers, anyWaits := bufio.NewScanner(a.stdin), false
+	for _, p := range plugins {
+		hasRequests := len(review.WaitingRequests(p, refusals)) > 0
+		anyWaits = anyWaits || hasRequests || waits(p)
+		session := &reviewSession{app: a, engine: e, plugin: p, answers: answers}
+		if hasRequests {
+			err = session.settle(ctx, refusals)
+		}
+		if err == nil && waits(session.plugin) {
+			err = session.run(ctx)
+		}
+		if err != nil {
+			return unlessQuit(err)
+		}
+	}
+	if anyWaits {
+		return nil
+	}
+	a.line("", "nothing waits for review")
+	if len(args) == 0 {
+		return nil
+	}
+	session := &reviewSession{app: a, engine: e, plugin: plugins[0], answers: answers}
+	return unlessQuit(session.offerPermissions(ctx))
+}
+
+// toReview reads the plugin that was named, or every one, and what their hooks were refused.
+func toReview(e *engine.Engine, args []string) ([]*engine.Plugin, []engine.Refusal, error) {
 	if len(args) == 0 {
 		plugins, err := e.Plugins()
-		return slices.DeleteFunc(plugins, func(p *engine.Plugin) bool { return review.WaitingCount(p) == 0 }), err
+		refusals, refusalsErr := e.Refusals("")
+		return plugins, refusals, cmp.Or(err, refusalsErr)
 	}
 	p, err := e.Plugin(trustdb.ParseSelector(args[0]).Plugin)
-	if err != nil || len(p.Waiting()) == 0 {
-		return nil, err
+	if err != nil {
+		return nil, nil, err
 	}
-	return []*engine.Plugin{p}, nil
+	refusals, err := e.Refusals(p.ID)
+	return []*engine.Plugin{p}, refusals, err
 }
 
 // changeSinceDecision is nil for a plugin on which nothing was decided.
@@ -77,7 +101,10 @@ func waitingJSON(p *engine.Plugin) object {
 	return object{
 		"id": p.ID, "version": p.Definition.Version, "source": p.Source, "package_sha256": p.Digest, "change": changeSinceDecision(p),
 		"capabilities": each(p.Waiting(), func(c engine.Capability) object {
-			return object{"stable_id": c.StableID(), "status": c.Status, "definition_hash": c.Hash, "summary": reviewer.Describe(c)}
+			return merged(confinementJSON(c), object{
+				"stable_id": c.StableID(), "status": c.Status, "definition_hash": c.Hash, "summary": reviewer.Describe(c),
+				"declared_permissions": orEmpty(c.Declared()), "keep_refusing": orEmpty(c.Terms.KeepRefusing),
+			})
 		}),
 	}
 }
@@ -88,12 +115,69 @@ type reviewSession struct {
 	engine  *engine.Engine
 	plugin  *engine.Plugin
 	answers *bufio.Scanner
+	// shown are the capabilities that the questions are about, on the terms that the user has chosen so far.
+	shown []engine.Capability
 }
 
 var errQuit = errors.New("the user has stopped reviewing")
 
-func (s reviewSession) run(ctx context.Context) error {
+func unlessQuit(err error) error {
+	if errors.Is(err, errQuit) {
+		return nil
+	}
+	return err
+}
+
+func (s *reviewSession) canAsk() bool { return isTerminal(s.stdin) && isTerminal(s.stdout) }
+
+// current gives some of the shown capabilities on the terms that they have now.
+func (s *reviewSession) current(some []engine.Capability) []engine.Capability {
+	return slices.DeleteFunc(slices.Clone(s.shown), func(c engine.Capability) bool {
+		return !slices.ContainsFunc(some, func(other engine.Capability) bool { return other.StableID() == c.StableID() })
+	})
+}
+
+// settle asks about what the hooks that run were refused. It then reads the plugin
+// again, since the answers carry over to an update that waits.
+func (s *reviewSession) settle(ctx context.Context, refusals []engine.Refusal) (err error) {
+	defer s.line("", "")
+	if !s.canAsk() {
+		for _, request := range review.WaitingRequests(s.plugin, refusals) {
+			s.printRequestCommands(request)
+		}
+		return nil
+	}
+	s.shown = review.RunningSheet(s.plugin)
+	if err := s.askRequests(ctx, s.shown, refusals); err != nil {
+		return err
+	}
+	s.plugin, err = s.engine.Plugin(s.plugin.ID)
+	return err
+}
+
+// offerPermissions is the review of a plugin in which nothing waits.
+func (s *reviewSession) offerPermissions(ctx context.Context) error {
+	s.shown = review.RunningSheet(s.plugin)
+	if !s.canAsk() || len(s.shown) == 0 {
+		return nil
+	}
+	s.printPermissions(s.shown)
+	s.line("", "")
+	for {
+		answer, err := s.prompt(ctx, s.plugin.ID+": "+s.permissionKeys(s.shown)+"[q]uit? ")
+		if err != nil || answer == "" || answer == "q" || answer == "quit" {
+			return err
+		}
+		if err := s.answerPermissionKey(ctx, answer, s.shown); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *reviewSession) run(ctx context.Context) error {
 	p, change := s.plugin, changeSinceDecision(s.plugin)
+	s.engine.NoteShown(p)
+	s.shown = p.Waiting()
 	s.line(bold, "%s %s", p.ID, p.Definition.Version)
 	s.field("", "about", p.Definition.Description)
 	s.field("", "from", p.Source)
@@ -108,6 +192,7 @@ func (s reviewSession) run(ctx context.Context) error {
 	for _, c := range p.Waiting() {
 		s.describe(c, reviewer.Describe(c))
 	}
+	s.printPermissions(s.sheet(s.shown))
 	s.line("", "")
 	if change != nil {
 		s.line(bold, "Since %s", review.Version(change.Baseline))
@@ -115,7 +200,7 @@ func (s reviewSession) run(ctx context.Context) error {
 		s.printFileDiffs(*change)
 		s.line("", "")
 	}
-	if !isTerminal(s.stdin) || !isTerminal(s.stdout) {
+	if !s.canAsk() {
 		for _, selector := range review.Selectors(p) {
 			s.line("", "To approve exactly this: tenter approve %s --expect %s", selector, p.Digest)
 		}
@@ -125,16 +210,16 @@ func (s reviewSession) run(ctx context.Context) error {
 		s.line("", "")
 		return nil
 	}
-	return s.ask(ctx, p.ID, p.Waiting())
+	return s.ask(ctx, p.ID, s.shown)
 }
 
-func (s reviewSession) field(style style, label, text string) {
+func (s *reviewSession) field(style style, label, text string) {
 	if text != "" {
 		fmt.Fprintf(s.stdout, "  %s %s\n", s.paint(dim, fmt.Sprintf("%-9s", label)), s.paint(style, safetext.Line(text)))
 	}
 }
 
-func (s reviewSession) describe(c engine.Capability, summary review.Summary) {
+func (s *reviewSession) describe(c engine.Capability, summary review.Summary) {
 	s.line("", "")
 	s.line(bold, "%s %s: %s", review.Kind(c.Kind), c.Name(), strings.ToLower(review.Status(c)))
 	if c.Dropped {
@@ -149,10 +234,16 @@ func (s reviewSession) describe(c engine.Capability, summary review.Summary) {
 	reach := green
 	if c.Reach.RunsCommands() {
 		reach = red
+	} else if c.Reach.Confined {
+		reach = cyan
 	}
 	s.field(reach, "touches", summary.Touches)
 	for _, grant := range summary.Grants {
-		s.field("", "may", grant.Words)
+		if grant.Permission == "" {
+			s.field("", "may", grant.Words)
+		} else {
+			s.field("", "may", review.DescribePermission(grant.Permission).Phrase()) // The rest is under Permissions.
+		}
 	}
 	s.field("", "gets", summary.Gets)
 	s.field(cyan, "runs", summary.Runs)
@@ -169,18 +260,22 @@ func (s reviewSession) describe(c engine.Capability, summary review.Summary) {
 }
 
 // ask decides on capabilities together, at the hashes that were shown.
-func (s reviewSession) ask(ctx context.Context, name string, shown []engine.Capability) error {
-	choices := "[a]pprove, [r]eject, [f]iles, [s]kip, [q]uit"
+func (s *reviewSession) ask(ctx context.Context, name string, shown []engine.Capability) error {
+	choices := "[a]pprove, [r]eject, "
 	if len(shown) > 1 {
-		choices = "[a]pprove all, [r]eject all, [o]ne by one, [f]iles, [s]kip, [q]uit"
+		choices = "[a]pprove all, [r]eject all, [o]ne by one, "
 	}
 	mayKeep := name == s.plugin.ID && review.UpdateWaits(s.plugin)
 	if mayKeep {
 		choices = strings.Replace(choices, ", ", ", [k]eep the approved version, ", 1)
 	}
-	options := review.AsSeen(s.plugin, shown)
 	for {
-		answer, err := s.prompt(ctx, name+": "+choices+"? ")
+		shown = s.current(shown)
+		options := review.AsSeen(s.plugin, shown)
+		answer, err := s.prompt(ctx, name+": "+choices+s.permissionKeys(shown)+"[f]iles, [s]kip, [q]uit? ")
+		if err := s.answerPermissionKey(ctx, answer, shown); err != nil {
+			return err
+		}
 		switch {
 		case err != nil || answer == "q" || answer == "quit":
 			return errQuit
@@ -207,7 +302,7 @@ func (s reviewSession) ask(ctx context.Context, name string, shown []engine.Capa
 	}
 }
 
-func (s reviewSession) confirmed(ctx context.Context, shown []engine.Capability) bool {
+func (s *reviewSession) confirmed(ctx context.Context, shown []engine.Capability) bool {
 	if !slices.ContainsFunc(shown, review.NeedsConfirmation) {
 		return true
 	}
@@ -215,7 +310,13 @@ func (s reviewSession) confirmed(ctx context.Context, shown []engine.Capability)
 	return answer == "yes"
 }
 
-func (s reviewSession) prompt(ctx context.Context, question string) (string, error) {
+func (s *reviewSession) prompt(ctx context.Context, question string) (string, error) {
+	answer, err := s.promptExactly(ctx, question)
+	return strings.ToLower(answer), err
+}
+
+// promptExactly keeps the answer's capitals, which a path needs.
+func (s *reviewSession) promptExactly(ctx context.Context, question string) (string, error) {
 	fmt.Fprint(s.stdout, s.paint(bold, question))
 	answered := make(chan bool, 1)
 	if ctx.Err() == nil {
@@ -224,7 +325,7 @@ func (s reviewSession) prompt(ctx context.Context, question string) (string, err
 	select {
 	case more := <-answered:
 		if more {
-			return strings.ToLower(strings.TrimSpace(s.answers.Text())), nil
+			return strings.TrimSpace(s.answers.Text()), nil
 		}
 	case <-ctx.Done():
 	}
@@ -233,7 +334,7 @@ func (s reviewSession) prompt(ctx context.Context, question string) (string, err
 }
 
 // showFiles prints the files that are run, and says where the others are.
-func (s reviewSession) showFiles(shown []engine.Capability) {
+func (s *reviewSession) showFiles(shown []engine.Capability) {
 	files, err := s.plugin.Files()
 	if err != nil {
 		s.say("%v", err)

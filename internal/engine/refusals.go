@@ -9,6 +9,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine/internal/evaluate"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/refusals"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/session"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/verdict"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -131,4 +132,11 @@ func (x *index) stillApplies(notice session.Notice) bool {
 	return plugin != nil && slices.ContainsFunc(plugin.Slots, func(slot admission.Slot) bool {
 		return slot.InUse().IsApproved() && slot.InUse().TermsEntry() == notice.Decision
 	})
+}
+
+// Deed says what was refused, in words that can follow "wanted to". Its target is quoted and shortened.
+func (r Refusal) Deed() string {
+	refused := r.Refusal.Refusal
+	refused.Target = fromHomeFolder(refused.Target)
+	return verdict.Deed(refused)
 }

@@ -107,8 +107,15 @@ func declaredIn(pkg *engine.Package) map[capabilityKey]manifest.Capability {
 
 // asDeclared resolves an earlier package's capability on the terms that the user has now.
 func asDeclared(pkg *engine.Package, was manifest.Capability, is engine.Capability) engine.Capability {
-	choices := reach.Choices{Options: pkg.Options, Variables: is.Terms.Env}
-	declared := engine.Capability{Capability: was, Package: pkg, Terms: is.Terms, Reach: reach.Of(pkg.Definition, was, choices)}
+	declared := engine.Capability{Capability: was, Package: pkg, Terms: is.Terms}
+	// Its permissions are those that it declared, and those that are the user's own.
+	isNew := func(id reach.Permission) bool {
+		return slices.Contains(is.Declared(), id) && !slices.Contains(declared.Declared(), id)
+	}
+	isDropped := func(id reach.Permission) bool { return !slices.Contains(is.Declared(), id) }
+	allow := slices.Concat(slices.DeleteFunc(is.Reach.Permissions(), isNew), where(declared.Declared(), isDropped))
+	choices := reach.Choices{Options: pkg.Options, Variables: is.Terms.Env, Confined: !slices.Contains(allow, reach.PermitAll), Allow: allow}
+	declared.Reach = reach.Of(pkg.Definition, was, choices)
 	return declared.AsApproved()
 }
 
@@ -137,8 +144,18 @@ func (change *Change) addWhole(name string, c engine.Capability) {
 	for _, grant := range Grants(c) {
 		change.more(name, grant.Words)
 	}
+	change.addLeftOut(name, c, nil)
 	if needed := c.AsApproved().Reach.Needs.Names; len(needed) > 0 {
 		change.more(name, safetext.Line("Gets your variables "+someOf(needed)))
+	}
+}
+
+// addLeftOut names what a manifest newly asks for, and approval would not give.
+func (change *Change) addLeftOut(name string, c engine.Capability, askedBefore []reach.Permission) {
+	for _, id := range c.LeftOut() {
+		if permission := DescribePermission(id); !slices.Contains(askedBefore, id) {
+			change.more(name, withNote("Asks to "+permission.Phrase()+", which stays off unless you allow it", permission.Note))
+		}
 	}
 }
 
@@ -152,10 +169,15 @@ func (change *Change) compareOne(was, is engine.Capability) {
 	name := nameOf(is.Capability)
 	is = is.AsApproved()
 	for _, grant := range is.Reach.Beyond(was.Reach) {
-		change.more(name, inWords(grant).Words)
+		words := inWords(is, grant).Words
+		if grant.Kind == reach.Unconfined && was.Reach.Confined {
+			words = "No longer confined. " + allRights
+		}
+		change.more(name, words)
 	}
+	change.addLeftOut(name, is, was.Declared())
 	for _, grant := range was.Reach.Beyond(is.Reach) {
-		change.Declared = append(change.Declared, name+": no longer: "+inWords(grant).Words)
+		change.Declared = append(change.Declared, name+": no longer: "+inWords(was, grant).Words)
 	}
 	if before, now := Runs(was.Capability), Runs(is.Capability); before != now {
 		change.CodeChanged = change.CodeChanged || is.NeedsReview

@@ -62,10 +62,14 @@ func NeedsConfirmation(c engine.Capability) bool {
 	return c.Reach.Unconfined && !c.Dropped && !isEdit
 }
 
-// AsSeen ties a decision to the digest and the hashes that the user was shown.
+// AsSeen ties a decision to the digest, the hashes and the terms that the user was shown.
 func AsSeen(plugin *engine.Plugin, shown []engine.Capability) engine.DecideOptions {
+	terms := map[string]trustdb.Terms{}
+	for _, c := range shown {
+		terms[c.StableID()] = c.Terms
+	}
 	// An empty list covers nothing, where a nil one would cover everything.
-	return engine.DecideOptions{Expect: plugin.Digest, Seen: append([]engine.Capability{}, shown...)}
+	return engine.DecideOptions{Expect: plugin.Digest, Seen: append([]engine.Capability{}, shown...), TermsOf: terms}
 }
 
 // Selectors are the arguments with which a script approves what waits. The

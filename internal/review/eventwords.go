@@ -9,93 +9,69 @@ type eventWords struct {
 	blocks, blocked string
 	// also is what else its answer can do, if the hook may change things.
 	also string
-	// example holds the keys that the event adds to a payload.
-	example string
 }
-
-const (
-	exampleCall    = `"tool_name": "Bash", "tool_input": {"command": "rm -rf ~"}`
-	exampleRequest = `"llm_request": {"model": "example", "messages": [{"role": "user", "content": "Tidy up"}]}`
-)
 
 var events = map[hook.Event]eventWords{
 	hook.SessionStart: {
 		when: "When a session starts", sees: "The project's path",
-		example: `"source": "startup"`,
 	},
 	hook.UserPromptSubmit: {
 		when: "When you send a prompt", sees: "Every prompt that you send",
 		blocks: "block your prompt", blocked: "your prompt is blocked",
-		example: `"prompt": "Tidy up the build folder"`,
 	},
 	hook.PreToolUse: {
 		when: "Before the agent uses a tool", sees: "The tool's whole input: commands, paths and file contents",
 		blocks: "block the call, have you asked first", blocked: "the tool call is blocked",
-		example: exampleCall,
 	},
 	hook.PermissionRequest: {
 		when: "When the agent asks permission for a tool", sees: "The tool's whole input",
 		blocks: "refuse in your place", blocked: "permission is refused",
-		example: exampleCall,
 	},
 	hook.PostToolUse: {
 		when: "After the agent has used a tool", sees: "The tool's input and output, file contents included",
 		blocks: "object to the result", blocked: "the model is told",
-		example: `"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "README.md"}`,
 	},
 	hook.PostToolUseFailure: {
 		when: "After a failure of a tool", sees: "The tool's input and its error",
 		blocks: "give the model feedback", blocked: "the model is told",
-		example: `"tool_name": "Bash", "tool_input": {"command": "make"}, "error": "exit status 2"`,
 	},
 	hook.PostToolBatch: {
 		when: "After each batch of tool calls", sees: "The inputs and outputs of every call",
 		blocks: "object to the results", blocked: "the model is told",
-		example: `"tool_calls": [{` + exampleCall + `, "tool_response": ""}]`,
 	},
 	hook.PreLLMCall: {
 		when: "Before each request to the model", sees: "Previews of the conversation",
 		blocks: "block the request", blocked: "the request is blocked",
-		example: `"provider": "example", "messages": []`,
 	},
 	hook.PostLLMCall: {
 		when: "After each reply from the model", sees: "Previews of the conversation and the reply",
 		blocks: "block the reply", blocked: "the reply is blocked",
-		example: `"provider": "example", "output_text_preview": "Done."`,
 	},
 	hook.PreCompact: {
 		when: "Before the conversation is compacted", sees: "Why it is compacted",
-		example: `"trigger": "manual"`,
 	},
 	hook.PostCompact: {
 		when: "After the conversation is compacted", sees: "Why it was compacted, and perhaps the summary",
-		example: `"trigger": "manual"`,
 	},
 	hook.SubagentStart: {
 		when: "When a subagent starts", sees: "Which subagent it is",
-		example: `"agent_id": "a1", "agent_type": "general-purpose"`,
 	},
 	hook.SubagentStop: {
 		when: "When a subagent finishes", sees: "Its last message",
-		blocks:  "make it go on",
-		example: `"agent_id": "a1", "agent_type": "general-purpose", "stop_hook_active": false, "last_assistant_message": "Done."`,
+		blocks: "make it go on",
 	},
 	hook.Stop: {
 		when: "When the agent finishes a turn", sees: "Its last message",
-		blocks:  "make it go on",
-		example: `"stop_hook_active": false, "last_assistant_message": "Done."`,
+		blocks: "make it go on",
 	},
 	hook.StopFailure: {
 		when: "When a turn ends in an error", sees: "The error",
-		example: `"error": "rate_limit"`,
 	},
 	hook.SessionEnd: {
 		when: "When a session ends", sees: "Why it ended",
-		example: `"reason": "other"`,
 	},
 	hook.Notification: {
 		when: "When the agent notifies you", sees: "The notification",
-		example: `"notification_type": "permission_prompt", "message": "The agent needs your permission"`,
 	},
 	hook.Interrupt: {
 		when: "When you interrupt the agent", sees: "The project's path",
@@ -105,130 +81,104 @@ var events = map[hook.Event]eventWords{
 	},
 	hook.ToolUseStart: {
 		when: "When the agent starts a tool", sees: "The tool's whole input",
-		example: exampleCall,
 	},
 
 	hook.Setup: {
 		when: "When the agent is started to set up a project", sees: "Which kind of set-up it is",
-		example: `"trigger": "init"`,
 	},
 	hook.InstructionsLoaded: {
 		when: "When the agent loads a file of instructions", sees: "The file's path",
-		example: `"file_path": "CLAUDE.md", "memory_type": "Project", "load_reason": "session_start"`,
 	},
 	hook.UserPromptExpansion: {
 		when: "When you type a slash command", sees: "The command and its arguments",
 		blocks: "block the command", blocked: "the command is blocked",
-		example: `"command_name": "review", "command_args": "main", "prompt": "/review main"`,
 	},
 	hook.PreSkillShellCommand: {
 		when: "Before a skill runs a command with a tool", sees: "The command, and which skill it is in",
 		blocks: "block the command", blocked: "the command is blocked",
-		example: exampleCall + `, "command_name": "clean"`,
 	},
 	hook.PermissionDenied: {
 		when: "After the agent has refused a tool by itself", sees: "The tool's whole input, and the reason",
-		also:    "tell the model to try again",
-		example: exampleCall + `, "reason": "It deletes files"`,
+		also: "tell the model to try again",
 	},
 	hook.MessageDisplay: {
 		when: "While a reply is shown to you", sees: "Every reply, line by line",
-		also:    "change what you are shown",
-		example: `"index": 0, "final": true, "delta": "Done."`,
+		also: "change what you are shown",
 	},
 	hook.TaskCreated: {
 		when: "When the agent adds a task to its list", sees: "The task",
 		blocks: "take the task back", blocked: "the task is taken back",
-		example: `"task_id": "1", "task_subject": "Tidy up the build folder"`,
 	},
 	hook.TaskCompleted: {
 		when: "When the agent marks a task as done", sees: "The task",
 		blocks: "keep the task open", blocked: "the task stays open",
-		example: `"task_id": "1", "task_subject": "Tidy up the build folder"`,
 	},
 	hook.TeammateIdle: {
 		when: "When a teammate is about to go idle", sees: "Which teammate it is",
-		blocks:  "make it go on",
-		example: `"teammate_name": "tester"`,
+		blocks: "make it go on",
 	},
 	hook.ConfigChange: {
 		when: "When the agent's settings change", sees: "Which file changed",
 		blocks: "keep the change from taking effect", blocked: "the change does not take effect",
-		example: `"source": "project_settings", "file_path": ".claude/settings.json"`,
 	},
 	hook.CwdChanged: {
 		when: "When the agent moves to another folder", sees: "Both folders",
-		also:    "choose files to watch",
-		example: `"old_cwd": "/project", "new_cwd": "/project/docs"`,
+		also: "choose files to watch",
 	},
 	hook.DirectoryAdded: {
 		when: "When a folder is added to a session", sees: "The folder's path",
-		example: `"directory": "/library", "source": "slash_command"`,
 	},
 	hook.FileChanged: {
 		when: "When a watched file changes", sees: "The file's path",
-		also:    "choose files to watch",
-		example: `"file_path": ".envrc", "event": "change"`,
+		also: "choose files to watch",
 	},
 	hook.WorktreeCreate: {
 		when: "When a worktree is wanted, in the agent's place", sees: "The worktree's name",
 		blocks: "refuse to make it", blocked: "no worktree is made",
-		also:    "choose the folder that the agent works in",
-		example: `"name": "feature"`,
+		also: "choose the folder that the agent works in",
 	},
 	hook.WorktreeRemove: {
 		when: "When a worktree is removed", sees: "The worktree's path",
-		example: `"worktree_path": "/worktrees/feature"`,
 	},
 	hook.Elicitation: {
 		when: "When an MCP server asks you something", sees: "The question",
 		blocks: "decline in your place", blocked: "the question is declined",
-		also:    "answer in your place",
-		example: `"mcp_server_name": "example", "message": "Which account?"`,
+		also: "answer in your place",
 	},
 	hook.ElicitationResult: {
 		when: "When you have answered an MCP server", sees: "Your answer, whatever it holds",
 		blocks: "hold your answer back", blocked: "your answer is held back",
-		also:    "change your answer",
-		example: `"mcp_server_name": "example", "action": "accept", "content": {"account": "test"}`,
+		also: "change your answer",
 	},
 	hook.PreModelSwitch: {
 		when: "Before the model is switched", sees: "Both models, and the cost of switching",
 		blocks: "block the switch", blocked: "the switch is blocked",
-		also:    "spare you its confirmation",
-		example: `"from_model": "small", "to_model": "large", "source": "command"`,
+		also: "spare you its confirmation",
 	},
 	hook.PostModelSwitch: {
 		when: "After the model is switched", sees: "Both models",
-		example: `"from_model": "small", "to_model": "large", "source": "command"`,
 	},
 	hook.PreModelRequest: {
 		when: "Before each request to the model", sees: "Which model it is, and nothing of the conversation",
-		example: `"kind": "sampling", "request_id": "r1", "attempt_number": 1`,
 	},
 	hook.PostModelRequest: {
 		when: "After each request to the model", sees: "How it ended, and the tokens that it used",
-		example: `"kind": "sampling", "request_id": "r1", "status": "completed"`,
 	},
 	hook.BeforeModel: {
 		when: "Before each request to the model", sees: "The whole conversation",
 		blocks: "block the request", blocked: "the request is blocked",
-		also:    "change it or reply in the model's place",
-		example: exampleRequest,
+		also: "change it or reply in the model's place",
 	},
 	hook.BeforeToolSelection: {
 		when: "Before the model is offered its tools", sees: "The whole conversation",
-		also:    "choose which tools the model may use",
-		example: exampleRequest,
+		also: "choose which tools the model may use",
 	},
 	hook.AfterModel: {
 		when: "After each piece of a reply from the model", sees: "The whole conversation, and the reply",
 		blocks: "block the reply", blocked: "the reply is blocked",
-		also:    "change it",
-		example: exampleRequest + `, "llm_response": {"text": "Done."}`,
+		also: "change it",
 	},
 	hook.PreCompress: {
 		when: "Whenever the agent considers compressing the conversation", sees: "Why it does",
-		example: `"trigger": "auto"`,
 	},
 }

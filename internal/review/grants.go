@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/docker/go-units"
@@ -16,6 +17,8 @@ import (
 type Grant struct {
 	Words string `json:"words"`
 	Key   string `json:"key"`
+	// Permission is set in place of Key for one that the user can switch.
+	Permission reach.Permission `json:"permission,omitempty"`
 }
 
 // Unsandboxed is the headline of whatever runs with the user's rights.
@@ -28,6 +31,8 @@ func Touches(c engine.Capability) string {
 		return agentPartTouches(c)
 	case c.Reach.Unconfined:
 		return Unsandboxed
+	case c.Reach.Confined:
+		return confinedTouches(c.Reach)
 	case c.Reach.RunsCommands():
 		return "Can run commands as you, by changing or allowing the agent's tool calls"
 	case c.MCPServer != nil:
@@ -59,12 +64,19 @@ func Grants(c engine.Capability) (grants []Grant) {
 		if grant.Kind == reach.Unconfined || grant.Kind == reach.Network && c.MCPServer != nil && !strings.Contains(c.MCPServer.URL, "${") {
 			continue
 		}
-		grants = append(grants, inWords(grant))
+		if c.Reach.Confined && slices.Contains([]reach.Kind{reach.Process, reach.ReadWorkspace, reach.Data}, grant.Kind) {
+			continue // Every confined hook has these, as ConfinedLimits says.
+		}
+		grants = append(grants, inWords(c, grant))
 	}
 	return grants
 }
 
-func inWords(grant reach.Grant) Grant {
+func inWords(c engine.Capability, grant reach.Grant) Grant {
+	if id := grant.Permission(); c.Reach.Confined && id != "" {
+		permission := DescribePermission(id)
+		return Grant{Words: withNote("May "+permission.Phrase(), permission.Note), Permission: id}
+	}
 	words, key := describeGrant(grant)
 	return Grant{Words: safetext.Line(words), Key: safetext.Line(key)}
 }
@@ -73,6 +85,8 @@ func describeGrant(g reach.Grant) (words, key string) {
 	switch g.Kind {
 	case reach.Unconfined:
 		return Unsandboxed, "command"
+	case reach.Process:
+		return "Runs as a confined process, which can start programs and read the conversation", "command"
 	case reach.ReadWorkspace:
 		return "Reads this project's files", `workspace = "read"`
 	case reach.WriteWorkspace:

@@ -12,6 +12,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // Summary is what a person needs in order to decide on one capability. A field
@@ -24,6 +25,9 @@ type Summary struct {
 	// Touches is the headline: sandboxed or not, and with what.
 	Touches string  `json:"touches"`
 	Grants  []Grant `json:"grants,omitempty"`
+	// Limits is what a confined hook can do with no permission, and NoSandbox why a hook cannot be, or is not, confined.
+	Limits    []string `json:"limits,omitempty"`
+	NoSandbox string   `json:"no_sandbox,omitempty"`
 	// Runs is the exact command, module, URL or file.
 	Runs string `json:"runs"`
 	// Warnings say what approval does not cover.
@@ -36,7 +40,7 @@ type Summary struct {
 	// Withheld names variables that its code calls for and will not get.
 	Withheld  []string `json:"withheld_variables,omitempty"`
 	OnFailure string   `json:"on_failure,omitempty"`
-	// Terms are what the user added to their last approval, which the next one keeps.
+	// Terms are what the user added to their last approval, other than permissions. The next one keeps them.
 	Terms string `json:"terms,omitempty"`
 	// Meanwhile says which copy runs until the user decides.
 	Meanwhile string `json:"meanwhile,omitempty"`
@@ -64,7 +68,7 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 	case c.Hook != nil:
 		s.When, s.Sees, s.Decides, s.OnFailure = When(c.Hook), sees(c.Hook), decides(c), onFailure(c)
 		if c.Hook.Runtime() == manifest.RuntimeProcess {
-			s.Warnings = r.processWarnings(c)
+			s.Warnings, s.Limits, s.NoSandbox = r.processWarnings(c), Sheet{c}.Limits(), WhyNoSandbox(c)
 			r.describeVariables(&s, c)
 		} else if warning := lookAlikes("command", s.Runs); warning != "" {
 			s.Warnings = []string{warning}
@@ -94,8 +98,14 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 			s.Decides += ", and hold the agent up while it thinks"
 		}
 	}
-	s.Terms, s.Meanwhile = safetext.Line(c.Terms.String()), WhichCopyRuns(c)
+	s.Terms, s.Meanwhile = OtherTerms(c.Terms), WhichCopyRuns(c)
 	return s
+}
+
+// OtherTerms lists those of the user's terms that a [Sheet] does not show.
+func OtherTerms(terms trustdb.Terms) string {
+	terms.Confined, terms.Allow, terms.KeepRefusing = false, nil, nil
+	return safetext.Line(terms.String())
 }
 
 // Runs is exactly what a capability starts or is.

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
@@ -26,15 +24,10 @@ func prepared(t *testing.T, files fixture.Files) *engine.Plugin {
 	return candidate.Plugin
 }
 
-func TestEveryEventHasWordsAndAnExample(t *testing.T) {
+func TestEveryEventHasWords(t *testing.T) {
 	for _, spec := range hook.Specs {
-		for matcher, tool := range map[string]string{"": "Bash", "Edit|Read": "Edit"} {
-			h := &manifest.Hook{Event: spec.Event, Matcher: matcher}
-			example := review.Example(manifest.Tenter, h, `/a "b"`)
-			if !gjson.ValidBytes(example) || gjson.GetBytes(example, "cwd").Str != `/a "b"` || spec.MatchKey == hook.ToolKey && gjson.GetBytes(example, hook.ToolKey).Str != tool {
-				t.Errorf("%s with matcher %q: %s", spec.Event, matcher, example)
-			}
-			if when := review.When(h); strings.Contains(when, string(spec.Event)) {
+		for _, matcher := range []string{"", "Edit|Read"} {
+			if when := review.When(&manifest.Hook{Event: spec.Event, Matcher: matcher}); strings.Contains(when, string(spec.Event)) {
 				t.Errorf("%s has no plain words: %s", spec.Event, when)
 			}
 		}

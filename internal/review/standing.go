@@ -60,6 +60,7 @@ var windowRemedies = map[obstacle.Kind]string{
 	obstacle.Altered:            "Restore it from its source. Until then none of it runs.",
 	obstacle.AlteredEarlier:     "Review its update to move on. Until then none of it runs.",
 	obstacle.ScriptChanged:      "Approve the change or undo it: a script runs only as you have approved it.",
+	obstacle.CannotConfine:      "It does not run here unless you give it all your rights, under Permissions.",
 	obstacle.MissingOption:      "Set it under the plugin's settings.",
 }
 

@@ -34,9 +34,9 @@ var systemPlaces = []string{"/dev/", "/bin/", "/usr/bin/"}
 // processWarnings says what approving a process does not cover.
 func (r *Reviewer) processWarnings(c engine.Capability) []string {
 	process := c.Process()
-	warnings := []string{
-		"It has all your rights: it can read or change any file of yours, and use the network. " +
-			"Approval does not cover what it adds to its own folder, such as dependencies.",
+	warnings := []string{"Approval does not cover what it adds to its own folder, such as dependencies."}
+	if c.Reach.Unconfined {
+		warnings[0] = allRights + " " + warnings[0]
 	}
 	warn := func(text string) {
 		if text = safetext.Line(text); text != "" && !slices.Contains(warnings, text) {

@@ -28,6 +28,7 @@ const (
 	Barred   Glyph = ring + "M5.8 5.8L18.2 18.2"
 	Dash     Glyph = ring + "M8 12H16"
 	Info     Glyph = ring + "M12 11.5V16M12 8V8.2"
+	Question Glyph = ring + "M9.5 9.7C9.5 6.5 14.5 6.5 14.5 9.7C14.5 11.5 12 11.5 12 13.5M12 16.5V16.7"
 	Compass  Glyph = ring + "M15.7 8.3L13.7 13.7L8.3 15.7L10.3 10.3Z"
 	Rising   Glyph = ring + "M12 16.5V8M8.5 11.3L12 7.8L15.5 11.3"
 	Shield   Glyph = shield + "M9 12L11.3 14.2L15.2 9.7"

@@ -69,7 +69,7 @@ func (l *Launcher) confinedFolders(c *admission.Copy, caller Caller) (grants.Req
 		Caller: caller.Env, Dir: caller.Dir, Project: caller.Getenv("CLAUDE_PROJECT_DIR"),
 		Session: caller.Session, Transcripts: caller.Transcripts, Asked: caller.Asked,
 		Private: l.privateDir(c.Version), Data: l.DataDir(c.Version),
-		OwnData: SharesData(c.Record, c.Version) && !slices.Contains(c.Reach.Write, reach.DataFolder),
+		OwnData: KeepsDataApart(c),
 	}
 	for _, script := range caller.Scripts {
 		request.Scripts = append(request.Scripts, script.Path)
@@ -113,6 +113,11 @@ func pluginWrites(record *trustdb.Plugin) (places []string) {
 		}
 	}
 	return places
+}
+
+// KeepsDataApart reports whether a hook gets a data folder of its own, in place of the plugin's.
+func KeepsDataApart(c *admission.Copy) bool {
+	return c.Reach.Confined && SharesData(c.Record, c.Version) && !slices.Contains(c.Reach.Write, reach.DataFolder)
 }
 
 // SharesData reports whether code with all the user's rights is given a version's data folder.

@@ -1,0 +1,277 @@
+package cli
+
+// This file is the part of "tenter review" that shows and changes permissions.
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mitchellh/go-wordwrap"
+	"golang.org/x/term"
+
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// sheet has the process hooks among some shown capabilities, on the terms that they have now.
+func (s *reviewSession) sheet(only []engine.Capability) review.Sheet {
+	return review.SheetOf(s.current(only))
+}
+
+// permissionKeys are the choices that a question about some capabilities gains.
+func (s *reviewSession) permissionKeys(shown []engine.Capability) (keys string) {
+	if len(s.sheet(shown).Switches()) > 0 {
+		keys = "[p]ermissions, "
+	}
+	if len(s.sheet(shown).Confined()) > 0 {
+		keys += "[t]ry on examples, "
+	}
+	return keys
+}
+
+// answerPermissionKey does nothing for an answer that is none of those.
+func (s *reviewSession) answerPermissionKey(ctx context.Context, answer string, shown []engine.Capability) (err error) {
+	switch hooks := s.sheet(shown); {
+	case (answer == "p" || answer == "permissions") && len(hooks.Switches()) > 0:
+		err = s.changePermissions(ctx, shown)
+	case (answer == "t" || answer == "try") && len(hooks.Confined()) > 0:
+		err = s.tryExamples(ctx, shown)
+	default:
+		return nil
+	}
+	if err == nil {
+		s.printPermissions(s.sheet(shown))
+		s.line("", "")
+	}
+	return err
+}
+
+// printPermissions says what holds for the hooks, and lists the switches that are on or asked for.
+func (s *reviewSession) printPermissions(hooks review.Sheet) {
+	if len(hooks) == 0 {
+		return
+	}
+	s.line("", "")
+	s.line(bold, "Permissions of %s", hooks.Names())
+	s.paragraph(red, "  ", hooks.NoSandbox())
+	for _, limit := range hooks.Limits() {
+		s.paragraph("", "  ", limit)
+	}
+	for _, choice := range hooks.Switches() {
+		if (choice.IsOn() || choice.Declared) && choice.ID != reach.PermitAll {
+			s.printSwitch("  ", choice)
+		}
+	}
+	for _, kept := range hooks.Kept() {
+		s.paragraph("", "  ", kept.String())
+	}
+}
+
+func (s *reviewSession) printSwitch(margin string, choice review.Switch) {
+	position, tone := "off ", style("")
+	if choice.IsPartly() {
+		position, tone = "some", yellow
+	} else if choice.IsOn() {
+		position, tone = "on  ", yellow
+	}
+	s.line(tone, "%s%s  %s", margin, position, choice.Words)
+	s.paragraph(dim, strings.Repeat(" ", len(margin+position)+2), strings.TrimSpace(choice.Note+" "+choice.Standing()))
+}
+
+// changePermissions lets the user work the switches of some hooks until they are done.
+func (s *reviewSession) changePermissions(ctx context.Context, only []engine.Capability) error {
+	for {
+		hooks := s.sheet(only)
+		edits := s.printChoices(hooks)
+		choices := "A number switches it"
+		if len(hooks.Confined()) > 0 {
+			choices += `; "read PATH" or "write PATH" adds a path`
+		}
+		if len(hooks) > 1 {
+			choices += "; [o]ne hook at a time"
+		}
+		s.paragraph("", "", choices+".")
+		answer, err := s.promptExactly(ctx, "Which, or Enter when done? ")
+		if err != nil || answer == "" {
+			return err
+		}
+		if err := s.answerChoice(ctx, hooks, edits, answer); err != nil {
+			return err
+		}
+	}
+}
+
+// printChoices numbers the switches and the kept refusals, and returns what each number does.
+func (s *reviewSession) printChoices(hooks review.Sheet) (edits []review.Edit) {
+	s.line("", "")
+	s.line(bold, "Permissions of %s", hooks.Names())
+	s.paragraph(red, "  ", hooks.NoSandbox())
+	for _, choice := range hooks.Switches() {
+		edits = append(edits, choice.Toggle())
+		s.printSwitch(fmt.Sprintf("%3d  ", len(edits)), choice)
+	}
+	for _, kept := range hooks.Kept() {
+		edits = append(edits, kept.TakeBack())
+		s.line("", "%3d  %s. Choose this to be asked again.", len(edits), kept)
+	}
+	return edits
+}
+
+func (s *reviewSession) answerChoice(ctx context.Context, hooks review.Sheet, edits []review.Edit, answer string) error {
+	verb, place, _ := strings.Cut(answer, " ")
+	number, _ := strconv.Atoi(answer)
+	switch verb = strings.ToLower(verb); {
+	case number >= 1 && number <= len(edits):
+		return s.edit(ctx, edits[number-1])
+	case (verb == "read" || verb == "write") && len(hooks.Confined()) > 0:
+		edit, err := hooks.AllowPath(strings.TrimSpace(place), verb == "write")
+		if err != nil {
+			s.line(red, "Nothing was added: %v", err)
+			return nil
+		}
+		return s.edit(ctx, edit)
+	case verb == "o" && len(hooks) > 1:
+		for i := range hooks {
+			if err := s.changePermissions(ctx, hooks[i:i+1]); err != nil {
+				return err
+			}
+		}
+	case verb == "q" || verb == "quit":
+		return errQuit
+	default:
+		s.line(red, "%q is none of the choices.", answer)
+	}
+	return nil
+}
+
+// edit keeps a change for the approval of hooks that wait, and makes it at once for those that run.
+func (s *reviewSession) edit(ctx context.Context, edit review.Edit) error {
+	if edit.NeedsConfirmation() {
+		s.paragraph(red, "", edit.Gives.Note)
+		answer, err := s.prompt(ctx, edit.Question()+` Type "yes" to allow it: `)
+		if answer != "yes" {
+			s.line("", "Nothing was changed.")
+			return err
+		}
+	}
+	changed := slices.Clone(s.shown)
+	for i, c := range changed {
+		if !edit.Concerns(c) {
+			continue
+		}
+		terms, err := edit.Draft(c)
+		if err != nil {
+			s.line(red, "%v", err)
+			return nil
+		}
+		changed[i] = c.WithTerms(terms)
+	}
+	if err := edit.Save(ctx, s.engine); err != nil {
+		return err
+	}
+	s.shown = changed
+	if slices.ContainsFunc(edit.Hooks, engine.Capability.IsApproved) {
+		s.line(green, "Saved. It counts from the next event.")
+	}
+	return nil
+}
+
+// tryExamples runs some hooks confined, and asks about what they wanted.
+func (s *reviewSession) tryExamples(ctx context.Context, only []engine.Capability) error {
+	s.paragraph("", "", review.TrialTerms)
+	trial := engine.Trial{Env: os.Environ(), Processes: nativehost.Host{}}
+	refusals, faults := s.sheet(only).TryExamples(ctx, s.engine, trial, s.progress())
+	if ctx.Err() != nil {
+		return errQuit
+	}
+	for _, fault := range faults {
+		s.line(red, "%s", fault)
+	}
+	if len(s.sheet(only).Requests(refusals))+len(faults) == 0 {
+		s.paragraph(green, "", review.NothingWanted)
+	}
+	return s.askRequests(ctx, only, refusals)
+}
+
+// askRequests asks about each thing that the hooks wanted, unless an earlier answer has settled it.
+func (s *reviewSession) askRequests(ctx context.Context, only []engine.Capability, refusals []engine.Refusal) error {
+	var skipped []reach.Permission
+	for {
+		requests := slices.DeleteFunc(s.sheet(only).Requests(refusals), func(r review.Request) bool { return slices.Contains(skipped, r.ID) })
+		if len(requests) == 0 {
+			return nil
+		}
+		request, choices := requests[0], "[k]eep refusing, [s]kip, [q]uit? "
+		if request.Grants != nil {
+			choices = "[a]llow, " + choices
+		}
+		s.printRequest(request)
+		answer, err := s.prompt(ctx, choices)
+		switch {
+		case err != nil || answer == "q" || answer == "quit":
+			return errQuit
+		case answer == "s" || answer == "skip" || answer == "":
+			skipped = append(skipped, request.ID)
+		case answer == "k" || answer == "keep":
+			err = s.edit(ctx, request.KeepRefusing())
+		case request.Grants != nil && (answer == "a" || answer == "allow"):
+			err = s.edit(ctx, request.Allow())
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (s *reviewSession) printRequest(request review.Request) {
+	s.line("", "")
+	s.line(bold, "%s", request.Wanted)
+	s.line("", "  %s", request.Offer())
+	if request.Grants != nil {
+		s.paragraph(yellow, "  ", request.Grants.Note)
+	}
+	s.paragraph("", "  ", request.Stakes())
+}
+
+// printRequestCommands stands in for the question where there is no terminal.
+func (s *reviewSession) printRequestCommands(request review.Request) {
+	s.printRequest(request)
+	for _, c := range request.Hooks {
+		command := "tenter approve " + obstacle.Quote(c.StableID()) + " --running"
+		if request.Grants != nil {
+			s.line("", "  To allow it: %s --allow %s", command, obstacle.Quote(string(request.Grants.ID)))
+		}
+		s.line("", "  To keep refusing: %s --keep-refusing %s", command, obstacle.Quote(string(request.ID)))
+	}
+}
+
+// paragraph prints text that is already escaped, in lines that fit the terminal. It prints nothing for none.
+func (s *reviewSession) paragraph(tone style, margin, text string) {
+	if text == "" {
+		return
+	}
+	width := 0
+	if file, is := s.stdout.(*os.File); is {
+		width, _, _ = term.GetSize(int(file.Fd())) // What is no terminal gets one line.
+	}
+	if room := width - len(margin) - 1; room > 20 {
+		text = wordwrap.WrapString(text, uint(room))
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		s.line(tone, "%s%s", margin, line)
+	}
+}
+
+func refusalJSON(refusal engine.Refusal) object {
+	return object{
+		"plugin": refusal.Plugin, "hook": refusal.Hook, "access": refusal.Access, "target": refusal.Target,
+		"permission": orNull(refusal.Permission), "keep_refusing": refusal.ToKeepRefusing(), "count": refusal.Count, "time": refusal.Time,
+	}
+}

@@ -1,0 +1,86 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// ConfinedLimits says what a confined hook can do before it is given any permission.
+const ConfinedLimits = "A confined hook can read this project (not its secret files, such as .env), the conversation and " +
+	"installed programs, and write in its own folders; anything else needs your permission."
+
+const (
+	allRights = "It has all your rights: it can read or change any file of yours, and use the network."
+	dataApart = "Its data is kept apart from that of the plugin's server and other parts with no sandbox, which will not see what it saves."
+)
+
+// confinedTouches is the headline of a confined hook.
+func confinedTouches(r reach.Reach) string {
+	parts := []string{"reads this project"}
+	if r.Workspace == manifest.WorkspaceWrite {
+		parts[0] = "reads and changes this project"
+	}
+	if paths := len(r.Read) + len(r.Write); paths > 0 {
+		parts[0] += " and has " + Count(paths, "other path")
+	}
+	if r.Network {
+		parts = append(parts, "uses the network")
+	} else {
+		parts = append(parts, "no network")
+	}
+	if slices.ContainsFunc(r.Permissions(), reach.Permission.ReachesCredentials) {
+		parts = append(parts, "reaches your credentials")
+	}
+	headline := "Confined: " + strings.Join(parts, ", ")
+	if slices.ContainsFunc(r.Permissions(), reach.Permission.RunsCodeOutside) {
+		headline += "; can get code run outside"
+	}
+	return headline
+}
+
+// WhyNoSandbox says what keeps a process hook from being confined, other than the user's own choice.
+func WhyNoSandbox(c engine.Capability) string {
+	if !c.IsProcessHook() || !c.Reach.Unconfined {
+		return ""
+	}
+	if why := c.CannotConfine(); why != nil {
+		return "No sandbox, because this machine cannot confine a hook: " + safetext.Line(why.Error()) + "."
+	}
+	if slices.Contains(c.Declared(), reach.PermitAll) {
+		return "No sandbox, because its author asks for all your rights."
+	}
+	return ""
+}
+
+// Limits says, each thing once, what holds for the hooks whatever their switches.
+func (s Sheet) Limits() (lines []string) {
+	if len(s.Confined()) > 0 {
+		lines = append(lines, ConfinedLimits)
+	}
+	if slices.ContainsFunc(s, engine.Capability.KeepsDataApart) {
+		lines = append(lines, dataApart)
+	}
+	return lines
+}
+
+// NoSandbox names the hooks that have all the user's rights, and why. It is empty if none has.
+func (s Sheet) NoSandbox() string {
+	open := s.Unconfined()
+	if len(open) == 0 {
+		return ""
+	}
+	words := open.Names() + " has all your rights."
+	if len(open) > 1 {
+		words = open.Names() + " have all your rights."
+	}
+	why := WhyNoSandbox(open[0])
+	if slices.ContainsFunc(open, func(c engine.Capability) bool { return WhyNoSandbox(c) != why }) {
+		why = ""
+	}
+	return strings.TrimSpace(words + " " + why)
+}

@@ -1,0 +1,133 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// Request is something that a plugin's confined hooks wanted and were refused. The
+// user allows it or keeps refusing it, and neither is the default.
+type Request struct {
+	// Hooks are those that wanted it, and the only ones that the answer is about.
+	Hooks Sheet
+	// Wanted is the question, as in `hookify wanted to read "~/.config/x"`.
+	Wanted string
+	// Grants is what allowing it would give, which may be more than was wanted. It is nil if nothing would.
+	Grants *Permission
+	// ID tells it from the plugin's other requests. It is not escaped.
+	ID reach.Permission
+}
+
+// Requests gathers the refusals of the hooks by what would settle them. It leaves out
+// those that the hooks' terms have settled, and those of any other hook.
+func (s Sheet) Requests(refusals []engine.Refusal) (requests []Request) {
+	// A refusal that comes again must neither move its request nor change its words.
+	refusals = slices.SortedFunc(slices.Values(refusals), func(a, b engine.Refusal) int {
+		return cmp.Or(cmp.Compare(a.ToKeepRefusing(), b.ToKeepRefusing()), strings.Compare(a.Hook, b.Hook))
+	})
+	confined := s.Confined()
+	for _, refusal := range refusals {
+		i := slices.IndexFunc(confined, func(c engine.Capability) bool { return c.Plugin == refusal.Plugin && c.ID == refusal.Hook })
+		if i < 0 || isSettled(refusal, confined[i]) {
+			continue
+		}
+		if len(requests) == 0 || requests[len(requests)-1].ID != refusal.ToKeepRefusing() {
+			requests = append(requests, newRequest(refusal))
+		}
+		last := &requests[len(requests)-1]
+		if !slices.ContainsFunc(last.Hooks, func(c engine.Capability) bool { return c.ID == refusal.Hook }) {
+			last.Hooks = append(last.Hooks, confined[i])
+		}
+	}
+	return requests
+}
+
+func isSettled(refusal engine.Refusal, c engine.Capability) bool {
+	return refusal.IsSettledBy(c.Terms.KeepRefusing) || refusal.Permission.IsIncludedIn(c.Terms.Allow)
+}
+
+func newRequest(refusal engine.Refusal) Request {
+	request := Request{Wanted: safetext.Line(refusal.Plugin + " wanted to " + refusal.Deed()), ID: refusal.ToKeepRefusing()}
+	if refusal.Permission != "" {
+		request.Grants = new(DescribePermission(refusal.Permission))
+	}
+	return request
+}
+
+// WaitingRequests are those of a plugin's hooks that run. A disabled plugin asks for no attention.
+func WaitingRequests(plugin *engine.Plugin, refusals []engine.Refusal) []Request {
+	if !plugin.Enabled || len(refusals) == 0 {
+		return nil
+	}
+	return RunningSheet(plugin).Requests(refusals)
+}
+
+// Offer says what Allow would really give, and to which hooks.
+func (r Request) Offer() string {
+	if r.Grants == nil {
+		return "No permission allows that."
+	}
+	return "Allow lets " + r.Hooks.Names() + " " + r.Grants.Phrase() + "."
+}
+
+// Stakes says what the answer means for the tool calls that the hooks guard, and is empty if they guard none.
+func (r Request) Stakes() string {
+	isGuard := func(c engine.Capability) bool { return c.Hook.IsGuard() }
+	if !slices.ContainsFunc(r.Hooks, isGuard) || r.ID == reach.PermitAllow {
+		return ""
+	}
+	return "Until you answer, each tool call at which this happens needs your consent. If you keep refusing, it judges them without this."
+}
+
+// Allow is the first answer. There is none if Grants is nil.
+func (r Request) Allow() Edit { return r.Hooks.Allow(r.Grants.ID) }
+
+// KeepRefusing is the other. The hooks go on without it, and the user is not asked again.
+func (r Request) KeepRefusing() Edit { return r.Hooks.keepRefusing(r.ID) }
+
+// Refused tells of one refusal in a run, and of the permission that would lift it.
+func Refused(refusal reach.Refusal) string {
+	words := safetext.Line("It wanted to "+engine.Refusal{Refusal: refusal}.Deed()) + ", and was refused."
+	if refusal.Permission == "" {
+		return words
+	}
+	return words + " That takes the permission to " + DescribePermission(refusal.Permission).Phrase() + "."
+}
+
+// TrialTerms says what a trial on the examples does. It starts only when the user asks.
+const TrialTerms = "A trial really runs the hooks, on made-up events. They are confined, have no network, " +
+	"read only what is switched on, and write only in scratch folders."
+
+// NothingWanted is the result of a trial that leaves nothing to settle.
+const NothingWanted = "On the examples, nothing more was wanted. A real session may still bring something up."
+
+// TryExamples runs each confined hook on the built-in examples, on the terms that it has
+// on the sheet. Faults has a sentence for each hook that could not be tried.
+func (s Sheet) TryExamples(
+	ctx context.Context, e *engine.Engine, trial engine.Trial, progress engine.Progress,
+) (refusals []engine.Refusal, faults []string) {
+	for _, c := range s.Confined() {
+		if ctx.Err() != nil {
+			break
+		}
+		if progress != nil {
+			progress("Trying " + c.ID)
+		}
+		trial.Expect, trial.Terms = c.Hash, new(c.AsApproved().Terms)
+		wanted, err := e.TryExamples(ctx, c.StableID(), trial)
+		if named, is := errors.AsType[*engine.Error](err); is {
+			faults = append(faults, safetext.Line(named.Message))
+		} else if err != nil {
+			faults = append(faults, safetext.Line(err.Error()))
+		}
+		refusals = append(refusals, wanted...)
+	}
+	return refusals, faults
+}
