@@ -14,6 +14,15 @@ import (
 // folder to another program.
 func (p *Package) RefreshWorkDir() error { return p.refreshWorkDir() }
 
+// SharesData reports whether the plugin gives its data folder to code that has all the user's
+// rights, or will once it is approved as it stands. Its confined hooks can then read that
+// folder, and keep what they write apart, unless they are allowed write:${data}.
+func (p *Plugin) SharesData() bool {
+	return slices.ContainsFunc(p.Capabilities, func(c Capability) bool {
+		return c.Reach.Unconfined && (c.Hook == nil || !c.Rejected)
+	})
+}
+
 func (e *Engine) refreshWorkDir(version *trustdb.Version) error {
 	return e.refreshCopy(e.launcher.WorkingCopy(version), version)
 }

@@ -4,7 +4,6 @@ package paths
 
 import (
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -73,11 +72,39 @@ func ReadAtMost(dir, path string, limit int64) ([]byte, error) {
 
 // RemoveAll deletes a tree that may hold read-only folders.
 func RemoveAll(dir string) error {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
+	if err := os.RemoveAll(dir); err == nil {
 		return nil
-	})
+	}
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+		_ = os.Chmod(dir, 0o700)
+		if root, err := os.OpenRoot(dir); err == nil {
+			makeWritable(root, ".")
+			_ = root.Close()
+		}
+	}
 	return os.RemoveAll(dir)
+}
+
+// RemoveAllIn is RemoveAll within a root, out of which no link leads.
+func RemoveAllIn(root *os.Root, name string) error {
+	if info, err := root.Lstat(name); err == nil && info.IsDir() {
+		makeWritable(root, name)
+	}
+	return root.RemoveAll(name)
+}
+
+// makeWritable goes through a root, since a hook's child may still be running, and swap a folder for a link.
+func makeWritable(root *os.Root, name string) {
+	_ = root.Chmod(name, 0o700)
+	folder, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return
+	}
+	entries, _ := folder.ReadDir(-1)
+	_ = folder.Close()
+	for _, entry := range entries {
+		if entry.IsDir() {
+			makeWritable(root, filepath.Join(name, entry.Name()))
+		}
+	}
 }

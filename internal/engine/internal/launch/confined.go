@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -30,6 +29,10 @@ func (l *Launcher) privateDir(version *trustdb.Version) string {
 func (l *Launcher) confinedProcess(c *admission.Copy, caller Caller) (Prepared, error) {
 	if runtime.GOOS != "linux" {
 		return Prepared{}, cmp.Or(nativehost.CanConfine(), errors.ErrUnsupported)
+	}
+	if caller.Scratch != "" && paths.Within(caller.Scratch, caller.Dir) {
+		// A made-up project takes the place of the session's.
+		caller.Env = append(slices.Clip(caller.Env), "CLAUDE_PROJECT_DIR="+caller.Dir)
 	}
 	request, err := l.confinedFolders(c, caller)
 	if err != nil {
@@ -153,9 +156,6 @@ func (l *Launcher) releasePrivateState(c *admission.Copy, caller Caller) error {
 		return nil
 	}
 	private := l.privateDir(c.Version)
-	if _, err := os.Lstat(private); err != nil {
-		return nil
-	}
 	err := l.planner.Release(grants.Request{Caller: caller.Env, Asked: caller.Asked, Private: private, Data: l.DataDir(c.Version)})
 	if err != nil {
 		return fmt.Errorf("what it saved while it was confined could not be moved out of %s: %w", private, err)

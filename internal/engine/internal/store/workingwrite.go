@@ -23,8 +23,8 @@ const (
 	workingFolderMode = 0o755
 )
 
-// incomingName is where a file is written before it takes its place.
-const incomingName = "incoming"
+// incomingName is where in the copy a file is written before it takes its place.
+const incomingName = ".tenterhook-incoming"
 
 // putBackWrongFiles goes over the copy once. Hooks may be running from it
 // meanwhile, so each file arrives whole, by a rename.
@@ -41,18 +41,17 @@ func (r *refresher) putBackWrongFiles() error {
 	if err != nil || len(wrong) == 0 {
 		return err
 	}
-	// A root keeps a link that a hook has made from leading our writes elsewhere.
-	slot, err := os.OpenRoot(r.slot)
+	files, err := r.openFiles()
 	if err != nil {
 		return err
 	}
-	defer slot.Close()
-	if err := r.makeFolders(slot); err != nil {
+	defer files.Close()
+	if err := r.makeFolders(files); err != nil {
 		return err
 	}
 	syncEach, syncAll := syncPlan(len(wrong))
 	for _, i := range wrong {
-		if err := r.putBack(slot, i, syncEach); err != nil {
+		if err := r.putBack(files, i, syncEach); err != nil {
 			return err
 		}
 	}
@@ -63,31 +62,48 @@ func (r *refresher) putBackWrongFiles() error {
 	return nil
 }
 
-func (r *refresher) makeFolders(slot *os.Root) error {
+// openFiles returns a root that ends where a confined hook's rights do, so that no link which
+// it makes, at whatever moment, can lead our writes to a place that it could not reach itself.
+func (r *refresher) openFiles() (*os.Root, error) {
+	slot, err := os.OpenRoot(r.slot)
+	if err != nil {
+		return nil, err
+	}
+	defer slot.Close()
+	if err := makeFolder(slot, filesName); err != nil {
+		return nil, err
+	}
+	return slot.OpenRoot(filesName)
+}
+
+func (r *refresher) makeFolders(files *os.Root) error {
 	for _, folder := range r.folders {
-		name := filepath.Join(filesName, folder)
-		info, err := slot.Lstat(name)
-		isFolder := err == nil && info.IsDir()
-		if isFolder && info.Mode()&0o700 == 0o700 {
-			continue
-		}
-		if !isFolder {
-			_ = slot.Remove(name) // Mkdir says so if something is still in the way.
-			// A hook that is running may have made it meanwhile.
-			if err := slot.MkdirAll(name, workingFolderMode); err != nil {
-				return err
-			}
-		}
-		if err := slot.Chmod(name, workingFolderMode); err != nil {
+		if err := makeFolder(files, folder); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func makeFolder(root *os.Root, name string) error {
+	info, err := root.Lstat(name)
+	isFolder := err == nil && info.IsDir()
+	if isFolder && info.Mode()&0o700 == 0o700 {
+		return nil
+	}
+	if !isFolder {
+		_ = root.Remove(name) // Mkdir says so if something is still in the way.
+		// A hook that is running may have made it meanwhile.
+		if err := root.MkdirAll(name, workingFolderMode); err != nil {
+			return err
+		}
+	}
+	return root.Chmod(name, workingFolderMode)
+}
+
 // putBack writes the file at one place in the listing, and renews its record.
-func (r *refresher) putBack(slot *os.Root, i int, sync func(*os.File) error) (err error) {
-	file, name := r.listing[i], filepath.Join(filesName, r.listing[i].Path)
+func (r *refresher) putBack(files *os.Root, i int, sync func(*os.File) error) (err error) {
+	file, name := r.listing[i], filepath.FromSlash(r.listing[i].Path)
 	var scripts map[string][]byte
 	if needsRepair := r.records[i].sha256 != file.SHA256; needsRepair {
 		scripts, err = r.scripts()
@@ -96,10 +112,10 @@ func (r *refresher) putBack(slot *os.Root, i int, sync func(*os.File) error) (er
 		}
 	}
 	r.records[i] = recordOf(file, scripts)
-	was, err := slot.Lstat(name)
+	was, err := files.Lstat(name)
 	existed := err == nil
 	if existed && was.IsDir() {
-		if err := paths.RemoveAll(filepath.Join(r.slot, name)); err != nil {
+		if err := paths.RemoveAllIn(files, name); err != nil {
 			return err
 		}
 	}
@@ -107,28 +123,31 @@ func (r *refresher) putBack(slot *os.Root, i int, sync func(*os.File) error) (er
 	if existed && was.Mode().IsRegular() && was.Mode()&0o100 != 0 {
 		mode |= 0o111 // A hook that ran chmod +x once relies on it later.
 	}
-	if err := r.writeIncoming(slot, file, scripts, mode, sync); err != nil {
+	if err := r.writeIncoming(files, file, scripts, mode, sync); err != nil {
 		return err
 	}
-	if err := slot.Rename(incomingName, name); err != nil {
+	if err := files.Rename(incomingName, name); err != nil {
 		return err
 	}
-	r.removeBytecode(slot, file.Path)
+	r.removeBytecode(files, file.Path)
 
 	// The stamp counts only if no hook has got at the file since it arrived.
-	stamp := stampOf(filepath.Join(r.slot, name))
-	now, err := os.Lstat(filepath.Join(r.slot, name))
+	stamp := stampOf(filepath.Join(r.dir(), name))
+	now, err := os.Lstat(filepath.Join(r.dir(), name))
 	if err == nil && now.ModTime().Equal(frozenAt) && (now.Mode() == mode || !hasExecuteBits) {
 		r.records[i].stamp = stamp
 	}
 	return nil
 }
 
-func (r *refresher) writeIncoming(slot *os.Root, file File, scripts map[string][]byte, mode fs.FileMode, sync func(*os.File) error) error {
+func (r *refresher) writeIncoming(files *os.Root, file File, scripts map[string][]byte, mode fs.FileMode, sync func(*os.File) error) error {
 	// A child that was forked now would keep the file open for writing, and nobody could run it.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	target, err := slot.OpenFile(incomingName, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err := paths.RemoveAllIn(files, incomingName); err != nil {
+		return err
+	}
+	target, err := files.OpenFile(incomingName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
@@ -158,17 +177,22 @@ func (r *refresher) copyFrozen(target io.Writer, file File) error {
 
 // removeBytecode deletes what Python compiled from a file before it was put back.
 // Python would go on using that if the edit had kept the file's size and time.
-func (r *refresher) removeBytecode(slot *os.Root, source string) {
+func (r *refresher) removeBytecode(files *os.Root, source string) {
 	module, isPython := strings.CutSuffix(path.Base(source), ".py")
 	if !isPython {
 		return
 	}
 	cache := path.Join(path.Dir(source), "__pycache__")
-	entries, _ := fs.ReadDir(slot.FS(), path.Join(filesName, cache))
+	folder, err := files.OpenFile(cache, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A hook may have put a pipe there.
+	if err != nil {
+		return
+	}
+	defer folder.Close()
+	entries, _ := folder.ReadDir(-1)
 	for _, entry := range entries {
 		compiled := path.Join(cache, entry.Name())
 		if _, approved := r.listing.Find(compiled); !approved && strings.HasPrefix(entry.Name(), module+".") {
-			_ = slot.Remove(filepath.Join(filesName, compiled))
+			_ = files.Remove(compiled)
 		}
 	}
 }

@@ -184,5 +184,16 @@ func (p *Plan) grantTranscripts() {
 
 // mayOffer reports whether a path may be granted although no permission names it.
 func (p *Plan) mayOffer(path string) bool {
-	return p.user.mayOffer(path) || p.request.Scratch != "" && within(p.request.Scratch, path)
+	return p.user.mayOffer(path) || p.inScratch(path)
+}
+
+// inScratch reports whether a path is a trial's own, although that may lie in the Tenterhook folder.
+func (p *Plan) inScratch(path string) bool { return within(p.request.Scratch, path) }
+
+func (p *Plan) isClosed(path string) bool {
+	return anyCovers(p.user.closed, path) && !p.inScratch(path)
+}
+
+func (p *Plan) isCredential(path string) bool {
+	return anyCovers(p.user.credentials, path) && !p.inScratch(path)
 }

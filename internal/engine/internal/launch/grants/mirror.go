@@ -104,7 +104,13 @@ func (m *mirror) refreshLevel(d *disk, root *os.Root, spelled string, done *mirr
 		}
 	}
 	for _, name := range l.leadingTo(m.through) {
-		wanted[name] = stem(name) == name
+		if stem(name) != name {
+			continue // What is made under such a name is moved at the next refresh.
+		}
+		wanted[name] = true
+		if !d.exists(l.real) && coversAny(filepath.Join(spelled, name), m.moved) {
+			_ = os.MkdirAll(l.real, 0o700) // If this fails, so does the hook's write through the link.
+		}
 	}
 	for name := range m.ownLinks {
 		wanted[name] = wanted[name] || spelled == m.shared

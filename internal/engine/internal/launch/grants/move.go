@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
 // moveOut takes an entry out of a private folder, and puts its files in a shared one.
@@ -42,7 +44,7 @@ func (m *mirror) moveOut(from *os.Root, name, shared string) error {
 		return err
 	}
 	_ = os.Remove(aside) // It stays unless there were only links.
-	return from.RemoveAll(name)
+	return paths.RemoveAllIn(from, name)
 }
 
 func (m *mirror) moveInto(from *os.Root, name, folder string, mayMoveTo func(string) bool) error {
@@ -136,7 +138,7 @@ func (m *mirror) release(d *disk) error {
 	if err := m.releaseLevel(d, root, m.shared); err != nil {
 		return err
 	}
-	return os.RemoveAll(m.private)
+	return paths.RemoveAll(m.private)
 }
 
 func (m *mirror) releaseLevel(d *disk, root *os.Root, spelled string) error {

@@ -21,8 +21,6 @@ type namedPath struct {
 	granted bool
 }
 
-func stem(path string) string { return strings.TrimSuffix(path, "*") }
-
 func (p *Plan) grantNamedPaths() {
 	r := &p.request
 	var all []namedPath
@@ -45,7 +43,7 @@ func (p *Plan) grantNamedPaths() {
 		}
 	}
 	for _, named := range all {
-		if p.followsPlantedLink(named, writable) || p.leadsFurther(named) || opens(named.real, p.user.closed) {
+		if p.followsPlantedLink(named, writable) || p.leadsFurther(named) || p.isClosed(stem(named.real)) {
 			continue
 		}
 		named.writes = named.writes && !opens(named.real, p.user.protected)
@@ -117,13 +115,11 @@ func (p *Plan) isDotfiles(repository string) bool {
 func (p *Plan) leadsFurther(named namedPath) bool {
 	u, w, spelled, real := p.user, p.workspace, named.spelled, named.real
 	switch {
-	case opens(real, u.credentials) && !anyCovers(u.spelledCredentials, stem(spelled)) && !anyCovers(u.credentials, stem(spelled)):
+	case p.isCredential(stem(real)) && !opens(spelled, u.spelledCredentials) && !opens(spelled, u.credentials):
 		return true
 	case spelled == real:
 		return false
 	case within(real, spelled), u.holdsHome(real) && !slices.Contains(u.homes, real), anyCovers(systemSecrets, real):
-		return true
-	case slices.Contains(u.homes, real) && within(real, filepath.Dir(spelled)):
 		return true
 	case p.isSecretFile(real) && !job.IsSecretFile(filepath.Base(spelled)) && !anyCovers(u.spelledCredentials, spelled):
 		return true
@@ -143,9 +139,7 @@ func (p *Plan) isGuarded(path string) bool {
 
 // opens reports whether a grant would count over one of some exclusions, by being at least as long.
 func opens(grant string, exclusions []string) bool {
-	return slices.ContainsFunc(exclusions, func(exclusion string) bool {
-		return covers(exclusion, grant) || covers(grant, exclusion) && len(grant) >= len(exclusion)
-	})
+	return anyCovers(exclusions, stem(grant))
 }
 
 // namesSecret reports whether a permission such as read:${workspace}/.env* names a secret file by its start.

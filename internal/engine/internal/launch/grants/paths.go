@@ -22,6 +22,8 @@ func covers(entry, path string) bool {
 	return within(entry, path)
 }
 
+func stem(entry string) string { return strings.TrimSuffix(entry, "*") }
+
 func anyCovers(entries []string, path string) bool { return longestCovering(entries, path) != "" }
 
 func longestCovering(entries []string, path string) (longest string) {
@@ -59,11 +61,12 @@ func distinct(paths []string) []string {
 
 // allows says what the plan's lists make of a path. It leaves out the rule on names in the workspace.
 func (p *Plan) allows(access job.Access, path string) bool {
-	grant, exclusion := len(longestCovering(p.Write, path)), len(longestCovering(p.Hidden, path))
+	length := func(entries []string) int { return len(stem(longestCovering(entries, path))) }
+	grant, exclusion := length(p.Write), length(p.Hidden)
 	if access == job.Read {
-		grant = max(grant, len(longestCovering(p.Read, path)))
+		grant = max(grant, length(p.Read))
 	} else {
-		exclusion = max(exclusion, len(longestCovering(p.Guarded, path)))
+		exclusion = max(exclusion, length(p.Guarded))
 	}
 	return grant > 0 && grant >= exclusion
 }

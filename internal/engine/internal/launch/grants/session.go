@@ -28,9 +28,6 @@ func (p *Plan) grantDesktop() {
 			p.setenv(name, value)
 		}
 	}
-	if found := p.disk.real(filepath.Join(p.user.home, ".Xauthority")); p.request.getenv("XAUTHORITY") == "" && p.disk.isFile(found) {
-		p.setenv("XAUTHORITY", found)
-	}
 }
 
 // desktop reads the caller's variables. A project can set those, so a socket or a

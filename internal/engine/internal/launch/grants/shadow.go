@@ -2,7 +2,6 @@ package grants
 
 import (
 	"cmp"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,7 +122,11 @@ var stateVariables = distinct(append([]string{"XDG_CONFIG_HOME", "XDG_DATA_HOME"
 // with all the user's rights. It is for a plugin that has no confined hook left,
 // since what such a hook wrote must not reach the real home.
 func (p *Planner) Release(r Request) error {
-	if info, err := os.Lstat(r.Private); err != nil || info.Mode().Type() != fs.ModeDir {
+	holds := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(r.Private, name))
+		return err == nil
+	}
+	if !slices.ContainsFunc([]string{homeName, cacheName, dataName}, holds) {
 		return nil
 	}
 	u, d := p.userOf(&r), newDisk(nil)

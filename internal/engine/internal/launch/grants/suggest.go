@@ -47,7 +47,7 @@ func (p *Plan) permissionForFile(access job.Access, path string) reach.Permissio
 		return reach.PermitWrite(reach.DataFolder)
 	case within(p.private(gitName), path):
 		return reach.PermitWrite(reach.HomeFolder + "/.gitconfig*") // Git writes a lock file beside it.
-	case anyCovers(p.user.closed, path) && !within(w.root, path), access == job.Write && anyCovers(p.user.protected, path):
+	case p.isClosed(path), p.inScratch(path) && !within(w.root, path), access == job.Write && anyCovers(p.user.protected, path):
 		return ""
 	case within("/proc", path):
 		return reach.PermitAll
@@ -77,18 +77,18 @@ func (p *Plan) isSessionEnv(access job.Access, path string) bool {
 
 // isExcluded reports whether only a permission that names a path itself opens it.
 func (p *Plan) isExcluded(path string) bool {
-	return anyCovers(p.user.credentials, path) || anyCovers(systemSecrets, path) || p.isSecretFile(path) ||
+	return p.isCredential(path) || anyCovers(systemSecrets, path) || p.isSecretFile(path) ||
 		slices.Contains(p.Hidden, path) && !p.user.holdsHome(path)
 }
 
 func (p *Plan) permissionInWorkspace(access job.Access, path string) reach.Permission {
 	w := p.workspace
-	if part := w.guardedPart(path); filepath.Base(part) == ".git" {
+	switch part := w.guardedPart(path); {
+	case filepath.Base(part) == ".git":
 		return p.permit(access, part)
-	} else if part != "" && part != path {
+	case part != "" && part != path && !slices.Contains(w.guarded, path):
 		return p.permit(access, p.withoutVaryingPart(entryOf(part, path)))
-	}
-	if access == job.Read || p.isGuarded(path) || p.request.Reach.Workspace == manifest.WorkspaceWrite {
+	case access == job.Read || p.isGuarded(path) || p.request.Reach.Workspace == manifest.WorkspaceWrite:
 		return p.permit(access, path)
 	}
 	// A tool's own folder, such as .foo, is all that most hooks write there.
@@ -175,10 +175,12 @@ func (p *Plan) withoutVaryingPart(path string) string {
 	if cut == len(name) {
 		return path
 	}
-	if prefix := folder + name[:cut] + "*"; strings.Trim(name[:cut], "._-") != "" && !p.isWide(prefix) && !opens(prefix, p.user.credentials) {
+	prefix := folder + name[:cut] + "*"
+	if strings.Trim(name[:cut], "._-") != "" && !p.isWide(prefix) && !p.isCredential(stem(prefix)) {
 		return prefix
 	}
-	if folder = filepath.Clean(folder); !p.isWide(folder) && !anyCovers(p.user.credentials, folder) && !p.isGuarded(folder) {
+	folder = filepath.Clean(folder)
+	if !p.isWide(folder) && !p.isCredential(folder) && !p.isGuarded(folder) {
 		return folder
 	}
 	return path

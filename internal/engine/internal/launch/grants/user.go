@@ -126,7 +126,7 @@ func (u *user) findCredentials(d *disk, r *Request) {
 	for _, folder := range xdgFolders {
 		moved[folder.place] = r.getenv(folder.variable)
 	}
-	for _, place := range credentialPaths() {
+	for _, place := range reach.CredentialPaths {
 		place = strings.TrimPrefix(place, reach.HomeFolder+"/")
 		for _, home := range u.homes {
 			u.spelledCredentials = append(u.spelledCredentials, filepath.Join(home, place))
@@ -149,8 +149,4 @@ func (u *user) mayOffer(path string) bool {
 	return path != "" && !strings.HasSuffix(path, "*") && !u.holdsHome(path) &&
 		!anyCovers(u.closed, path) && !anyCovers(u.credentials, path) && !anyCovers(systemSecrets, path) &&
 		!job.IsSecretFile(filepath.Base(path))
-}
-
-func credentialPaths() []string {
-	return strings.Fields("~/.ssh ~/.gnupg ~/.aws ~/.netrc ~/.npmrc ~/.git-credentials ~/.config/gh ~/.claude/.credentials.json ~/.codex/auth.json")
 }

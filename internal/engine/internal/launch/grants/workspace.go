@@ -68,7 +68,7 @@ func isProject(d *disk, r *Request, u *user, folder string) bool {
 	switch {
 	case folder == "" || !d.isFolder(folder) || strings.HasSuffix(folder, "*") || u.holdsHome(folder):
 		return false
-	case r.Scratch != "" && within(r.Scratch, folder):
+	case within(r.Scratch, folder):
 		return true
 	case anyCovers(u.closed, folder) || anyCovers(u.credentials, folder):
 		return false
