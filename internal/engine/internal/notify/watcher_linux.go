@@ -17,6 +17,8 @@ type Watcher struct {
 	// interests are listed by watch descriptor.
 	interests map[int][]interest
 	reports   [4096]byte
+	// tidyAt is the number of watches at which the unused ones are given back.
+	tidyAt int
 }
 
 // New returns nil if the user has no inotify instance to spare.
@@ -92,6 +94,9 @@ func (w *Watcher) add(path string, changes Changes, wanted interest) bool {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if len(w.interests) >= w.tidyAt {
+		w.dropUnusedWatches()
+	}
 	watch, err := unix.InotifyAddWatch(w.inotify, path, mask|unix.IN_MASK_ADD)
 	if err != nil {
 		return false
@@ -99,4 +104,17 @@ func (w *Watcher) add(path string, changes Changes, wanted interest) bool {
 	current := slices.DeleteFunc(w.interests[watch], func(earlier interest) bool { return earlier.look.isOver() })
 	w.interests[watch] = append(current, wanted)
 	return true
+}
+
+// spareWatches bounds those that no look needs. A user has only so many, and their editor wants them too.
+const spareWatches = 1024
+
+func (w *Watcher) dropUnusedWatches() {
+	for watch, interests := range w.interests {
+		if !slices.ContainsFunc(interests, func(i interest) bool { return !i.look.isOver() }) {
+			_, _ = unix.InotifyRmWatch(w.inotify, uint32(watch))
+			delete(w.interests, watch)
+		}
+	}
+	w.tidyAt = len(w.interests) + spareWatches
 }

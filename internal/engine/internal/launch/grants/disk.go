@@ -100,10 +100,12 @@ const maxEntries = 10_000
 // or going ends the look, and nil means all.
 func (d *disk) list(folder string, matters func(name string) bool) []fs.DirEntry {
 	d.look.AddSome(folder, notify.Names, matters)
-	file, err := os.OpenFile(folder, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	// os.Open would make several more system calls. The dot keeps a pipe in the folder's place from blocking.
+	fd, err := syscall.Open(folder+"/.", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return nil
 	}
+	file := os.NewFile(uintptr(fd), folder)
 	defer file.Close()
 	entries, _ := file.ReadDir(maxEntries)
 	return entries
