@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/paths"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // Options say which plugin to test or pack.
@@ -21,6 +22,8 @@ type Options struct {
 	Dir string
 	// NoBuild takes the modules as they are.
 	NoBuild bool
+	// Allow is what Test lets process hooks do beyond what their manifest declares.
+	Allow []reach.Permission
 }
 
 // Archive is a zip that Pack wrote.

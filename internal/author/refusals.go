@@ -9,10 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 func grant(format string, args ...any) string {
@@ -31,8 +34,12 @@ func (sc *scene) notes(got engine.Result, s step) (notes []string) {
 			continue
 		}
 		h := sc.plugin.Hooks[at]
-		for _, refusal := range got.Details[i].Refusals {
-			notes = append(notes, fmt.Sprintf("%s was refused a %s of %s: %s", hookName(run), refusal.Access, refusal.Target, sc.remedy(h.Permissions, refusal.Refusal)))
+		if h.Runtime() == manifest.RuntimeProcess {
+			notes = append(notes, sc.processNotes(hookName(run), got.Details[i].Refusals)...)
+		} else {
+			for _, refusal := range got.Details[i].Refusals {
+				notes = append(notes, wasRefused(hookName(run), refusal.Refusal)+": "+sc.remedy(h.Permissions, refusal.Refusal))
+			}
 		}
 		withheld = slices.DeleteFunc(withheld, func(name string) bool { return gets(h, name) || sc.plugin.WhenEnv[name] != "" })
 	}
@@ -40,6 +47,66 @@ func (sc *scene) notes(got engine.Result, s step) (notes []string) {
 		notes = append(notes, fmt.Sprintf("the case sets %s, which no hook was given: %s", name, grant("env = [%q]", name)))
 	}
 	return notes
+}
+
+func wasRefused(name string, refusal job.Refusal) string {
+	what, isNamed := map[job.Access]string{
+		job.Network: "the network, for ", job.Socket: "the socket ", job.System: "the system call ", job.Answer: "the answer ",
+	}[refusal.Access]
+	switch {
+	case refusal.Access == job.Unwatched:
+		return name + " could not be watched in full (" + refusal.Target + ")"
+	case !isNamed:
+		what = "a " + string(refusal.Access) + " of "
+	}
+	return name + " was refused " + what + refusal.Target
+}
+
+// processNotes has one note for each permission that a confined process lacks.
+func (sc *scene) processNotes(name string, refusals []reach.Refusal) (notes []string) {
+	counts := map[reach.Permission]int{}
+	for _, refusal := range refusals {
+		counts[refusal.ToKeepRefusing()]++
+	}
+	for _, refusal := range refusals {
+		count, isFirst := counts[refusal.ToKeepRefusing()]
+		if !isFirst {
+			continue
+		}
+		delete(counts, refusal.ToKeepRefusing())
+		note := wasRefused(name, refusal.Refusal)
+		if count > 1 {
+			note += fmt.Sprintf(", and %d more", count-1)
+		}
+		notes = append(notes, note+": "+sc.processRemedy(refusal.Permission))
+	}
+	return notes
+}
+
+func (sc *scene) processRemedy(needs reach.Permission) string {
+	switch {
+	case needs == "":
+		return "no permission grants that"
+	case sc.plugin.Format == manifest.Tenter:
+		return grant("%s", declaration(needs))
+	}
+	flag, _ := syntax.Quote(string(needs), syntax.LangBash) // A permission has no zero byte.
+	return "its format cannot declare that, so test it and have users approve it with --allow " + flag
+}
+
+// declaration spells a permission as tenter.toml does.
+func declaration(permission reach.Permission) string {
+	switch place, writes := permission.Path(); {
+	case writes:
+		return fmt.Sprintf("write = [%q]", place)
+	case place != "":
+		return fmt.Sprintf("read = [%q]", place)
+	}
+	return map[reach.Permission]string{
+		reach.PermitNetwork: "network = true", reach.PermitWorkspace: `workspace = "write"`, reach.PermitDesktop: "desktop = true",
+		reach.PermitSessionEnv: "session_env = true", reach.PermitRewrite: `answers = ["rewrite"]`, reach.PermitAllow: `answers = ["allow"]`,
+		reach.PermitAll: "unconfined = true",
+	}[permission]
 }
 
 func gets(h manifest.Hook, variable string) bool {

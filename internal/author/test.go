@@ -14,6 +14,8 @@ import (
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // Report is what a plugin's cases came to.
@@ -21,7 +23,7 @@ type Report struct {
 	Built  []Module     `json:"built"`
 	Cases  []CaseResult `json:"cases"`
 	Failed int          `json:"failed"`
-	// Notes name variables that the source reads and no hook is given.
+	// Notes name variables that the source reads and no hook is given, and say if nothing could be confined.
 	Notes []string `json:"notes"`
 }
 
@@ -41,7 +43,7 @@ type CaseResult struct {
 
 // Test builds a plugin and runs those of its cases whose names hold only. They
 // run in a scratch engine that shares nothing with the user's but its policy and
-// compiled modules. A process hook runs with the user's rights.
+// compiled modules. A process hook is confined to what its manifest declares, where the machine can do that.
 func Test(ctx context.Context, user *engine.Engine, options Options, only string) (*Report, error) {
 	f, err := openFolder(options.Dir)
 	if err != nil {
@@ -68,12 +70,15 @@ func Test(ctx context.Context, user *engine.Engine, options Options, only string
 	if b.installed, err = e.Install(ctx, s.copy, engine.InstallOptions{Format: f.plugin.Format}); err != nil {
 		return nil, err
 	}
-	if _, err := e.Approve(ctx, f.plugin.ID, engine.DecideOptions{}); err != nil {
+	if _, err := e.Approve(ctx, f.plugin.ID, engine.DecideOptions{TermsOf: declaredTerms(b.installed, options.Allow)}); err != nil {
 		return nil, err
 	}
 	defer b.server.close()
 
 	report := &Report{Built: append([]Module{}, s.built...), Notes: s.ungivenVariables()}
+	if why := nativehost.CanConfine(); why != nil && slices.ContainsFunc(b.installed.Capabilities, engine.Capability.IsProcessHook) {
+		report.Notes = append(report.Notes, fmt.Sprintf("commands ran with all your rights, so a missing permission would not show: %v", why))
+	}
 	for i, c := range cases {
 		result, err := b.run(ctx, i, c)
 		if ctx.Err() != nil {
@@ -87,6 +92,17 @@ func Test(ctx context.Context, user *engine.Engine, options Options, only string
 		}
 	}
 	return report, nil
+}
+
+// declaredTerms give each process hook all that it declares, and what the author adds.
+func declaredTerms(plugin *engine.Plugin, added []reach.Permission) map[string]trustdb.Terms {
+	termsOf := map[string]trustdb.Terms{}
+	for _, c := range plugin.Capabilities {
+		if c.IsProcessHook() {
+			termsOf[c.StableID()] = trustdb.Terms{Confined: nativehost.CanConfine() == nil, Allow: slices.Concat(c.Declared(), added)}
+		}
+	}
+	return termsOf
 }
 
 // bench is the scratch engine, with the plugin installed and approved.
@@ -122,6 +138,10 @@ func (b *bench) run(ctx context.Context, number int, c testCase) (CaseResult, er
 			}
 		}
 		result.Outcome, result.Differences = outcomeOf(got.Document), append(result.Differences, sc.compare(s, got.Document)...)
+		isOverruled := func(detail engine.RunDetail) bool { return detail.Overruled }
+		if len(result.Differences) == 0 && slices.ContainsFunc(got.Details, isOverruled) {
+			result.Differences = append(result.Differences, "the "+result.Outcome+" is Tenterhook's and not the hook's, which was refused something")
+		}
 		if len(result.Differences) > 0 {
 			if len(c.Then) > 0 {
 				result.Differences[0] = fmt.Sprintf("at event %d, %s: %s", i+1, s.Event, result.Differences[0])

@@ -18,8 +18,14 @@ func (a *app) test() *cobra.Command {
 	var options author.Options
 	var only string
 	var watch bool
+	var allow []string
 	command := a.verb("test [dir]", "Build a plugin and run the cases in its tests.toml; nothing is installed", func(ctx context.Context, e *engine.Engine, args []string) error {
 		options.Dir = argument(args, 0, ".")
+		var err error
+		options.Allow, err = parseAllowed(allow)
+		if err != nil {
+			return err
+		}
 		if !watch {
 			return a.runCases(ctx, e, options, only)
 		}
@@ -30,8 +36,15 @@ func (a *app) test() *cobra.Command {
 			a.suggest("Watching for changes; Ctrl-C ends.")
 		})
 		return nil
-	}, "test", "test ./guard --watch", "test --run force")
-	command.Long = command.Short + ".\n\nEach [[case]] gets a scratch home, workspace and data folder. A hook that is a\ncommand runs with all your rights.\n\n" + author.CaseKeys
+	}, "test", "test ./guard --watch", "test --run force", "test ./claude-plugin --allow network")
+	command.Long = command.Short + `.
+
+Each [[case]] gets a scratch home, workspace and data folder. A hook that is a command
+is confined to what its manifest declares and --allow adds. It has all your rights if it
+declares that, or if this machine cannot confine it.
+
+` + author.CaseKeys
+	command.Flags().StringArrayVar(&allow, "allow", nil, "give each command this `permission` too; may be repeated")
 	command.Flags().BoolVar(&watch, "watch", false, "run again whenever a file changes")
 	command.Flags().StringVar(&only, "run", "", "run only the cases with this `text` in their name")
 	noBuildFlag(command, &options)

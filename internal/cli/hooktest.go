@@ -36,13 +36,9 @@ tried exactly as it runs. An unapproved module gets no permissions. An unapprove
 or any with --allow, is confined: it has no network, and writes only to scratch folders.
 On a machine that cannot confine it, it runs with all your rights.`
 	test.Flags().StringVar(&path, "fixture", "", "the fixture's `file`")
-	allowFlag(test, &allow, "try a process with this `permission` too, for this run only; may be repeated")
+	test.Flags().StringArrayVar(&allow, "allow", nil, "try a process with this `permission` too, for this run only; may be repeated")
 	_ = test.MarkFlagRequired("fixture")
 	return family("hook", "Try an installed hook", test)
-}
-
-func allowFlag(command *cobra.Command, texts *[]string, usage string) {
-	command.Flags().StringArrayVar(texts, "allow", nil, usage)
 }
 
 func (a *app) tryHook(ctx context.Context, e *engine.Engine, selector, path string, allow []string) error {

@@ -76,7 +76,7 @@ func undelivered(event evaluate.Event, request Request) Result {
 func resultOf(event evaluate.Event, runs []evaluate.Run) Result {
 	result := Result{Document: evaluate.Merge(event, runs), Event: event.Spec.Event, Details: make([]RunDetail, len(runs))}
 	for i, run := range runs {
-		result.Details[i] = RunDetail{Duration: run.Outcome.Duration, Refusals: slices.Clip(run.Refusals)}
+		result.Details[i] = RunDetail{Duration: run.Outcome.Duration, Refusals: slices.Clip(run.Refusals), Overruled: run.IsOverruled(event.Spec)}
 	}
 	return result
 }
@@ -147,7 +147,7 @@ func (d *delivery) startInBackground(hooks []backgroundHook) {
 			for _, run := range runs {
 				e.sessions.Leave(d.event.Session, session.Feedback{Plugin: h.copy.Record.ID, Hash: h.copy.Hash, Text: run.Feedback()})
 			}
-			e.sessions.Postpone(d.event.Event, d.keepRefusals(runs))
+			e.sessions.Postpone(d.event.Session, d.keepRefusals(runs))
 			d.remember(runs, nil, began)
 		})
 	}

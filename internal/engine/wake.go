@@ -32,8 +32,9 @@ func (e *Engine) Wake(ctx context.Context, name string, request Request) (job.Ou
 		if h.Name != name || !h.Declared.Rewake {
 			continue
 		}
+		h.ReadByAgent = true
 		runs := evaluate.Evaluate(ctx, event, []evaluate.Hook{h.Hook})
-		e.sessions.Postpone(event.Event, d.keepRefusals(runs))
+		e.sessions.Postpone(event.Session, d.keepRefusals(runs))
 		d.remember(runs, nil, began)
 		// An event that has several parts has a run for each.
 		for _, run := range runs {

@@ -72,17 +72,6 @@ func (c *Copy) OnFailure() (onFailure manifest.OnFailure, chosen bool) {
 	return c.Format().DefaultOnFailure(c.Hook.Event), false
 }
 
-// ForTrial returns the copy as it is tried. Unless it is approved, it gets none
-// of the user's terms, files, variables, network or sensitive options.
-func (c *Copy) ForTrial() *Copy {
-	if c.IsApproved() {
-		return c
-	}
-	tried := *c
-	tried.Terms, tried.Reach, tried.Options = trustdb.Terms{}, c.Reach.ForTrial(), ShownOptions(c.Record, c.Version)
-	return &tried
-}
-
 // ShownOptions gives the values of a version's options, less the sensitive ones.
 func ShownOptions(record *trustdb.Plugin, version *trustdb.Version) map[string]string {
 	values := record.Options(version)

@@ -44,6 +44,8 @@ type Hook struct {
 	// KeepRefusing is what the user has settled that it goes without.
 	KeepRefusing []reach.Permission
 	Parts        []Part
+	// ReadByAgent is whether its stdout goes to the agent as it is.
+	ReadByAgent bool
 	// Start runs it on one payload.
 	Start func(ctx context.Context, payload []byte) Attempt
 }
@@ -144,11 +146,12 @@ func (h *Hook) run(ctx context.Context, event Event, part Part) (run Run) {
 	run = Run{
 		Run: verdict.Run{
 			Name: h.Name, StatusMessage: h.Declared.StatusMessage, OnFailure: h.OnFailure, Chosen: h.Chosen,
-			Part: part.index, Parts: part.count,
+			Part: part.index, Parts: part.count, Unapproved: h.Decision == 0,
 		},
 		question: verdict.Question{
 			Event: part.shownAs(event), Format: h.Format, Hook: h.Declared, Reach: h.Reach,
-			Own: dialect.WrittenFor(h.Format, h.Declared), To: event.Agent(), Tool: part.Tool, Input: part.Input, Payload: part.Payload,
+			Own: dialect.WrittenFor(h.Format, h.Declared), To: event.Agent(), Tool: part.Tool, Input: part.Input,
+			Payload: part.Payload, ReadByAgent: h.ReadByAgent,
 		},
 		hook: h,
 		view: part.View,

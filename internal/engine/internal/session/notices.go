@@ -1,14 +1,10 @@
 package session
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
-
-	"github.com/tenterhook/tenterhook/hook"
-	"github.com/tenterhook/tenterhook/internal/engine/internal/dialect"
 )
 
 // Notice is something to tell the user once in a session.
@@ -34,70 +30,60 @@ func (n Notice) key() string {
 // canWait reports whether a later event can tell if the notice still applies.
 func (n Notice) canWait() bool { return n.Decision != 0 }
 
-// nextSession is the id under which notices wait for whichever session begins next.
-const nextSession = "\x00next"
+// anySession is the id under which notices wait. The session that they come from may send no further event.
+const anySession = "\x00any"
 
 // maxPostponed is several kinds of refusal for each of many hooks.
 const maxPostponed = 64
 
-// Postpone keeps notices for the next event of the same session that can show them.
-// If the event has no session or ends it, they are for the next session.
-func (s *Store) Postpone(event *dialect.Event, notices []Notice) {
+// Postpone keeps the notices that a session has not had for the next event, of any session, that can show them.
+func (s *Store) Postpone(id string, notices []Notice) {
 	if len(notices) == 0 {
 		return
 	}
-	id := cmp.Or(event.Session, nextSession)
-	stored := s.recall(id)
-	notices = slices.DeleteFunc(slices.Clone(notices), stored.knows)
-	if event.Spec.Event == hook.SessionEnd {
-		id = nextSession
+	own, waiting := s.recall(id), s.recall(anySession)
+	notices = slices.DeleteFunc(slices.Clone(notices), func(notice Notice) bool {
+		return slices.Contains(own.Noticed, notice.key()) || waiting.holds(notice)
+	})
+	if len(notices) == 0 {
+		return
 	}
-	if len(notices) > 0 {
-		_ = s.update(id, eventWait, func(latest *state) { latest.postpone(notices...) })
-	}
-}
-
-// inherit takes the notices that wait for the next session.
-func (s *Store) inherit() (notices []Notice) {
-	if len(s.recall(nextSession).Postponed) > 0 {
-		_ = s.update(nextSession, eventWait, func(latest *state) { notices, latest.Postponed = latest.Postponed, nil })
-	}
-	return notices
-}
-
-// knows reports whether a notice has been given, or waits to be.
-func (s *state) knows(notice Notice) bool {
-	key := notice.key()
-	return slices.Contains(s.Noticed, key) || slices.ContainsFunc(s.Postponed, func(waiting Notice) bool { return waiting.key() == key })
-}
-
-func (s *state) postpone(notices ...Notice) {
-	for _, notice := range notices {
-		if !s.knows(notice) {
-			s.Postponed = append(s.Postponed, notice)
+	_ = s.update(anySession, eventWait, func(latest *state) {
+		for _, notice := range notices {
+			if !latest.holds(notice) {
+				latest.Postponed = append(latest.Postponed, notice)
+			}
 		}
-	}
-	s.Postponed = s.Postponed[max(len(s.Postponed)-maxPostponed, 0):]
+		latest.Postponed = latest.Postponed[max(len(latest.Postponed)-maxPostponed, 0):]
+	})
 }
 
-func (t Turn) isStale(notice Notice) bool { return t.StillApplies != nil && !t.StillApplies(notice) }
+func (s *state) holds(notice Notice) bool {
+	key := notice.key()
+	return slices.ContainsFunc(s.Postponed, func(waiting Notice) bool { return waiting.key() == key })
+}
+
+// dueNotices adds to a turn's notices those that were postponed, or else postpones those that can wait.
+func (s *Store) dueNotices(turn Turn) []Notice {
+	if !turn.showsMessages() {
+		if turn.Agent == nil {
+			return turn.Notices // Whoever called reads the document itself.
+		}
+		s.Postpone(turn.Event.Session, slices.DeleteFunc(slices.Clone(turn.Notices), func(n Notice) bool { return !n.canWait() }))
+		return slices.DeleteFunc(slices.Clone(turn.Notices), Notice.canWait)
+	}
+	if len(s.recall(anySession).Postponed) == 0 {
+		return turn.Notices
+	}
+	var postponed []Notice
+	_ = s.update(anySession, eventWait, func(latest *state) { postponed, latest.Postponed = latest.Postponed, nil })
+	return slices.Concat(slices.DeleteFunc(postponed, func(n Notice) bool { return !turn.StillApplies(n) }), turn.Notices)
+}
 
 func (s *settlement) giveNotices() {
-	notices := s.Notices
-	if s.showsMessages() && len(s.state.Postponed) > 0 {
-		notices = slices.Concat(slices.DeleteFunc(slices.Clone(s.state.Postponed), s.isStale), notices)
-		s.state.Postponed, s.changed = nil, true
-	}
-	// With no agent, whoever called reads the document itself.
-	unheard := !s.showsMessages() && s.Agent != nil && s.Event.Session != ""
-	for _, notice := range notices {
-		switch {
-		case s.state.knows(notice):
-		case unheard && notice.canWait():
-			s.state.postpone(notice)
-			s.changed = true
-		default:
-			s.state.Noticed, s.changed = append(s.state.Noticed, notice.key()), true
+	for _, notice := range s.Notices {
+		if key := notice.key(); !slices.Contains(s.state.Noticed, key) {
+			s.state.Noticed, s.changed = append(s.state.Noticed, key), true
 			s.tell(notice.Text)
 		}
 	}

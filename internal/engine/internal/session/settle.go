@@ -52,17 +52,13 @@ type Settled struct {
 // Settle finishes a turn, and leaves the session's state for its next event. If
 // the state cannot be saved, the turn stands, and a notice may come twice.
 func (s *Store) Settle(turn Turn) Settled {
+	turn.Notices = s.dueNotices(turn)
 	id := turn.Event.Session
 	if id == "" {
 		settled, _ := turn.settle(&state{})
 		return settled
 	}
 	stored := s.recall(id)
-	if turn.Event.Spec.Event == hook.SessionEnd {
-		s.Postpone(turn.Event, slices.DeleteFunc(slices.Clone(turn.Notices), func(notice Notice) bool { return !notice.canWait() }))
-	} else if stored.SeenAt.IsZero() {
-		turn.Notices = slices.Concat(turn.Notices, slices.DeleteFunc(s.inherit(), turn.isStale))
-	}
 	settled, changed := turn.settle(&stored)
 	if changed {
 		// Another event of the session may have come first, so do it again in turn.
@@ -161,8 +157,8 @@ func (s *settlement) holdOrReleaseNotices() {
 }
 
 // showsMessages is false at an event that a hook can only watch, or that is answered in plain text.
-func (s *settlement) showsMessages() bool {
-	return (s.Event.Spec.Block != hook.Rejected || s.Event.Spec.Context) && !s.Event.AnswersInText()
+func (t Turn) showsMessages() bool {
+	return (t.Event.Spec.Block != hook.Rejected || t.Event.Spec.Context) && !t.Event.AnswersInText()
 }
 
 func (s *settlement) takeCarried() {

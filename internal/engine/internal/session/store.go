@@ -63,7 +63,7 @@ type state struct {
 	Feedback []Feedback `json:"feedback,omitempty"`
 	// HeldNotices wait for an event that can show them.
 	HeldNotices []string `json:"held_notices,omitempty"`
-	// Postponed are the notices of hooks that ran where nothing could be shown.
+	// Postponed are the notices of hooks that ran where nothing could be shown. Only anySession has them.
 	Postponed []Notice `json:"postponed,omitempty"`
 	// Patches are the last that came in shell commands.
 	Patches []judgedPatch `json:"patches,omitempty"`

@@ -63,6 +63,8 @@ type Question struct {
 	Input []byte
 	// Payload is all that the hook was given.
 	Payload []byte
+	// ReadByAgent is whether its stdout goes to the agent as it is.
+	ReadByAgent bool
 }
 
 // Failed is the answer of a hook that did not get to judge.

@@ -25,8 +25,10 @@ type Run struct {
 	// is judged in Parts, such as the files of a patch.
 	Part, Parts int
 	// Engine marks a refusal by Tenterhook itself, whose Fault is the whole reason.
-	Engine  bool
-	Outcome job.Outcome
+	Engine bool
+	// Unapproved marks a trial of a copy that does not run yet.
+	Unapproved bool
+	Outcome    job.Outcome
 	Answer
 	// Refusals are all that it was kept from doing. Unsettled are those of a confined
 	// process that the user has not chosen to keep refusing.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"unicode"
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -27,19 +28,23 @@ func boundOutput(q Question, stdout []byte) ([]byte, []reach.Refusal) {
 	if output, _ := parseObject(trimmed(stdout)); output != nil {
 		return raw.bound(stdout, output), raw.refused
 	}
-	// The agent also looks for an answer line by line, and its parser is not ours.
+	// The agent also looks for an answer line by line.
 	var kept []byte
 	for line := range bytes.Lines(stdout) {
 		output, _ := parseObject(trimmed(line))
 		switch {
 		case output != nil:
-			kept = append(kept, raw.bound(line, output)...)
-		case !bytes.ContainsRune(line, '{'):
-			kept = append(kept, line...)
+			line = raw.bound(line, output)
+		case bytes.HasPrefix(bytes.TrimLeftFunc(line, isBlank), []byte("{")):
+			// Its parser is not ours, so what we cannot read is quoted, and starts no answer.
+			line = slices.Concat([]byte("> "), line)
 		}
+		kept = append(kept, line...)
 	}
 	return kept, raw.refused
 }
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }
 
 // bound returns an object's text as it came, unless something had to be taken out.
 func (raw *rawOutput) bound(text []byte, output object) []byte {

@@ -42,7 +42,7 @@ func (r Run) RefusalNotices() (notices []Notice) {
 	}
 	for _, kind := range kinds {
 		refused := byKind[kind]
-		text := fmt.Sprintf("hook %s %s, and was refused%s. %s", r.Name, wanted(refused), r.consequence(refused[0]), waysOut(r.Name, refused))
+		text := fmt.Sprintf("hook %s %s, and was refused%s. %s", r.Name, wanted(refused), r.consequence(refused[0]), r.waysOut(refused))
 		notices = append(notices, Notice{Kind: kind, Text: text})
 	}
 	return notices
@@ -62,16 +62,28 @@ func (r Run) consequence(refusal reach.Refusal) string {
 	return ""
 }
 
-// wanted says what a hook was refused, as in `wanted to read "/a", and 7 more`.
+// named picks the first few refusals that each call for another decision.
+func named(refused []reach.Refusal) (picked []reach.Refusal) {
+	for _, refusal := range refused {
+		settlesIt := func(other reach.Refusal) bool { return other.ToKeepRefusing() == refusal.ToKeepRefusing() }
+		if len(picked) < maxNamed && !slices.ContainsFunc(picked, settlesIt) {
+			picked = append(picked, refusal)
+		}
+	}
+	return picked
+}
+
+// wanted says what a hook was refused, as in `wanted to read "/a" (and 7 more)`.
 func wanted(refused []reach.Refusal) string {
 	var deeds []string
-	for _, refusal := range refused[:min(len(refused), maxNamed)] {
+	for _, refusal := range named(refused) {
 		deeds = append(deeds, Deed(refusal.Refusal))
 	}
+	text := "wanted to " + strings.Join(deeds, " and to ")
 	if more := len(refused) - len(deeds); more > 0 {
-		deeds = append(deeds, fmt.Sprintf("do %d more such things", more))
+		text += fmt.Sprintf(" (and %d more)", more)
 	}
-	return "wanted to " + strings.Join(deeds, " and to ")
+	return text
 }
 
 // Deed says what was refused, in words that can follow "wanted to".
@@ -113,29 +125,30 @@ func shortTarget(target string) string {
 }
 
 // waysOut gives the commands that settle the refusals which [wanted] names.
-func waysOut(hookName string, refused []reach.Refusal) string {
+func (r Run) waysOut(refused []reach.Refusal) string {
 	var allow, keep []reach.Permission
-	for _, refusal := range refused[:min(len(refused), maxNamed)] {
-		if name := refusal.ToKeepRefusing(); fitsCommand(name) && !slices.Contains(keep, name) {
+	for _, refusal := range named(refused) {
+		if name := refusal.ToKeepRefusing(); fitsCommand(name) {
 			keep = append(keep, name)
 		}
 		if needs := refusal.Permission; fitsCommand(needs) && !slices.Contains(allow, needs) {
 			allow = append(allow, needs)
 		}
 	}
-	plugin, _, _ := strings.Cut(hookName, ":")
+	plugin, _, _ := strings.Cut(r.Name, ":")
 	switch {
 	case len(keep) == 0:
 		return "To settle it, see `tenter inspect " + shellWord(plugin) + "`"
 	case len(allow) == 0:
-		return "No permission allows that. To go on without it, run " + approveCommand(hookName, "--keep-refusing", keep)
+		return "No permission allows that. To go on without it, run " + r.approveCommand("--keep-refusing", keep)
 	}
-	return "To allow that" + caution(allow) + ", run " + approveCommand(hookName, "--allow", allow) +
-		" in a terminal; to go on without it, " + approveCommand(hookName, "--keep-refusing", keep)
+	return "To allow that" + caution(allow) + ", run " + r.approveCommand("--allow", allow) +
+		" in a terminal; to go on without it, " + r.approveCommand("--keep-refusing", keep)
 }
 
+// fitsCommand keeps out a backtick too, which would seem to end our command and begin the hook's.
 func fitsCommand(permission reach.Permission) bool {
-	return permission != "" && len(permission) <= maxShownName && !strings.ContainsRune(string(permission), 0)
+	return permission != "" && len(permission) <= maxShownName && !strings.ContainsAny(string(permission), "`\x00")
 }
 
 // caution keeps a suggested command from looking like advice, where it gives away much.
@@ -151,8 +164,11 @@ func caution(allow []reach.Permission) string {
 	return ""
 }
 
-func approveCommand(hookName, flag string, permissions []reach.Permission) string {
-	command := "tenter approve " + shellWord(hookName) + " --running"
+func (r Run) approveCommand(flag string, permissions []reach.Permission) string {
+	command := "tenter approve " + shellWord(r.Name)
+	if !r.Unapproved {
+		command += " --running" // Without it, an update that waits would be accepted unseen.
+	}
 	for _, permission := range permissions {
 		command += " " + flag + " " + shellWord(string(permission))
 	}
@@ -170,7 +186,7 @@ func (r Run) whyWithheld() hook.Text {
 	const withheld = "Tenterhook withheld this output, since hook "
 	if i := slices.IndexFunc(r.Refusals, isRewrite); i >= 0 {
 		return hook.Text(withheld + r.Name + " wanted to replace it, which it may not. The user can allow that with " +
-			approveCommand(r.Name, "--allow", []reach.Permission{reach.PermitRewrite}))
+			r.approveCommand("--allow", []reach.Permission{reach.PermitRewrite}))
 	}
 	return hook.Text(withheld + r.Name + " did not get to check it")
 }

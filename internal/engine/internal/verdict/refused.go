@@ -14,13 +14,14 @@ func (r *Run) Refuse(q Question, refused []reach.Refusal, kept []reach.Permissio
 	if !q.Reach.Confined {
 		return
 	}
-	if !q.Hook.Async {
-		r.Refusals = slices.Concat(r.boundProcess(q), refused)
-	} else if q.Hook.Rewake {
-		var inOutput []reach.Refusal
-		r.Outcome.Stdout, inOutput = boundOutput(q, r.Outcome.Stdout)
-		r.Refusals = slices.Concat(inOutput, refused)
+	var inAnswer []reach.Refusal
+	switch {
+	case q.ReadByAgent:
+		r.Outcome.Stdout, inAnswer = boundOutput(q, r.Outcome.Stdout)
+	case !q.Hook.Async: // Of any other async hook's answer, only its context is used.
+		inAnswer = r.boundProcess(q)
 	}
+	r.Refusals = slices.Concat(inAnswer, refused)
 	for _, refusal := range r.Refusals {
 		if !refusal.IsSettledBy(kept) {
 			r.Unsettled = append(r.Unsettled, refusal)
@@ -71,6 +72,11 @@ func (r Run) Doubts(event hook.Spec) []reach.Refusal {
 	return nil
 }
 
+// IsOverruled reports whether the run would have let the action pass, but for what it was refused.
+func (r Run) IsOverruled(event hook.Spec) bool {
+	return len(r.Doubts(event)) > 0 && r.Status == hook.RunCompleted && r.Permission != hook.PermissionAsk
+}
+
 // Asks reports whether the hook has the user asked, or a refusal does in its place.
 func (r Run) Asks(event hook.Spec) bool {
 	return r.heldBack(event, r.Answer).Permission == hook.PermissionAsk
@@ -89,7 +95,7 @@ func (r Run) heldBack(event hook.Spec, answer Answer) Answer {
 		return answer
 	}
 	why := "hook " + r.Name + " " + wanted(doubts)
-	ways := ". " + waysOut(r.Name, doubts)
+	ways := ". " + r.waysOut(doubts)
 	switch {
 	case answer.Block: // It failed, and its on_failure is block.
 		answer.Reason += "; it " + wanted(doubts) + ways
