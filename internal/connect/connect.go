@@ -14,6 +14,7 @@ package connect
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/connect/adopt"
@@ -63,7 +64,7 @@ func (a *Agents) Connect(name agent.Name, dryRun bool) (Result, error) {
 // Disconnect undoes Connect, and switches adopted originals on again. It needs
 // nothing from the Tenterhook folder.
 func (a *Agents) Disconnect(name agent.Name, dryRun bool) (Result, error) {
-	return a.change(name, dryRun, planDisconnect)
+	return a.change(name, dryRun, a.planDisconnect)
 }
 
 // plan is what remains once the changes to an agent's files are drafted.
@@ -155,7 +156,12 @@ func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
 	return plan{entries.StepsToApprove(config, wiring, entriesChanged), commit}, nil
 }
 
-func planDisconnect(config *agentconfig.Config) (plan, error) {
+func (a *Agents) planDisconnect(config *agentconfig.Config) (plan, error) {
+	plugins, _ := a.engine.Plugins() // Disconnecting works without the ledger.
+	if ids := confinedCopies(config, plugins, true); len(ids) > 0 {
+		config.Note("%s will run the original of %s with all your rights, since only Tenterhook confines a hook",
+			config.Agent.Title, strings.Join(ids, ", "))
+	}
 	// The originals come back first, so that no moment is unguarded.
 	for i := range config.Record.Originals {
 		original := &config.Record.Originals[i]

@@ -179,9 +179,9 @@ func lapseWarning(config *agentconfig.Config, session string, failed error) engi
 		warning.Text += fmt.Sprintf(" Any hooks that it had adopted may still be switched off: %v.", failed)
 	case warning.Ask:
 		warning.Text += fmt.Sprintf(" The hooks that it had adopted are back in your settings, but this session began without them: "+
-			"restart %s to be guarded again.", config.Agent.Title)
+			"restart %s to be guarded again. They run with all your rights.", config.Agent.Title)
 	case len(lapse.Plugins) > 0:
-		warning.Text += " The hooks that it had adopted are back in your settings, for sessions that start from now on."
+		warning.Text += " The hooks that it had adopted are back in your settings, for sessions that start from now on. They run with all your rights."
 	}
 	return warning
 }

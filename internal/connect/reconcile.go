@@ -24,9 +24,12 @@ type pass struct {
 // original on or off. One file that cannot be changed does not hold up the rest:
 // the draft is good for committing even if there is an error.
 func reconcile(config *agentconfig.Config, plugins []*engine.Plugin, wiring entries.Wiring, how pass) error {
-	entriesRun := wiring.Connected && len(wiring.Unapproved) == 0 && len(entries.SwitchesOff(config, "", wiring)) == 0
+	entriesRun := runsEntries(config, wiring)
 	isReplaced := func(original agentconfig.Original) bool {
 		replacement := adopt.CopyOf(plugins, original)
+		if original.Off && hasConfinedHook(replacement) {
+			return true // It would come back with all the user's rights.
+		}
 		if replacement == nil || !eventsReach(config.Agent, wiring, original, replacement) {
 			return false
 		}
@@ -47,7 +50,14 @@ func reconcile(config *agentconfig.Config, plugins []*engine.Plugin, wiring entr
 	if how.thorough {
 		adopt.NoteShadowed(config, offered)
 	}
-	return cmp.Or(restoreErr, switchOffOriginals(config, isReplaced))
+	switchErr := switchOffOriginals(config, isReplaced)
+	tellOfConfinedCopies(config, plugins, entriesRun)
+	return cmp.Or(restoreErr, switchErr)
+}
+
+// runsEntries reports whether the agent starts the relay at its common events.
+func runsEntries(config *agentconfig.Config, wiring entries.Wiring) bool {
+	return wiring.Connected && len(wiring.Unapproved) == 0 && len(entries.SwitchesOff(config, "", wiring)) == 0
 }
 
 // isFor reports whether a plugin is for every agent, or was adopted from this one.
@@ -77,7 +87,7 @@ func restoreOriginals(
 			failed = cmp.Or(failed, fmt.Errorf("the original of %s could not be switched on again: %w", original.Plugin, err))
 		case wasOff && !original.Off && !hasCopy:
 			config.Effects = append(config.Effects, fmt.Sprintf(
-				"the original of %s is on again in %s; restart any %s session that is running, so that it loads it",
+				"the original of %s is on again in %s, with all your rights; restart any %s session that is running, so that it loads it",
 				original.Plugin, original.File, config.Agent.Title))
 		}
 		if hasCopy || original.Off {

@@ -67,20 +67,28 @@ type watch struct {
 	// taken is false for an agent that is not connected, or that the first release
 	// connected and that has not started a session since.
 	taken bool
+	// inventories has what the agent loads by itself, for each project that was looked at.
+	inventories map[string][]adopt.Item
 }
 
 // openWatch needs userHome only if the baseline is yet to be taken.
 func openWatch(e *engine.Engine, config *agentconfig.Config, userHome string) *watch {
-	w := &watch{engine: e, config: config}
+	w := &watch{engine: e, config: config, inventories: map[string][]adopt.Item{}}
 	w.baseline, w.taken = agentconfig.LoadBaseline(config)
 	w.baseline.UserHome = cmp.Or(w.baseline.UserHome, userHome)
 	return w
 }
 
+func (w *watch) inventory(project string) []adopt.Item {
+	if _, known := w.inventories[project]; !known {
+		w.inventories[project], _ = adopt.Inventory(w.config, w.engine, project) // Doctor reports a file that cannot be read.
+	}
+	return w.inventories[project]
+}
+
 func (w *watch) sightings(project string) []News {
-	items, _ := adopt.Inventory(w.config, w.engine, project) // Doctor reports a file that cannot be read.
 	watcher := adopt.NewWatcher(w.config, w.baseline.UserHome, project)
-	return slices.Concat(watcher.Sightings(items), watcher.Disguised(), watcher.Gaps())
+	return slices.Concat(watcher.Sightings(w.inventory(project)), watcher.Disguised(), watcher.Gaps())
 }
 
 // news lists what the baseline lacks, in the user's settings and in some projects'.
@@ -276,7 +284,7 @@ func SessionNews(e *engine.Engine, name agent.Name, env []string, payload []byte
 			}
 		})
 	}
-	return newsNotice(name, news)
+	return strings.TrimSpace(newsNotice(name, news) + "\n" + w.unconfinedNotice(project))
 }
 
 func newsNotice(name agent.Name, news []News) string {
@@ -284,12 +292,16 @@ func newsNotice(name agent.Name, news []News) string {
 		return ""
 	}
 	var told []string
-	for _, one := range news[:min(len(news), maxNewsInSession)] {
+	for _, one := range news {
 		told = append(told, safetext.Line(Describe(one)))
 	}
-	if left := len(news) - len(told); left > 0 {
-		told = append(told, fmt.Sprintf("and %d more", left))
-	}
 	return fmt.Sprintf(`%s. See "tenter doctor" or the app. If you expected this, run "tenter acknowledge %s" in a terminal.`,
-		strings.Join(told, "; "), name)
+		listForSession(told), name)
+}
+
+func listForSession(told []string) string {
+	if left := len(told) - maxNewsInSession; left > 0 {
+		told = append(told[:maxNewsInSession], fmt.Sprintf("and %d more", left))
+	}
+	return strings.Join(told, "; ")
 }
