@@ -204,6 +204,8 @@ func (w *Window) fixLine(a connect.State, fix string, tone kit.Tone) fyne.Canvas
 	switch {
 	case program == "tenter" && strings.HasSuffix(fix, " --tracked"):
 		return kit.Text("Leave it there, or adopt it and let Tenterhook edit that file.").In(tone).Wrap()
+	case strings.Contains(fix, " --running "):
+		return kit.Text("Change its permissions in Plugins.").In(tone).Wrap()
 	case program == "tenter" && buttonFixes[verb] != "":
 		return kit.Text(buttonFixes[verb]).In(tone).Wrap()
 	case program == "tenter" || a.Agent != "" && engine.Agent(program) == a.Agent:

@@ -100,7 +100,7 @@ func (s *trustScreen) update() {
 			}
 			if c.Active() {
 				running++
-				levels.Count(c.InUse().Reach.Confinement())
+				levels.Count(c.InUse().Confinement())
 			}
 		}
 	}

@@ -72,7 +72,7 @@ const (
 	ScriptChanged
 	// MissingOption means that the required option Detail has no value.
 	MissingOption
-	// CannotConfine means that it was approved confined, and this machine cannot confine. Detail says why.
+	// CannotConfine means that it was approved confined, and this machine cannot confine. Detail says so, and why.
 	CannotConfine
 )
 
@@ -127,7 +127,7 @@ func (o Obstacle) Cause() string {
 	case MissingOption:
 		return "its option " + o.Detail + " is not set"
 	case CannotConfine:
-		return "you approved it confined, and this machine cannot confine it: " + o.Detail
+		return "you approved it confined, but " + o.Detail
 	}
 	return "it has not been checked"
 }

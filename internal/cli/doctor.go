@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) doctor() *cobra.Command {
-	const short = "Show how each agent stands, and how to fix what is wrong"
+	const short = "Show how each agent and this machine stand, and how to fix what is wrong"
 	command := a.verb("doctor", short, func(_ context.Context, e *engine.Engine, _ []string) error {
 		report := agentsOf(e).Doctor()
 		var states, problems []row
@@ -34,6 +34,11 @@ func (a *app) doctor() *cobra.Command {
 			})
 			add(string(state.Agent), state.Problems)
 		}
+		machine := row{"machine", pair("can_confine", report.CanConfine)}
+		if !report.CanConfine {
+			machine = append(machine, report.CannotConfine)
+		}
+		states = append(states, machine)
 		add("tenterhook", report.Problems)
 		if err := a.print(report, append(states, problems...)...); err != nil || report.Healthy() {
 			return err

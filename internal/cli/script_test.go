@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/cli"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/relay"
+	"github.com/tenterhook/tenterhook/nativehost"
 )
 
 func TestMain(m *testing.M) {
@@ -37,6 +39,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TENTER_HOME", filepath.Join(env.WorkDir, "Zoë's $home"))
 			env.Setenv("TENTER_NO_SERVER", "1")
 			return os.MkdirAll(env.Getenv("HOME"), 0o700)
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "confines" {
+				return false, fmt.Errorf("there is no condition %q", name)
+			}
+			return nativehost.CanConfine() == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"json": func(ts *testscript.TestScript, negated bool, args []string) {

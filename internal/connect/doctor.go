@@ -75,6 +75,9 @@ const (
 // Report is all that doctor found.
 type Report struct {
 	Agents []State `json:"agents"`
+	// CanConfine is whether this machine can confine a process, and CannotConfine says why not.
+	CanConfine    bool   `json:"can_confine"`
+	CannotConfine string `json:"cannot_confine_because,omitempty"`
 	// Problems are those that concern no one agent.
 	Problems []Problem `json:"problems"`
 }
@@ -119,8 +122,13 @@ func (a *Agents) Doctor() Report {
 	if err != nil {
 		add(failure(Unreadable, `repair it, or run "tenter disconnect" for each agent`, "%v", err))
 	}
+	unable := a.engine.CannotConfine()
+	report.CanConfine = unable == nil
+	if unable != nil {
+		report.CannotConfine = unable.Error()
+	}
 	for _, p := range plugins {
-		report.Problems = append(report.Problems, pluginProblems(p, a.machine.Env)...)
+		report.Problems = slices.Concat(report.Problems, pluginProblems(p, a.machine.Env), couldBeConfined(p), a.unsettledRefusals(p))
 	}
 	return report
 }
@@ -165,6 +173,9 @@ func (a *Agents) state(name agent.Name) State {
 	a.checkOtherHosts(config, &state)
 	if err == nil && unread == nil {
 		checkOriginals(a.engine, config, plugins, &state)
+		if ids := confinedCopies(config, plugins, true); len(ids) > 0 && config.Record.Home == config.Home && !runsEntries(config, w) {
+			state.add(keptOff(config, ids))
+		}
 		a.checkEntries(config, w, plugins, &state)
 	}
 	return state
@@ -261,6 +272,9 @@ func (a *Agents) checkOutside(config *agentconfig.Config, project string, plugin
 		state.addFault(fault)
 	}
 	adopt.MarkTracked(config, a.machine, items, false)
+	for _, problem := range originalsOfConfined(config, items, func(id string) *engine.Plugin { return adopt.PluginNamed(plugins, id) }) {
+		state.add(problem)
+	}
 	adoptCommand := "tenter adopt " + string(config.Agent.Name)
 	for _, item := range items {
 		replacement := adopt.PluginNamed(plugins, item.Replacement)

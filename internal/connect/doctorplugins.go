@@ -44,6 +44,8 @@ func pluginProblems(p *engine.Plugin, env []string) (problems []Problem) {
 		switch lapse := review.Lapse(p, c); {
 		case lapse.Kind == obstacle.ScriptChanged:
 			add(failure(ScriptChanged, lapse.Command(), "%s is modified, and does not run: %s", c.Name(), lapse.Cause()))
+		case lapse.Kind == obstacle.CannotConfine:
+			add(cannotConfine(c, lapse))
 		case lapse.Blocks() && !lapse.IsDamage() && lapse.Kind != obstacle.OffByDefault:
 			fix := cmp.Or(lapse.Command(), "ask whoever keeps the policy, or reject it")
 			add(failure(CannotRun, fix, "%s is approved, and does not run: %s", c.Name(), lapse.Cause()))
@@ -72,6 +74,9 @@ func pluginProblems(p *engine.Plugin, env []string) (problems []Problem) {
 func foldersMadeFor(c engine.Capability) (dirs []string) {
 	if c.Runtime() == manifest.RuntimeProcess || c.Reach.Data {
 		dirs = append(dirs, c.Package.DataDir)
+	}
+	if c.Reach.Confined {
+		return append(dirs, c.Package.ConfinedDirs...)
 	}
 	if c.Runtime() == manifest.RuntimeProcess {
 		dirs = append(dirs, filepath.Dir(c.Package.Dir))

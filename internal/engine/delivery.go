@@ -64,6 +64,9 @@ const lostServer = `the server was lost while it ran this hook; try again, and i
 
 // start runs a hook once, on the host of its runtime.
 func (d *delivery) start(ctx context.Context, c *admission.Copy, caller launch.Caller, payload []byte) evaluate.Attempt {
+	if c.Reach.Confined {
+		c = c.Under(d.engine.policy.Current())
+	}
 	prepared, err := d.engine.launcher.Hook(c, caller)
 	if err != nil {
 		return unavailable(err.Error())

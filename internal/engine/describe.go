@@ -104,7 +104,7 @@ func (d *describer) checkedCopy(c *admission.Copy) Capability {
 
 // copyOf describes a copy without asking whether it may run.
 func (d *describer) copyOf(c *admission.Copy) Capability {
-	c = c.AsOffered(d.facts)
+	c = c.AsOffered(d.facts).Under(d.facts.Policy)
 	onFailure, _ := c.OnFailure()
 	return Capability{
 		Capability: c.Capability, Plugin: c.Record.ID, Package: d.packageOf(c.Version), Hash: c.Hash,
@@ -134,8 +134,9 @@ func (d *describer) packageOf(version *trustdb.Version) *Package {
 		Source: source.SpecOf(version.Origin).String(), ManifestSHA256: version.Origin.ManifestSHA256,
 		Options: admission.ShownOptions(d.plugin.Record, version), RunsInPlace: version.RunsInPlace(),
 		WorkDir: e.store.WorkDir(e.launcher.WorkingCopy(version)), refreshWorkDir: func() error { return e.refreshWorkDir(version) },
-		code:    &packageCode{version: version, engine: e},
-		listing: func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
+		ConfinedDirs: e.launcher.ConfinedDirs(version),
+		code:         &packageCode{version: version, engine: e},
+		listing:      func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
 	}
 	return d.packages[version]
 }

@@ -26,6 +26,8 @@ type Package struct {
 	ManifestSHA256 string
 	// DataDir is the plugin's own folder, which may not exist yet.
 	DataDir string
+	// ConfinedDirs are the folders in which its confined hooks' working copy and private files are kept. They may not exist yet.
+	ConfinedDirs []string
 	// Options holds the values that its options have, less the sensitive ones.
 	Options map[string]string
 	// Obstacle is what keeps all of it from loading: a workspace that is no longer

@@ -36,6 +36,9 @@ func (c Capability) WithTerms(terms trustdb.Terms) Capability {
 		return c
 	}
 	c.admitted = c.admitted.WithTerms(terms)
+	if c.facts != nil {
+		c.admitted = c.admitted.Under(c.facts.Policy)
+	}
 	c.Terms, c.Reach = terms, c.admitted.Reach
 	c.OnFailure, _ = c.admitted.OnFailure()
 	if c.facts == nil || c.Dropped {

@@ -50,6 +50,8 @@ func (x *index) violations(facts admission.Facts, withRequired bool) (violations
 		return violations, nil
 	}
 	options := x.engine.options
+	// An event leaves this question to the host, but only a guard's failure would then hold a call back.
+	facts.CanConfine = options.CanConfine
 	for _, required := range facts.Policy.Required() {
 		// A scratch engine serves no agent, and has none of its parent's plugins.
 		if options.Parent != "" && !paths.Within(options.Home, required.File) {

@@ -140,3 +140,8 @@ func (r Refusal) Deed() string {
 	refused.Target = fromHomeFolder(refused.Target)
 	return verdict.Deed(refused)
 }
+
+// WaysOut gives, in a sentence, the commands that allow the refusal and that keep refusing it.
+func (r Refusal) WaysOut() string {
+	return verdict.WaysOut(r.Plugin+":"+r.Hook, r.Refusal)
+}

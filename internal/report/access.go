@@ -1,8 +1,6 @@
 package report
 
 import (
-	"strings"
-
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -25,10 +23,10 @@ type Access struct {
 
 func accessOf(c engine.Capability) Access {
 	access := Access{
-		Confinement: c.Reach.Confinement(), Unsandboxed: c.Reach.Unconfined, Touches: review.Touches(c), Permissions: permissionsOf(c),
+		Confinement: c.Confinement(), Unsandboxed: c.Reach.Unconfined, Touches: review.Touches(c), Permissions: permissionsOf(c),
 	}
 	if c.Reach.Confined {
-		access.Allow = c.Terms.Allow
+		access.Allow = c.Reach.Permissions()
 	}
 	return access
 }
@@ -37,6 +35,8 @@ func accessOf(c engine.Capability) Access {
 func permissionsOf(c engine.Capability) manifest.Permissions {
 	r := c.Reach
 	permissions := manifest.Permissions{Workspace: r.Workspace, Data: r.Data, Env: r.Variables, Rewrite: r.Rewrite, Allow: r.Allow}
+	permissions.Network, permissions.Desktop, permissions.SessionEnv = r.Network, r.Desktop, r.SessionEnv
+	permissions.Read, permissions.Write = r.Read, r.Write
 	if r.Memory != manifest.DefaultMemory {
 		permissions.Memory = r.Memory
 	}
@@ -131,5 +131,5 @@ func (r *Report) Confining() string {
 	case *r.CanConfine:
 		return "This machine can confine process hooks."
 	}
-	return "This machine cannot confine process hooks: " + strings.TrimSuffix(r.CannotConfine, ".") + "."
+	return "Process hooks cannot be confined, because " + r.CannotConfine + "."
 }

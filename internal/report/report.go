@@ -18,9 +18,9 @@ import (
 	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -60,7 +60,7 @@ type Audit struct {
 
 // Finding is one reason that a machine is not in order.
 type Finding struct {
-	// Kind is policy, tampering, script, agent or outside.
+	// Kind is policy, tampering, script, confinement, agent or outside.
 	Kind    string `json:"kind"`
 	Message string `json:"message"`
 }
@@ -135,7 +135,7 @@ func Make(e *engine.Engine, agents []connect.State) *Report {
 	if account, err := user.Current(); err == nil {
 		r.User = account.Username
 	}
-	unable := nativehost.CanConfine()
+	unable := e.CannotConfine()
 	r.CanConfine = new(unable == nil)
 	if unable != nil {
 		r.CannotConfine = unable.Error()
@@ -186,6 +186,9 @@ func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry
 		}
 		if found.Kind == obstacle.ScriptChanged {
 			r.find("script", c.Name()+" does not run: "+found.Cause())
+		}
+		if lapse := review.Lapse(p, c); lapse.Kind == obstacle.CannotConfine {
+			r.find("confinement", c.Name()+" does not run: "+lapse.Cause())
 		}
 		if c.Reviewable() {
 			plugin.Capabilities = append(plugin.Capabilities, capabilityOf(c, decisions[c.StableID()]))

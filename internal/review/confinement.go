@@ -49,7 +49,7 @@ func WhyNoSandbox(c engine.Capability) string {
 		return ""
 	}
 	if why := c.CannotConfine(); why != nil {
-		return "No sandbox, because this machine cannot confine a hook: " + safetext.Line(why.Error()) + "."
+		return "No sandbox, because " + safetext.Line(why.Error()) + "."
 	}
 	if slices.Contains(c.Declared(), reach.PermitAll) {
 		return "No sandbox, because its author asks for all your rights."

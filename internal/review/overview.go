@@ -28,7 +28,7 @@ var Concerns = []Concern{
 }
 
 func ofLevel(level reach.Confinement) Concern {
-	return Concern{LevelWord(level), func(c engine.Capability) bool { return c.InUse().Reach.Confinement() == level }}
+	return Concern{LevelWord(level), func(c engine.Capability) bool { return c.InUse().Confinement() == level }}
 }
 
 // LevelWord names a level of confinement.

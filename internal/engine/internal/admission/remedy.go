@@ -1,6 +1,9 @@
 package admission
 
-import "github.com/tenterhook/tenterhook/engine/obstacle"
+import (
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/reach"
+)
 
 // remedy gives the command that lifts an obstacle by changing a hook's terms, or "".
 func remedy(c *Copy, facts Facts, found obstacle.Obstacle) string {
@@ -8,6 +11,9 @@ func remedy(c *Copy, facts Facts, found obstacle.Obstacle) string {
 	case obstacle.Forbidden:
 		return remedyWithinPolicy(c, facts, found.Detail)
 	case obstacle.CannotConfine:
+		if facts.Policy.Judge(c.Capability, reach.Reach{Unconfined: true}).Text != "" {
+			return "" // The policy forbids it full rights too.
+		}
 		return changeOfTerms(c, facts, "--allow all")
 	}
 	return ""
@@ -18,7 +24,7 @@ func remedyWithinPolicy(c *Copy, facts Facts, broken string) string {
 	switch {
 	case breach.Text != broken:
 		return "" // Its whole package is forbidden.
-	case breach.Confine:
+	case breach.Confine && facts.cannotConfine() == nil:
 		return changeOfTerms(c, facts, "--confine")
 	case breach.Revoke != "":
 		return changeOfTerms(c, facts, "--revoke "+obstacle.Quote(string(breach.Revoke)))

@@ -42,6 +42,10 @@ func fixFor(required policy.Requirement, plugin *Plugin, facts Facts) string {
 		return found.String()
 	case found.Kind == obstacle.Forbidden:
 		return "another rule blocks it, since " + found.String()
+	case found.Kind == obstacle.CannotConfine && found.Remedy == "":
+		return found.Cause() + "; use a machine that can, since the policy gives it no other way to run"
+	case found.Kind == obstacle.CannotConfine:
+		return found.String()
 	case isCurrent:
 		return fmt.Sprintf(`run "tenter approve %s --expect %s"`, required.Plugin, required.Digest)
 	}
@@ -62,7 +66,7 @@ func firstObstacle(plugin *Plugin, version *trustdb.Version, facts Facts) obstac
 	found := Check(&Copy{Record: plugin.Record, Version: version}, facts)
 	for _, c := range plugin.hooksOf(version) {
 		if !found.Blocks() && c.takesApproval() {
-			found = Check(c, facts, obstacle.MissingOption)
+			found = Check(c.AsOffered(facts), facts, obstacle.MissingOption)
 		}
 	}
 	return found

@@ -3,6 +3,7 @@ package admission
 import (
 	"slices"
 
+	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
 	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -13,6 +14,16 @@ func (c *Copy) WithTerms(terms trustdb.Terms) *Copy {
 	changed.confinedByDefault = false
 	changed.setTerms(terms)
 	return &changed
+}
+
+// Under returns the copy with the reach that a policy leaves it.
+func (c *Copy) Under(rules *policy.Policy) *Copy {
+	if !c.Reach.Confined {
+		return c
+	}
+	narrowed := *c
+	narrowed.Reach = rules.Narrow(c.Reach)
+	return &narrowed
 }
 
 // TermsEntry is the number of the audit entry that last set the capability's terms, or 0.

@@ -26,6 +26,11 @@ func (l *Launcher) privateDir(version *trustdb.Version) string {
 	return filepath.Join(l.realHome(), privateName, filepath.Base(l.DataDir(version)))
 }
 
+// ConfinedDirs names the folders that must be made for a version's confined hooks, beside its data folder.
+func (l *Launcher) ConfinedDirs(version *trustdb.Version) []string {
+	return []string{filepath.Dir(l.store.WorkDir(l.ConfinedCopy(version))), l.privateDir(version)}
+}
+
 func (l *Launcher) confinedProcess(c *admission.Copy, caller Caller) (Prepared, error) {
 	if runtime.GOOS != "linux" {
 		return Prepared{}, cmp.Or(nativehost.CanConfine(), errors.ErrUnsupported)

@@ -26,8 +26,19 @@ type subject struct {
 	reach.Reach
 }
 
-// Judge holds what one capability would touch to every rule.
+// Narrow takes the workspace from a confined process where max_workspace is "none". It has that by
+// default and not by asking, and blocking it would leave full rights as the only way to run it.
+func (p *Policy) Narrow(wanted reach.Reach) reach.Reach {
+	forbidsReading := func(f File) bool { return f.overWorkspace(manifest.WorkspaceRead) }
+	if wanted.Confined && wanted.Workspace == manifest.WorkspaceRead && slices.ContainsFunc(p.files, forbidsReading) {
+		wanted.Workspace = manifest.WorkspaceNone
+	}
+	return wanted
+}
+
+// Judge holds to every rule what one capability would touch, once [Policy.Narrow] has been applied.
 func (p *Policy) Judge(c manifest.Capability, wanted reach.Reach) Breach {
+	wanted = p.Narrow(wanted)
 	for _, file := range p.files {
 		for _, rule := range reachRules {
 			if breach := rule(file, subject{c, wanted}); breach.Text != "" {
@@ -97,7 +108,7 @@ func (f File) judgeWorkspace(s subject) Breach {
 	default:
 		return byPolicyAlone(fmt.Sprintf("%s, and it may %s there", rule, s.Workspace), fmt.Sprintf("have max_workspace = %q", s.Workspace))
 	}
-	for _, permission := range pathPermissions(s.Reach) {
+	for _, permission := range s.Permissions() {
 		place, writes := permission.Path()
 		access := manifest.WorkspaceRead
 		if writes {
@@ -105,7 +116,7 @@ func (f File) judgeWorkspace(s subject) Breach {
 		}
 		// An agent can be started in almost any folder, so any path may turn out to be in a workspace.
 		switch start, _, _ := strings.Cut(place, "/"); {
-		case !f.overWorkspace(access) || start == reach.DataFolder:
+		case place == "" || !f.overWorkspace(access) || start == reach.DataFolder:
 		case start == reach.WorkspaceFolder:
 			return byRevoking(fmt.Sprintf("%s, and %q is in the workspace", rule, permission), permission, fmt.Sprintf("have max_workspace = %q", access))
 		case !f.exempts(permission):
@@ -177,18 +188,13 @@ func (f File) judgeEscapes(s subject) Breach {
 	if !f.RequireConfinement {
 		return Breach{}
 	}
-	held := pathPermissions(s.Reach)
-	if s.Workspace == manifest.WorkspaceWrite {
-		held = append(held, reach.PermitWorkspace)
-	}
-	if s.Desktop {
-		held = append(held, reach.PermitDesktop)
-	}
-	if s.SessionEnv {
-		held = append(held, reach.PermitSessionEnv)
+	held := s.Permissions()
+	if !s.Confined && s.Workspace == manifest.WorkspaceWrite {
+		held = []reach.Permission{reach.PermitWorkspace}
 	}
 	for _, permission := range held {
-		if place, writes := permission.Path(); place != "" && !writes || f.exempts(permission) {
+		isAnswer := permission == reach.PermitRewrite || permission == reach.PermitAllow
+		if isAnswer || !permission.RunsCodeOutside() || f.exempts(permission) {
 			continue
 		}
 		rule := fmt.Sprintf("require_confinement = true, and with %q it can get code run outside its confinement", permission)
@@ -201,17 +207,7 @@ func (f File) judgeEscapes(s subject) Breach {
 }
 
 func (f File) exempts(permission reach.Permission) bool {
-	return slices.ContainsFunc(f.ExemptPermissions, func(listed reach.Permission) bool { return listed.Includes(permission) })
-}
-
-func pathPermissions(r reach.Reach) (permissions []reach.Permission) {
-	for _, place := range r.Write {
-		permissions = append(permissions, reach.PermitWrite(place))
-	}
-	for _, place := range r.Read {
-		permissions = append(permissions, reach.PermitRead(place))
-	}
-	return permissions
+	return permission.IsIncludedIn(f.ExemptPermissions)
 }
 
 func byPolicyAlone(rule, change string) Breach {

@@ -42,7 +42,7 @@ func TestEachRuleAtEachLevel(t *testing.T) {
 
 		{confine, fullRights, confine},
 		{confine, confined(), ""},
-		{confine, confined("network", "read:~/rules"), ""},
+		{confine, confined("network", "read:~/rules", "write:~/.cache/guard"), ""},
 		{confine, sendingModule, ""},
 		{confine, confined("workspace"), "exempt_permissions"},
 		{confine, confined("desktop"), "exempt_permissions"},
@@ -68,6 +68,8 @@ func TestEachRuleAtEachLevel(t *testing.T) {
 		{readOnly + "\nexempt_permissions = ['workspace']", confined("workspace"), readOnly},
 		{readOnly + "\nexempt_permissions = ['write:${workspace}']", confined("write:${workspace}/src"), readOnly},
 		{none, fullRights, ""},
+		{none, confined(), ""},
+		{none, confined("workspace"), none},
 		{none, confined("read:~/src"), none},
 		{none, confined("read:${workspace}/README.md"), none},
 		{none, reach.Reach{Memory: 1, Workspace: manifest.WorkspaceRead}, none},

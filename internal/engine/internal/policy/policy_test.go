@@ -90,7 +90,7 @@ func TestWhatIsNotUnderstoodForbidsEverything(t *testing.T) {
 func TestManualsExampleIsAPolicy(t *testing.T) {
 	_, example, _ := strings.Cut(fixture.Read(t, "../../../../docs/administration.md"), "```toml\n")
 	example, _, _ = strings.Cut(example, "```")
-	if policy := current(t, example, ""); policy.Fault() != "" || len(policy.Files()[0].Describe()) != 8 {
+	if policy := current(t, example, ""); policy.Fault() != "" || len(policy.Files()[0].Describe()) != 9 {
 		t.Errorf("%q: %+v", policy.Fault(), policy.Files())
 	}
 }

@@ -124,6 +124,11 @@ func shortTarget(target string) string {
 	return manifest.Shorten(target, maxShownTarget/2) + strings.ToValidUTF8(target[len(target)-maxShownTarget/2:], "")
 }
 
+// WaysOut gives the commands that settle one refusal of an approved hook.
+func WaysOut(hookName string, refusal reach.Refusal) string {
+	return Run{Name: hookName}.waysOut([]reach.Refusal{refusal})
+}
+
 // waysOut gives the commands that settle the refusals which [wanted] names.
 func (r Run) waysOut(refused []reach.Refusal) string {
 	var allow, keep []reach.Permission

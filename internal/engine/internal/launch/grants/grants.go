@@ -107,7 +107,7 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	system := p.systemFolders(r.Asked)
 
 	plan.Network = r.Reach.Network
-	plan.Read = slices.Concat(system.read, plan.toolchain.read, plan.workspace.read)
+	plan.Read = slices.Concat(system.read, plan.toolchain.read, plan.workspace.versionFiles)
 	plan.Write = slices.Clone(writableDevices)
 	plan.grantWorkspace()
 	plan.grantNamedPaths()

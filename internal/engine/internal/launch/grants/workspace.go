@@ -37,7 +37,9 @@ type workspace struct {
 	dir, repository string
 	gitFolders      []string
 	// read is what goes with it, outside the root.
-	read             []string
+	read []string
+	// versionFiles are needed to start an interpreter, even by a hook that may not read the workspace.
+	versionFiles     []string
 	secrets, guarded []string
 	guardedNames     []string
 }
@@ -103,7 +105,7 @@ func (w *workspace) findVersionFiles(d *disk) {
 	for _, folder := range append(ancestors(w.dir), w.dir) {
 		for _, name := range versionFiles {
 			if file := filepath.Join(folder, name); d.isFile(file) {
-				w.read = append(w.read, file)
+				w.versionFiles = append(w.versionFiles, file)
 			}
 		}
 	}
@@ -229,6 +231,9 @@ func (p *Plan) grantWorkspace() {
 		return
 	}
 	p.Workspace, p.GuardedNames = w.root, w.guardedNames
+	if p.request.Reach.Workspace != manifest.WorkspaceNone {
+		p.Read = append(p.Read, w.read...)
+	}
 	switch p.request.Reach.Workspace {
 	case manifest.WorkspaceWrite:
 		p.Write = append(p.Write, w.root)
