@@ -24,7 +24,7 @@ var (
 	installedMark = kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Installed"}
 
 	sandboxedMark    = kit.Mark{Glyph: kit.Shield, Tone: kit.Good, Word: "Sandboxed"}
-	confinedMark     = kit.Mark{Glyph: kit.Boxed, Tone: kit.Accent, Word: "Confined"}
+	confinedMark     = kit.Mark{Glyph: kit.Crate, Tone: kit.Accent, Word: "Confined"}
 	unsandboxedMark  = kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "No sandbox"}
 	runsCommandsMark = kit.Mark{Glyph: kit.Unlocked, Tone: kit.Caution, Word: "Can run commands"}
 	noCodeMark       = kit.Mark{Glyph: kit.Document, Tone: kit.Muted, Word: "No local code"}

@@ -23,7 +23,7 @@ func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Pl
 			status.set(w.pluginMark(p))
 			open.Set("", kit.Plain)
 			widest := widestReach(each(p.Capabilities, engine.Capability.InUse))
-			if widest.Glyph == kit.Unlocked || widest.Glyph == kit.Boxed {
+			if widest.Glyph == kit.Unlocked || widest.Glyph == kit.Crate {
 				open.Set(widest.Glyph, widest.Tone)
 			}
 		})

@@ -89,7 +89,7 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 		kit.Fill(s.detail, s.scroller)
 	}
 	s.requests.set(w.state.requests[plugin.ID])
-	s.permissions.set(review.RunningSheet(plugin), plugin.Enabled && !review.UpdateWaits(plugin))
+	s.permissions.set(plugin, review.RunningSheet(plugin), !review.UpdateWaits(plugin))
 	standing := []any{plugin.ID, plugin.Digest, w.pluginMark(plugin), plugin.InUse.Digest, plugin.Obstacle, plugin.InUse.Obstacle}
 	standing = append(standing, plugin.Settings, plugin.Previous != nil, w.state.waiting[plugin.ID])
 	for _, c := range plugin.Capabilities {

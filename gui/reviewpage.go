@@ -160,7 +160,7 @@ func (p *reviewPage) update() {
 	}
 	requests := p.w.state.requests[p.plugin.ID]
 	p.requests.set(requests)
-	p.permissions.set(p.sheet(), p.candidate == nil && p.plugin.Enabled)
+	p.permissions.set(p.plugin, p.sheet(), p.candidate == nil)
 	p.reach.Set(widestReach(each(p.cards, (*card).offered)))
 	toApprove, toReject := p.covered(true), p.covered(false)
 	kit.EnableIf(p.approve, open && (p.candidate != nil || len(toApprove) > 0))

@@ -134,7 +134,7 @@ func (t *trial) report(result engine.Result) []fyne.CanvasObject {
 func (t *trial) limits() fyne.CanvasObject {
 	glyph, words := kit.Shield, "It is not approved, so it got no files, variables or network."
 	if t.reach().Confined {
-		glyph, words = kit.Boxed, "It is not approved, so it ran confined, with no network, and could write only in scratch folders."
+		glyph, words = kit.Crate, "It is not approved, so it ran confined, with no network, and could write only in scratch folders."
 	}
 	return optional(!t.approved() && !t.reach().Unconfined, kit.Bullet(glyph, kit.Muted, kit.Text(words).In(kit.Muted)))
 }

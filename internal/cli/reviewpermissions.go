@@ -64,6 +64,9 @@ func (s *reviewSession) printPermissions(hooks review.Sheet) {
 	for _, limit := range hooks.Limits() {
 		s.paragraph("", "  ", limit)
 	}
+	if len(hooks.Confined()) > 0 {
+		s.paragraph(yellow, "  ", review.BeyondPermissions(s.plugin.Capabilities))
+	}
 	for _, choice := range hooks.Switches() {
 		if (choice.IsOn() || choice.Declared) && choice.ID != reach.PermitAll {
 			s.printSwitch("  ", choice)

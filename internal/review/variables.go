@@ -39,7 +39,10 @@ func (r *Reviewer) describeVariables(s *Summary, c engine.Capability) {
 		if note := started.Variables.SignInNote; note != "" {
 			lacks = append(lacks, note)
 		}
-		if len(lacks) > 0 {
+		if c.Reach.Confined {
+			s.Warnings = append(s.Warnings, "It starts "+started.Title+" or calls its model. "+
+				"That needs the network and a way to sign in, and a confined hook cannot read your saved login unless you allow it.")
+		} else if len(lacks) > 0 {
 			s.Warnings = append(s.Warnings, "It starts "+started.Title+" or calls its model. "+
 				"A saved login works, but it cannot sign in with "+sentence("or", lacks)+" unless you pass those variables.")
 		}

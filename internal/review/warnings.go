@@ -55,9 +55,13 @@ func (r *Reviewer) processWarnings(c engine.Capability) []string {
 	if warn(lookAlikes("command", command)); !isBinary(script) {
 		warn(lookAlikes("script", string(script)))
 	}
+	lacksNetwork := ""
+	if !c.Reach.UsesNetwork() {
+		lacksNetwork = ", which it cannot do unless you let it use the network"
+	}
 	for _, text := range []string{command, string(script[:min(len(script), maxScript)])} {
 		if found := fetches().FindStringSubmatch(text); found != nil {
-			warn("It fetches code when it runs (" + found[1] + "). Approval does not cover what is fetched.")
+			warn("It fetches code when it runs (" + found[1] + ")" + lacksNetwork + ". Approval does not cover what is fetched.")
 		}
 	}
 	for _, missing := range MissingPrograms(c.Package, process, r.env) {

@@ -32,7 +32,7 @@ const (
 	Compass  Glyph = ring + "M15.7 8.3L13.7 13.7L8.3 15.7L10.3 10.3Z"
 	Rising   Glyph = ring + "M12 16.5V8M8.5 11.3L12 7.8L15.5 11.3"
 	Shield   Glyph = shield + "M9 12L11.3 14.2L15.2 9.7"
-	Boxed    Glyph = "M4 4H20V20H4ZM10 10H14V14H10Z"
+	Crate    Glyph = "M3.5 8.5H15.5V20.5H3.5ZM3.5 8.5L8.5 3.5H20.5V15.5L15.5 20.5M15.5 8.5L20.5 3.5"
 	Unlocked Glyph = "M5 11H19V20.5H5ZM8 11V7.5C8 2.5 14.7 2.2 15.8 6M12 15V16.7"
 	Warning  Glyph = "M12 3.8L21.5 20H2.5ZM12 10V14M12 17V17.2"
 	Pencil   Glyph = "M4 20L5 15.5L16.5 4L20 7.5L8.5 19ZM14 6.5L17.5 10"
