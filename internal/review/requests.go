@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -113,12 +114,13 @@ const NothingWanted = "On the examples, nothing more was wanted. A real session 
 func (s Sheet) TryExamples(
 	ctx context.Context, e *engine.Engine, trial engine.Trial, progress engine.Progress,
 ) (refusals []engine.Refusal, faults []string) {
-	for _, c := range s.Confined() {
+	confined := s.Confined()
+	for i, c := range confined {
 		if ctx.Err() != nil {
 			break
 		}
 		if progress != nil {
-			progress("Trying " + c.ID)
+			progress(fmt.Sprintf("Trying %s (%d of %d)", c.ID, i+1, len(confined)))
 		}
 		trial.Expect, trial.Terms = c.Hash, new(c.AsApproved().Terms)
 		wanted, err := e.TryExamples(ctx, c.StableID(), trial)
