@@ -83,7 +83,7 @@ func (s Sheet) NoSandbox() string {
 	if slices.ContainsFunc(open, func(c engine.Capability) bool { return WhyNoSandbox(c) != why }) {
 		why = ""
 	}
-	return strings.TrimSpace(words + " " + why)
+	return capitalised(strings.TrimSpace(words + " " + why))
 }
 
 // BeyondPermissions tells of the parts, other than process hooks, that have all the user's rights.

@@ -44,17 +44,15 @@ func (s Sheet) Unconfined() Sheet {
 // CanConfine reports whether this machine can confine the hooks.
 func (s Sheet) CanConfine() bool { return len(s) > 0 && s[0].CannotConfine() == nil }
 
-// Names lists the hooks, and counts those past the first few.
+// Names names one hook or two, and counts more, whose ids would bury the sentence.
 func (s Sheet) Names() string {
-	const most = 3
-	var names []string
-	for _, c := range s[:min(len(s), most)] {
-		names = append(names, safetext.Line(c.ID))
+	switch len(s) {
+	case 1:
+		return "the hook " + safetext.Line(s[0].ID)
+	case 2:
+		return "the hooks " + safetext.Line(s[0].ID+" and "+s[1].ID)
 	}
-	if len(s) > most {
-		names = append(names, Count(len(s)-most, "other"))
-	}
-	return sentence("and", names)
+	return Count(len(s), "hook")
 }
 
 // Switch is one permission, as it stands for the hooks of a Sheet.
