@@ -37,10 +37,10 @@ type trustScreen struct {
 func newTrustScreen(w *Window) screen {
 	s := &trustScreen{w: w, summary: kit.Text(""), matrix: newMatrix(w), extent: kit.Small("").Clip().Right(), policy: kit.Column(6)}
 	s.concerns = append([]review.Concern{{Name: "Everything", Applies: func(engine.Capability) bool { return true }}}, review.Concerns...)
-	tiles := kit.Panes(8)
+	tiles := kit.Panes(5)
 	for i, concern := range s.concerns {
 		total := kit.Title("")
-		tile := kit.NewTile(kit.Pad(12, 6, kit.Column(0, total, kit.Small(concern.Name).Clip())), func() {
+		tile := kit.NewTile(kit.Pad(6, 6, kit.Column(0, total, kit.Small(concern.Name).Clip())), func() {
 			s.chosen = i
 			w.redraw()
 		}).Framed()
@@ -104,7 +104,11 @@ func (s *trustScreen) update() {
 			}
 		}
 	}
-	s.summary.Set(fmt.Sprintf("Of hooks and other parts, %d can run now: %s.", running, levels.InWords()))
+	summary := fmt.Sprintf("Of hooks and other parts, %d can run now: %s.", running, levels.InWords())
+	if w.engine.CannotConfine() != nil {
+		summary += " This machine cannot confine a process."
+	}
+	s.summary.Set(summary)
 	for i, total := range totals {
 		s.totals[i].Set(strconv.Itoa(total))
 		s.tiles[i].Select(i == s.chosen)

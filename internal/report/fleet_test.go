@@ -66,7 +66,7 @@ func BenchmarkOpenFleetOf500(b *testing.B) {
 // Release 0.1.0 wrote the report, of a module, a process hook, a local server and a remote one.
 func TestAReportOfTheFirstReleaseIsCountedByLevel(t *testing.T) {
 	fleet := fixture.Must(report.OpenFleet("testdata/release"))(t)
-	want := report.Totals{Running: 4, Levels: review.Levels{Modules: 1, Unconfined: 2}}
+	want := report.Totals{Running: 4, Levels: review.Levels{Modules: 1, Unconfined: 2, NoCode: 1}}
 	if got := fleet.Totals(); got != want {
 		t.Errorf("its totals are %+v; want %+v", got, want)
 	}

@@ -45,12 +45,13 @@ func LevelWord(level reach.Confinement) string {
 }
 
 // Levels counts capabilities by what holds them in.
-type Levels struct{ Modules, Confined, Unconfined int }
+type Levels struct{ Modules, Confined, Unconfined, NoCode int }
 
 // Count adds one. A level that this release does not know is not taken to hold anything in.
 func (l *Levels) Count(level reach.Confinement) {
 	switch level {
 	case "":
+		l.NoCode++
 	case reach.InModule:
 		l.Modules++
 	case reach.Confined:
@@ -60,9 +61,13 @@ func (l *Levels) Count(level reach.Confinement) {
 	}
 }
 
-// InWords gives the three counts as a phrase.
+// InWords gives the counts as a phrase.
 func (l Levels) InWords() string {
-	return fmt.Sprintf("%d sandboxed, %d confined, %d with no sandbox", l.Modules, l.Confined, l.Unconfined)
+	words := fmt.Sprintf("%d sandboxed, %d confined, %d with no sandbox", l.Modules, l.Confined, l.Unconfined)
+	if l.NoCode > 0 {
+		words += fmt.Sprintf(", %d with no local code", l.NoCode)
+	}
+	return words
 }
 
 var (
