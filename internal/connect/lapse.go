@@ -181,7 +181,8 @@ func lapseWarning(config *agentconfig.Config, session string, failed error) engi
 		warning.Text += fmt.Sprintf(" The hooks that it had adopted are back in your settings, but this session began without them: "+
 			"restart %s to be guarded again. They run with all your rights.", config.Agent.Title)
 	case len(lapse.Plugins) > 0:
-		warning.Text += " The hooks that it had adopted are back in your settings, for sessions that start from now on. They run with all your rights."
+		warning.Text += " The hooks that it had adopted are back in your settings, for sessions that start from now on. " +
+			"They run with all your rights."
 	}
 	return warning
 }

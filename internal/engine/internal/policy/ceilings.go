@@ -118,7 +118,8 @@ func (f File) judgeWorkspace(s subject) Breach {
 		switch start, _, _ := strings.Cut(place, "/"); {
 		case place == "" || !f.overWorkspace(access) || start == reach.DataFolder:
 		case start == reach.WorkspaceFolder:
-			return byRevoking(fmt.Sprintf("%s, and %q is in the workspace", rule, permission), permission, fmt.Sprintf("have max_workspace = %q", access))
+			change := fmt.Sprintf("have max_workspace = %q", access)
+			return byRevoking(fmt.Sprintf("%s, and %q is in the workspace", rule, permission), permission, change)
 		case !f.exempts(permission):
 			return byRevoking(fmt.Sprintf("%s, and %q could lie in a workspace", rule, permission), permission, "list it in exempt_permissions")
 		}
