@@ -190,6 +190,11 @@ func (e *Engine) beginTrial(selector string, trial Trial, inScratch bool) (*tria
 			return nil, coded(CodeHookTest, err)
 		}
 	}
+	// The terms that are being tried are not those that admission has judged.
+	if breach := facts.Policy.Judge(c.Capability, t.copy.Reach); breach.Text != "" {
+		t.end()
+		return nil, fail(CodePolicy, "%s cannot be tried on these terms: %s", c.Name(), breach.Text)
+	}
 	return t, nil
 }
 
