@@ -73,7 +73,7 @@ func (c *Candidate) install(ruling *ruling) (*Plugin, error) {
 		return nil, err
 	}
 	if ruling != nil {
-		makeWorkingCopies(ruling.Capabilities)
+		c.engine.makeWorkingCopies(ruling.Capabilities)
 	}
 	return c.engine.Plugin(c.ID)
 }

@@ -109,7 +109,7 @@ func (e *Engine) decide(
 	}
 	if err == nil {
 		e.scriptNotes.ForgetShown(record.ID)
-		makeWorkingCopies(ruling.Capabilities)
+		e.makeWorkingCopies(ruling.Capabilities)
 	}
 	return ruling.Decided, asTrustWrite(err)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -14,44 +15,31 @@ import (
 // folder to another program.
 func (p *Package) RefreshWorkDir() error { return p.refreshWorkDir() }
 
-// SharesData reports whether the plugin gives its data folder to code that has all the user's
-// rights, or will once it is approved as it stands. Its confined hooks can then read that
-// folder, and keep what they write apart, unless they are allowed write:${data}.
-func (p *Plugin) SharesData() bool {
-	return slices.ContainsFunc(p.Capabilities, func(c Capability) bool {
-		return c.Reach.Unconfined && (c.Hook == nil || !c.Rejected)
-	})
-}
-
 func (e *Engine) refreshWorkDir(version *trustdb.Version) error {
-	return e.refreshCopy(e.launcher.WorkingCopy(version), version)
-}
-
-func (e *Engine) refreshCopy(working store.WorkingCopy, version *trustdb.Version) error {
 	if err := e.checkOwner(); err != nil {
 		return err
 	}
 	defer e.store.Hold(version.Digest)()
-	_, err := e.launcher.WorkDir(working, version, time.Now())
+	_, err := e.launcher.WorkDir(e.launcher.WorkingCopy(version), version, time.Now())
 	return coded(codeStoreWrite, err)
 }
 
 // makeWorkingCopies does at approval what would otherwise delay the first event.
 // If that fails, the event tries again and reports the cause.
-func makeWorkingCopies(decided []Capability) {
-	made := map[store.WorkingCopy]bool{}
-	for _, c := range decided {
-		if c.Status != trustdb.TrustedEnabled || c.Runtime() != manifest.RuntimeProcess {
-			continue
-		}
-		e, version := c.Package.code.engine, c.Package.code.version
-		working := e.launcher.WorkingCopy(version)
-		if c.Reach.Confined {
-			working = e.launcher.ConfinedCopy(version)
-		}
-		if !made[working] {
-			made[working] = true
-			_ = e.refreshCopy(working, version)
+func (e *Engine) makeWorkingCopies(decided []Capability) {
+	if len(decided) == 0 {
+		return
+	}
+	record, _, err := e.record(decided[0].Plugin)
+	if err != nil {
+		return
+	}
+	began := time.Now()
+	for _, slot := range admission.Read(record).Slots {
+		if c := slot.InUse(); c.IsApproved() && c.Runtime() == manifest.RuntimeProcess {
+			release := e.store.Hold(c.Version.Digest)
+			_, _ = e.launcher.ProcessDir(c, began)
+			release()
 		}
 	}
 }

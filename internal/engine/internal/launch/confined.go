@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/launch/grants"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/nativehost"
@@ -83,13 +84,15 @@ func (l *Launcher) confinedFolders(c *admission.Copy, caller Caller) (grants.Req
 		request.Scripts = append(request.Scripts, script.Path)
 	}
 	request.Code = sync.OnceValue(func() string { return l.mainCode(c, caller.Scripts) })
-	working := l.ConfinedCopy(c.Version)
-	if caller.Scratch != "" {
-		request.Scratch = paths.Real(caller.Scratch)
-		request.Private, request.Data = filepath.Join(request.Scratch, privateName), filepath.Join(request.Scratch, "data")
-		working.In = filepath.Join(request.Scratch, "work")
-	}
 	var err error
+	if caller.Scratch == "" {
+		request.UnconfinedPackage = l.withoutLinks(l.store.WorkDir(l.WorkingCopy(c.Version)))
+		request.Package, err = l.ProcessDir(c, caller.Asked)
+		return request, err
+	}
+	request.Scratch = paths.Real(caller.Scratch)
+	request.Private, request.Data = filepath.Join(request.Scratch, privateName), filepath.Join(request.Scratch, "data")
+	working := store.WorkingCopy{Digest: c.Version.Digest, In: filepath.Join(request.Scratch, "work")}
 	request.Package, err = l.WorkDir(working, c.Version, caller.Asked)
 	return request, err
 }
@@ -125,13 +128,19 @@ func pluginWrites(record *trustdb.Plugin) (places []string) {
 
 // KeepsDataApart reports whether a hook gets a data folder of its own, in place of the plugin's.
 func KeepsDataApart(c *admission.Copy) bool {
-	return c.Reach.Confined && SharesData(c.Record, c.Version) && !slices.Contains(c.Reach.Write, reach.DataFolder)
+	return c.Reach.Confined && sharesData(c.Record, c.Version) && !slices.Contains(c.Reach.Write, reach.DataFolder)
 }
 
-// SharesData reports whether code with all the user's rights is given a version's data folder.
-// A part that can never be confined counts before it is approved, since it may be later.
-func SharesData(record *trustdb.Plugin, version *trustdb.Version) bool {
-	return hasUnconfinedPart(version.Definition) || slices.ContainsFunc(record.Decisions, func(decision trustdb.Decision) bool {
+// sharesData reports whether code with all the user's rights is given a version's data folder.
+// A part that would run so counts before it is approved, since it may be later.
+func sharesData(record *trustdb.Plugin, version *trustdb.Version) bool {
+	asksForAll := func(h manifest.Hook) bool {
+		return h.Permissions.Unconfined && record.Latest(manifest.KindHook, h.ID) == nil
+	}
+	if hasUnconfinedPart(version.Definition) || slices.ContainsFunc(version.Definition.Hooks, asksForAll) {
+		return true
+	}
+	return slices.ContainsFunc(record.Decisions, func(decision trustdb.Decision) bool {
 		if !stands(decision) || decision.Version == nil || decision.Version.Origin.Owner != version.Origin.Owner {
 			return false
 		}
@@ -153,11 +162,16 @@ func hasUnconfinedPart(plugin *manifest.Plugin) bool {
 		slices.ContainsFunc(plugin.Skills, runsCode) || slices.ContainsFunc(plugin.Commands, runsCode)
 }
 
-// releasePrivateState lets a plugin that is no longer confined find what it saved while it was.
-func (l *Launcher) releasePrivateState(c *admission.Copy, caller Caller) error {
+// hasLeftConfinement reports whether a copy is an approved hook, of a plugin whose hooks all have the user's rights.
+func hasLeftConfinement(c *admission.Copy) bool {
 	// A rejected hook counts too: the user never gave its files a way out.
 	isConfined := func(decision trustdb.Decision) bool { return decision.Confined && !decision.Ended }
-	if !c.IsApproved() || caller.Scratch != "" || slices.ContainsFunc(c.Record.LastApprovals, isConfined) {
+	return c.Hook != nil && c.IsApproved() && !slices.ContainsFunc(c.Record.LastApprovals, isConfined)
+}
+
+// releasePrivateState lets a plugin that is no longer confined find what it saved while it was.
+func (l *Launcher) releasePrivateState(c *admission.Copy, caller Caller) error {
+	if !hasLeftConfinement(c) {
 		return nil
 	}
 	private := l.privateDir(c.Version)

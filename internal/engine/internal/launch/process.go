@@ -74,7 +74,7 @@ func (l *Launcher) Server(c *admission.Copy, caller Caller) (job.Job, error) {
 // returns what its placeholders stand for.
 func (l *Launcher) process(c *admission.Copy, caller Caller) (Prepared, manifest.Places, error) {
 	plugin := c.Version.Definition
-	root, err := l.WorkDir(l.WorkingCopy(c.Version), c.Version, caller.Asked)
+	root, err := l.ProcessDir(c, caller.Asked)
 	if err != nil {
 		return Prepared{}, manifest.Places{}, cannotPrepare(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -26,4 +27,23 @@ func (l *Launcher) ConfinedCopy(version *trustdb.Version) store.WorkingCopy {
 // files have been found as approved, or put back, at some time after since.
 func (l *Launcher) WorkDir(working store.WorkingCopy, version *trustdb.Version, since time.Time) (string, error) {
 	return l.store.WorkDir(working), l.store.Refresh(working, version.Definition, since)
+}
+
+// ProcessDir is WorkDir for the copy that a hook or a server runs from. When a whole plugin
+// changes between confined and not, its copy goes with it, and so does what it has added there.
+func (l *Launcher) ProcessDir(c *admission.Copy, since time.Time) (string, error) {
+	working, other := l.WorkingCopy(c.Version), l.ConfinedCopy(c.Version)
+	if c.Reach.Confined {
+		working, other = other, working
+	}
+	if c.Reach.Confined && !needsUnconfinedCopy(c) || !c.Reach.Confined && hasLeftConfinement(c) {
+		l.store.TakeOver(working, other)
+	}
+	return l.WorkDir(working, c.Version, since)
+}
+
+// needsUnconfinedCopy counts plain text too, since it can have the agent run a script of the package.
+func needsUnconfinedCopy(c *admission.Copy) bool {
+	plugin := c.Version.Definition
+	return len(plugin.Skills)+len(plugin.Commands)+len(plugin.Agents)+len(plugin.AgentParts) > 0 || sharesData(c.Record, c.Version)
 }

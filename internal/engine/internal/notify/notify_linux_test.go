@@ -3,6 +3,7 @@ package notify
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
 )
 
@@ -54,5 +55,22 @@ func TestAChangeEndsOnlyTheLooksThatItConcerns(t *testing.T) {
 	_ = os.Chmod(dir, 0o750)
 	if script.Holds() {
 		t.Error("a look at one entry holds after its folder has changed")
+	}
+}
+
+func TestUnusedWatchesAreGivenBack(t *testing.T) {
+	watcher, dir := New(), t.TempDir()
+	defer watcher.Close()
+	kept := watcher.Begin()
+	kept.Add(t.TempDir(), Any)
+	for i := range 2 * spareWatches {
+		folder := filepath.Join(dir, strconv.Itoa(i))
+		_ = os.Mkdir(folder, 0o700)
+		look := watcher.Begin()
+		look.Add(folder, Names)
+		look.began = look.began.Add(-rescanAfter)
+	}
+	if count := len(watcher.interests); count > spareWatches+1 || !kept.Holds() {
+		t.Errorf("%d watches are left and the look in use holds: %t; expected at most %d, and true", count, kept.Holds(), spareWatches+1)
 	}
 }

@@ -44,6 +44,13 @@ func (s *Store) workSlot(c WorkingCopy) string {
 // WorkDir is the folder that holds a working copy's files, once it has been refreshed.
 func (s *Store) WorkDir(c WorkingCopy) string { return filepath.Join(s.workSlot(c), filesName) }
 
+// TakeOver makes a working copy that does not exist yet out of another, which then no longer does.
+func (s *Store) TakeOver(c, other WorkingCopy) {
+	if _, err := os.Lstat(s.workSlot(c)); err != nil {
+		_ = os.Rename(s.workSlot(other), s.workSlot(c)) // Usually there is no other, and Refresh makes a new one.
+	}
+}
+
 // workingState is what this program remembers of one working copy.
 type workingState struct {
 	mu sync.Mutex

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest"
 )
@@ -91,15 +93,20 @@ func TestApprovedFilesArePutBack(t *testing.T) {
 			_ = os.WriteFile(dir+"/lib/data", []byte("bad"), 0o644)
 			_ = os.Chtimes(dir+"/lib/data", frozenAt, frozenAt)
 		},
-		"not executable":   func(dir string) { _ = os.Chmod(dir+"/run.sh", 0o644) },
-		"unreadable":       func(dir string) { _ = os.Chmod(dir+"/lib/data", 0); _ = os.Chmod(dir+"/lib", 0) },
-		"deleted":          func(dir string) { _ = os.RemoveAll(dir) },
-		"moved away":       func(dir string) { _ = os.Rename(filepath.Dir(dir), filepath.Dir(dir)+"-old") },
-		"records lost":     func(dir string) { _ = os.Remove(dir + "/../" + recordsName); _ = os.Remove(dir + "/run.sh") },
-		"a file linked":    func(dir string) { _ = os.Remove(dir + "/lib/data"); _ = os.Symlink(outside+"/data", dir+"/lib/data") },
-		"a folder linked":  func(dir string) { _ = os.RemoveAll(dir + "/lib"); _ = os.Symlink(outside, dir+"/lib") },
-		"the whole linked": func(dir string) { _ = os.RemoveAll(dir); _ = os.Symlink(outside, dir) },
-		"a file a folder":  func(dir string) { _ = os.Remove(dir + "/run.sh"); _ = os.MkdirAll(dir+"/run.sh/in", 0o700) },
+		"not executable":        func(dir string) { _ = os.Chmod(dir+"/run.sh", 0o644) },
+		"unreadable":            func(dir string) { _ = os.Chmod(dir+"/lib/data", 0); _ = os.Chmod(dir+"/lib", 0) },
+		"deleted":               func(dir string) { _ = os.RemoveAll(dir) },
+		"moved away":            func(dir string) { _ = os.Rename(filepath.Dir(dir), filepath.Dir(dir)+"-old") },
+		"records lost":          func(dir string) { _ = os.Remove(dir + "/../" + recordsName); _ = os.Remove(dir + "/run.sh") },
+		"a file linked":         func(dir string) { _ = os.Remove(dir + "/lib/data"); _ = os.Symlink(outside+"/data", dir+"/lib/data") },
+		"a folder linked":       func(dir string) { _ = os.RemoveAll(dir + "/lib"); _ = os.Symlink(outside, dir+"/lib") },
+		"the whole linked":      func(dir string) { _ = os.RemoveAll(dir); _ = os.Symlink(outside, dir) },
+		"a link to the records": func(dir string) { _ = os.RemoveAll(dir + "/lib"); _ = os.Symlink("..", dir+"/lib") },
+		"a link in the way": func(dir string) {
+			_ = os.Remove(dir + "/run.sh")
+			_ = os.Symlink(outside+"/data", dir+"/"+incomingName)
+		},
+		"a file a folder": func(dir string) { _ = os.Remove(dir + "/run.sh"); _ = os.MkdirAll(dir+"/run.sh/in", 0o700) },
 	} {
 		for _, watch := range []bool{false, true} {
 			s := New(fixture.Home(t), watch)
@@ -195,4 +202,18 @@ func TestEventsShareAWorkingCopyThatHooksEdit(t *testing.T) {
 		})
 	}
 	events.Wait()
+}
+
+func TestAPipeForBytecodeHoldsNothingUp(t *testing.T) {
+	s := New(fixture.Home(t), false)
+	digest := publish(t, s, fixture.Folder(t, fixture.Files{"a.py": "approved"}), manifest.Tenter).Digest
+	dir := refreshed(t, s, digest, &manifest.Plugin{})
+	fixture.Write(t, dir, fixture.Files{"a.py": "edited"})
+	if err := unix.Mkfifo(dir+"/__pycache__", 0o600); err != nil {
+		t.Fatal(err)
+	}
+	refreshed(t, s, digest, &manifest.Plugin{})
+	if got := fixture.Read(t, dir+"/a.py"); got != "approved" {
+		t.Errorf("an edited file holds %q after a refresh, expected the approved text", got)
+	}
 }

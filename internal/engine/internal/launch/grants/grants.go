@@ -56,6 +56,8 @@ type Request struct {
 	// Package is the working copy, and Private the plugin's folder for all else that
 	// it keeps while confined. Neither has a link in it.
 	Package, Private string
+	// UnconfinedPackage, if it exists, is the working copy of the plugin's other parts. It has no link in it either.
+	UnconfinedPackage string
 	// Data is the plugin's data folder. With OwnData, the hook has [OwnDataIn] Private in its place.
 	Data    string
 	OwnData bool

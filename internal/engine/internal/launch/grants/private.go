@@ -57,6 +57,7 @@ func (p *Plan) grantPrivateFolders() error {
 		p.setenv(name, temp)
 	}
 	p.setenv("XDG_CACHE_HOME", cache)
+	p.setenv("npm_config_update_notifier", "false") // With a cache of its own, npm would look for a newer npm.
 	for _, variable := range cacheVariables {
 		if !variable.onlyIfSet || p.hookEnv(variable.name) != "" {
 			p.setenv(variable.name, filepath.Join(cache, variable.folder))

@@ -71,6 +71,9 @@ func (p *Plan) isHarmless(refusal job.Refusal, outcome job.Outcome) bool {
 		return anyCovers(serviceSockets, target)
 	case job.Network:
 		return target == "[::1]:0" // urllib3 binds to it when it is imported, to learn whether there is IPv6.
+	case job.System:
+		// ps opens that of each process that it lists.
+		return strings.HasSuffix(target, "environ") && p.codeMatches(listsProcesses()) && !p.codeMatches(readsEnvironment())
 	case job.Read:
 		return p.isHarmlessRead(target)
 	case job.Write:
@@ -86,9 +89,7 @@ func isBytecode(path string) bool {
 func (p *Plan) isHarmlessRead(path string) bool {
 	folder, name := filepath.Dir(path), filepath.Base(path)
 	switch {
-	case within("/proc", path):
-		return name != "environ" && name != "mem" // A hook that wants another process's variables goes without them.
-	case within("/sys", path), path == "/dev/tty", isBytecode(path):
+	case within("/proc", path), within("/sys", path), path == "/dev/tty", isBytecode(path):
 		return true
 	case name == "package.json" || name == "node_modules":
 		// Node looks above the code that it runs. Above the working directory, it may be a guard that wants its rules.
@@ -134,7 +135,9 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	inlinePython = pattern(`(?i)(python[\d.]*|\$\{?\w*py\w*\}?)["']?\s+(-\w+\s+)*(-[cm]?\s|-[cm]["']|<<)`)
-	changesIndex = pattern(`(?m)(^|[;&|(]|\b(then|do))\s*git\s+(-C\s+\S+\s+)?(add|commit|stash|rm|mv|reset|restore|checkout)\b|` +
-		`(exec|spawn|run|call|system|Popen)\w*\(\s*\[?\s*f?["'` + "`" + `]git\W{1,6}(add|commit|stash|rm|mv|reset|restore|checkout)\b`)
-	tempProbe = pattern(`^[a-z0-9_]{8}$`)
+	changesIndex = pattern(`(?m)(^|[;&|(]|\b(then|do))\s*git\s+(-C\s+\S+\s+)?(add|commit|rm|mv|reset|restore|checkout)\b|` +
+		`(exec|spawn|run|call|system|Popen)\w*\(\s*\[?\s*f?["'` + "`" + `]git\W{1,6}(add|commit|rm|mv|reset|restore|checkout)\b`)
+	listsProcesses   = pattern(`\b(ps|pgrep|pstree)\b`)
+	readsEnvironment = pattern(`/environ\b|\bps\W+(\w*e\w*|-E)\b`)
+	tempProbe        = pattern(`^[a-z0-9_]{8}$`)
 )

@@ -15,7 +15,7 @@ import (
 // shadow brings a plugin's private folders up to date with the ones that they stand in for.
 func (p *Planner) shadow(plan *Plan) error {
 	r := &plan.request
-	for _, m := range []*mirror{plan.cacheMirror(), plan.homeMirror(), plan.dataMirror()} {
+	for _, m := range []*mirror{plan.cacheMirror(), plan.homeMirror(), plan.dataMirror(), plan.packageMirror()} {
 		if m == nil {
 			continue
 		}
@@ -24,9 +24,12 @@ func (p *Planner) shadow(plan *Plan) error {
 		if err != nil {
 			return err
 		}
-		if r.Guard && m.private == plan.private(homeName) {
+		switch {
+		case m.private == r.Package:
+			plan.Read = append(plan.Read, m.shared) // A hook may put its own file in the place of such a link.
+		case m.private == plan.private(homeName) && r.Guard:
 			plan.Elsewhere = done.onlyPrivate
-		} else {
+		default:
 			plan.Shadows = append(plan.Shadows, done.levels...)
 		}
 	}
@@ -104,10 +107,19 @@ func (p *Plan) dataMirror() *mirror {
 	return m
 }
 
+// packageMirror shows a hook what the plugin's unconfined parts have added to their copy, such as libraries or rules.
+func (p *Plan) packageMirror() *mirror {
+	if _, err := os.Lstat(p.request.UnconfinedPackage); err != nil {
+		return nil
+	}
+	return &mirror{private: p.request.Package, shared: p.request.UnconfinedPackage}
+}
+
 // moveVariablesToShadow points HOME at the shadow, with each variable that names a folder for state in it.
 func (p *Plan) moveVariablesToShadow() {
 	home := p.private(homeName)
 	p.setenv("HOME", home)
+	p.Set = append(p.Set, p.toolchain.set...)
 	for _, name := range stateVariables {
 		value := p.hookEnv(name)
 		if folder := p.user.fromHome(value); filepath.IsAbs(value) && within(p.user.home, folder) {

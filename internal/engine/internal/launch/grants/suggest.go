@@ -45,6 +45,8 @@ func (p *Plan) permissionForFile(access job.Access, path string) reach.Permissio
 	switch {
 	case within(p.data, path) && r.OwnData:
 		return reach.PermitWrite(reach.DataFolder)
+	case within(r.UnconfinedPackage, path):
+		return reach.PermitAll
 	case within(p.private(gitName), path):
 		return reach.PermitWrite(reach.HomeFolder + "/.gitconfig*") // Git writes a lock file beside it.
 	case p.isClosed(path), p.inScratch(path) && !within(w.root, path), access == job.Write && anyCovers(p.user.protected, path):

@@ -44,6 +44,8 @@ const rootDepth = 4
 // toolchain is the interpreters and tools that a caller has outside the system's folders.
 type toolchain struct {
 	read, upkeep []string
+	// set lists the variables that they need under a shadow home.
+	set []string
 	// roots are the installations that were found.
 	roots []string
 }
@@ -147,7 +149,9 @@ func (f *toolFinder) findCompanions(r *Request) {
 	home, data, config := f.user.home, f.user.xdg(r, "XDG_DATA_HOME"), f.user.xdg(r, "XDG_CONFIG_HOME")
 	offer := func(path string) {
 		real := f.disk.real(path)
-		if f.disk.exists(real) && f.user.mayOffer(real) && strings.TrimLeft(filepath.Base(real), ".") == strings.TrimLeft(filepath.Base(path), ".") {
+		// A link counts if it leads to the same name, less the dot that a dotfile manager may drop.
+		isSame := strings.TrimLeft(filepath.Base(real), ".") == strings.TrimLeft(filepath.Base(path), ".")
+		if isSame && f.disk.exists(real) && f.user.mayOffer(real) {
 			f.read = append(f.read, real)
 		}
 	}
@@ -157,7 +161,8 @@ func (f *toolFinder) findCompanions(r *Request) {
 		}
 	}
 	offer(data + "/uv/python")
-	f.upkeep = append(f.upkeep, f.disk.realPaths(data+"/uv/python/.lock", data+"/uv/python/.temp", data+"/uv/tools/.lock")...)
+	locks := f.disk.realPaths(data+"/uv/python/.lock", data+"/uv/python/.temp", data+"/uv/tools/.lock")
+	f.upkeep = slices.Concat(f.upkeep, locks, f.disk.realPaths(config+"/go")) // Go counts its runs there.
 	for _, root := range slices.Clone(f.roots) {
 		switch {
 		case f.disk.exists(root + "/bin/rustup"):
@@ -168,7 +173,11 @@ func (f *toolFinder) findCompanions(r *Request) {
 			state := f.user.xdg(r, "XDG_STATE_HOME") + "/mise"
 			offer(state)
 			f.upkeep = append(f.upkeep, f.disk.realPaths(state)...)
-			if settings := config + "/mise/config.toml"; !setsVariables().MatchString(f.disk.text(f.disk.real(settings))) {
+			settings := config + "/mise/config.toml"
+			if f.disk.exists(f.disk.real(settings)) {
+				f.set = []string{"MISE_CONFIG_DIR=" + filepath.Dir(settings)} // It does not trust settings that it finds through a link.
+			}
+			if !setsVariables().MatchString(f.disk.text(f.disk.real(settings))) {
 				offer(settings)
 			}
 		}

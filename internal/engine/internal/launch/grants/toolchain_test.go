@@ -95,6 +95,7 @@ func TestThisMachinesInterpreters(t *testing.T) {
 		"python3": `python3 -c 'import json, re, ssl, sqlite3, subprocess, tempfile, getpass; getpass.getuser(); tempfile.mkstemp()'`,
 		"node":    `echo 'require("child_process").execSync("true"); require("os").cpus(); require("os").userInfo()' >"$TMPDIR/x.js"; node "$TMPDIR/x.js"`,
 		"bash":    `bash -c 'cat <<<"$(id -un) $(date) $(nproc)" >/dev/stderr; diff <(echo) <(echo); mktemp'`,
+		"ps":      `ps -o ppid=,tty=,comm= -p $PPID; ps aux`,
 		"perl":    `perl -MJSON::PP -e 1`,
 	} {
 		t.Run(program, func(t *testing.T) {
@@ -104,6 +105,7 @@ func TestThisMachinesInterpreters(t *testing.T) {
 			l := newLab(t)
 			l.write(fixture.Files{"package.json": "{}"})
 			l.setenv("PATH", os.Getenv("PATH"))
+			l.request.Code = func() string { return script }
 			for _, l.request.Guard = range []bool{true, false} {
 				l.works(script)
 			}
