@@ -4,6 +4,7 @@ package engine_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -51,10 +52,6 @@ func (p twoHooks) amend(selector string, terms trustdb.Terms) {
 	fixture.Must(p.Amend(p.Context(), selector, engine.DecideOptions{Terms: terms}))(p)
 }
 
-func allowing(permission reach.Permission) trustdb.Terms {
-	return trustdb.Terms{Allow: []reach.Permission{permission}}
-}
-
 func TestUnconfinedCodeLoadsNothingThatAConfinedHookWrote(t *testing.T) {
 	p := newTwoHooks(t)
 	p.amend("p:session-start-hook", allowing(reach.PermitAll))
@@ -94,5 +91,26 @@ func TestPrivateFoldersGoWithThePluginsData(t *testing.T) {
 	fixture.Must(p.Remove("p", true))(t)
 	if left, _ := os.ReadDir(p.Home() + "/confined"); len(left)+len(copies()) > 0 || !fixture.Exists(p.home+"/.profile") {
 		t.Errorf("removing the plugin left %v and %q, or deleted the user's own files", left, copies())
+	}
+}
+
+func TestGitsLockIsReportedOnlyForAHookThatNeedsIt(t *testing.T) {
+	p := newTwoHooks(t)
+	const setUp = "git init -q && touch f && git add f && git -c user.name=Z -c user.email=z commit -qm f && touch -d 2001-01-01 f"
+	command := exec.Command("sh", "-c", setUp)
+	command.Dir, command.Env = p.project, p.env
+	fixture.Must(command.Output())(t)
+	for name, want := range map[string]string{"diff": "", "add": "write:${workspace}/.git"} {
+		plugin := fixture.Script(name, `. "$TENTER_PLUGIN_ROOT/lib.sh"`)
+		plugin["lib.sh"] = "git " + name + " f >/dev/null 2>&1; true"
+		p.approved(plugin)
+		p.preTool(fixture.Keys{"cwd": p.project})
+		var got string
+		for _, refusal := range fixture.Must(p.Refusals(name))(t) {
+			got += string(refusal.Permission)
+		}
+		if got != want {
+			t.Errorf("a guard that runs git %s was found to need %q, expected %q", name, got, want)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/tenterhook/tenterhook/codescan"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/environment"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/evaluate"
@@ -44,6 +45,7 @@ func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hoo
 	onFailure, chosen := c.OnFailure()
 	caller := d.caller
 	caller.Asked, caller.Inherited = time.Now(), d.inherited(c).Env
+	caller.Code = func() codescan.Reading { return d.engine.codeOf(c) }
 	if c.Reach.Confined && c.Version.RunsInPlace() {
 		caller.Scripts = d.scriptsOf(c)(c.Hook)
 	}

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tenterhook/tenterhook/codescan"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/history"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/launch"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/notify"
@@ -74,6 +75,7 @@ type Engine struct {
 	refusals    *refusals.Store
 	scripts     pins.Finder
 	scriptNotes pins.Notes
+	hookCode    memo[string, codescan.Reading]
 	checked     atomic.Pointer[checkedIndex]
 	// ledgerWatcher is nil unless the engine is resident.
 	ledgerWatcher *notify.Watcher

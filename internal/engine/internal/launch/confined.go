@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/launch/grants"
@@ -76,14 +75,13 @@ func (l *Launcher) confinedFolders(c *admission.Copy, caller Caller) (grants.Req
 	request := grants.Request{
 		Plugin: c.Record.ID, Reach: c.Reach, Guard: c.Hook.IsGuard(), PluginWrites: pluginWrites(c.Record),
 		Caller: caller.Env, Dir: caller.Dir, Project: caller.Getenv("CLAUDE_PROJECT_DIR"),
-		Session: caller.Session, Transcripts: caller.Transcripts, Asked: caller.Asked,
+		Session: caller.Session, Transcripts: caller.Transcripts, Asked: caller.Asked, Code: caller.Code,
 		Private: l.privateDir(c.Version), Data: l.DataDir(c.Version),
 		OwnData: KeepsDataApart(c),
 	}
 	for _, script := range caller.Scripts {
 		request.Scripts = append(request.Scripts, script.Path)
 	}
-	request.Code = sync.OnceValue(func() string { return l.mainCode(c, caller.Scripts) })
 	var err error
 	if caller.Scratch == "" {
 		request.UnconfinedPackage = l.withoutLinks(l.store.WorkDir(l.WorkingCopy(c.Version)))
@@ -95,21 +93,6 @@ func (l *Launcher) confinedFolders(c *admission.Copy, caller Caller) (grants.Req
 	working := store.WorkingCopy{Digest: c.Version.Digest, In: filepath.Join(request.Scratch, "work")}
 	request.Package, err = l.WorkDir(working, c.Version, caller.Asked)
 	return request, err
-}
-
-// mainCode is a hook's command, with the text of the scripts that it starts.
-func (l *Launcher) mainCode(c *admission.Copy, scripts []manifest.Script) string {
-	const limit = 256 << 10
-	code := []string{c.Hook.ShellCommand, strings.Join(c.Hook.Command, " ")}
-	files := []string{filepath.Join(l.store.Dir(c.Version.Digest), c.Hook.Source)}
-	for _, script := range scripts {
-		files = append(files, paths.Real(script.Path))
-	}
-	for _, file := range files {
-		text, _ := paths.ReadAtMost(filepath.Dir(file), filepath.Base(file), limit) // A command need not start a script.
-		code = append(code, string(text))
-	}
-	return strings.Join(code, "\n")
 }
 
 func stands(decision trustdb.Decision) bool { return decision.Approved && !decision.Ended }

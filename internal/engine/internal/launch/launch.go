@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tenterhook/tenterhook/codescan"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/admission"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/launch/grants"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/policy"
@@ -64,6 +65,8 @@ type Caller struct {
 	Asked time.Time
 	// Scripts are the user's own files that a confined hook runs in place, as they were found for this caller.
 	Scripts []manifest.Script
+	// Code reads a confined hook's code, to tell whether a refusal matters to it.
+	Code func() codescan.Reading
 }
 
 // Getenv reads one of the caller's variables.

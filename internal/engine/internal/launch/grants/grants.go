@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenterhook/tenterhook/codescan"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/nativehost"
@@ -63,8 +64,8 @@ type Request struct {
 	OwnData bool
 	// Scripts are the user's own files that it runs in place.
 	Scripts []string
-	// Code returns the hook's command and main script. It is seldom called.
-	Code func() string
+	// Code reads the hook's code. It is called only for a few kinds of refusal.
+	Code func() codescan.Reading
 	// Scratch, when set, is a folder outside which nothing may be written.
 	Scratch string
 }

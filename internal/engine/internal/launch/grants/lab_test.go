@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenterhook/tenterhook/codescan"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/notify"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/job"
@@ -130,6 +131,9 @@ func (l *lab) run(script string, allow ...reach.Permission) ran {
 	l.Helper()
 	if err := nativehost.CanConfine(); err != nil {
 		l.Skip("this machine cannot confine a process:", err)
+	}
+	l.request.Code = func() codescan.Reading {
+		return codescan.NewReader(codescan.Disk{}).Read(codescan.Command{Shell: script}, codescan.Start{Dir: l.request.Dir})
 	}
 	plan := l.plan(allow...)
 	env := slices.DeleteFunc(slices.Clone(l.request.Caller), func(entry string) bool {

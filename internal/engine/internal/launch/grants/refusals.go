@@ -73,7 +73,7 @@ func (p *Plan) isHarmless(refusal job.Refusal, outcome job.Outcome) bool {
 		return target == "[::1]:0" // urllib3 binds to it when it is imported, to learn whether there is IPv6.
 	case job.System:
 		// ps opens that of each process that it lists.
-		return strings.HasSuffix(target, "environ") && p.codeMatches(listsProcesses()) && !p.codeMatches(readsEnvironment())
+		return strings.HasSuffix(target, "environ") && p.starts(listsProcesses) && !p.namesEnviron()
 	case job.Read:
 		return p.isHarmlessRead(target)
 	case job.Write:
@@ -102,7 +102,7 @@ func (p *Plan) isHarmlessRead(path string) bool {
 	// Python lists the folder of its script, or with -c the working directory, in search of modules.
 	isPythonScriptIn := func(script string) bool { return filepath.Ext(script) == ".py" && filepath.Dir(script) == path }
 	scripts := slices.DeleteFunc(p.disk.realPaths(p.request.Scripts...), func(script string) bool { return !isPythonScriptIn(script) })
-	return len(scripts) == 1 || path == p.workspace.dir && p.codeMatches(inlinePython())
+	return len(scripts) == 1 || path == p.workspace.dir && p.starts(isInlinePython)
 }
 
 func (p *Plan) isHarmlessWrite(path string, outcome job.Outcome) bool {
@@ -113,7 +113,7 @@ func (p *Plan) isHarmlessWrite(path string, outcome job.Outcome) bool {
 	case name == "index.lock" && anyCovers(p.workspace.gitFolders, path):
 		// "git diff" takes the lock if it can, whatever GIT_OPTIONAL_LOCKS says. "git add" fails without it.
 		complained := bytes.Contains(outcome.Stderr, []byte(name)) || bytes.Contains(outcome.Stdout, []byte(name))
-		return !complained && !p.codeMatches(changesIndex())
+		return !complained && !p.starts(p.changesIndex)
 	}
 	// Python without TMPDIR tries a random name in each of the shared folders.
 	isProbeIn := func(folder string) bool {
@@ -124,20 +124,9 @@ func (p *Plan) isHarmlessWrite(path string, outcome job.Outcome) bool {
 	return tempProbe().MatchString(name) && slices.Contains(sharedTemp, filepath.Dir(path)) && isProbeIn("/tmp") && isProbeIn("/var/tmp")
 }
 
-func (p *Plan) codeMatches(pattern *regexp.Regexp) bool {
-	return p.request.Code != nil && pattern.MatchString(p.request.Code())
-}
-
 // pattern compiles at first use, since most events have no refusal.
 func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-var (
-	inlinePython = pattern(`(?i)(python[\d.]*|\$\{?\w*py\w*\}?)["']?\s+(-\w+\s+)*(-[cm]?\s|-[cm]["']|<<)`)
-	changesIndex = pattern(`(?m)(^|[;&|(]|\b(then|do))\s*git\s+(-C\s+\S+\s+)?(add|commit|rm|mv|reset|restore|checkout)\b|` +
-		`(exec|spawn|run|call|system|Popen)\w*\(\s*\[?\s*f?["'` + "`" + `]git\W{1,6}(add|commit|rm|mv|reset|restore|checkout)\b`)
-	listsProcesses   = pattern(`\b(ps|pgrep|pstree)\b`)
-	readsEnvironment = pattern(`/environ\b|\bps\W+(\w*e\w*|-E)\b`)
-	tempProbe        = pattern(`^[a-z0-9_]{8}$`)
-)
+var tempProbe = pattern(`^[a-z0-9_]{8}$`)

@@ -57,7 +57,7 @@ func TestThePermissionThatIsNamedLiftsTheRefusal(t *testing.T) {
 			l.listen("run/tool.sock")
 			l.setenv("XDG_RUNTIME_DIR", l.top+"/run")
 			l.setenv("CLAUDE_ENV_FILE", "~/.claude/session-env/"+session+"/hook-0.sh")
-			l.request.Guard, l.request.Code = true, func() string { return script }
+			l.request.Guard = true
 			want := reach.Permission(strings.Replace(string(want), "TOP", l.top, 1))
 			l.isRefused(script, want)
 			l.works(script, want)
@@ -112,7 +112,6 @@ func TestListingTheDirectoryIsQuietOnlyForPython(t *testing.T) {
 	l.needs("python3")
 	l.request.Guard, l.request.Dir = true, l.path("~/.config/other")
 	for script, want := range map[string][]reach.Permission{"python3 -c 'import json'": nil, "cat *.rules": {"read:~/.config/other"}} {
-		l.request.Code = func() string { return script }
 		if got := l.run(script); !slices.Equal(got.permissions(), want) {
 			t.Errorf("outside any workspace, %s was refused %v, expected it to need %q", script, got.refusals, want)
 		}

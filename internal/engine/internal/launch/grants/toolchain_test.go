@@ -105,7 +105,6 @@ func TestThisMachinesInterpreters(t *testing.T) {
 			l := newLab(t)
 			l.write(fixture.Files{"package.json": "{}"})
 			l.setenv("PATH", os.Getenv("PATH"))
-			l.request.Code = func() string { return script }
 			for _, l.request.Guard = range []bool{true, false} {
 				l.works(script)
 			}
