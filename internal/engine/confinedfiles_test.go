@@ -31,11 +31,17 @@ func newTwoHooks(t *testing.T) twoHooks {
 	p := twoHooks{desk: newDesk(t), home: fixture.Folder(t, fixture.Files{".profile": ""}), project: t.TempDir()}
 	p.env = []string{"PATH=/usr/bin:/bin", "HOME=" + p.home}
 	const handler = `[{"hooks": [{"type": "command", "command": "sh \"${CLAUDE_PLUGIN_ROOT}\"/hook.sh"}]}]`
-	p.approved(fixture.Files{
+	p.confined(fixture.Files{
 		"hook.sh":                    `ROOT=$CLAUDE_PLUGIN_ROOT DATA=$CLAUDE_PLUGIN_DATA; . ./script; true`,
 		".claude-plugin/plugin.json": `{"name": "p", "hooks": {"UserPromptSubmit": ` + handler + `, "SessionStart": ` + handler + `}}`,
 	})
 	return p
+}
+
+func (p twoHooks) confined(files fixture.Files) {
+	p.Helper()
+	plugin := fixture.Must(p.Install(p.Context(), fixture.Folder(p, files), engine.InstallOptions{}))(p)
+	fixture.Must(p.Approve(p.Context(), plugin.ID, engine.DecideOptions{Terms: trustdb.Terms{Confined: true}}))(p)
 }
 
 func (p twoHooks) prints(event, script, want string) {
@@ -103,7 +109,7 @@ func TestGitsLockIsReportedOnlyForAHookThatNeedsIt(t *testing.T) {
 	for name, want := range map[string]string{"diff": "", "add": "write:${workspace}/.git"} {
 		plugin := fixture.Script(name, `. "$TENTER_PLUGIN_ROOT/lib.sh"`)
 		plugin["lib.sh"] = "git " + name + " f >/dev/null 2>&1; true"
-		p.approved(plugin)
+		p.confined(plugin)
 		p.preTool(fixture.Keys{"cwd": p.project})
 		var got string
 		for _, refusal := range fixture.Must(p.Refusals(name))(t) {
