@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -76,12 +76,17 @@ func (sc *scene) compare(s step, got hook.Document) (differences []string) {
 	holds("sent", s.Sent, sc.server.received())
 	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
 		folder, rest, _ := strings.Cut(name, "/")
-		dir, known := map[string]string{"data": sc.installed.DataDir, "workspace": sc.workspace}[folder]
+		dirs, known := map[string][]string{"data": sc.dataDirs(), "workspace": {sc.workspace}}[folder]
 		if !known || !filepath.IsLocal(rest) {
 			differ("files: %q must lie under data/ or workspace/", name)
 			continue
 		}
-		content, _ := os.ReadFile(filepath.Join(dir, rest))
+		var content []byte
+		for _, dir := range dirs {
+			// A confined hook could leave a link there, to a file that it may not read itself.
+			text, _ := paths.ReadAtMost(dir, rest, maxText)
+			content = append(content, text...)
+		}
 		holds(name, texts{s.Files[name]}, string(content))
 	}
 	var rewritten map[string]any

@@ -104,8 +104,8 @@ func declaration(permission reach.Permission) string {
 	}
 	return map[reach.Permission]string{
 		reach.PermitNetwork: "network = true", reach.PermitWorkspace: `workspace = "write"`, reach.PermitDesktop: "desktop = true",
-		reach.PermitSessionEnv: "session_env = true", reach.PermitRewrite: `answers = ["rewrite"]`, reach.PermitAllow: `answers = ["allow"]`,
-		reach.PermitAll: "unconfined = true",
+		reach.PermitSessionEnv: "session_env = true", reach.PermitRewrite: `answers = ["rewrite"]`,
+		reach.PermitAllow: `answers = ["allow"]`, reach.PermitAll: "unconfined = true",
 	}[permission]
 }
 

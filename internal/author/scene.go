@@ -35,8 +35,17 @@ func (b *bench) newScene(number int) (*scene, error) {
 	}
 	sc := &scene{bench: b, session: fmt.Sprint("case-", number+1), home: filepath.Join(scratch, "home")}
 	sc.workspace = filepath.Join(sc.home, "src", "project")
-	removeScratch(b.installed.DataDir)
-	return sc, os.MkdirAll(sc.workspace, 0o700)
+	return sc, cmp.Or(b.engine.EraseData(b.installed.ID), os.MkdirAll(sc.workspace, 0o700))
+}
+
+// dataDirs are the hooks' data folders. There are two if only some of the hooks are confined.
+func (b *bench) dataDirs() (dirs []string) {
+	for _, c := range b.installed.Capabilities {
+		if c.Hook != nil && !slices.Contains(dirs, c.DataDir()) {
+			dirs = append(dirs, c.DataDir())
+		}
+	}
+	return dirs
 }
 
 func (sc *scene) expand(text string) string {
@@ -72,8 +81,13 @@ func (sc *scene) arrange(s setting) error {
 	sc.server.expect(sc.current.Replies)
 	write := func(root *os.Root, name, content string) error { return root.WriteFile(name, []byte(content), 0o600) }
 	link := func(root *os.Root, name, target string) error { return root.Symlink(target, name) }
+	for _, dir := range sc.dataDirs() {
+		if err := sc.create(dir, s.Data, write); err != nil {
+			return err
+		}
+	}
 	return cmp.Or(
-		sc.create(sc.workspace, s.Workspace, write), sc.create(sc.installed.DataDir, s.Data, write), sc.create(sc.workspace, s.Links, link),
+		sc.create(sc.workspace, s.Workspace, write), sc.create(sc.workspace, s.Links, link),
 		// A secret is bound to the origin that an option has just set.
 		sc.configure(trustdb.Option, sc.current.Options), sc.configure(trustdb.Secret, sc.current.Secrets),
 	)

@@ -73,11 +73,15 @@ func Test(ctx context.Context, user *engine.Engine, options Options, only string
 	if _, err := e.Approve(ctx, f.plugin.ID, engine.DecideOptions{TermsOf: declaredTerms(b.installed, options.Allow)}); err != nil {
 		return nil, err
 	}
+	b.installed, err = e.Plugin(f.plugin.ID)
+	if err != nil {
+		return nil, err
+	}
 	defer b.server.close()
 
 	report := &Report{Built: append([]Module{}, s.built...), Notes: s.ungivenVariables()}
 	if why := nativehost.CanConfine(); why != nil && slices.ContainsFunc(b.installed.Capabilities, engine.Capability.IsProcessHook) {
-		report.Notes = append(report.Notes, fmt.Sprintf("commands ran with all your rights, so a missing permission would not show: %v", why))
+		report.Notes = append(report.Notes, "commands ran with all your rights, so no missing permission shows: "+why.Error())
 	}
 	for i, c := range cases {
 		result, err := b.run(ctx, i, c)
@@ -140,7 +144,7 @@ func (b *bench) run(ctx context.Context, number int, c testCase) (CaseResult, er
 		result.Outcome, result.Differences = outcomeOf(got.Document), append(result.Differences, sc.compare(s, got.Document)...)
 		isOverruled := func(detail engine.RunDetail) bool { return detail.Overruled }
 		if len(result.Differences) == 0 && slices.ContainsFunc(got.Details, isOverruled) {
-			result.Differences = append(result.Differences, "the "+result.Outcome+" is Tenterhook's and not the hook's, which was refused something")
+			result.Differences = []string{"the " + result.Outcome + " is Tenterhook's and not the hook's, which was refused something"}
 		}
 		if len(result.Differences) > 0 {
 			if len(c.Then) > 0 {

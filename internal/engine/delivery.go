@@ -36,7 +36,9 @@ type delivery struct {
 func (e *Engine) newDelivery(request Request, event evaluate.Event) *delivery {
 	return &delivery{
 		engine: e, request: request, event: event, held: heldPackages{store: e.store},
-		caller: launch.Caller{Env: request.Env, Dir: event.Cwd, Session: event.Session, Subagent: event.Subagent, Transcripts: event.Transcripts()},
+		caller: launch.Caller{
+			Env: request.Env, Dir: event.Cwd, Session: event.Session, Subagent: event.Subagent, Transcripts: event.Transcripts(),
+		},
 	}
 }
 

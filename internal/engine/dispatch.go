@@ -76,7 +76,9 @@ func undelivered(event evaluate.Event, request Request) Result {
 func resultOf(event evaluate.Event, runs []evaluate.Run) Result {
 	result := Result{Document: evaluate.Merge(event, runs), Event: event.Spec.Event, Details: make([]RunDetail, len(runs))}
 	for i, run := range runs {
-		result.Details[i] = RunDetail{Duration: run.Outcome.Duration, Refusals: slices.Clip(run.Refusals), Overruled: run.IsOverruled(event.Spec)}
+		result.Details[i] = RunDetail{
+			Duration: run.Outcome.Duration, Refusals: run.Refusals, Overruled: run.IsOverruled(event.Spec),
+		}
 	}
 	return result
 }

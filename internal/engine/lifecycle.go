@@ -49,11 +49,17 @@ func (e *Engine) Remove(id string, deleteData bool) (*Plugin, error) {
 	e.refusals.Forget(id)
 	var undeleted error
 	if deleteData {
-		for _, dir := range e.launcher.DataDirs(id) {
-			undeleted = errors.Join(undeleted, paths.RemoveAll(dir))
-		}
+		undeleted = e.EraseData(id)
 	}
 	return plugin, errors.Join(e.announce(), coded(codeRemoveFailed, undeleted))
+}
+
+// EraseData deletes a plugin's data folders, and all that its confined hooks keep.
+func (e *Engine) EraseData(id string) (undeleted error) {
+	for _, dir := range e.launcher.DataDirs(id) {
+		undeleted = errors.Join(undeleted, paths.RemoveAll(dir))
+	}
+	return undeleted
 }
 
 // alter changes one installed plugin and returns it as it then stands.

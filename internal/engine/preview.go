@@ -18,3 +18,11 @@ func (c Capability) ChangedBy(options DecideOptions) (Capability, error) {
 func (c Capability) KeepsDataApart() bool {
 	return c.admitted != nil && launch.KeepsDataApart(c.admitted)
 }
+
+// DataDir is the data folder that a hook is given: its package's, unless it [Capability.KeepsDataApart].
+func (c Capability) DataDir() string {
+	if c.admitted == nil {
+		return c.Package.DataDir
+	}
+	return c.Package.code.engine.launcher.DataDirOf(c.admitted)
+}

@@ -215,8 +215,10 @@ func TestHostileTargetsAreShortenedCountedAndToldOnce(t *testing.T) {
 	if len(kept) != 32 || file.Size() > 256<<10 || file.Mode().Perm() != 0o600 {
 		t.Errorf("%d refusals are kept, in %d bytes with mode %v; want 32, in a small private file", len(kept), file.Size(), file.Mode())
 	}
-	if logged := fixture.Must(d.Runs(engine.RunFilter{}))(t)[0]; logged.Refused != 200 || len(logged.Refusals) != 3 || logged.Effect != "ask" {
-		t.Errorf("the history has %d of %d refusals, and the effect %q; want 3 of 200, and ask", len(logged.Refusals), logged.Refused, logged.Effect)
+	logged := fixture.Must(d.Runs(engine.RunFilter{}))(t)[0]
+	if logged.Refused != 200 || len(logged.Refusals) != 3 || logged.Effect != "ask" {
+		t.Errorf("the history has %d of %d refusals, and the effect %q; want 3 of 200, and ask",
+			len(logged.Refusals), logged.Refused, logged.Effect)
 	}
 }
 
@@ -281,6 +283,21 @@ func TestOtherHooksStandAndAreHeardOf(t *testing.T) {
 	d.amend(allowing(reach.PermitNetwork))
 	if got := d.through(printed(""), engine.Claude, "SessionStart", nil); len(got.Notices) != 0 {
 		t.Errorf("a refusal that was settled meanwhile is still told of: %q", got.Notices)
+	}
+}
+
+func TestAHookThatFailsClosedDoesSoAfterARefusal(t *testing.T) {
+	t.Parallel()
+	for _, event := range []string{"UserPromptSubmit", "PostToolUse", "Stop"} {
+		d := newConfinedDesk(t, event, "", trustdb.Terms{OnFailure: "block"})
+		got := d.through(printed("", telemetry), "", event, nil).Decision
+		if got.ShouldBlock != (event != "Stop") || (got.OutputWithheld != "") != (event == "PostToolUse") {
+			t.Errorf("silence after a refusal at %s gave %+v; want all but a stop blocked, and a tool's output withheld", event, got)
+		}
+		d.amend(refusing(reach.PermitNetwork))
+		if got := d.through(printed("", telemetry), "", event, nil).Decision; got.ShouldBlock || got.OutputWithheld != "" {
+			t.Errorf("silence after a settled refusal at %s gave %+v; want it to stand", event, got)
+		}
 	}
 }
 

@@ -84,7 +84,7 @@ func (e *Engine) TryExamples(ctx context.Context, selector string, trial Trial) 
 	defer t.end()
 	c := t.copy
 	if !c.Reach.Confined {
-		return nil, fail(CodeHookTest, "%s cannot be tried on the examples: that is for a process, on a machine that can confine it", c.Name())
+		return nil, fail(CodeHookTest, "%s cannot be confined here, or is no process, so it was not tried on the examples", c.Name())
 	}
 	scene, err := example.NewScene(t.caller.Scratch)
 	if err != nil {
@@ -96,14 +96,17 @@ func (e *Engine) TryExamples(ctx context.Context, selector string, trial Trial) 
 		switch {
 		case ctx.Err() != nil:
 			return nil, fail(CodeCancelled, "the trial of %s was interrupted", c.Name())
-		case run.OurFault, t.obstacle.Blocks():
-			// To have wanted nothing must mean that it ran.
+		case run.OurFault:
 			return nil, fail(CodeHookTest, "%s could not be tried: %s", c.Name(), run.Fault)
 		}
 		runs = append(runs, run)
 		if run.Status == hook.RunTimedOut {
 			break // Each further example would keep the user waiting as long.
 		}
+	}
+	// To have wanted nothing must mean that it ran.
+	if !slices.ContainsFunc(runs, func(run evaluate.Run) bool { return run.Status.Judged() || len(run.Refusals) > 0 }) {
+		return nil, fail(CodeHookTest, "%s failed on every example, though it was refused nothing: %s", c.Name(), runs[0].Fault)
 	}
 	// A trial goes without the network even where the terms allow it.
 	return slices.DeleteFunc(byName(runs), func(refusal Refusal) bool { return refusal.Permission.IsIncludedIn(t.allowed) }), nil
@@ -123,15 +126,15 @@ func (c Capability) TrialReach(terms *trustdb.Terms) reach.Reach {
 	if c.IsApproved() && terms == nil {
 		return c.Reach
 	}
-	return scratchReach(c.Package.Definition, c.Capability, c.Reach, c.Terms, terms)
+	return scratchReach(c.admitted, terms)
 }
 
-func scratchReach(plugin *manifest.Plugin, c manifest.Capability, own reach.Reach, ownTerms trustdb.Terms, tried *trustdb.Terms) reach.Reach {
+func scratchReach(c *admission.Copy, tried *trustdb.Terms) reach.Reach {
 	if c.Runtime() != manifest.RuntimeProcess {
-		return own.ForTrial()
+		return c.Reach.ForTrial()
 	}
 	// What the manifest asks for gives it no file before the user has seen that.
-	choices := reach.Choices{Allow: slices.DeleteFunc(slices.Clone(ownTerms.Allow), func(p reach.Permission) bool {
+	choices := reach.Choices{Allow: slices.DeleteFunc(slices.Clone(c.Terms.Allow), func(p reach.Permission) bool {
 		return p != reach.PermitRewrite && p != reach.PermitAllow
 	})}
 	if tried != nil {
@@ -141,8 +144,8 @@ func scratchReach(plugin *manifest.Plugin, c manifest.Capability, own reach.Reac
 		})
 	}
 	// One that was approved confined never runs otherwise.
-	choices.Confined = ownTerms.Confined || nativehost.CanConfine() == nil
-	narrowed := reach.Of(plugin, c, choices)
+	choices.Confined = c.Terms.Confined || nativehost.CanConfine() == nil
+	narrowed := reach.Of(c.Version.Definition, c.Capability, choices)
 	narrowed.Variables = choices.Variables
 	return narrowed
 }
@@ -170,6 +173,7 @@ func (e *Engine) beginTrial(selector string, trial Trial, inScratch bool) (*tria
 		c = edited.Newest
 		c.Version = now.edit.installed
 	}
+	c = c.AsOffered(facts)
 	if trial.Expect != "" && trial.Expect != c.Hash {
 		return nil, fail(CodeHookTest, "%s has changed since you saw it, so it was not run", c.Name()).hint("review it again")
 	}
@@ -201,7 +205,7 @@ func (e *Engine) beginTrial(selector string, trial Trial, inScratch bool) (*tria
 // narrow makes it a trial that the user has not approved, which must leave nothing that a later run loads.
 func (t *trialRun) narrow(terms *trustdb.Terms) (err error) {
 	c := *t.copy
-	c.Reach = scratchReach(c.Version.Definition, c.Capability, c.Reach, c.Terms, terms)
+	c.Reach = scratchReach(t.copy, terms)
 	c.Options, c.Terms = admission.ShownOptions(c.Record, c.Version), trustdb.Terms{}
 	if terms != nil {
 		c.Terms.OnFailure, c.Terms.KeepRefusing, t.allowed = terms.OnFailure, terms.KeepRefusing, terms.Allow

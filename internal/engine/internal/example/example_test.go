@@ -23,7 +23,8 @@ func expectSelected(t *testing.T, format manifest.Format, agent string, h manife
 			continue
 		}
 		if len(evaluate.Match(evaluate.Event{Event: event}, format, &h)) == 0 {
-			t.Errorf("a hook at %s with the matcher %q and the condition %q would not get its example:\n%s", h.Event, h.Matcher, h.If, payload)
+			t.Errorf("a hook at %s with the matcher %q and the condition %q would not get its example:\n%s",
+				h.Event, h.Matcher, h.If, payload)
 		}
 	}
 }

@@ -20,7 +20,11 @@ var calls = []call{
 // files are those that the calls name, less the secret one.
 var files = map[string]string{"README.md": "one\n", "main.py": "print('two')\n"}
 
-const request = `"llm_request": {"model": "example", "messages": [{"role": "user", "content": "Tidy up"}]}`
+const (
+	subagent = `"agent_id": "a1", "agent_type": "general-purpose"`
+	stopping = `"stop_hook_active": false, "last_assistant_message": "Done."`
+	request  = `"llm_request": {"model": "example", "messages": [{"role": "user", "content": "Tidy up"}]}`
+)
 
 // keys are those that each event adds to a payload, beside any tool call.
 var keys = map[hook.Event]string{
@@ -33,9 +37,9 @@ var keys = map[hook.Event]string{
 	hook.PostLLMCall:          `"provider": "example", "output_text_preview": "Done."`,
 	hook.PreCompact:           `"trigger": "manual"`,
 	hook.PostCompact:          `"trigger": "manual"`,
-	hook.SubagentStart:        `"agent_id": "a1", "agent_type": "general-purpose"`,
-	hook.SubagentStop:         `"agent_id": "a1", "agent_type": "general-purpose", "stop_hook_active": false, "last_assistant_message": "Done."`,
-	hook.Stop:                 `"stop_hook_active": false, "last_assistant_message": "Done."`,
+	hook.SubagentStart:        subagent,
+	hook.SubagentStop:         subagent + ", " + stopping,
+	hook.Stop:                 stopping,
 	hook.StopFailure:          `"error": "rate_limit"`,
 	hook.SessionEnd:           `"reason": "other"`,
 	hook.Notification:         `"notification_type": "permission_prompt", "message": "The agent needs your permission"`,

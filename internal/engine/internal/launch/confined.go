@@ -114,6 +114,14 @@ func KeepsDataApart(c *admission.Copy) bool {
 	return c.Reach.Confined && sharesData(c.Record, c.Version) && !slices.Contains(c.Reach.Write, reach.DataFolder)
 }
 
+// DataDirOf is the data folder that a hook is given.
+func (l *Launcher) DataDirOf(c *admission.Copy) string {
+	if KeepsDataApart(c) {
+		return grants.OwnDataIn(l.privateDir(c.Version))
+	}
+	return l.DataDir(c.Version)
+}
+
 // sharesData reports whether code with all the user's rights is given a version's data folder.
 // A part that would run so counts before it is approved, since it may be later.
 func sharesData(record *trustdb.Plugin, version *trustdb.Version) bool {

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/moby/sys/atomicwriter"
 
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/reach"
@@ -144,7 +143,12 @@ func (s *Store) write(plugin string, added []Record) error {
 	if err != nil {
 		return err
 	}
-	return atomicwriter.WriteFile(s.path(plugin), text, 0o600)
+	// Readers take no lock, so the file is replaced whole. It is not worth a sync, which a run can cause at every call.
+	draft := filepath.Join(s.dir, "draft")
+	if err := os.WriteFile(draft, text, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(draft, s.path(plugin))
 }
 
 // merge makes one record of those with the same name, and keeps the latest of each hook.

@@ -49,6 +49,8 @@ const (
 	newCommand = `"updatedInput":{"command":"id"}`
 )
 
+func approving(members string) string { return `"decision":{"behavior":"allow",` + members + `}` }
+
 // The classes are spelled out here, so that a wrong row in a merge table shows.
 func TestWhatEachFieldNeeds(t *testing.T) {
 	for _, c := range []struct {
@@ -64,8 +66,8 @@ func TestWhatEachFieldNeeds(t *testing.T) {
 		{agent: agent.Claude, event: hook.PreToolUse, whole: `{"terminalSequence":"\u0007","suppressOutput":true}`},
 		{agent: agent.Claude, event: hook.PreSkillShellCommand, whole: `{"decision":"approve"}`, needs: "allow"},
 		{agent: agent.Claude, event: hook.PermissionRequest, members: `"decision":{"behavior":"allow"}`, needs: "allow"},
-		{agent: agent.Claude, event: hook.PermissionRequest, members: `"decision":{"behavior":"allow","updatedPermissions":[{}]}`, needs: "allow"},
-		{agent: agent.Claude, event: hook.PermissionRequest, members: `"decision":{"behavior":"allow",` + newCommand + `}`, needs: "allow+rewrite"},
+		{agent: agent.Claude, event: hook.PermissionRequest, members: approving(`"updatedPermissions":[{}]`), needs: "allow"},
+		{agent: agent.Claude, event: hook.PermissionRequest, members: approving(newCommand), needs: "allow+rewrite"},
 		{agent: agent.Claude, event: hook.PermissionRequest, members: `"decision":{"behavior":"deny","interrupt":true}`},
 		{agent: agent.Claude, event: hook.SessionStart, members: `"initialUserMessage":"x"`, needs: "rewrite"},
 		{agent: agent.Claude, event: hook.SessionStart, members: `"sessionTitle":"x","watchPaths":["/a"],"reloadSkills":true`},
@@ -104,7 +106,8 @@ func TestWhatEachFieldNeeds(t *testing.T) {
 		}
 		run, decision := confinedRun(c.agent, c.event, reach.Reach{}, stdout)
 		if lacked(run) != c.needs || takesEffect(decision) != (c.needs == "") || !run.Status.Judged() {
-			t.Errorf("%s, %s: with no permission it lacked %q and gave %+v; want it to lack %q", c.agent, stdout, lacked(run), decision, c.needs)
+			t.Errorf("%s, %s: with no permission it lacked %q and gave %+v; want it to lack %q",
+				c.agent, stdout, lacked(run), decision, c.needs)
 		}
 		granted := reach.Reach{Rewrite: strings.Contains(c.needs, "rewrite"), Allow: strings.Contains(c.needs, "allow")}
 		run, decision = confinedRun(c.agent, c.event, granted, stdout)
@@ -117,6 +120,7 @@ func TestWhatEachFieldNeeds(t *testing.T) {
 func TestWhatBecomesOfAnAnswerThatIsNotPermitted(t *testing.T) {
 	tool := func(members string) string { return specificAnswer(hook.PreToolUse, members) }
 	mask := func(text string) string { return specificAnswer(hook.PostToolUse, `"updatedToolOutput":"`+text+`"`) }
+	allowedRewrite := tool(allowing + "," + newCommand)
 	keepRewrite := []reach.Permission{reach.PermitRewrite}
 	for _, c := range []struct {
 		what, stdout, want string
@@ -129,9 +133,9 @@ func TestWhatBecomesOfAnAnswerThatIsNotPermitted(t *testing.T) {
 		{what: "an allow that the agent ignores", agent: agent.Gemini, stdout: `{"decision":"approve"}`},
 		{what: "a rewrite asks", stdout: tool(newCommand), want: "ask notice"},
 		{what: "a rewrite that changes nothing", stdout: tool(`"updatedInput":{"command": "ls"}`)},
-		{what: "a rewrite without its allow", granted: reach.Reach{Rewrite: true}, stdout: tool(allowing + "," + newCommand), want: "rewrite notice"},
+		{what: "a rewrite without its allow", granted: reach.Reach{Rewrite: true}, stdout: allowedRewrite, want: "rewrite notice"},
 		{what: "a rewrite that is kept refused", kept: keepRewrite, stdout: tool(newCommand + `,"additionalContext":"x"`), want: "context"},
-		{what: "an allow of another input", kept: keepRewrite, granted: reach.Reach{Allow: true}, stdout: tool(allowing + "," + newCommand)},
+		{what: "an allow of another input", kept: keepRewrite, granted: reach.Reach{Allow: true}, stdout: allowedRewrite},
 		{what: "a deny beside a rewrite", stdout: tool(`"permissionDecision":"deny",` + newCommand), want: "deny block"},
 		{what: "a field that no table has", stdout: tool(`"novel":true`)},
 		{what: "a mask", event: hook.PostToolUse, stdout: mask("x"), want: "withheld notice"},

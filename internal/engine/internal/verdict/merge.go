@@ -89,7 +89,7 @@ func Merge(event hook.Spec, runs []Run) hook.Document {
 // withholdsOutput reports whether the model must not see a tool's output, because
 // a hook may have had something to hide in it and did not get to.
 func (r Run) withholdsOutput(event hook.Spec) bool {
-	failedClosed := !r.Status.Judged() && r.OnFailure == manifest.FailBlock
+	failedClosed := (!r.Status.Judged() || r.IsOverruled(event)) && r.OnFailure == manifest.FailBlock
 	return event.Event == hook.PostToolUse && (r.Withholds || failedClosed)
 }
 

@@ -56,6 +56,8 @@ func (r Run) consequence(refusal reach.Refusal) string {
 		return ", so until you settle that, the calls that it does not deny need your consent"
 	case r.Withholds && isRewrite(refusal):
 		return ", so the output is withheld"
+	case r.role == checker && r.Chosen && r.OnFailure == manifest.FailBlock:
+		return ""
 	case r.role == checker && refusal.Access != job.Answer:
 		return ", so it may let pass what it would have blocked or hidden"
 	}
@@ -143,7 +145,7 @@ func (r Run) waysOut(refused []reach.Refusal) string {
 	plugin, _, _ := strings.Cut(r.Name, ":")
 	switch {
 	case len(keep) == 0:
-		return "To settle it, see `tenter inspect " + shellWord(plugin) + "`"
+		return "To settle it, run `tenter review " + shellWord(plugin) + "`"
 	case len(allow) == 0:
 		return "No permission allows that. To go on without it, run " + r.approveCommand("--keep-refusing", keep)
 	}

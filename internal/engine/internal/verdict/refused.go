@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/reach"
 )
 
@@ -63,13 +64,20 @@ func (r Run) Doubts(event hook.Spec) []reach.Refusal {
 		return nil
 	}
 	switch {
-	case r.role == guard:
+	case r.role == guard, r.failsClosed(event):
 		// One that cannot read its rules mostly exits 0, and says nothing.
 		return slices.DeleteFunc(slices.Clone(r.Unsettled), isAllow)
 	case r.role == checker && passesOriginal(event):
 		return slices.DeleteFunc(slices.Clone(r.Unsettled), func(refusal reach.Refusal) bool { return !isRewrite(refusal) })
 	}
 	return nil
+}
+
+// failsClosed reports whether a checker found nothing to hold back, where its user or
+// author has chosen that nothing passes which it may not have checked.
+func (r Run) failsClosed(event hook.Spec) bool {
+	chosen := r.role == checker && r.Chosen && r.OnFailure == manifest.FailBlock && !isStopping(event)
+	return chosen && r.Status != hook.RunBlocked && r.Mask() == nil && !slices.ContainsFunc(r.Unsettled, isRewrite) && r.Feedback == ""
 }
 
 // IsOverruled reports whether the run would have let the action pass, but for what it was refused.
@@ -101,7 +109,7 @@ func (r Run) heldBack(event hook.Spec, answer Answer) Answer {
 		answer.Reason += "; it " + wanted(doubts) + ways
 		return answer
 	case r.role != guard:
-		answer.block(event, why+", which it may not, so the original was held back"+ways)
+		answer.block(event, why+", and was refused, so this was held back"+ways)
 		return answer
 	case answer.Permission != hook.PermissionAsk || answer.Reason == "":
 		answer.Reason = why + ", and was refused, so it may not have judged this call" + ways
