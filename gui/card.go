@@ -77,7 +77,11 @@ func (c *card) content(summary review.Summary) fyne.CanvasObject {
 	c.badge = kit.NewBadge(statusMark(c.offered()))
 	c.standing = kit.Row(0, kit.Spring(), c.badge.Container)
 	c.reject = kit.NewButton("Reject", func() { p.decide(false, []*card{c}) })
-	c.approve = kit.NewButton("Approve", func() { p.approveThese([]*card{c}) })
+	c.approve = kit.NewButton("Approve", func() {
+		if p.w.recentShifts == 0 {
+			p.approveThese([]*card{c})
+		}
+	})
 	if c.Dropped {
 		c.approve.Text = "Let it go"
 	}

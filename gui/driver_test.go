@@ -34,6 +34,8 @@ type user struct {
 	// home is a scratch one, where the agents keep their settings.
 	home  string
 	queue chan func()
+	// canConfine, when set, stands in for the window's question to the kernel.
+	canConfine func() error
 	// longest is the longest turn of the UI thread, drawing left out.
 	longest time.Duration
 }
@@ -54,7 +56,8 @@ func newUser(t testing.TB) *user {
 }
 
 func (u *user) engineOn(home, program string) *engine.Engine {
-	e := fixture.Must(engine.Open(engine.Options{Home: home, Program: program, Parent: fixture.SharedCache()}))(u)
+	options := engine.Options{Home: home, Program: program, Parent: fixture.SharedCache(), CanConfine: u.canConfine}
+	e := fixture.Must(engine.Open(options))(u)
 	u.Cleanup(func() { _ = e.Close() })
 	return e
 }
@@ -251,6 +254,7 @@ func (u *user) dispatch(keys fixture.Keys) {
 	u.Helper()
 	fixture.Must(u.cli.Dispatch(u.Context(), engine.Request{Payload: fixture.Payload("PreToolUse", keys), Env: os.Environ(), Processes: nativehost.Host{}}))(u)
 	fixture.Must(u.cli.Runs(engine.RunFilter{Limit: 1}))(u) // Reading writes out what is queued.
+	fixture.Must(u.cli.Refusals(""))(u)
 }
 
 func (u *user) plugin(id string) *engine.Plugin {

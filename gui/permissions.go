@@ -2,6 +2,7 @@ package gui
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -75,7 +76,10 @@ func (v *permissionsView) draw() {
 		optional(isConfined && v.beyond != "", kit.Bullet(kit.Unlocked, kit.Caution, kit.Text(v.beyond))),
 		v.switchRows(hooks), v.keptRows(hooks),
 		optional(isConfined, kit.Flow(8, v.expander(), kit.NewButton("Add a path…", v.askPath), v.trial.button())),
-		v.trial.results(hooks)))
+		optional(len(v.switches) > 0, kit.Small(hooks.WhenChangesCount()).Wrap()), v.trial.results(hooks)))
+	if !maps.EqualFunc(before, v.switches, func(_, _ *kit.Tile) bool { return true }) {
+		v.w.noteShift()
+	}
 	for id, row := range before {
 		if surface.Focused() == row && v.switches[id] != nil {
 			surface.Focus(v.switches[id])
@@ -180,11 +184,12 @@ func (v *permissionsView) change(edit review.Edit) { v.w.confirmEdit(edit, v.edi
 
 // confirmEdit asks once more before giving all the user's rights, or their credentials.
 func (w *Window) confirmEdit(edit review.Edit, apply func(review.Edit)) {
-	if !edit.NeedsConfirmation() {
+	switch {
+	case edit.NeedsConfirmation():
+		w.confirm(edit.Question(), kit.Bullet(kit.Warning, kit.Caution, kit.Text(edit.Gives.Note)), "Allow it", func() { apply(edit) })
+	case edit.Gives == nil || w.recentShifts == 0:
 		apply(edit)
-		return
 	}
-	w.confirm(edit.Question(), kit.Bullet(kit.Warning, kit.Caution, kit.Text(edit.Gives.Note)), "Allow it", func() { apply(edit) })
 }
 
 // saveEdit changes the terms of approved hooks at once, and then calls then, which may be nil.
@@ -207,9 +212,8 @@ func (v *permissionsView) askPath() {
 	access := kit.NewChoice([]string{"Read", "Read and change"}, 0, nil)
 	edit := func() (review.Edit, error) { return hooks.AllowPath(strings.TrimSpace(field.Text), access.Chosen == 1) }
 	add := kit.NewButton("Add", func() {
-		if chosen, err := edit(); err == nil {
-			v.change(chosen)
-		}
+		chosen, _ := edit() // The button is disabled while there is a fault.
+		v.change(chosen)
 	}).Primary()
 	add.Disable()
 	submits(field, add)

@@ -41,6 +41,7 @@ func (v *requestsView) set(requests []review.Request) {
 		return
 	}
 	v.drawn = nameRequests(requests)
+	v.w.noteShift() // A hook chooses when a request appears, and the next moves up under a double click.
 	rows := each(requests[:min(len(requests), most)], v.row)
 	if more := len(requests) - most; more > 0 {
 		rows = append(rows, kit.Text(fmt.Sprint(more, " more will follow as you answer these.")).In(kit.Muted).Wrap())
@@ -52,7 +53,7 @@ func (v *requestsView) set(requests []review.Request) {
 func (v *requestsView) row(request review.Request) fyne.CanvasObject {
 	keep := kit.NewButton("Keep refusing", func() { v.answer(request.KeepRefusing()) })
 	allow := kit.NewButton("Allow", func() { v.w.confirmEdit(request.Allow(), v.answer) })
-	// A hook chooses when a request appears, and the next moves up under a double click.
+	// Keeping a guard from its rules is a decision too, so neither button takes a click at first.
 	for _, button := range []*kit.Button{keep, allow} {
 		button.Disable()
 		v.w.after(v.w.settleTime, button.Enable)
@@ -113,5 +114,5 @@ func (t *exampleTrial) results(hooks review.Sheet) fyne.CanvasObject {
 	requests := hooks.Requests(t.refusals)
 	t.requests.set(requests)
 	return kit.Column(8, kit.Rule(), kit.Text("In the trial").Strong(), bullets(kit.Cross, kit.Danger, t.faults), t.requests.view,
-		optional(len(requests)+len(t.faults) == 0, kit.Bullet(kit.Tick, kit.Good, kit.Text(review.NothingWanted))))
+		optional(len(requests)+len(t.faults) == 0, kit.Bullet(kit.Tick, kit.Good, kit.Text(review.TrialEnding(t.refusals)))))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/reach"
 )
 
@@ -26,6 +27,14 @@ type samples struct {
 type sample struct {
 	dir, name, description string
 	reach                  kit.Mark
+}
+
+// sampleChoices are the terms on which a sample's capability would be offered.
+func sampleChoices(c manifest.Capability) reach.Choices {
+	if c.Hook == nil {
+		return reach.Choices{}
+	}
+	return reach.Choices{Confined: !c.Hook.Permissions.Unconfined && nativehost.CanConfine() == nil, Allow: reach.Declared(c.Hook)}
 }
 
 func findSamples(locate func() (string, error)) (found samples) {
@@ -45,7 +54,7 @@ func findSamples(locate func() (string, error)) (found samples) {
 		}
 		var capabilities []engine.Capability
 		for _, c := range plugin.Capabilities() {
-			capabilities = append(capabilities, engine.Capability{Capability: c, Reach: reach.Of(plugin, c, reach.Choices{})})
+			capabilities = append(capabilities, engine.Capability{Capability: c, Reach: reach.Of(plugin, c, sampleChoices(c))})
 		}
 		found.offers = append(found.offers, sample{dir, safetext.Line(plugin.ID), safetext.Line(plugin.Description), widestReach(capabilities)})
 	}

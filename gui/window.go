@@ -68,6 +68,8 @@ type Window struct {
 	// no decision. Tests replace both.
 	onUI       func(func())
 	settleTime time.Duration
+	// recentShifts counts the times that a page's controls have moved within the last settleTime.
+	recentShifts int
 	// lifetime ends at Close. pending counts the work whose result is still to come.
 	lifetime context.Context
 	end      context.CancelFunc
@@ -164,6 +166,13 @@ func (w *Window) after(wait time.Duration, do func()) {
 		}
 		return true
 	}, func(bool) { do() })
+}
+
+// noteShift is for a page whose controls have just moved. For a moment none of
+// them gives anything, since the click may have been meant for another.
+func (w *Window) noteShift() {
+	w.recentShifts++
+	w.after(w.settleTime, func() { w.recentShifts-- })
 }
 
 func (w *Window) every(interval time.Duration, do func()) {

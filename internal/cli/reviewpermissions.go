@@ -100,7 +100,7 @@ func (s *reviewSession) changePermissions(ctx context.Context, only []engine.Cap
 		if len(hooks) > 1 {
 			choices += "; [o]ne hook at a time"
 		}
-		s.paragraph("", "", choices+".")
+		s.paragraph("", "", choices+". "+hooks.WhenChangesCount())
 		answer, err := s.promptExactly(ctx, "Which, or Enter when done? ")
 		if err != nil || answer == "" {
 			return err
@@ -197,10 +197,13 @@ func (s *reviewSession) tryExamples(ctx context.Context, only []engine.Capabilit
 	for _, fault := range faults {
 		s.line(red, "%s", fault)
 	}
-	if len(s.sheet(only).Requests(refusals))+len(faults) == 0 {
-		s.paragraph(green, "", review.NothingWanted)
+	if err := s.askRequests(ctx, only, refusals); err != nil {
+		return err
 	}
-	return s.askRequests(ctx, only, refusals)
+	if len(s.sheet(only).Requests(refusals))+len(faults) == 0 {
+		s.paragraph(green, "", review.TrialEnding(refusals))
+	}
+	return nil
 }
 
 // askRequests asks about each thing that the hooks wanted, unless an earlier answer has settled it.

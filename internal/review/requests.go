@@ -106,8 +106,13 @@ func Refused(refusal reach.Refusal) string {
 const TrialTerms = "A trial really runs the hooks, on made-up events. They are confined, have no network, " +
 	"read only what is switched on, and write only in scratch folders."
 
-// NothingWanted is the result of a trial that leaves nothing to settle.
-const NothingWanted = "On the examples, nothing more was wanted. A real session may still bring something up."
+// TrialEnding sums up a trial of which nothing is left to settle.
+func TrialEnding(wanted []engine.Refusal) string {
+	if len(wanted) > 0 {
+		return "You have answered all that was wanted. Try again to see whether it now gets further, and wants more."
+	}
+	return "On the examples, nothing more was wanted. A real session may still bring something up."
+}
 
 // TryExamples runs each confined hook on the built-in examples, on the terms that it has
 // on the sheet. Faults has a sentence for each hook that could not be tried.

@@ -55,6 +55,17 @@ func (s Sheet) Names() string {
 	return Count(len(s), "hook")
 }
 
+// WhenChangesCount says when a change to a switch takes effect.
+func (s Sheet) WhenChangesCount() string {
+	switch len(where(s, engine.Capability.IsApproved)) {
+	case 0:
+		return "These count from when you approve."
+	case len(s):
+		return "A change is saved at once."
+	}
+	return "A change is saved at once for the hooks that are approved, and for the others when you approve them."
+}
+
 // Switch is one permission, as it stands for the hooks of a Sheet.
 type Switch struct {
 	Permission

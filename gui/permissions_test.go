@@ -1,0 +1,216 @@
+//go:build linux
+
+package gui
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
+
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/nativehost"
+)
+
+// newConfiningUser has a scratch home folder with a tool's rules and a key in it.
+func newConfiningUser(t *testing.T) *user {
+	if err := nativehost.CanConfine(); err != nil {
+		t.Skip(err)
+	}
+	u := newUser(t)
+	t.Setenv("HOME", u.home)
+	u.options.Env = os.Environ()
+	fixture.Write(t, u.home, fixture.Files{".config/tool/rules": "the rules", ".ssh/id_test": "no real key"})
+	return u
+}
+
+// scripts is a plugin of guards named h1, h2 and so on, which all run one script.
+// The lines of extra follow the last of them.
+func scripts(name string, count int, script, extra string) fixture.Files {
+	var hooks []string
+	for i := range count {
+		hooks = append(hooks, fmt.Sprintf("id = \"h%d\"\nevent = \"PreToolUse\"\ncommand = [\"sh\", \"hook.sh\"]", i+1))
+	}
+	return fixture.Files{"tenter.toml": fixture.Manifest(name, hooks...) + extra, "hook.sh": script}
+}
+
+// runsOn checks the terms of each approved hook that runs.
+func (u *user) runsOn(id string, want ...string) {
+	u.Helper()
+	var got []string
+	for _, c := range u.plugin(id).Capabilities {
+		if c.InUse().IsApproved() {
+			got = append(got, c.InUse().Terms.String())
+		}
+	}
+	if fmt.Sprintf("%q", got) != fmt.Sprintf("%q", want) {
+		u.Fatalf("the hooks of %s run on the terms %q, want %q", id, got, want)
+	}
+}
+
+// switchIs checks how far on the switch with these words is drawn.
+func (u *user) switchIs(words string, want float32) {
+	u.Helper()
+	row, got := u.find(words).(fyne.CanvasObject), float32(-1)
+	u.walk(func(path []fyne.CanvasObject) {
+		if picture, is := path[len(path)-1].(*kit.Switch); is && slices.Contains(path, row) {
+			got = picture.Share
+		}
+	})
+	if got != want {
+		u.Fatalf("the switch %q stands at %v, want %v", words, got, want)
+	}
+}
+
+func TestAConfinedHookIsApprovedWithNoFurtherQuestion(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(fixture.Script("a", "true"))
+	u.launch().sees("Confined", "Permissions", "A confined hook can read this project", "Confined: reads this project, no network")
+	u.seesNo("all your rights")
+	u.click("Approve")
+	u.runsOn("a", "confined")
+}
+
+func TestEachLevelHasAShapeOfItsOwn(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(modules("module", 1, ""))
+	u.install(scripts("confined", 1, "true", ""))
+	u.install(scripts("open", 1, "true", "permissions = { unconfined = true }"))
+	shapes := map[kit.Glyph]string{}
+	for id, want := range map[string]string{"module": "Sandboxed", "confined": "Confined", "open": "No sandbox"} {
+		mark := widestReach(u.plugin(id).Capabilities)
+		if other := shapes[mark.Glyph]; mark.Word != want || other != "" {
+			t.Errorf("%s is marked %q in the shape of %q; want %q in a shape of its own", id, mark.Word, other, want)
+		}
+		shapes[mark.Glyph] = id
+	}
+}
+
+func TestNineHooksShareOneSetOfSwitches(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(scripts("a", 9, "true", ""))
+	u.launch().click("Show all switches")
+	if sets := strings.Count(u.text(), "\nUse the network\n"); sets != 1 {
+		t.Fatalf("the page has %d switches for the network, want 1", sets)
+	}
+	u.sees("including services on this machine", "Change this project's files", "run code outside its confinement")
+	u.click("Use the network")
+	u.click("For all 9 hooks…")
+	u.click("h9")
+	u.click("Use the network")
+	u.click("Use the desktop")
+	u.sees("h8", "uses the network", "h9", "no network; can get code run outside", "May use the desktop")
+	u.click("For h9…")
+	u.click("All 9 hooks")
+	u.sees("Use the network", "Only for 8 hooks", "Use the desktop", "Only for the hook h9")
+	u.runsOn("a")
+	u.click("Approve all")
+	u.runsOn("a", append(slices.Repeat([]string{"confined allow=network"}, 8), "confined allow=desktop")...)
+
+	u.click("Use the network")
+	u.runsOn("a", append(slices.Repeat([]string{"confined"}, 8), "confined allow=desktop")...)
+}
+
+func TestDeclaredPermissionsStartOnButCredentialsNever(t *testing.T) {
+	const key = `Read "~/.ssh"`
+	u := newConfiningUser(t)
+	u.install(scripts("a", 1, "true", `permissions = { network = true, read = ["~/.ssh", "~/.config/tool"] }`))
+	u.launch().sees(key, "This reaches your credentials", "Only you can switch it on")
+	u.switchIs("Use the network", 1)
+	u.switchIs(`Read "~/.config/tool"`, 1)
+	u.switchIs(key, 0)
+	u.click("Use the network")
+	u.click(key)
+	u.sees(`Let the hook h1 read "~/.ssh"?`)
+	u.press(fyne.KeyReturn)
+	u.switchIs(key, 0)
+	u.click("Approve")
+	u.runsOn("a", "confined allow=read:~/.config/tool")
+	u.click(key)
+	u.click("Allow it")
+	u.runsOn("a", "confined allow=read:~/.config/tool allow=read:~/.ssh")
+}
+
+func TestAPathIsAddedAndTakenAway(t *testing.T) {
+	const hint = "A file or a folder, such as ~/.config/tool"
+	u := newConfiningUser(t)
+	u.install(fixture.Script("a", "true"))
+	u.approve("a")
+	u.launch().ctrl(fyne.Key2)
+	u.click("Add a path…")
+	u.fill(hint, "notes")
+	u.click("Add")
+	u.sees("must start with /, ~/")
+	u.fill(hint, filepath.Join(u.home, ".Zoë's notes")+"/")
+	u.click("Read and change")
+	u.click("Add")
+	u.runsOn("a", `confined allow="write:~/.Zoë's notes"`)
+	u.click(`Read and change "~/.Zoë's notes"`)
+	u.runsOn("a", "confined")
+	u.switchIs(`Read and change "~/.Zoë's notes"`, 0)
+}
+
+func TestFullRightsAreDeliberateAndAButtonEndsThem(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(fixture.Script("a", "true"))
+	u.launch().click("Show all switches")
+	u.click("Run with all your rights")
+	u.press(fyne.KeyReturn)
+	u.seesNo("has all your rights")
+	u.click("Run with all your rights")
+	u.click("Allow it")
+	u.sees("No sandbox", "The hook hook has all your rights", "Runs as you, with no sandbox")
+	u.click("Approve")
+	u.click("Approve with no sandbox")
+	u.runsOn("a", "")
+	u.ctrl(fyne.Key2)
+	u.click("Confine it")
+	u.runsOn("a", "confined")
+	u.sees("Confined: reads this project")
+}
+
+func TestASwitchNeverAcceptsAWaitingUpdate(t *testing.T) {
+	u := newConfiningUser(t)
+	dir := u.install(fixture.Script("a", "true"))
+	u.approve("a")
+	u.update("a", dir, fixture.Script("a", "false", `permissions = { workspace = "write" }`))
+	u.launch().sees("Asks for more", "May change this project's files")
+	u.click("Show all switches")
+	u.click("Use the desktop")
+	u.runsOn("a", "confined")
+	u.ctrl(fyne.Key2)
+	u.click("Show all switches")
+	u.switchIs("Change this project's files", 0)
+	u.click("Use the network")
+	u.runsOn("a", "confined allow=network")
+	u.ledgerHas("a", modified)
+}
+
+func TestASwitchThatMovesUnderThePointerGivesNothing(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(fixture.Script("a", "true"))
+	u.launch().w.settleTime = time.Hour
+	test.Tap(u.find("Show all switches"))
+	test.Tap(u.find("Use the network"))
+	u.switchIs("Use the network", 0)
+}
+
+func TestAMachineThatCannotConfineSaysWhy(t *testing.T) {
+	u := newUser(t)
+	u.canConfine = func() error { return errors.New("its kernel has no Landlock") }
+	u.install(fixture.Script("a", "true"))
+	u.launch().sees("No sandbox, because this machine cannot confine a hook: its kernel has no Landlock")
+	u.seesNo("Confine it")
+	u.seesNo("Use the network")
+	u.click("Approve")
+	u.click("Approve with no sandbox")
+	u.runsOn("a", "")
+}
