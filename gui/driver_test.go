@@ -34,7 +34,7 @@ type user struct {
 	// home is a scratch one, where the agents keep their settings.
 	home  string
 	queue chan func()
-	// canConfine, when set, stands in for the window's question to the kernel.
+	// canConfine, when set, stands in for the kernel's answer.
 	canConfine func() error
 	// longest is the longest turn of the UI thread, drawing left out.
 	longest time.Duration
@@ -52,6 +52,13 @@ func newUser(t testing.TB) *user {
 		Relay: filepath.Join(programs, "tenter-relay"), CLI: filepath.Join(programs, "tenter"),
 	}
 	u.cli = u.engineOn(fixture.Home(t), "tenter")
+	return u
+}
+
+// withNoConfinement is the user on a machine that cannot confine a process.
+func (u *user) withNoConfinement() *user {
+	u.canConfine = func() error { return errors.New("this kernel has no Landlock") }
+	u.cli = u.engineOn(u.cli.Home(), "tenter")
 	return u
 }
 

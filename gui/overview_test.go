@@ -49,7 +49,7 @@ func TestActivityTellsDeadHooksFromQuietOnes(t *testing.T) {
 func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u := newUser(t)
 	u.install(modules("boxed", 2, "[hook.permissions]\nhttp = [\"https://example.com\"]\n"))
-	u.install(fixture.Script("loose", "true"))
+	u.install(fixture.Script("loose", "true", fullRights))
 	u.approve("loose")
 	u.launch().ctrl(fyne.Key5)
 	u.sees("1 can run now: 0 sandboxed, 0 confined, 1 with no sandbox")

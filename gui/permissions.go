@@ -90,7 +90,11 @@ func (v *permissionsView) draw() {
 
 func (v *permissionsView) hookChooser() *kit.Button {
 	const longest = 28
-	all, words := "All "+review.Count(len(v.sheet), "hook"), "For all "+review.Count(len(v.sheet), "hook")
+	all := "all " + review.Count(len(v.sheet), "hook")
+	if len(v.sheet) == 2 {
+		all = "both hooks"
+	}
+	words := "For " + all
 	if hooks := v.inView(); len(hooks) == 1 {
 		words = "For " + safetext.Line(manifest.Shorten(hooks[0].ID, longest))
 	}
@@ -105,7 +109,7 @@ func (v *permissionsView) hookChooser() *kit.Button {
 			tile.Select(id == v.only)
 			return tile
 		}
-		rows := []fyne.CanvasObject{row("", all, "One set of switches for them all")}
+		rows := []fyne.CanvasObject{row("", sentence(all), "One set of switches for them all")}
 		for _, c := range v.sheet {
 			rows = append(rows, row(c.ID, safetext.Line(c.ID), review.Touches(c)))
 		}

@@ -3,7 +3,6 @@
 package gui
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -83,7 +82,7 @@ func TestEachLevelHasAShapeOfItsOwn(t *testing.T) {
 	u := newConfiningUser(t)
 	u.install(modules("module", 1, ""))
 	u.install(scripts("confined", 1, "true", ""))
-	u.install(scripts("open", 1, "true", "permissions = { unconfined = true }"))
+	u.install(scripts("open", 1, "true", fullRights))
 	shapes := map[kit.Glyph]string{}
 	for id, want := range map[string]string{"module": "Sandboxed", "confined": "Confined", "open": "No sandbox"} {
 		mark := widestReach(u.plugin(id).Capabilities)
@@ -204,10 +203,9 @@ func TestASwitchThatMovesUnderThePointerGivesNothing(t *testing.T) {
 }
 
 func TestAMachineThatCannotConfineSaysWhy(t *testing.T) {
-	u := newUser(t)
-	u.canConfine = func() error { return errors.New("its kernel has no Landlock") }
+	u := newUser(t).withNoConfinement()
 	u.install(fixture.Script("a", "true"))
-	u.launch().sees("No sandbox, because this machine cannot confine a hook: its kernel has no Landlock")
+	u.launch().sees("No sandbox, because this kernel has no Landlock")
 	u.seesNo("Confine it")
 	u.seesNo("Use the network")
 	u.click("Approve")

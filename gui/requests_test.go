@@ -108,23 +108,24 @@ func TestANewRequestTakesNoClickAtFirstAndIsNews(t *testing.T) {
 }
 
 func TestAHooksTargetStaysText(t *testing.T) {
-	u, _ := refused(t, 1, `echo >"$HOME/.config/tool/a\" `+"\u202e"+strings.Repeat("x", 200)+`"`)
+	u, _ := refused(t, 1, `echo >"$HOME/.config/tool/a\" `+"\u202e"+`$(printf %0200d 0)"`)
 	u.click("Start the review")
-	u.sees(`wanted to write "~/.config/tool/a\" \u202ex`, "…", `Allow lets the hook h1 read and change "~/.config/tool".`)
+	u.sees(`wanted to write "~/.config/tool/a\" \u202e0`, "…", `Allow lets the hook h1 read and change "~/.config/tool".`)
 	u.seesNo("\u202e")
-	u.seesNo(strings.Repeat("x", 200))
+	u.seesNo(strings.Repeat("0", 200))
 }
 
 func TestATrialOnExamplesIsSettledBeforeApproving(t *testing.T) {
 	u := newConfiningUser(t)
-	u.install(scripts("a", 2, `echo >"$HOME/.config/tool/log"; `+readsRules, ""))
+	fixture.Write(t, u.home, fixture.Files{".config/other/settings": ""})
+	u.install(scripts("a", 2, `echo >"$HOME/.config/other/log"; `+readsRules, ""))
 	u.launch().click("See what it needs…")
 	u.sees("A trial really runs the hooks")
 	u.press(fyne.KeyEscape)
 	u.seesNo("wanted to")
 	u.click("See what it needs…")
 	u.click("Start the trial")
-	u.sees("In the trial", wantsRules, `wanted to write "~/.config/tool/log"`)
+	u.sees("In the trial", wantsRules, `wanted to write "~/.config/other/log"`)
 	u.click(wantsRules, "Allow")
 	u.click("Keep refusing")
 	u.sees("You have answered all that was wanted")
@@ -133,18 +134,18 @@ func TestATrialOnExamplesIsSettledBeforeApproving(t *testing.T) {
 	u.sees("nothing more was wanted")
 	u.runsOn("a")
 	u.click("Approve all")
-	u.runsOn("a", slices.Repeat([]string{"confined allow=read:~/.config/tool keep_refusing=write:~/.config/tool"}, 2)...)
-	if fixture.Exists(filepath.Join(u.home, ".config/tool/log")) {
+	u.runsOn("a", slices.Repeat([]string{"confined allow=read:~/.config/tool keep_refusing=write:~/.config/other"}, 2)...)
+	if fixture.Exists(filepath.Join(u.home, ".config/other/log")) {
 		t.Error("the trial wrote in the user's home folder")
 	}
 }
 
 func TestTryingAnUnapprovedProcessIsConfinedAndAsksNothing(t *testing.T) {
 	u := newConfiningUser(t)
-	u.install(scripts("a", 1, readsRules, "permissions = { unconfined = true }"))
+	u.install(scripts("a", 1, readsRules, fullRights))
 	u.launch().click("Try it")
 	u.click("Run")
-	u.sees("it ran confined", `It wanted to read "~/.config/tool/rules", and was refused`, `the permission to read "~/.config/tool"`)
+	u.sees("Asks you first: it was refused something", "it ran confined", `It wanted to read "~/.config/tool/rules", and was refused`, `the permission to read "~/.config/tool"`)
 	u.seesNo("the rules")
 	u.seesNo("tenter ")
 }

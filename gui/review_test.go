@@ -13,13 +13,15 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 func TestFirstRunOffersEverySample(t *testing.T) {
 	u, root := newUser(t), t.TempDir()
-	fixture.Write(t, filepath.Join(root, "access"), fixture.Script("access", "true"))
+	fixture.Write(t, filepath.Join(root, "access"), fixture.Script("access", "true", fullRights))
 	fixture.Write(t, filepath.Join(root, "guard"), modules("guard", 1, ""))
 	fixture.Write(t, filepath.Join(root, "notes"), fixture.Files{"README.md": "No manifest"})
 	u.options.Samples = func() (string, error) { return root, nil }
@@ -71,7 +73,7 @@ func TestApproveAllLeavesARejectionAlone(t *testing.T) {
 
 func TestNoSandboxAsksOnceMoreWithASafeDefault(t *testing.T) {
 	u := newUser(t)
-	u.install(fixture.Script("a", "true"))
+	u.install(fixture.Script("a", "true", fullRights))
 	u.launch().sees("Runs as you, with no sandbox", "sh hook.sh")
 	for _, dismiss := range []fyne.KeyName{fyne.KeyEscape, fyne.KeyReturn, fyne.KeySpace} {
 		u.ctrl(fyne.KeyReturn)
@@ -128,7 +130,7 @@ func TestAnotherProgramsChangeIsNeverApprovedUnseen(t *testing.T) {
 
 func TestAChangeWhileTheQuestionIsOpenWritesNothing(t *testing.T) {
 	u := newUser(t)
-	dir := u.install(fixture.Script("a", "true"))
+	dir := u.install(fixture.Script("a", "true", fullRights))
 	u.launch().click("Approve")
 	u.update("a", dir, fixture.Files{"hook.sh": "false"})
 	u.notice()
@@ -167,7 +169,7 @@ func TestANewPageTakesNoDecisionAtFirst(t *testing.T) {
 }
 
 func TestTermsGoToOneHookAlone(t *testing.T) {
-	u, files := newUser(t), fixture.Script("a", `echo "$PANE_ID $API_TOKEN"`)
+	u, files := newUser(t), fixture.Script("a", `echo "$PANE_ID $API_TOKEN"`, fullRights)
 	files["tenter.toml"] += "\n[[hook]]\nid = \"other\"\nevent = \"PreToolUse\"\ncommand = [\"sh\", \"hook.sh\"]\n"
 	u.install(files)
 	u.launch().sees("will not get: API_TOKEN, PANE_ID", "the tool call is blocked")
@@ -180,7 +182,7 @@ func TestTermsGoToOneHookAlone(t *testing.T) {
 	u.click("Approve all")
 	u.click("Approve with no sandbox")
 	hooks := u.plugin("a").Capabilities
-	if first, other := hooks[0], hooks[1]; first.OnFailure != manifest.FailAsk || !slices.Equal(first.Terms.Env, []string{"PANE_ID"}) || other.Terms.String() != "" {
+	if first, other := hooks[0], hooks[1]; first.OnFailure != manifest.FailAsk || !slices.Equal(first.Terms.Env, []string{"PANE_ID"}) || review.OtherTerms(other.Terms) != "" {
 		t.Fatalf("the terms are %q and %q", first.Terms, other.Terms)
 	}
 }
@@ -219,12 +221,14 @@ func TestAMissingInterpreterIsNamedWithThePathSearched(t *testing.T) {
 	u.launch().sees("It may not start", "node")
 	u.click("Try it")
 	u.click("Run")
-	u.click("Run it once")
+	if nativehost.CanConfine() != nil {
+		u.click("Run it once")
+	}
 	u.sees("Fault", "node", shortPath)
 }
 
-func TestTryingAnUnapprovedProcessAsksFirst(t *testing.T) {
-	u, marker := newUser(t), filepath.Join(t.TempDir(), "ran")
+func TestTryingAnUnapprovedProcessAsksFirstWhereNothingIsConfined(t *testing.T) {
+	u, marker := newUser(t).withNoConfinement(), filepath.Join(t.TempDir(), "ran")
 	u.install(fixture.Script("a", fmt.Sprintf("touch %q; if grep -q 'rm -rf'; then echo too risky >&2; exit 2; fi", marker)))
 	u.launch().click("Try it")
 	u.click("Run")

@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
@@ -107,9 +108,11 @@ func (t *trial) show(items ...fyne.CanvasObject) {
 }
 
 func (t *trial) report(result engine.Result) []fyne.CanvasObject {
-	verdict, glyph, tone := review.Verdict(result.Decision), kit.Tick, kit.Good
+	verdict, glyph, tone := review.TrialVerdict(result), kit.Tick, kit.Good
 	if result.Decision.ShouldBlock || result.Decision.ShouldStop {
 		glyph, tone = kit.Barred, kit.Danger
+	} else if result.Decision.PermissionDecision == hook.PermissionAsk {
+		glyph, tone = kit.Question, kit.Accent
 	}
 	var details []fyne.CanvasObject
 	for i, run := range result.Terminals {

@@ -14,7 +14,7 @@ import (
 // changeOf approves a plugin, lays some files over it, and compares the update.
 func changeOf(t *testing.T, approved, update fixture.Files) review.Change {
 	t.Helper()
-	e := fixture.Must(engine.Open(engine.Options{Home: fixture.Home(t)}))(t)
+	e := fixture.Must(engine.Open(engine.Options{Home: fixture.Home(t), CanConfine: alwaysConfines}))(t)
 	defer e.Close()
 	source := fixture.Folder(t, approved)
 	id := fixture.Must(e.Install(t.Context(), source, engine.InstallOptions{}))(t).ID
@@ -58,7 +58,7 @@ func TestEveryChangeOfADeclarationIsNamed(t *testing.T) {
 		{`matcher`, "permissions = { env = [\"KEY\"] }\nmatcher", "Gets your variable KEY", ""},
 		{`matcher`, "on_failure = \"continue\"\nmatcher", "", "on_failure is continue, and was the default"},
 		{`"strict"`, `"off"`, "", "The option mode becomes off, and was strict"},
-		{`id = "hook"`, `id = "other"`, "new hook other: Runs as you", "hook hook is removed"},
+		{`id = "hook"`, `id = "other"`, "new hook other: ", "hook hook is removed"},
 	} {
 		got := changeOf(t, approved, fixture.Files{"tenter.toml": strings.Replace(approved["tenter.toml"], c.old, c.new, 1)})
 		asked, declared := fmt.Sprint(got.AsksForMore), fmt.Sprint(got.Declared)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/reach"
@@ -100,6 +101,17 @@ func Refused(refusal reach.Refusal) string {
 		return words
 	}
 	return words + " That takes the permission to " + DescribePermission(refusal.Permission).Phrase() + "."
+}
+
+// TrialVerdict is [Verdict] for a hook that was tried. Where a refusal has taken the place of its
+// answer, the agent's reason names commands, and a window lists the refusals instead.
+func TrialVerdict(result engine.Result) []string {
+	d := result.Decision
+	if len(result.Notices) > 0 && len(result.Terminals) > 0 && result.Terminals[0].Status != hook.RunBlocked {
+		const why = "it was refused something, so its own answer does not stand"
+		d.PermissionReason, d.BlockReason = why, why
+	}
+	return Verdict(d)
 }
 
 // TrialTerms says what a trial on the examples does. It starts only when the user asks.

@@ -13,9 +13,12 @@ import (
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
+// alwaysConfines gives the same words on every machine. These tests run no hook.
+func alwaysConfines() error { return nil }
+
 // prepared freezes a package without installing it.
 func prepared(t *testing.T, files fixture.Files) *engine.Plugin {
-	e := fixture.Must(engine.Open(engine.Options{Home: fixture.Home(t)}))(t)
+	e := fixture.Must(engine.Open(engine.Options{Home: fixture.Home(t), CanConfine: alwaysConfines}))(t)
 	candidate := fixture.Must(e.Prepare(t.Context(), fixture.Folder(t, files), engine.InstallOptions{}))(t)
 	t.Cleanup(func() {
 		candidate.Discard()
@@ -44,7 +47,7 @@ func TestWarningsSayWhatApprovalDoesNotCover(t *testing.T) {
 		"package-lock.json":          `{"lockfileVersion": 3, "packages": {"node_modules/left-pad": {"version": "1.0.0"}}}`,
 	})
 	got := review.New(plugin, []string{"PATH=/usr/bin:/bin"}).Describe(plugin.Capabilities[0])
-	want := []string{"all your rights", "~/rules, outside", "fetches code when it runs (curl", "no-such-sh", "--with-deps"}
+	want := []string{"what it adds to its own folder", "~/rules, outside", "fetches code when it runs (curl", "no-such-sh", "--with-deps"}
 	if !slices.EqualFunc(got.Warnings, want, strings.Contains) || fmt.Sprint(got.Withheld) != "[URL]" || fmt.Sprint(got.Variables) != "[LEVEL]" {
 		t.Errorf("it warns %q, passes %q and withholds %q; want %q, LEVEL and URL", got.Warnings, got.Variables, got.Withheld, want)
 	}
