@@ -15,7 +15,6 @@ import (
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/manifest"
-	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -126,10 +125,10 @@ func (c Capability) TrialReach(terms *trustdb.Terms) reach.Reach {
 	if c.IsApproved() && terms == nil {
 		return c.Reach
 	}
-	return scratchReach(c.admitted, terms)
+	return scratchReach(c.admitted, terms, c.CannotConfine())
 }
 
-func scratchReach(c *admission.Copy, tried *trustdb.Terms) reach.Reach {
+func scratchReach(c *admission.Copy, tried *trustdb.Terms, cannotConfine error) reach.Reach {
 	if c.Runtime() != manifest.RuntimeProcess {
 		return c.Reach.ForTrial()
 	}
@@ -144,7 +143,7 @@ func scratchReach(c *admission.Copy, tried *trustdb.Terms) reach.Reach {
 		})
 	}
 	// One that was approved confined never runs otherwise.
-	choices.Confined = c.Terms.Confined || nativehost.CanConfine() == nil
+	choices.Confined = c.Terms.Confined || cannotConfine == nil
 	narrowed := reach.Of(c.Version.Definition, c.Capability, choices)
 	narrowed.Variables = choices.Variables
 	return narrowed
@@ -205,7 +204,7 @@ func (e *Engine) beginTrial(selector string, trial Trial, inScratch bool) (*tria
 // narrow makes it a trial that the user has not approved, which must leave nothing that a later run loads.
 func (t *trialRun) narrow(terms *trustdb.Terms) (err error) {
 	c := *t.copy
-	c.Reach = scratchReach(t.copy, terms)
+	c.Reach = scratchReach(t.copy, terms, t.engine.options.CanConfine())
 	c.Options, c.Terms = admission.ShownOptions(c.Record, c.Version), trustdb.Terms{}
 	if terms != nil {
 		c.Terms.OnFailure, c.Terms.KeepRefusing, t.allowed = terms.OnFailure, terms.KeepRefusing, terms.Allow

@@ -101,10 +101,12 @@ func redeclare(terms trustdb.Terms, before, now []reach.Permission) trustdb.Term
 	allow := slices.DeleteFunc(slices.Clone(terms.Allow), func(p reach.Permission) bool {
 		return slices.Contains(before, p) && !slices.Contains(now, p)
 	})
+	// Full rights that were given stood in for every other permission, and took none away.
+	offered := slices.DeleteFunc(slices.Clone(before), func(p reach.Permission) bool { return p == reach.PermitAll && !terms.Confined })
 	for _, p := range now {
 		switch {
 		case p == reach.PermitAll, slices.Contains(allow, p):
-		case p.IsIncludedIn(before) && !wasGranted(p): // The user took it away, or never gave it.
+		case p.IsIncludedIn(offered) && !wasGranted(p): // The user took it away, or never gave it.
 		case slices.ContainsFunc(terms.KeepRefusing, p.Includes):
 		case p.ReachesCredentials() && !wasGranted(p):
 		default:
