@@ -214,8 +214,17 @@ func (s *reviewSession) run(ctx context.Context) error {
 }
 
 func (s *reviewSession) field(style style, label, text string) {
-	if text != "" {
-		fmt.Fprintf(s.stdout, "  %s %s\n", s.paint(dim, fmt.Sprintf("%-9s", label)), s.paint(style, safetext.Line(text)))
+	const labelWidth = 9
+	if text == "" {
+		return
+	}
+	lines := []string{safetext.Line(text)}
+	if label != "runs" { // A command is shown exactly as it is.
+		lines = s.wrapped(labelWidth+3, lines[0])
+	}
+	for _, line := range lines {
+		fmt.Fprintf(s.stdout, "  %s %s\n", s.paint(dim, fmt.Sprintf("%-*s", labelWidth, label)), s.paint(style, line))
+		label = ""
 	}
 }
 

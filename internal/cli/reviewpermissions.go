@@ -10,9 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mitchellh/go-wordwrap"
-	"golang.org/x/term"
-
 	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
@@ -69,7 +66,7 @@ func (s *reviewSession) printPermissions(hooks review.Sheet) {
 	}
 	for _, choice := range hooks.Switches() {
 		if (choice.IsOn() || choice.Declared) && choice.ID != reach.PermitAll {
-			s.printSwitch("  ", choice)
+			s.printSwitch("  ", choice, true)
 		}
 	}
 	for _, kept := range hooks.Kept() {
@@ -77,7 +74,7 @@ func (s *reviewSession) printPermissions(hooks review.Sheet) {
 	}
 }
 
-func (s *reviewSession) printSwitch(margin string, choice review.Switch) {
+func (s *reviewSession) printSwitch(margin string, choice review.Switch, withNote bool) {
 	position, tone := "off ", style("")
 	if choice.IsPartly() {
 		position, tone = "some", yellow
@@ -85,20 +82,22 @@ func (s *reviewSession) printSwitch(margin string, choice review.Switch) {
 		position, tone = "on  ", yellow
 	}
 	s.line(tone, "%s%s  %s", margin, position, choice.Words)
-	s.paragraph(dim, strings.Repeat(" ", len(margin+position)+2), strings.TrimSpace(choice.Note+" "+choice.Standing()))
+	if withNote {
+		s.paragraph(dim, strings.Repeat(" ", len(margin+position)+2), strings.TrimSpace(choice.Note+" "+choice.Standing()))
+	}
 }
 
 // changePermissions lets the user work the switches of some hooks until they are done.
 func (s *reviewSession) changePermissions(ctx context.Context, only []engine.Capability) error {
-	for {
+	for isFirst := true; ; isFirst = false {
 		hooks := s.sheet(only)
-		edits := s.printChoices(hooks)
-		choices := "A number switches it"
+		edits := s.printChoices(hooks, isFirst)
+		choices := "Type a number to switch it on or off"
 		if len(hooks.Confined()) > 0 {
-			choices += `; "read PATH" or "write PATH" adds a path`
+			choices += `, "read PATH" or "write PATH" to add a path`
 		}
 		if len(hooks) > 1 {
-			choices += "; [o]ne hook at a time"
+			choices += `, "o" for only one hook`
 		}
 		s.paragraph("", "", choices+". "+hooks.WhenChangesCount())
 		answer, err := s.promptExactly(ctx, "Which, or Enter when done? ")
@@ -112,13 +111,14 @@ func (s *reviewSession) changePermissions(ctx context.Context, only []engine.Cap
 }
 
 // printChoices numbers the switches and the kept refusals, and returns what each number does.
-func (s *reviewSession) printChoices(hooks review.Sheet) (edits []review.Edit) {
+// After the first time, only the switches that are on are explained.
+func (s *reviewSession) printChoices(hooks review.Sheet, isFirst bool) (edits []review.Edit) {
 	s.line("", "")
 	s.line(bold, "Permissions of %s", hooks.Names())
 	s.paragraph(red, "  ", hooks.NoSandbox())
 	for _, choice := range hooks.Switches() {
 		edits = append(edits, choice.Toggle())
-		s.printSwitch(fmt.Sprintf("%3d  ", len(edits)), choice)
+		s.printSwitch(fmt.Sprintf("%3d  ", len(edits)), choice, isFirst || choice.IsOn())
 	}
 	for _, kept := range hooks.Kept() {
 		edits = append(edits, kept.TakeBack())
@@ -141,17 +141,27 @@ func (s *reviewSession) answerChoice(ctx context.Context, hooks review.Sheet, ed
 		}
 		return s.edit(ctx, edit)
 	case verb == "o" && len(hooks) > 1:
-		for i := range hooks {
-			if err := s.changePermissions(ctx, hooks[i:i+1]); err != nil {
-				return err
-			}
-		}
+		return s.changeOneHook(ctx, hooks)
 	case verb == "q" || verb == "quit":
 		return errQuit
 	default:
 		s.line(red, "%q is none of the choices.", answer)
 	}
 	return nil
+}
+
+func (s *reviewSession) changeOneHook(ctx context.Context, hooks review.Sheet) error {
+	s.line("", "")
+	for i, c := range hooks {
+		s.line("", "%3d  %s", i+1, c.ID)
+		s.paragraph(dim, "     ", review.Touches(c))
+	}
+	answer, err := s.prompt(ctx, "Which hook, or Enter for none? ")
+	number, _ := strconv.Atoi(answer)
+	if number < 1 || number > len(hooks) {
+		return err
+	}
+	return s.changePermissions(ctx, hooks[number-1:number])
 }
 
 // edit keeps a change for the approval of hooks that wait, and makes it at once for those that run.
@@ -255,23 +265,6 @@ func (s *reviewSession) printRequestCommands(request review.Request) {
 			s.line("", "  To allow it: %s --allow %s", command, obstacle.Quote(string(request.Grants.ID)))
 		}
 		s.line("", "  To keep refusing: %s --keep-refusing %s", command, obstacle.Quote(string(request.ID)))
-	}
-}
-
-// paragraph prints text that is already escaped, in lines that fit the terminal. It prints nothing for none.
-func (s *reviewSession) paragraph(tone style, margin, text string) {
-	if text == "" {
-		return
-	}
-	width := 0
-	if file, is := s.stdout.(*os.File); is {
-		width, _, _ = term.GetSize(int(file.Fd())) // What is no terminal gets one line.
-	}
-	if room := width - len(margin) - 1; room > 20 {
-		text = wordwrap.WrapString(text, uint(room))
-	}
-	for line := range strings.SplitSeq(text, "\n") {
-		s.line(tone, "%s%s", margin, line)
 	}
 }
 
