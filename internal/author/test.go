@@ -141,9 +141,13 @@ func (b *bench) run(ctx context.Context, number int, c testCase) (CaseResult, er
 				result.Notes = append(result.Notes, note)
 			}
 		}
+		overruled := slices.ContainsFunc(got.Details, func(detail engine.RunDetail) bool { return detail.Overruled })
+		if overruled {
+			// The whole reason has commands for a user, and the notes have what an author needs.
+			got.Decision.PermissionReason = "the hook was refused something"
+		}
 		result.Outcome, result.Differences = outcomeOf(got.Document), append(result.Differences, sc.compare(s, got.Document)...)
-		isOverruled := func(detail engine.RunDetail) bool { return detail.Overruled }
-		if len(result.Differences) == 0 && slices.ContainsFunc(got.Details, isOverruled) {
+		if len(result.Differences) == 0 && overruled {
 			result.Differences = []string{"the " + result.Outcome + " is Tenterhook's and not the hook's, which was refused something"}
 		}
 		if len(result.Differences) > 0 {

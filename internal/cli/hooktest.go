@@ -112,8 +112,8 @@ func (a *app) sayTrialReach(tried engine.Capability, terms *trustdb.Terms) {
 		a.say("%s, and runs unsandboxed with all your rights", subject)
 	case reached.Confined:
 		readable := slices.Concat([]string{"the workspace less its secret files"}, reached.Read, reached.Write)
-		a.say("%s, so it runs confined: it can read %s, can write only to scratch folders, and has no network or desktop",
-			subject, strings.Join(readable, ", "))
+		a.say("%s, so it runs confined: it can read %s, and write only to scratch folders; no such trial has the network or the desktop",
+			subject, strings.Join(readable, " and "))
 	default:
 		a.say("%s, so it gets no files, variables or network", subject)
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -133,6 +134,17 @@ func TestAfterARefusalOnlyAGuardsObjectionStands(t *testing.T) {
 	}
 	if got := d.through(crash, "", "PreToolUse", nil).Decision; !got.ShouldBlock || !strings.Contains(string(got.BlockReason), commands) {
 		t.Errorf("a crash with on_failure = block gave %+v; want a block that gives the commands", got)
+	}
+}
+
+func TestAModulesRefusalIsOnlyRecorded(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.approved(probeModule(t, "m", ""))
+	got := d.preTool(fixture.Keys{"m": fixture.Keys{"Read": []string{"/data/rules"}}})
+	want := []hook.Refusal{{Access: "read", Target: "/data/rules"}}
+	if !slices.Equal(got.Terminals[0].Refusals, want) || got.Decision.PermissionDecision != "" || len(got.Notices) > 0 {
+		t.Errorf("a module's read of a folder that it lacks gave %+v; want only the refusals %v", got.Document, want)
 	}
 }
 

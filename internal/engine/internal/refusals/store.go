@@ -4,7 +4,6 @@
 package refusals
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -14,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/dirlock"
 
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/reach"
@@ -126,11 +125,8 @@ func (s *Store) read(plugin string) (records []Record, err error) {
 }
 
 func (s *Store) write(plugin string, added []Record) error {
-	_ = os.Mkdir(s.dir, 0o700) // If it is not there afterwards, locking says so.
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-	defer cancel()
-	lock := flock.New(filepath.Join(s.dir, "lock"))
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+	lock, err := dirlock.Take(s.dir, lockWait)
+	if err != nil {
 		return err
 	}
 	defer lock.Close()

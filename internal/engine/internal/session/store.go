@@ -5,7 +5,6 @@
 package session
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -17,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/dirlock"
 )
 
 const (
@@ -127,11 +126,8 @@ func (s state) clone() state {
 
 // update changes a session's state while no other event does.
 func (s *Store) update(id string, wait time.Duration, change func(*state)) error {
-	_ = os.Mkdir(s.dir, 0o700) // If it is not there afterwards, locking says so.
-	ctx, cancel := context.WithTimeout(context.Background(), wait)
-	defer cancel()
-	lock := flock.New(filepath.Join(s.dir, "lock"))
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+	lock, err := dirlock.Take(s.dir, wait)
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
