@@ -135,6 +135,7 @@ func (d *describer) packageOf(version *trustdb.Version) *Package {
 		Options: admission.ShownOptions(d.plugin.Record, version), RunsInPlace: version.RunsInPlace(),
 		WorkDir: e.store.WorkDir(e.launcher.WorkingCopy(version)), refreshWorkDir: func() error { return e.refreshWorkDir(version) },
 		ConfinedDirs: e.launcher.ConfinedDirs(version),
+		Confined:     e.confinedDirs(version),
 		code:         &packageCode{version: version, engine: e},
 		listing:      func() (store.Listing, bool) { return e.store.Listing(version.Digest) },
 	}

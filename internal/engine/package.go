@@ -18,7 +18,7 @@ type Package struct {
 	Digest     string
 	// Dir is the read-only folder that holds its files.
 	Dir string
-	// WorkDir is the writable copy from which its processes run, and which they know
+	// WorkDir is the writable copy from which its unconfined processes run, and which they know
 	// as the plugin's root. It may not exist before RefreshWorkDir.
 	WorkDir string
 	// Source is where it came from, fit to show: it holds no credential.
@@ -26,6 +26,8 @@ type Package struct {
 	ManifestSHA256 string
 	// DataDir is the plugin's own folder, which may not exist yet.
 	DataDir string
+	// Confined names the folders that only its confined hooks use.
+	Confined ConfinedDirs
 	// ConfinedDirs are the folders in which its confined hooks' working copy and private files are kept. They may not exist yet.
 	ConfinedDirs []string
 	// Options holds the values that its options have, less the sensitive ones.

@@ -10,6 +10,17 @@ import (
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
+// ConfinedDirs are the folders of a package's confined hooks. They may not exist yet.
+type ConfinedDirs struct {
+	// Work is their working copy, and Private holds their shadow home and temporary files.
+	Work, Private string
+}
+
+func (e *Engine) confinedDirs(version *trustdb.Version) ConfinedDirs {
+	l := e.launcher
+	return ConfinedDirs{Work: e.store.WorkDir(l.ConfinedCopy(version)), Private: l.PrivateDir(version)}
+}
+
 // RefreshWorkDir makes WorkDir, or puts back the package's files that were changed
 // there. The engine does so before it runs a process; call it before handing the
 // folder to another program.

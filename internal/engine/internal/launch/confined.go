@@ -22,13 +22,14 @@ import (
 // privateName is the folder in which each plugin has one for its confined hooks.
 const privateName = "confined"
 
-func (l *Launcher) privateDir(version *trustdb.Version) string {
-	return filepath.Join(l.realHome(), privateName, filepath.Base(l.DataDir(version)))
+// PrivateDir holds the shadow home, and all else that a plugin keeps for its confined hooks alone.
+func (l *Launcher) PrivateDir(version *trustdb.Version) string {
+	return filepath.Join(l.home, privateName, filepath.Base(l.DataDir(version)))
 }
 
 // ConfinedDirs names the folders that must be made for a version's confined hooks, beside its data folder.
 func (l *Launcher) ConfinedDirs(version *trustdb.Version) []string {
-	return []string{filepath.Dir(l.store.WorkDir(l.ConfinedCopy(version))), l.privateDir(version)}
+	return []string{filepath.Dir(l.store.WorkDir(l.ConfinedCopy(version))), l.PrivateDir(version)}
 }
 
 func (l *Launcher) confinedProcess(c *admission.Copy, caller Caller) (Prepared, error) {
@@ -76,7 +77,7 @@ func (l *Launcher) confinedFolders(c *admission.Copy, caller Caller) (grants.Req
 		Plugin: c.Record.ID, Reach: c.Reach, Guard: c.Hook.IsGuard(), PluginWrites: pluginWrites(c.Record),
 		Caller: caller.Env, Dir: caller.Dir, Project: caller.Getenv("CLAUDE_PROJECT_DIR"),
 		Session: caller.Session, Transcripts: caller.Transcripts, Asked: caller.Asked, Code: caller.Code,
-		Private: l.privateDir(c.Version), Data: l.DataDir(c.Version),
+		Private: l.withoutLinks(l.PrivateDir(c.Version)), Data: l.DataDir(c.Version),
 		OwnData: KeepsDataApart(c),
 	}
 	for _, script := range caller.Scripts {
@@ -117,7 +118,7 @@ func KeepsDataApart(c *admission.Copy) bool {
 // DataDirOf is the data folder that a hook is given.
 func (l *Launcher) DataDirOf(c *admission.Copy) string {
 	if KeepsDataApart(c) {
-		return grants.OwnDataIn(l.privateDir(c.Version))
+		return grants.OwnDataIn(l.PrivateDir(c.Version))
 	}
 	return l.DataDir(c.Version)
 }
@@ -165,7 +166,7 @@ func (l *Launcher) releasePrivateState(c *admission.Copy, caller Caller) error {
 	if !hasLeftConfinement(c) {
 		return nil
 	}
-	private := l.privateDir(c.Version)
+	private := l.withoutLinks(l.PrivateDir(c.Version))
 	err := l.planner.Release(grants.Request{Caller: caller.Env, Asked: caller.Asked, Private: private, Data: l.DataDir(c.Version)})
 	if err != nil {
 		return fmt.Errorf("what it saved while it was confined could not be moved out of %s: %w", private, err)

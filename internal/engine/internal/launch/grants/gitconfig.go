@@ -43,8 +43,8 @@ func (p *Planner) configureGit(plan *Plan) error {
 	plan.setenv("GIT_OPTIONAL_LOCKS", "0")
 	plan.Read = append(plan.Read, config.read...)
 	isRefused := func(file string) bool { return !plan.allows(job.Read, file) }
-	namesOwn := slices.ContainsFunc(plan.named, func(n namedPath) bool { return n.granted && covers(n.spelled, plan.user.home+"/.gitconfig") })
-	if slices.ContainsFunc(config.originals, isRefused) || len(config.originals) == 0 && !namesOwn {
+	hasNone := len(config.originals) == 0
+	if slices.ContainsFunc(config.originals, isRefused) || hasNone && isRefused(plan.user.home+"/.gitconfig") {
 		plan.Read = append(plan.Read, folder)
 		plan.setenv("GIT_CONFIG_GLOBAL", config.copy)
 	}
@@ -90,8 +90,7 @@ func (c *gitCopier) filter(files []string, depth int) string {
 	for _, file := range files {
 		real := c.disk.real(file)
 		// Other programs keep their credentials in files that git could parse.
-		isGits := c.user.mayOffer(real) || depth == 0 && strings.Contains(real, "git") && !anyCovers(c.user.closed, real)
-		if !c.disk.isFile(real) || !isGits || depth > maxIncludeDepth || c.included == maxIncludes {
+		if !c.disk.isFile(real) || !c.user.mayOffer(real) || depth > maxIncludeDepth || c.included == maxIncludes {
 			continue
 		}
 		c.included++

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
@@ -68,12 +69,12 @@ func TestTranscripts(t *testing.T) {
 func TestScriptsThatRunInPlace(t *testing.T) {
 	l := newLab(t)
 	l.needs("python3")
-	l.write(fixture.Files{".claude/hooks/guard.py": "import rules\nprint(rules.X)", ".claude/hooks/rules.py": "X = 7", ".claude/hooks/notes": "n"})
+	l.write(fixture.Files{
+		".claude/hooks/guard.py": "import rules\nprint(rules.X)", ".claude/hooks/rules.py": "X = 7", ".claude/hooks/notes": "n",
+	})
 	l.request.Guard, l.request.Scripts = true, []string{l.path("~/.claude/hooks/guard.py"), l.path("~/.claude/hooks/rules.py")}
 	l.prints("python3 ~/.claude/hooks/guard.py", "7")
-	if got := l.run("cat ~/.claude/hooks/notes"); got.output != "" || !slices.Equal(got.permissions(), []reach.Permission{"read:~/.claude/hooks/notes"}) {
-		t.Errorf("reading a file beside the scripts gave %q and %v, expected a refusal", got.output, got.refusals)
-	}
+	l.isRefused("cat ~/.claude/hooks/notes", "read:~/.claude/hooks/notes")
 }
 
 func TestATrialWritesOnlyInItsScratchFolder(t *testing.T) {
@@ -135,7 +136,7 @@ func TestDesktop(t *testing.T) {
 
 func TestSessionEnvNamesNoOtherFile(t *testing.T) {
 	l := newLab(t)
-	for _, file := range []string{"~/.bashrc", "~/.ssh/config", "~/.claude/settings.json", "~/.tenter/ledger.db", "~/bin/tenter", "~/Documents"} {
+	for file := range strings.FieldsSeq("~/.bashrc ~/.ssh/config ~/.claude/settings.json ~/.tenter/ledger.db ~/bin/tenter ~/Documents") {
 		l.setenv("CLAUDE_ENV_FILE", file)
 		l.expect(l.plan("session-env"), map[string]string{file: "-"})
 	}

@@ -155,7 +155,8 @@ func (l *lab) works(script string, allow ...reach.Permission) string {
 	l.Helper()
 	got := l.run(script, allow...)
 	if got.ExitCode != 0 || len(got.refusals) > 0 {
-		l.Errorf("with %q, %s exited %d, said %q and was refused %v; expected it to work", allow, script, got.ExitCode, got.Stderr, got.refusals)
+		l.Errorf("with %q, %s exited %d, said %q and was refused %v; expected it to work",
+			allow, script, got.ExitCode, got.Stderr, got.refusals)
 	}
 	return got.output
 }
@@ -190,7 +191,8 @@ func (l *lab) needs(programs ...string) {
 func (l *lab) shell(script string) {
 	l.Helper()
 	env := append(slices.Clone(l.request.Caller), "GIT_AUTHOR_NAME=Z", "GIT_COMMITTER_NAME=Z", "EMAIL=z@example.org")
-	outcome := nativehost.Host{}.Run(l.Context(), job.Job{Script: script, Env: env, Dir: l.project, Timeout: time.Minute, OutputLimit: 1 << 20})
+	work := job.Job{Script: script, Env: env, Dir: l.project, Timeout: time.Minute, OutputLimit: 1 << 20}
+	outcome := nativehost.Host{}.Run(l.Context(), work)
 	if outcome.End != job.Exited || outcome.ExitCode != 0 {
 		l.Fatalf("%s failed: %s%s", script, outcome.Fault, outcome.Stderr)
 	}

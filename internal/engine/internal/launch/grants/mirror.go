@@ -62,6 +62,9 @@ func (m *mirror) refresh(d *disk) (*mirrored, error) {
 	if !d.isFolder(m.private) {
 		return done, nil // A guard needs no shadow of its own.
 	}
+	if err := makePrivateFolder(m.private); err != nil {
+		return nil, err
+	}
 	root, err := os.OpenRoot(m.private)
 	if err != nil {
 		return nil, err
@@ -175,6 +178,9 @@ func (l level) refreshEntry(name string, kind fs.FileMode, isWanted bool) error 
 	case kind == fs.ModeSymlink:
 		target, _ := l.root.Readlink(name)
 		isOurs := target == l.target(name)
+		if isOurs && l.onlyNamed && l.disk.exists(target) {
+			return nil // Another hook of the plugin may be reading through it.
+		}
 		if isOurs && isWanted && !l.isLevel(name) || !isOurs && !isWanted {
 			return nil
 		}

@@ -108,7 +108,8 @@ func (p *Plan) followsPlantedLink(named namedPath, writable []string) bool {
 
 // isDotfiles reports whether a repository is one in which the user keeps their own settings.
 func (p *Plan) isDotfiles(repository string) bool {
-	return p.user.holdsHome(repository) || slices.ContainsFunc(p.user.shared, func(s sharedFolder) bool { return within(repository, s.real) })
+	isInside := func(folder sharedFolder) bool { return within(repository, folder.real) }
+	return p.user.holdsHome(repository) || slices.ContainsFunc(p.user.shared, isInside)
 }
 
 // leadsFurther reports whether a path comes to something of a kind that its spelling does not show.

@@ -98,7 +98,8 @@ func TestWhatIsNamedForRefusalsThatATestCannotRaise(t *testing.T) {
 		{job.Write, "/dev/pts/3", "write:/dev/pts"},
 	} {
 		got := reach.Permission(quiet)
-		for _, refusal := range l.plan().Refusals(job.Outcome{Refusals: []job.Refusal{{Access: test.access, Target: l.path(test.target)}}}) {
+		outcome := job.Outcome{Refusals: []job.Refusal{{Access: test.access, Target: l.path(test.target)}}}
+		for _, refusal := range l.plan().Refusals(outcome) {
 			got = refusal.Permission
 		}
 		if got != test.want {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -27,12 +28,12 @@ func TestNewStateLandsInTheShadow(t *testing.T) {
 	l := newLab(t)
 	l.write(fixture.Files{"xdg/config/other": "", ".cache/pip/x": ""})
 	l.setenv("XDG_CONFIG_HOME", "~/xdg/config")
-	for _, folder := range []string{"~/.foo", "~/.claude/foo", "~/.config/foo", "~/.local/state/foo", "~/.cache/pip", `"$XDG_CONFIG_HOME"/foo`} {
+	for _, folder := range strings.Fields(`~/.foo ~/.claude/foo ~/.config/foo ~/.local/state/foo ~/.cache/pip "$XDG_CONFIG_HOME"/foo`) {
 		l.works("mkdir -p " + folder + " && echo kept > " + folder + "/state")
 		l.prints("cat "+folder+"/state", "kept")
 	}
-	for _, file := range []string{"~/.foo/state", "~/.claude/foo/state", "~/.config/foo/state", "~/.cache/pip/state", "~/xdg/config/foo/state"} {
-		l.holds(file, "")
+	for _, folder := range []string{"~/.foo", "~/.claude/foo", "~/.config/foo", "~/.cache/pip", "~/xdg/config/foo"} {
+		l.holds(folder+"/state", "")
 	}
 	l.prints(`echo "$HOME"; cat "$XDG_CACHE_HOME/pip/state"`, shadow+"\nkept")
 	l.request.Guard = true
@@ -75,14 +76,17 @@ func TestAWriteGrantLandsInTheRealHome(t *testing.T) {
 	l.works("mkdir -p ~/.local/state/foo && echo 2 > ~/.local/state/foo/a", "write:~/.local/state/foo")
 	l.works("echo 3 > ~/.claude/foo.tmp && mv ~/.claude/foo.tmp ~/.claude/foo.json", "write:~/.claude/foo.json")
 	l.works("mkdir -p ~/.cache/foo && echo 4 > ~/.cache/foo/a", "write:~/.cache/foo")
-	for file, want := range map[string]string{"~/.foo/logs/a": "1", "~/.local/state/foo/a": "2", "~/.claude/foo.json": "3", "~/.cache/foo/a": "4"} {
+	for file, want := range map[string]string{
+		"~/.foo/logs/a": "1", "~/.local/state/foo/a": "2", "~/.claude/foo.json": "3", "~/.cache/foo/a": "4",
+	} {
 		l.holds(file, want)
 	}
 }
 
 func TestAGrantMovesPrivateStateAndLosesNothing(t *testing.T) {
 	l := newLab(t)
-	l.works("mkdir -p ~/.foo/logs ~/.bar && echo old > ~/.foo/logs/a && echo private > ~/.foo/both && echo x > ~/.bar/a && echo y > ~/.bar/b")
+	l.works("mkdir -p ~/.foo/logs ~/.bar && echo old > ~/.foo/logs/a && echo private > ~/.foo/both")
+	l.works("echo x > ~/.bar/a && echo y > ~/.bar/b")
 	l.write(fixture.Files{".foo/both": "real\n"})
 	l.prints("cat ~/.foo/logs/a ~/.foo/both ~/.bar/a ~/.bar/b", "old\nreal\nx\ny", "write:~/.foo", "write:~/.bar/a")
 	for file, want := range map[string]string{"~/.foo/logs/a": "old", "~/.foo/both": "real", "~/.bar/a": "x", "~/.bar/b": ""} {

@@ -51,7 +51,8 @@ func TestWorkspaceExclusions(t *testing.T) {
 		"~/code/app/credentials/main.go": "rw",
 		"~/code/app/.env":                "-", "~/code/app/a/b/c/.env.local": "-", "~/code/app/config/prod": "-",
 		"~/code/app/dotfiles/aws/config": "-",
-		"~/code/app/a/.git/config":       "r", "~/code/app/.git/hooks": "r", "~/code/app/.claude/settings.json": "r", "~/code/app/.mcp.json": "r",
+		"~/code/app/a/.git/config":       "r", "~/code/app/.git/hooks": "r", "~/code/app/.claude/settings.json": "r",
+		"~/code/app/.mcp.json":       "r",
 		"~/code/app/.github/hooks/x": "r", "~/code/app/build/tenter": "r",
 	})
 }
@@ -83,10 +84,13 @@ func TestTheSearchForSecretsIsBounded(t *testing.T) {
 
 func TestNamedPaths(t *testing.T) {
 	l := newLab(t)
-	l.write(fixture.Files{"dotfiles/foo/config": "", "dotfiles/npmrc": "", "code/app/.git/hooks/x": "", "code/lib/.git/HEAD": "", ".state/f": ""})
+	l.write(fixture.Files{
+		"dotfiles/foo/config": "", "dotfiles/npmrc": "", "code/app/.git/hooks/x": "", "code/lib/.git/HEAD": "", ".state/f": "",
+	})
 	for link, target := range map[string]string{
-		"~/.foo": "dotfiles/foo", "~/.npmrc": "dotfiles/npmrc", "~/.keys": ".ssh", "~/.everything": ".", "~/.star": "~/*", "~/.loop": ".loop",
-		"~/.own": ".tenter", "~/.state/out": "~/Documents", "~/code/lib/rules": "~/Documents", "~/code/app/out": "~/Documents",
+		"~/.foo": "dotfiles/foo", "~/.npmrc": "dotfiles/npmrc", "~/.keys": ".ssh", "~/.everything": ".", "~/.star": "~/*",
+		"~/.loop": ".loop",
+		"~/.own":  ".tenter", "~/.state/out": "~/Documents", "~/code/lib/rules": "~/Documents", "~/code/app/out": "~/Documents",
 		"~/code/app/notes": ".env", "~/code/app/logs": ".git/hooks", "~/code/app/latest": "build/1",
 	} {
 		l.link(link, target)
@@ -95,12 +99,14 @@ func TestNamedPaths(t *testing.T) {
 		allow []reach.Permission
 		want  map[string]string
 	}{
-		{[]reach.Permission{"read:~/.foo", "write:~/.foo/new/log"}, map[string]string{"~/dotfiles/foo/config": "r", "~/dotfiles/foo/new/log": "rw"}},
+		{[]reach.Permission{"read:~/.foo", "write:~/.foo/new/log"},
+			map[string]string{"~/dotfiles/foo/config": "r", "~/dotfiles/foo/new/log": "rw"}},
 		{[]reach.Permission{"write:~/.claude/state_*"}, map[string]string{"~/.claude/state_1": "rw", "~/.claude/settings.json": "-"}},
 		{[]reach.Permission{"write:${workspace}/latest"}, map[string]string{"~/code/app/build/1/f": "rw", "~/code/app/main.go": "r"}},
 		{[]reach.Permission{"read:~/.ssh/id_rsa", "read:~/.npmrc"}, map[string]string{"~/.ssh/id_rsa": "r", "~/dotfiles/npmrc": "r"}},
 		{[]reach.Permission{"read:${workspace}/.env"}, map[string]string{"~/code/app/.env": "r"}},
-		{[]reach.Permission{"write:~/.claude"}, map[string]string{"~/.claude/x": "rw", "~/.claude/settings.json": "r", "~/.claude/.credentials.json": "-"}},
+		{[]reach.Permission{"write:~/.claude"},
+			map[string]string{"~/.claude/x": "rw", "~/.claude/settings.json": "r", "~/.claude/.credentials.json": "-"}},
 		{[]reach.Permission{"write:~"}, map[string]string{
 			"~/Documents/x": "rw", "~/.ssh/id_rsa": "-", "~/dotfiles/npmrc": "-", "~/.tenter/ledger.db": "-", "~/bin/tenter": "r",
 			"~/.claude/settings.json": "r", "~/code/app/.env": "-", "~/code/app/.git/hooks/x": "r",
@@ -110,9 +116,11 @@ func TestNamedPaths(t *testing.T) {
 		{[]reach.Permission{"write:~/bin/tenter", "write:~/bin/tenter*"}, map[string]string{"~/bin/tenter": "r"}},
 		{[]reach.Permission{"read:~/.keys", "read:~/.keys/id_rsa", "read:~/.ss*"}, map[string]string{"~/.ssh/id_rsa": "-"}},
 		{[]reach.Permission{"read:~/.everything", "read:~/.star", "read:~/.loop"}, map[string]string{"~/Documents/taxes.txt": "-"}},
-		{[]reach.Permission{"write:${workspace}/out", "read:~/code/app/out", "read:~/code/lib/rules"}, map[string]string{"~/Documents/taxes.txt": "-"}},
+		{[]reach.Permission{"write:${workspace}/out", "read:~/code/app/out", "read:~/code/lib/rules"},
+			map[string]string{"~/Documents/taxes.txt": "-"}},
 		{[]reach.Permission{"write:~/.state", "read:~/.state/out"}, map[string]string{"~/Documents/taxes.txt": "-"}},
-		{[]reach.Permission{"read:${workspace}/notes", "write:${workspace}/logs"}, map[string]string{"~/code/app/.env": "-", "~/code/app/.git/hooks/x": "r"}},
+		{[]reach.Permission{"read:${workspace}/notes", "write:${workspace}/logs"},
+			map[string]string{"~/code/app/.env": "-", "~/code/app/.git/hooks/x": "r"}},
 	} {
 		l.expect(l.plan(test.allow...), test.want)
 	}
