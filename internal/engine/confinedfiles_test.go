@@ -120,3 +120,15 @@ func TestGitsLockIsReportedOnlyForAHookThatNeedsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestStateIsNotHiddenFromAnUnconfinedGuard(t *testing.T) {
+	p := newTwoHooks(t)
+	p.confined(fixture.Files{"tenter.toml": fixture.Manifest("q",
+		"id = \"guard\"\nevent = \"PreToolUse\"\ncommand = [\"true\"]",
+		"id = \"freeze\"\nevent = \"Stop\"\ncommand = [\"sh\", \"-c\", \"touch ~/.frozen; true\"]")})
+	p.amend("q:guard", allowing(reach.PermitAll))
+	p.send("", "Stop", fixture.Keys{"cwd": p.project})
+	if got := fixture.Must(p.Refusals("q"))(t); len(got) != 1 || got[0].Permission != "write:~/.frozen" {
+		t.Errorf("beside an unconfined guard, a new file in the home folder gave the refusals %v, expected write:~/.frozen", got)
+	}
+}

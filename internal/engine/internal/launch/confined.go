@@ -78,7 +78,7 @@ func (l *Launcher) confinedFolders(c *admission.Copy, caller Caller) (grants.Req
 		Caller: caller.Env, Dir: caller.Dir, Project: caller.Getenv("CLAUDE_PROJECT_DIR"),
 		Session: caller.Session, Transcripts: caller.Transcripts, Asked: caller.Asked, Code: caller.Code,
 		Private: l.withoutLinks(l.PrivateDir(c.Version)), Data: l.DataDir(c.Version),
-		OwnData: KeepsDataApart(c),
+		OwnData: KeepsDataApart(c), BesideUnconfinedGuard: slices.ContainsFunc(c.Record.Decisions, isUnconfinedGuard),
 	}
 	for _, script := range caller.Scripts {
 		request.Scripts = append(request.Scripts, script.Path)
@@ -136,12 +136,16 @@ func sharesData(record *trustdb.Plugin, version *trustdb.Version) bool {
 		if !stands(decision) || decision.Version == nil || decision.Version.Origin.Owner != version.Origin.Owner {
 			return false
 		}
-		plugin := decision.Version.Definition
-		isUnconfined := func(h manifest.Hook) bool {
-			return h.ID == decision.ID && h.Runtime() == manifest.RuntimeProcess && !decision.Confined
-		}
-		return hasUnconfinedPart(plugin) || decision.Kind == manifest.KindHook && slices.ContainsFunc(plugin.Hooks, isUnconfined)
+		return hasUnconfinedPart(decision.Version.Definition) || isUnconfinedHook(decision)
 	})
+}
+
+func isUnconfinedHook(decision trustdb.Decision) bool {
+	return stands(decision) && !decision.Confined && decision.Hook() != nil && decision.Hook().Runtime() == manifest.RuntimeProcess
+}
+
+func isUnconfinedGuard(decision trustdb.Decision) bool {
+	return isUnconfinedHook(decision) && decision.Hook().IsGuard()
 }
 
 func hasUnconfinedPart(plugin *manifest.Plugin) bool {

@@ -42,6 +42,8 @@ type Request struct {
 	Reach  reach.Reach
 	// Guard is whether the hook judges a tool call.
 	Guard bool
+	// BesideUnconfinedGuard is whether the plugin has a guard with all the user's rights.
+	BesideUnconfinedGuard bool
 	// PluginWrites are the paths that any confined hook of the plugin may write, as permissions spell them.
 	PluginWrites []string
 
@@ -69,6 +71,10 @@ type Request struct {
 	// Scratch, when set, is a folder outside which nothing may be written.
 	Scratch string
 }
+
+// hasShadowHome is false for a guard, which compares paths with HOME. It is also false where
+// a guard would miss what the hook left in a shadow, with no supervisor to notice.
+func (r *Request) hasShadowHome() bool { return !r.Guard && !r.BesideUnconfinedGuard }
 
 func (r *Request) getenv(name string) string { return nativehost.Getenv(r.Caller, name) }
 

@@ -124,37 +124,3 @@ func moveFile(from, to *os.Root, name string) error {
 	}
 	return from.Remove(name)
 }
-
-// release empties a private folder into the shared one, and removes it.
-func (m *mirror) release(d *disk) error {
-	if !d.isFolder(m.private) {
-		return nil
-	}
-	root, err := os.OpenRoot(m.private)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if err := m.releaseLevel(d, root, m.shared); err != nil {
-		return err
-	}
-	return paths.RemoveAll(m.private)
-}
-
-func (m *mirror) releaseLevel(d *disk, root *os.Root, spelled string) error {
-	entries, err := readFolder(root)
-	for _, entry := range entries {
-		path := filepath.Join(spelled, entry.Name())
-		// The user's ~/.config may be a link, which only this step follows.
-		if !entry.IsDir() || !d.isFolder(d.real(path)) {
-			err = cmp.Or(err, m.moveOut(root, entry.Name(), d.real(spelled)))
-			continue
-		}
-		folder, failed := openFolder(root, entry.Name())
-		if failed == nil {
-			failed = errors.Join(m.releaseLevel(d, folder, path), folder.Close())
-		}
-		err = cmp.Or(err, unlessRaced(failed))
-	}
-	return err
-}

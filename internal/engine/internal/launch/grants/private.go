@@ -38,7 +38,7 @@ func (p *Plan) private(name string) string { return filepath.Join(p.request.Priv
 func (p *Plan) grantPrivateFolders() error {
 	temp, cache := p.private(tempName), p.private(cacheName)
 	folders := []string{temp, cache}
-	if !p.request.Guard {
+	if p.request.hasShadowHome() {
 		folders = append(folders, p.private(homeName))
 	}
 	if p.request.OwnData {

@@ -79,7 +79,7 @@ func (p *Plan) desktop() (found desktop) {
 	} {
 		keep(&found.read, path, filepath.Base(path))
 	}
-	// PulseAudio's library makes this folder, or sets its mode, before it connects. The socket in it is not the hook's to replace.
+	// PulseAudio's library makes this folder, or sets its mode, before it connects.
 	keep(&found.write, "pulse", "pulse")
 	return found
 }

@@ -1,11 +1,9 @@
 package grants
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/job"
@@ -27,13 +25,13 @@ func (p *Planner) shadow(plan *Plan) error {
 		switch {
 		case m.private == r.Package:
 			plan.Read = append(plan.Read, m.shared) // A hook may put its own file in the place of such a link.
-		case m.private == plan.private(homeName) && r.Guard:
+		case m.private == plan.private(homeName) && !r.hasShadowHome():
 			plan.Elsewhere = done.onlyPrivate
 		default:
 			plan.Shadows = append(plan.Shadows, done.levels...)
 		}
 	}
-	if !r.Guard {
+	if r.hasShadowHome() {
 		plan.moveVariablesToShadow()
 	}
 	return nil
@@ -129,37 +127,3 @@ func (p *Plan) moveVariablesToShadow() {
 }
 
 var stateVariables = distinct(append([]string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"}, agent.FolderVariables()...))
-
-// Release moves what a plugin's hooks kept privately to where they will look for it
-// with all the user's rights. It is for a plugin that has no confined hook left,
-// since what such a hook wrote must not reach the real home.
-func (p *Planner) Release(r Request) error {
-	holds := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(r.Private, name))
-		return err == nil
-	}
-	if !slices.ContainsFunc([]string{homeName, cacheName, dataName}, holds) {
-		return nil
-	}
-	u, d := p.userOf(&r), newDisk(nil)
-	var failed error
-	for name, shared := range map[string]string{homeName: u.home, cacheName: u.xdg(&r, "XDG_CACHE_HOME"), dataName: d.real(r.Data)} {
-		m := &mirror{
-			private: filepath.Join(r.Private, name), shared: shared, setAside: filepath.Join(r.Private, setAsideName),
-			mayMoveTo: func(path string) bool {
-				// The user has allowed what the hook does from now on, and not what it may have left lying for an agent or a shell.
-				return name == dataName || !anyCovers(u.closed, path) && !anyCovers(u.protected, path) && !isObeyed(u, path)
-			},
-		}
-		failed = cmp.Or(failed, m.release(d))
-	}
-	return failed
-}
-
-// startUpFiles are run by a shell that the user starts.
-var startUpFiles = strings.Fields(`.profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshenv .zshrc .zprofile .zlogin`)
-
-func isObeyed(u *user, path string) bool {
-	isSettings := slices.Contains(u.agentFiles, path) && !slices.ContainsFunc(u.shared, func(s sharedFolder) bool { return s.real == path })
-	return isSettings || anyCovers(u.credentials, path) || slices.Contains(startUpFiles, relative(u.home, path))
-}

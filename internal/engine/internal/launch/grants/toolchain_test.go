@@ -39,8 +39,8 @@ func TestInstallationsOnPath(t *testing.T) {
 			code:    "code/other/pyvenv.cfg code/other/lib/x.py py/3.13/bin/python3 py/3.13/lib/os.py",
 			private: "code/other/main.py", links: map[string]string{"~/code/other/bin/python": "~/py/3.13/bin/python3"}},
 		"pipx and uv": {program: ".local/bin/tool",
-			code: ".local/share/pipx/venvs/ruff/pyvenv.cfg .local/share/pipx/venvs/ruff/lib/ruff.py .local/share/uv/python/3.13/bin/python3 " +
-				".local/lib/python3.12/site-packages/x.py",
+			code: ".local/share/pipx/venvs/ruff/pyvenv.cfg .local/share/pipx/venvs/ruff/lib/ruff.py " +
+				".local/share/uv/python/3.13/bin/python3 .local/lib/python3.12/site-packages/x.py",
 			private: ".local/share/uv/credentials/x .local/share/app/db",
 			links: map[string]string{
 				"~/.local/bin/tool": "~/.local/share/pipx/venvs/ruff/bin/ruff", "~/.local/bin/x": "~/.local/share/app/db",

@@ -1,0 +1,80 @@
+package grants
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/internal/paths"
+)
+
+// Release moves what a plugin's hooks kept privately to where they will look for it
+// with all the user's rights. It is for a plugin that has no confined hook left,
+// since what such a hook wrote must not reach the real home.
+func (p *Planner) Release(r Request) error {
+	holds := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(r.Private, name))
+		return err == nil
+	}
+	if !slices.ContainsFunc([]string{homeName, cacheName, dataName}, holds) {
+		return nil
+	}
+	u, d := p.userOf(&r), newDisk(nil)
+	var failed error
+	for name, shared := range map[string]string{homeName: u.home, cacheName: u.xdg(&r, "XDG_CACHE_HOME"), dataName: d.real(r.Data)} {
+		m := &mirror{
+			private: filepath.Join(r.Private, name), shared: shared, setAside: filepath.Join(r.Private, setAsideName),
+			mayMoveTo: func(path string) bool {
+				// The user has allowed what the hook does from now on, and not what it may have left lying for an agent or a shell.
+				return name == dataName || !anyCovers(u.closed, path) && !anyCovers(u.protected, path) && !isObeyed(u, path)
+			},
+		}
+		failed = cmp.Or(failed, m.release(d))
+	}
+	return failed
+}
+
+// startUpFiles are run by a shell that the user starts.
+var startUpFiles = strings.Fields(`.profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshenv .zshrc .zprofile .zlogin`)
+
+func isObeyed(u *user, path string) bool {
+	isSettings := slices.Contains(u.agentFiles, path) && !slices.ContainsFunc(u.shared, func(s sharedFolder) bool { return s.real == path })
+	return isSettings || anyCovers(u.credentials, path) || slices.Contains(startUpFiles, relative(u.home, path))
+}
+
+// release empties a private folder into the shared one, and removes it.
+func (m *mirror) release(d *disk) error {
+	if !d.isFolder(m.private) {
+		return nil
+	}
+	root, err := os.OpenRoot(m.private)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := m.releaseLevel(d, root, m.shared); err != nil {
+		return err
+	}
+	return paths.RemoveAll(m.private)
+}
+
+func (m *mirror) releaseLevel(d *disk, root *os.Root, spelled string) error {
+	entries, err := readFolder(root)
+	for _, entry := range entries {
+		path := filepath.Join(spelled, entry.Name())
+		// The user's ~/.config may be a link, which only this step follows.
+		if !entry.IsDir() || !d.isFolder(d.real(path)) {
+			err = cmp.Or(err, m.moveOut(root, entry.Name(), d.real(spelled)))
+			continue
+		}
+		folder, failed := openFolder(root, entry.Name())
+		if failed == nil {
+			failed = errors.Join(m.releaseLevel(d, folder, path), folder.Close())
+		}
+		err = cmp.Or(err, unlessRaced(failed))
+	}
+	return err
+}
