@@ -11,6 +11,8 @@ type Confinement struct {
 	Read, Write []string
 	// Hidden lists what it may neither read nor change, and Guarded what it may not change.
 	Hidden, Guarded []string
+	// Listed are folders whose entries' names it may read. Unlike other paths, they cover nothing beneath them.
+	Listed []string
 
 	// Workspace, when set, is a folder in which files are also excluded by name, at
 	// any depth. A grant of a path that has such a name in it lifts that.

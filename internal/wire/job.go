@@ -30,6 +30,7 @@ func confinementFields(c *codec, f *job.Confinement) {
 	list(c, &f.Write, text)
 	list(c, &f.Hidden, text)
 	list(c, &f.Guarded, text)
+	list(c, &f.Listed, text)
 	text(c, &f.Workspace)
 	list(c, &f.GuardedNames, text)
 	list(c, &f.Shadows, shadowFields)

@@ -21,7 +21,7 @@ const (
 )
 
 func listsOf(c *job.Confinement) []*[]string {
-	return []*[]string{&c.Read, &c.Write, &c.Hidden, &c.Guarded, &c.GuardedNames, &c.Elsewhere, &c.Sockets}
+	return []*[]string{&c.Read, &c.Write, &c.Hidden, &c.Guarded, &c.Listed, &c.GuardedNames, &c.Elsewhere, &c.Sockets}
 }
 
 func (s *Supervisor) state() []byte {

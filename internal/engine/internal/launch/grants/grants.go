@@ -34,6 +34,7 @@ type Planner struct {
 	toolchains memo[*toolchain]
 	gitConfigs memo[*gitConfig]
 	mirrors    memo[*mirrored]
+	tempLinks  memo[bool]
 }
 
 // Request describes one run.
@@ -129,6 +130,10 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 		return nil, err
 	}
 	plan.exclude(system)
+	plan.accommodateTools()
+	if err := p.linkTemporaryFiles(plan); err != nil {
+		return nil, err
+	}
 	if err := p.shadow(plan); err != nil {
 		return nil, err
 	}

@@ -27,6 +27,8 @@ var cacheVariables = []struct {
 }{
 	{name: "npm_config_cache", folder: "npm"},
 	{name: "BUN_INSTALL_CACHE_DIR", folder: "bun"},
+	{name: "RUFF_CACHE_DIR", folder: "ruff"},
+	{name: "MYPY_CACHE_DIR", folder: "mypy"},
 	{name: "UV_CACHE_DIR", folder: "uv", onlyIfSet: true},
 	{name: "PIP_CACHE_DIR", folder: "pip", onlyIfSet: true},
 	{name: "DENO_DIR", folder: "deno", onlyIfSet: true},

@@ -1,7 +1,6 @@
 package grants
 
 import (
-	"bytes"
 	"os"
 	"slices"
 	"strings"
@@ -26,12 +25,22 @@ func listsProcesses(program codescan.Program) bool {
 	return program.Name == "ps" || program.Name == "pgrep" || program.Name == "pstree"
 }
 
-// namesEnviron reports whether the code may read a process's variables for its own use.
-func (p *Plan) namesEnviron() bool {
-	return slices.ContainsFunc(p.request.Code().Files, func(file codescan.File) bool {
+// anyCode tries a test on each file of the hook's code, and on each command that it starts.
+func (p *Plan) anyCode(matches func(text string) bool) bool {
+	if p.request.Code == nil {
+		return false
+	}
+	inCommand := func(program codescan.Program) bool {
+		return matches(program.Name + " " + strings.Join(program.Args, " "))
+	}
+	return p.starts(inCommand) || slices.ContainsFunc(p.request.Code().Files, func(file codescan.File) bool {
 		text, _ := os.ReadFile(file.Path)
-		return bytes.Contains(text, []byte("/environ"))
+		return matches(string(text))
 	})
+}
+
+func (p *Plan) codeHas(part string) bool {
+	return p.anyCode(func(text string) bool { return strings.Contains(text, part) })
 }
 
 var indexCommands = strings.Fields("add commit rm mv reset restore checkout switch merge rebase pull apply update-index")

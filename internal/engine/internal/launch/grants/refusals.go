@@ -73,7 +73,7 @@ func (p *Plan) isHarmless(refusal job.Refusal, outcome job.Outcome) bool {
 		return target == "[::1]:0" // urllib3 binds to it when it is imported, to learn whether there is IPv6.
 	case job.System:
 		// ps opens that of each process that it lists.
-		return strings.HasSuffix(target, "environ") && p.starts(listsProcesses) && !p.namesEnviron()
+		return strings.HasSuffix(target, "environ") && p.starts(listsProcesses) && !p.codeHas("/environ")
 	case job.Read:
 		return p.isHarmlessRead(target)
 	case job.Write:
@@ -89,7 +89,7 @@ func isBytecode(path string) bool {
 func (p *Plan) isHarmlessRead(path string) bool {
 	folder, name := filepath.Dir(path), filepath.Base(path)
 	switch {
-	case within("/proc", path), within("/sys", path), path == "/dev/tty", isBytecode(path):
+	case within("/proc", path), within("/sys", path), path == "/dev/tty", isBytecode(path), p.isToolsSetting(path):
 		return true
 	case name == "package.json" || name == "node_modules":
 		// Node looks above the code that it runs. Above the working directory, it may be a guard that wants its rules.
@@ -108,7 +108,7 @@ func (p *Plan) isHarmlessRead(path string) bool {
 func (p *Plan) isHarmlessWrite(path string, outcome job.Outcome) bool {
 	name := filepath.Base(path)
 	switch {
-	case path == "/dev/tty", isBytecode(path), anyCovers(p.toolchain.upkeep, path):
+	case path == "/dev/tty", isBytecode(path), anyCovers(p.toolchain.upkeep, path), isJavasUpkeep(path):
 		return true
 	case name == "index.lock" && anyCovers(p.workspace.gitFolders, path):
 		// "git diff" takes the lock if it can, whatever GIT_OPTIONAL_LOCKS says. "git add" fails without it.

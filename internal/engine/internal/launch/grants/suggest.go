@@ -155,7 +155,6 @@ var varying = pattern(`\.(tmp|temp|lock|swp|bak|new)\b|\d{4}-\d\d|\d{4,}|(?i:[0-
 
 // withoutVaryingPart ends a path with * where its next use would have another name.
 func (p *Plan) withoutVaryingPart(path string) string {
-	const shortestID = 8
 	folder, name := filepath.Split(path)
 	cut := len(name)
 	if session := p.request.Session; len(session) >= shortestID && strings.Contains(name, session[:shortestID]) {

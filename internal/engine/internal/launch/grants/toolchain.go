@@ -47,7 +47,8 @@ type toolchain struct {
 	// set lists the variables that they need under a shadow home.
 	set []string
 	// roots are the installations that were found.
-	roots []string
+	roots  []string
+	hasBun bool
 }
 
 type toolFinder struct {
@@ -68,6 +69,7 @@ func (p *Planner) toolchainOf(r *Request, u *user) *toolchain {
 			f.examine(root)
 		}
 		f.findCompanions(r)
+		f.findBun(r)
 		// Each path costs the host a rule.
 		var outermost []string
 		for _, path := range distinct(f.read) {

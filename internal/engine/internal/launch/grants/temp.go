@@ -1,0 +1,112 @@
+package grants
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// A status line or a skill may leave a file for a hook in the temporary folder. With an
+// empty one of its own, the hook would take that file for absent, and nothing would be
+// refused. So such files are linked. The rest are not: there may be many thousands, and
+// tools keep locks and caches there that they should make afresh.
+
+// shortestID is how much of a session's id a name must have to count as that session's.
+const shortestID = 8
+
+// maxTempLinks bounds the links that are kept only because they have an agent's name.
+const maxTempLinks = 256
+
+func (p *Planner) linkTemporaryFiles(plan *Plan) error {
+	r, private := &plan.request, plan.private(tempName)
+	shared := plan.disk.real(cmp.Or(r.getenv("TMPDIR"), "/tmp"))
+	if !plan.disk.isFolder(shared) || plan.isClosed(shared) {
+		return nil
+	}
+	wanted := tempNames{plugin: r.Plugin}
+	if len(r.Session) >= shortestID {
+		wanted.session = r.Session[:shortestID]
+	}
+	for _, named := range plan.named {
+		if filepath.Dir(named.real) == shared {
+			wanted.granted = append(wanted.granted, filepath.Base(named.real))
+		}
+	}
+	key := strings.Join(append([]string{private, shared, wanted.session}, wanted.granted...), "\x00")
+	hasLinks, err := p.tempLinks.get(p.Watcher, question{key: key}, r.Asked, func(d *disk) (bool, error) {
+		return linkEntries(d, private, shared, wanted)
+	})
+	if err != nil {
+		return fmt.Errorf("cannot bring %s up to date: %w", private, err)
+	}
+	if hasLinks {
+		plan.Shadows = append(plan.Shadows, job.Shadow{Private: private, Shared: shared})
+	}
+	return nil
+}
+
+// tempNames picks the temporary files that may be meant for a hook.
+type tempNames struct {
+	plugin, session string
+	// granted are the names in the plugin's permissions, which may end in *.
+	granted []string
+}
+
+func (t tempNames) isPlugins(name string) bool {
+	startsWithPlugin := strings.HasPrefix(strings.TrimLeft(strings.ToLower(name), "."), t.plugin)
+	return startsWithPlugin || t.session != "" && strings.Contains(name, t.session) || anyCovers(t.granted, name)
+}
+
+func isAgents(name string) bool {
+	name = strings.ToLower(name)
+	if strings.HasSuffix(name, "-cwd") {
+		return false // Claude Code makes one of these for each command that it runs.
+	}
+	return slices.ContainsFunc(agent.All, func(a *agent.Descriptor) bool { return strings.Contains(name, string(a.Name)) })
+}
+
+// linkEntries leaves the links of other sessions, which may be running, until their files have gone.
+func linkEntries(d *disk, private, shared string, wanted tempNames) (hasLinks bool, err error) {
+	if !d.isFolder(private) {
+		return false, nil
+	}
+	root, err := os.OpenRoot(private)
+	if err != nil {
+		return false, err
+	}
+	defer root.Close()
+	entries, err := readFolder(root)
+	present := map[string]bool{}
+	for _, entry := range entries {
+		name, target := entry.Name(), filepath.Join(shared, entry.Name())
+		present[name] = true
+		if entry.Type() != fs.ModeSymlink {
+			continue
+		}
+		if leadsTo, _ := root.Readlink(name); leadsTo == target && d.exists(target) {
+			hasLinks = true
+		} else if leadsTo == target {
+			err = cmp.Or(err, unlessRaced(root.Remove(name)))
+		}
+	}
+	room := maxTempLinks
+	for _, entry := range d.list(shared, func(name string) bool { return wanted.isPlugins(name) || isAgents(name) }) {
+		name := entry.Name()
+		if room > 0 && isAgents(name) {
+			room--
+		} else if !wanted.isPlugins(name) {
+			continue
+		}
+		if !present[name] {
+			hasLinks, err = true, cmp.Or(err, unlessRaced(root.Symlink(filepath.Join(shared, name), name)))
+		}
+	}
+	return hasLinks, err
+}

@@ -1,0 +1,68 @@
+package grants
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/codescan"
+	"github.com/tenterhook/tenterhook/job"
+)
+
+// The tools that hooks start reach for things that the hook has no need of. Where a
+// variable stops that it is set, since a refusal that is passed over could hide a real one.
+
+func (p *Plan) accommodateTools() {
+	if !p.request.Reach.Network {
+		p.setenv("npm_config_update_notifier", "false")
+		// It holds registries and their logins, which are of no use without a network.
+		if !p.allows(job.Read, p.disk.real(filepath.Join(p.user.home, ".npmrc"))) {
+			p.setenv("npm_config_userconfig", os.DevNull)
+		}
+	}
+	if p.toolchain.hasBun {
+		// Bun does not start unless it can list each folder above its script and its working directory.
+		for _, path := range append(p.disk.realPaths(p.request.Scripts...), p.workspace.dir, p.request.Package) {
+			p.Listed = append(p.Listed, ancestors(path)...)
+		}
+		p.Listed = distinct(p.Listed)
+	}
+}
+
+func (f *toolFinder) findBun(r *Request) {
+	folders := append(filepath.SplitList(r.getenv("PATH")), f.user.home+"/.bun/bin")
+	holdsBun := func(folder string) bool { return f.disk.exists(filepath.Join(folder, "bun")) }
+	f.hasBun = slices.ContainsFunc(f.disk.realPaths(folders...), holdsBun)
+}
+
+var (
+	packageManagers = pattern(`\b(npm|npx|pnpm|yarn)\b`)
+	// gitConfigReaders open ~/.gitconfig themselves, whatever GIT_CONFIG_GLOBAL says.
+	gitConfigReaders = pattern(`\b(npm|npx|rg|fd|fdfind|ruff)\b`)
+)
+
+// isToolsSetting reports whether a file was read by a tool that works without it.
+func (p *Plan) isToolsSetting(path string) bool {
+	switch {
+	case path == p.disk.real(filepath.Join(p.user.home, ".gitconfig")):
+		return p.mayStart(gitConfigReaders().MatchString) && !p.codeHas(".gitconfig")
+	case filepath.Base(path) == ".npmrc" && within(p.workspace.root, path):
+		// A guard may be searching it for secrets.
+		return !p.request.Guard && !p.request.Reach.Network && p.mayStart(packageManagers().MatchString) && !p.codeHas(".npmrc")
+	}
+	return false
+}
+
+// mayStart also takes a tool's name in the code for a start, except in a guard, whose rules name many tools.
+func (p *Plan) mayStart(isTool func(string) bool) bool {
+	if p.request.Guard {
+		return p.starts(func(program codescan.Program) bool { return isTool(program.Name) })
+	}
+	return p.anyCode(isTool)
+}
+
+// isJavasUpkeep knows what every Java machine writes as it starts.
+func isJavasUpkeep(path string) bool {
+	return strings.HasPrefix(path, "/tmp/hsperfdata_") || within("/proc", path) && filepath.Base(path) == "coredump_filter"
+}

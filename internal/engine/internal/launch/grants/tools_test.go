@@ -1,0 +1,95 @@
+//go:build linux
+
+package grants
+
+import (
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// needsOnly runs a script that must be refused for want of one permission.
+func (l *lab) needsOnly(script string, want reach.Permission, allow ...reach.Permission) {
+	l.Helper()
+	if got := l.run(script, allow...).permissions(); !slices.Equal(got, []reach.Permission{want}) {
+		l.Errorf("with %q, %s was found to need %q, expected %q", allow, script, got, want)
+	}
+}
+
+func TestAFileLeftForAHookInTheTemporaryFolderIsNamed(t *testing.T) {
+	for name, want := range map[string]string{
+		"frozen-" + session + ".json": "frozen-*",
+		".demo-rules":                 ".demo-rules",
+		"claude-freeze":               "claude-freeze",
+	} {
+		l := newLab(t)
+		l.request.Guard = true
+		l.setenv("TMPDIR", l.top+"/tmp")
+		fixture.Write(t, l.top, fixture.Files{"tmp/tool.lock": "theirs"})
+		script := `if [ -f "$TMPDIR/` + name + `" ]; then cat "$TMPDIR/` + name + `"; else echo none; fi`
+		l.prints(script, "none")
+
+		fixture.Write(t, l.top, fixture.Files{"tmp/" + name: "deny"})
+		permission := reach.PermitRead(l.top + "/tmp/" + want)
+		l.needsOnly(script, permission)
+		l.prints(script, "deny", permission)
+		l.needsOnly(`rm "$TMPDIR/`+name+`"`, reach.PermitWrite(l.top+"/tmp/"+want), permission)
+
+		l.must(os.Remove(l.top + "/tmp/" + name))
+		l.prints(`cd "$TMPDIR" && echo mine > tool.lock && echo mine > `+name+` && cat `+name, "mine")
+		l.holds(l.top+"/tmp/tool.lock", "theirs")
+		l.holds(l.top+"/tmp/"+name, "")
+	}
+}
+
+func TestAPermissionShowsAnyTemporaryFile(t *testing.T) {
+	l := newLab(t)
+	l.setenv("TMPDIR", l.top+"/tmp")
+	fixture.Write(t, l.top, fixture.Files{"tmp/status.json": "busy"})
+	l.prints(`cat "$TMPDIR/status.json"`, "busy", reach.PermitRead(l.top+"/tmp/status*"))
+}
+
+func TestNpmRunsALocalScriptWithNoRefusal(t *testing.T) {
+	for _, isGuard := range []bool{false, true} {
+		l := newLab(t)
+		l.needs("npm")
+		l.request.Guard = isGuard
+		l.write(fixture.Files{
+			".npmrc": "//registry.example.org/:_authToken=x", ".gitconfig": "[user]\nname = Z",
+			"code/app/package.json": `{"scripts": {"lint": "echo clean"}}`,
+		})
+		l.prints("npm run --silent lint", "clean")
+		l.needsOnly("npm -v; cat ~/.npmrc", "read:~/.npmrc")
+		l.needsOnly("npm -v; cat ~/.gitconfig", "read:~/.gitconfig")
+
+		l.write(fixture.Files{"code/app/.npmrc": "engine-strict=true"})
+		if isGuard {
+			l.needsOnly("npm run --silent lint", "read:${workspace}/.npmrc")
+		} else {
+			l.prints("npm run --silent lint", "clean")
+		}
+	}
+}
+
+func TestFoldersAboveTheProjectCanBeListedOnlyWhereBunIsInstalled(t *testing.T) {
+	l := newLab(t)
+	l.request.Guard = true
+	if got := l.run("ls .."); got.ExitCode == 0 {
+		t.Errorf("without Bun, ls .. printed %q, expected a refusal", got.output)
+	}
+	l.write(fixture.Files{".bun/bin/bun": ""})
+	l.prints("ls / ../.. >/dev/null && ls ..", "app")
+	l.needsOnly("ls ~/Documents", "read:~/Documents")
+	l.needsOnly("cat ~/.bashrc", "read:~/.bashrc")
+}
+
+func TestLintersKeepTheirCachesOutOfTheProject(t *testing.T) {
+	newLab(t).works(`mkdir -p "${RUFF_CACHE_DIR:-.ruff_cache}" "${MYPY_CACHE_DIR:-.mypy_cache}"`)
+}
+
+func TestWhatJavaWritesAsItStartsIsNoRefusal(t *testing.T) {
+	newLab(t).works(`echo 0x33 > /proc/self/coredump_filter; mkdir /tmp/hsperfdata_nobody-here; true`)
+}
