@@ -70,6 +70,7 @@ func TestAKeptRefusalIsListedAndCanBeTakenBack(t *testing.T) {
 func TestAllowingCredentialsAsksOnceMore(t *testing.T) {
 	u, _ := refused(t, 1, `cat "$HOME/.ssh/id_test"`)
 	u.click("Start the review")
+	u.sees("Keep refusing", "Reject the hook")
 	u.click("Allow")
 	u.sees("This reaches your credentials", "Cancel", "Allow it")
 	u.press(fyne.KeyReturn)

@@ -183,6 +183,10 @@ func (p *reviewPage) update() {
 		note.Word = "The approved copy still runs"
 	case waiting == 0 && len(requests) > 0:
 		note = requestsMark(len(requests))
+		if len(p.cards) == 1 {
+			// Beside a request, a bare Reject would read as its answer.
+			p.reject.SetText("Reject the " + review.Kind(p.cards[0].Kind))
+		}
 		if other := p.screen.next(); other != nil && other.ID != p.plugin.ID {
 			next = "Next"
 		}

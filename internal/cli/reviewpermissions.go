@@ -122,7 +122,8 @@ func (s *reviewSession) printChoices(hooks review.Sheet, isFirst bool) (edits []
 	}
 	for _, kept := range hooks.Kept() {
 		edits = append(edits, kept.TakeBack())
-		s.line("", "%3d  %s. Choose this to be asked again.", len(edits), kept)
+		s.line("", "%3d  Ask me again", len(edits))
+		s.paragraph(dim, "           ", kept.String()+".")
 	}
 	return edits
 }
@@ -249,7 +250,7 @@ func (s *reviewSession) askRequests(ctx context.Context, only []engine.Capabilit
 func (s *reviewSession) printRequest(request review.Request) {
 	s.line("", "")
 	s.line(bold, "%s", request.Wanted)
-	s.line("", "  %s", request.Offer())
+	s.paragraph("", "  ", request.Offer())
 	if request.Grants != nil {
 		s.paragraph(yellow, "  ", request.Grants.Note)
 	}
