@@ -183,6 +183,7 @@ func (s *activityScreen) describe(run *engine.Run) {
 	s.w.inform(safetext.Line(hookName(run)), kit.Row(0, kit.NewBadge(outcomeMark(run)).Container),
 		textFact("Reason", safetext.Block(run.Reason)), textFact("When", run.Time.Format(time.DateTime)), textFact("Agent", safetext.Line(run.Agent)),
 		textFact("Event", safetext.Line(run.Event)), textFact("Tool", safetext.Line(run.Tool)),
+		textFact("Refused", review.RefusedInRun(*run)),
 		textFact("Took", duration(run.HookTime)+" in the hook, and "+duration(run.EngineTime)+" in Tenterhook"))
 }
 

@@ -128,7 +128,7 @@ func (w *Window) differences(plan connect.Adoption) fyne.CanvasObject {
 		texts[copies] = append(texts[copies], difference.Text)
 	}
 	return optional(len(names) > 0, kit.Column(8, each(names, func(name string) fyne.CanvasObject {
-		return kit.Column(4, kit.Text("What will differ for "+safetext.Line(name)).Strong().Wrap(), w.notes(texts[name]))
+		return kit.Column(4, kit.Rule(), kit.Text("What will differ for: "+safetext.Line(name)).Strong().Wrap(), w.notes(texts[name]))
 	})...))
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -51,7 +52,7 @@ func statusMark(c engine.Capability) kit.Mark {
 func reachMark(c engine.Capability) kit.Mark {
 	mark := sandboxedMark
 	switch {
-	case c.Reach.Unconfined, c.AgentPart != nil && c.Reach.UsesNetwork():
+	case c.Confinement() == reach.NotConfined, c.AgentPart != nil && c.Reach.UsesNetwork():
 		return unsandboxedMark
 	case c.Reach.RunsCommands():
 		return runsCommandsMark
@@ -71,7 +72,8 @@ func widestReach(capabilities []engine.Capability) kit.Mark {
 	rank := func(c engine.Capability) int {
 		isAmber := reachMark(c).Tone == kit.Caution
 		return slices.Index([]bool{
-			c.Reach.Unconfined, c.Reach.RunsCommands(), isAmber && c.Reach.Confined, isAmber, c.Reach.Confined, c.Hook != nil, true,
+			c.Confinement() == reach.NotConfined, c.Reach.RunsCommands(),
+			isAmber && c.Reach.Confined, isAmber, c.Reach.Confined, c.Hook != nil, true,
 		}, true)
 	}
 	if len(capabilities) == 0 {

@@ -20,7 +20,7 @@ func (p *reviewPage) editPermissions(edit review.Edit) {
 	// The edit was made up when its switch was drawn, and a hook may have been approved since.
 	edit.Hooks = where(p.sheet(), edit.Concerns)
 	if err := p.draft(edit); err != nil {
-		p.w.fail("The permission was not changed", err)
+		p.w.failEdit(err)
 		return
 	}
 	if slices.ContainsFunc(edit.Hooks, engine.Capability.IsApproved) {

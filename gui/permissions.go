@@ -117,14 +117,13 @@ func (v *permissionsView) hookChooser() *kit.Button {
 	})
 }
 
-// noSandbox is nil unless some of the hooks have all the user's rights.
+// noSandbox is nil if all the hooks are confined.
 func (v *permissionsView) noSandbox(hooks review.Sheet) fyne.CanvasObject {
-	open := len(hooks.Unconfined())
-	if open == 0 {
+	if hooks.NoSandbox() == "" {
 		return nil
 	}
 	confine := kit.NewButton("Confine it", func() { v.change(hooks.Confine()) })
-	if open > 1 {
+	if len(hooks.Unconfined()) > 1 {
 		confine.Text = "Confine them"
 	}
 	words := kit.Bullet(kit.Unlocked, kit.Caution, kit.Text(hooks.NoSandbox()))
@@ -135,9 +134,9 @@ func (v *permissionsView) switchRows(hooks review.Sheet) fyne.CanvasObject {
 	var rows []fyne.CanvasObject
 	v.switches = map[reach.Permission]*kit.Tile{}
 	for _, s := range hooks.Switches(v.touched...) {
-		// Full rights that are on have a line and a button of their own.
-		isListed := v.expanded || s.IsOn() || s.Declared || slices.Contains(v.touched, s.ID)
-		if isListed && (s.ID != reach.PermitAll || len(hooks.Confined()) > 0) {
+		isListed := v.expanded || s.IsOn() || s.Declared || slices.Contains(v.touched, s.ID) || !hooks.CanConfine()
+		// Where every hook has full rights, a button ends them.
+		if isListed && len(hooks.Unconfined()) < len(hooks) {
 			v.switches[s.ID] = v.switchRow(s)
 			rows = append(rows, v.switches[s.ID])
 		}
@@ -203,11 +202,17 @@ func (w *Window) saveEdit(edit review.Edit, then func()) {
 			then()
 		}
 		w.reload(func() {
-			if w.succeeded("The permission was not changed", err) {
-				w.toasts.say("Saved. It counts from the next event.")
+			if err != nil {
+				w.failEdit(err)
+			} else {
+				w.toasts.say(review.Saved)
 			}
 		})
 	})
+}
+
+func (w *Window) failEdit(err error) {
+	w.inform("The permission was not changed", kit.Bullet(kit.Cross, kit.Danger, kit.Text(sentence(review.Cause(err)))))
 }
 
 func (v *permissionsView) askPath() {

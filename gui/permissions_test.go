@@ -212,3 +212,43 @@ func TestAMachineThatCannotConfineSaysWhy(t *testing.T) {
 	u.click("Approve with no sandbox")
 	u.runsOn("a", "")
 }
+
+func TestAnApprovalThatThisMachineCannotEnforceSaysSo(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(fixture.Script("a", "true"))
+	u.approve("a")
+	u.withNoConfinement().launch().ctrl(fyne.Key7)
+	u.sees("Fault", "does not run", "this kernel has no Landlock")
+	u.click("Show")
+	u.sees("What you approved confined does not run here", "No sandbox on this machine")
+	u.seesNo("Confined")
+	u.seesNo("--")
+	u.click("Run with all your rights")
+	u.click("Allow it")
+	u.runsOn("a", "")
+}
+
+func TestAPolicyKeepsASwitchOffAndSaysWhy(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(fixture.Script("a", "true"))
+	fixture.Write(t, u.cli.Home(), fixture.Files{"policy.toml": "require_confinement = true\n"})
+	u.launch().click("Show all switches")
+	u.click("Run with all your rights")
+	u.click("Allow it")
+	u.sees("The permission was not changed", "require_confinement")
+	u.seesNo("--")
+	u.press(fyne.KeyEscape)
+	u.switchIs("Run with all your rights", 0)
+}
+
+func TestConfiningLiftsAPolicysBlockBeforeApproving(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(fixture.Script("a", "true", fullRights))
+	fixture.Write(t, u.cli.Home(), fixture.Files{"policy.toml": "require_confinement = true\n"})
+	u.launch().ctrl(fyne.Key2)
+	u.click("Details")
+	u.sees("Blocked")
+	u.click("Confine it")
+	u.click("Approve")
+	u.runsOn("a", "confined")
+}

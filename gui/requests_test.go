@@ -150,3 +150,11 @@ func TestTryingAnUnapprovedProcessIsConfinedAndAsksNothing(t *testing.T) {
 	u.seesNo("the rules")
 	u.seesNo("tenter ")
 }
+
+func TestActivityTellsWhatARunWasRefused(t *testing.T) {
+	u, _ := refused(t, 1, readsRules)
+	u.ctrl(fyne.Key4)
+	u.notice()
+	u.click("a:h1")
+	u.sees("Refused", `It wanted to read "~/.config/tool/rules"`)
+}

@@ -315,6 +315,11 @@ func (s *reviewSession) confirmed(ctx context.Context, shown []engine.Capability
 	if !slices.ContainsFunc(shown, review.NeedsConfirmation) {
 		return true
 	}
+	for _, c := range shown {
+		if review.NeedsConfirmation(c) {
+			s.line(red, "  %s %s", review.Kind(c.Kind), c.Name())
+		}
+	}
 	answer, _ := s.prompt(ctx, `This runs with all your rights. Type "yes" to approve it: `)
 	return answer == "yes"
 }

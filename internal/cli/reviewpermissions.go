@@ -192,7 +192,7 @@ func (s *reviewSession) edit(ctx context.Context, edit review.Edit) error {
 	}
 	s.shown = changed
 	if slices.ContainsFunc(edit.Hooks, engine.Capability.IsApproved) {
-		s.line(green, "Saved. It counts from the next event.")
+		s.line(green, "%s", review.Saved)
 	}
 	return nil
 }

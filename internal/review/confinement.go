@@ -20,8 +20,15 @@ const (
 	dataApart = "Its data is kept apart from the plugin's parts that have no sandbox, such as a server, so those will not see what it saves."
 )
 
-// confinedTouches is the headline of a confined hook.
-func confinedTouches(r reach.Reach) string {
+// IsStranded reports whether a hook's terms confine it on a machine that cannot, so that it does not run.
+func IsStranded(c engine.Capability) bool { return c.Reach.Confined && c.CannotConfine() != nil }
+
+// confinedTouches is the headline of a hook whose terms confine it.
+func confinedTouches(c engine.Capability) string {
+	if IsStranded(c) {
+		return "No sandbox on this machine, so it does not run"
+	}
+	r := c.Reach
 	parts := []string{"reads this project"}
 	if r.Workspace == manifest.WorkspaceWrite {
 		parts[0] = "reads and changes this project"
@@ -46,7 +53,7 @@ func confinedTouches(r reach.Reach) string {
 
 // WhyNoSandbox says what keeps a process hook from being confined, other than the user's own choice.
 func WhyNoSandbox(c engine.Capability) string {
-	if !c.IsProcessHook() || !c.Reach.Unconfined {
+	if !c.IsProcessHook() || c.Confinement() != reach.NotConfined {
 		return ""
 	}
 	if why := c.CannotConfine(); why != nil {
@@ -69,8 +76,11 @@ func (s Sheet) Limits() (lines []string) {
 	return lines
 }
 
-// NoSandbox names the hooks that have all the user's rights, and why. It is empty if none has.
+// NoSandbox names the hooks that have all the user's rights, and why. It is empty if all are confined.
 func (s Sheet) NoSandbox() string {
+	if stranded := where(s, IsStranded); len(stranded) > 0 {
+		return WhyNoSandbox(stranded[0]) + " What you approved confined does not run here, unless you give it all your rights."
+	}
 	open := s.Unconfined()
 	if len(open) == 0 {
 		return ""

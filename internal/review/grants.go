@@ -32,7 +32,7 @@ func Touches(c engine.Capability) string {
 	case c.Reach.Unconfined:
 		return Unsandboxed
 	case c.Reach.Confined:
-		return confinedTouches(c.Reach)
+		return confinedTouches(c)
 	case c.Reach.RunsCommands():
 		return "Can run commands as you, by changing or allowing the agent's tool calls"
 	case c.MCPServer != nil:

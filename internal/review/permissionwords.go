@@ -12,13 +12,13 @@ import (
 // Permission is one of a process hook's permissions, in plain words.
 type Permission struct {
 	// ID is as the engine takes it. It may hold a hook's own text, and is not escaped.
-	ID reach.Permission `json:"permission"`
+	ID reach.Permission
 	// Words name it, as in "Use the network". Note says what follows from it, and may be empty.
-	Words string `json:"words"`
-	Note  string `json:"note,omitempty"`
+	Words string
+	Note  string
 
-	RunsCodeOutside    bool `json:"runs_code_outside"`
-	ReachesCredentials bool `json:"reaches_credentials"`
+	RunsCodeOutside    bool
+	ReachesCredentials bool
 }
 
 const outsideConfinement = "run code outside its confinement"
@@ -102,9 +102,6 @@ func inQuotes(text string) string {
 
 // NeedsConfirmation reports whether giving the permission takes a second, deliberate step.
 func (p Permission) NeedsConfirmation() bool { return p.ID == reach.PermitAll || p.ReachesCredentials }
-
-// IsRisky reports whether the permission undoes much of what confinement is for.
-func (p Permission) IsRisky() bool { return p.RunsCodeOutside || p.ReachesCredentials }
 
 // Phrase is Words as they follow "may" or "lets it".
 func (p Permission) Phrase() string { return strings.ToLower(p.Words[:1]) + p.Words[1:] }

@@ -85,6 +85,8 @@ func problemsOf(plugin *engine.Plugin, env []string) (problems []Problem) {
 			add(!c.Active(), name+" is invalid: "+trouble, authorsFix, NoRemedy)
 		case c.Obstacle.Kind == obstacle.ScriptChanged:
 			add(true, c.Obstacle.Cause(), windowRemedies[obstacle.ScriptChanged], NoRemedy)
+		case c.InUse().Obstacle.Kind == obstacle.CannotConfine:
+			add(true, name+" does not run: "+c.InUse().Obstacle.Cause(), windowRemedies[obstacle.CannotConfine], NoRemedy)
 		case c.InUse().Obstacle.Kind == obstacle.Forbidden:
 			add(true, name+" is blocked: "+c.InUse().Obstacle.Cause(), windowRemedies[obstacle.Forbidden], NoRemedy)
 		case c.Obstacle.Kind == obstacle.Forbidden:

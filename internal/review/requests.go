@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/reach"
 )
 
@@ -103,6 +103,19 @@ func Refused(refusal reach.Refusal) string {
 	return words + " That takes the permission to " + DescribePermission(refusal.Permission).Phrase() + "."
 }
 
+// RefusedInRun tells of the refusals that the history keeps of a run, a line each.
+func RefusedInRun(run engine.Run) string {
+	var lines []string
+	for _, kept := range run.Refusals {
+		refused := job.Refusal{Access: job.Access(kept.Access), Target: kept.Target}
+		lines = append(lines, Refused(reach.Refusal{Refusal: refused, Permission: reach.Permission(kept.Permission)}))
+	}
+	if more := run.Refused - len(lines); more > 0 {
+		lines = append(lines, "It was refused "+Count(more, "more thing")+".")
+	}
+	return strings.Join(lines, "\n")
+}
+
 // TrialVerdict is [Verdict] for a hook that was tried. Where a refusal has taken the place of its
 // answer, the agent's reason names commands, and a window lists the refusals instead.
 func TrialVerdict(result engine.Result) []string {
@@ -141,10 +154,8 @@ func (s Sheet) TryExamples(
 		}
 		trial.Expect, trial.Terms = c.Hash, new(c.AsApproved().Terms)
 		wanted, err := e.TryExamples(ctx, c.StableID(), trial)
-		if named, is := errors.AsType[*engine.Error](err); is {
-			faults = append(faults, safetext.Line(named.Message))
-		} else if err != nil {
-			faults = append(faults, safetext.Line(err.Error()))
+		if err != nil {
+			faults = append(faults, Cause(err))
 		}
 		refusals = append(refusals, wanted...)
 	}

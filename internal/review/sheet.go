@@ -31,9 +31,9 @@ func RunningSheet(plugin *engine.Plugin) Sheet {
 	return SheetOf(running)
 }
 
-// Confined has those of the hooks that are.
+// Confined has those of the hooks that this machine confines.
 func (s Sheet) Confined() Sheet {
-	return where(s, func(c engine.Capability) bool { return c.Reach.Confined })
+	return where(s, func(c engine.Capability) bool { return c.Confinement() == reach.Confined })
 }
 
 // Unconfined has those that have all the user's rights.
@@ -100,7 +100,7 @@ func (s Sheet) Switches(others ...reach.Permission) (switches []Switch) {
 			return wider.ID != narrower.ID && wider.ID.Includes(narrower.ID) && len(wider.Holders) == len(confined)
 		})
 	})
-	if len(s) > 0 && (s.CanConfine() || len(confined) > 0) {
+	if s.CanConfine() || slices.ContainsFunc(s, IsStranded) {
 		switches = append(switches, s.switchFor(reach.PermitAll))
 	}
 	return switches

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine/obstacle"
@@ -70,6 +71,14 @@ func InWindow(o obstacle.Obstacle) string {
 		return safetext.Line(o.Cause()) + ". " + remedy
 	}
 	return safetext.Line(o.Cause())
+}
+
+// Cause is an error without its hint, which would name a command.
+func Cause(err error) string {
+	if named, is := errors.AsType[*engine.Error](err); is {
+		return safetext.Line(named.Message)
+	}
+	return safetext.Line(err.Error())
 }
 
 // Version names a package by its version and the start of its digest, since an
