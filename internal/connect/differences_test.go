@@ -48,14 +48,15 @@ func TestAdoptListsJustTheDifferencesThatApply(t *testing.T) {
 	}
 }
 
-func TestAdoptNamesTheVariablesThatAHookWillNotGet(t *testing.T) {
+func TestAdoptSaysThatAPluginIsConfinedAndWhichVariablesItLoses(t *testing.T) {
 	t.Parallel()
 	r := claudeWith(t, fixture.Files{
 		".claude-plugin/plugin.json": `{"name": "tally"}`, "hooks/hooks.json": settingsWith(`Stop||echo "$SLACK_TOKEN" "$TALLY_UNIT"`),
 	})
 	plan := r.plan(engine.Claude)
-	want(t, "the differences", kindsOf(plan), "variables copy")
-	wantIn(t, plan.Differences[0].Text, "will not get SLACK_TOKEN,")
+	want(t, "the differences", kindsOf(plan), "confinement variables copy")
+	wantIn(t, plan.Differences[0].Text, "will run confined")
+	wantIn(t, plan.Differences[2].Text, "will not get SLACK_TOKEN,")
 }
 
 func TestALoneSequentialHookIsAdopted(t *testing.T) {

@@ -32,6 +32,9 @@ func (e *Engine) Amend(_ context.Context, selector string, options DecideOptions
 		decided, err = amend(w, running, options)
 		return err
 	}))
+	if err == nil {
+		e.makeWorkingCopies(decided.Capabilities)
+	}
 	return decided, asTrustWrite(err)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/nativehost"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 // TestMain lets this test program stand in as a plugin's MCP server.
@@ -42,11 +43,11 @@ func deskAt(t testing.TB, home string, protected ...string) desk {
 	return desk{t, e, []string{"PATH=" + os.Getenv("PATH"), "API_KEY=secret"}}
 }
 
-// approved installs and approves a plugin.
-func (d desk) approved(files fixture.Files) *engine.Plugin {
+// approved installs and approves a plugin, with some permissions.
+func (d desk) approved(files fixture.Files, permissions ...reach.Permission) *engine.Plugin {
 	d.Helper()
 	plugin := fixture.Must(d.Install(d.Context(), fixture.Folder(d, files), engine.InstallOptions{}))(d)
-	fixture.Must(d.Approve(d.Context(), plugin.ID, engine.DecideOptions{}))(d)
+	fixture.Must(d.Approve(d.Context(), plugin.ID, engine.DecideOptions{Terms: allowing(permissions...)}))(d)
 	return plugin
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -62,7 +63,8 @@ func TestFailureNeverBlocksAStopAndCancelsAnAllow(t *testing.T) {
 	d := newDesk(t)
 	d.approved(fixture.Files{"tenter.toml": fixture.Manifest("broken",
 		"id = \"a\"\nevent = \"Stop\"\ncommand = [\"false\"]\non_failure = \"block\"", "id = \"b\"\nevent = \"PermissionRequest\"\ncommand = [\"false\"]")})
-	d.approved(claudePlugin("grants", "PermissionRequest", `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`, ""))
+	d.approved(claudePlugin("grants", "PermissionRequest", `echo '{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}'`, ""),
+		reach.PermitAllow)
 	for _, event := range []string{"Stop", "PermissionRequest"} {
 		if got := d.send("", event, nil); got.Decision.ShouldBlock || got.Decision.PermissionDecision != "" || len(got.Notices) != 1 {
 			t.Errorf("%s: %+v", event, got.Document)
@@ -99,7 +101,7 @@ func TestLastRewriteWinsWhicheverIsSlower(t *testing.T) {
 	for _, slow := range []string{"a", "b"} {
 		d := newDesk(t)
 		for _, name := range []string{"b", "a"} {
-			d.approved(fixture.Script(name, map[bool]string{true: "sleep 0.2; "}[name == slow]+"echo '"+rewriteTo(name)+"'"))
+			d.approved(fixture.Script(name, map[bool]string{true: "sleep 0.2; "}[name == slow]+"echo '"+rewriteTo(name)+"'"), reach.PermitRewrite)
 		}
 		d.approved(fixture.Script("c", `echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask"}}'`))
 		got := d.preTool(nil)
@@ -132,7 +134,8 @@ func TestRewriteNeedsPermissionAndIsJudgedAgain(t *testing.T) {
 func TestEachFormatReadsItsOwnAnswers(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	d.approved(claudePlugin("claude", "PreToolUse", `echo '{"extra":1,"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}'`, ""))
+	d.approved(claudePlugin("claude", "PreToolUse", `echo '{"extra":1,"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}'`, ""),
+		reach.PermitAllow)
 	if got := d.preTool(nil); got.Decision.PermissionDecision != hook.PermissionAllow {
 		t.Errorf("%+v", got.Document)
 	}
@@ -146,7 +149,8 @@ func TestProcessGetsOnlyItsVariables(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	d.env = append(d.env, "HOME=/h", "CLAUDE_PLUGIN_ROOT=/elsewhere", "CURSOR_PLUGIN_ROOT=/x", "PANE=7")
-	plugin := d.approved(fixture.Files{"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"env\"]\npermissions = { env = [\"PANE\", \"CLAUDE_PLUGIN_ROOT\"] }")})
+	plugin := d.approved(fixture.Files{"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"env\"]\npermissions = { env = [\"PANE\", \"CLAUDE_PLUGIN_ROOT\"] }")},
+		reach.PermitAll)
 	want := []string{d.env[0], "HOME=/h", "PANE=7", "TENTER_PLUGIN_ID=p", "MUSE_PLUGIN_ID=p", "MUSE_SESSION_ID=s", "MUSE_THREAD_ID=sub"}
 	for _, name := range []string{"TENTER_PLUGIN_ROOT", "MUSE_PLUGIN_ROOT", "PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"} {
 		want = append(want, name+"="+plugin.WorkDir)
@@ -157,6 +161,15 @@ func TestProcessGetsOnlyItsVariables(t *testing.T) {
 	got := strings.Split(strings.TrimSpace(d.preTool(fixture.Keys{"agent_id": "sub"}).Terminals[0].Stdout), "\n")
 	if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" {
 		t.Error(diff)
+	}
+
+	// Confined, it also gets variables that lead programs to its own folders, and the same of the caller's.
+	fixture.Must(d.Approve(t.Context(), "p", engine.DecideOptions{Terms: trustdb.Terms{Confined: true}}))(t)
+	confined := strings.Split(strings.TrimSpace(d.preTool(fixture.Keys{"agent_id": "sub"}).Terminals[0].Stdout), "\n")
+	for _, entry := range d.env {
+		if passed := slices.Contains(confined, entry); passed != slices.Contains(want, entry) {
+			t.Errorf("the confined hook got the caller's %s: %t; want %t", entry, passed, !passed)
+		}
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest/manifesttest"
+	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -33,7 +34,7 @@ func TestPackageOutlivesItsUpdatesWhileInUse(t *testing.T) {
 	d, dir := newDesk(t), t.TempDir()
 	files := fixture.Script("p", `touch started; until test -e go; do sleep 0.01; done; cat "$PLUGIN_ROOT/second" >&2`)
 	files["second"] = "old"
-	first := d.approved(files)
+	first := d.approved(files, reach.PermitWorkspace)
 	answered := make(chan engine.Result)
 	go func() { answered <- d.preTool(fixture.Keys{"cwd": dir}) }()
 	fixture.Eventually(t, "the hook starts", func() bool { return fixture.Exists(dir + "/started") })
@@ -188,9 +189,10 @@ func TestTheWorkingCopyIsMadeAtApproval(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	plugin := fixture.Must(d.Install(t.Context(), fixture.Folder(t, fixture.Script("p", "exit 0")), engine.InstallOptions{}))(t)
-	before := fixture.Exists(plugin.WorkDir)
+	workDir := plugin.Capabilities[0].WorkDir()
+	before := fixture.Exists(workDir)
 	fixture.Must(d.Approve(t.Context(), "p", engine.DecideOptions{}))(t)
-	if after := fixture.Exists(plugin.WorkDir + "/tenter.toml"); before || !after {
+	if after := fixture.Exists(workDir + "/tenter.toml"); before || !after {
 		t.Errorf("the working copy exists before approval: %t, and after it: %t; want it only after", before, after)
 	}
 }

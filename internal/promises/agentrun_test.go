@@ -264,7 +264,7 @@ func TestAWakingHookIsStartedByClaudeCodeAndGivesOtherAgentsFeedback(t *testing.
 			m.tenter("approve", id)
 		} else {
 			m.tenter("connect", "claude")
-			m.approve(fixture.Files{".claude-plugin/plugin.json": `{"name": "workshop"}`, "hooks/hooks.json": hooks})
+			m.approve(fixture.Files{".claude-plugin/plugin.json": `{"name": "workshop"}`, "hooks/hooks.json": hooks}, "workspace")
 		}
 		stop("claude")
 		if fixture.Exists(m.inProject("runs")) {

@@ -18,7 +18,8 @@ import (
 // answering is a hook: its event, and the shell script that gives its answer.
 type answering struct{ event, script string }
 
-// approveAnswering approves a plugin in Claude Code's or Codex's format. Its hooks keep their order.
+// approveAnswering approves a plugin in Claude Code's or Codex's format. Its hooks keep their order,
+// and may give any answer that a confined hook can, and note their runs.
 func (m *machine) approveAnswering(format string, hooks ...answering) {
 	m.Helper()
 	files := fixture.Files{"." + format + "-plugin/plugin.json": `{"name": "answers", "version": "1.0.0"}`}
@@ -30,7 +31,7 @@ func (m *machine) approveAnswering(format string, hooks ...answering) {
 		groups[h.event] = append(groups[h.event], fixture.Keys{"hooks": []fixture.Keys{handler}})
 	}
 	files["hooks/hooks.json"] = string(fixture.Must(json.Marshal(fixture.Keys{"hooks": groups}))(m))
-	m.approve(files)
+	m.approve(files, "answer:rewrite", "answer:allow", "write:${workspace}/runs")
 }
 
 func printing(text string) string { return "printf '%s' '" + text + "'" }

@@ -26,8 +26,9 @@ func TestDaemonEndsWithItsOwnHookAlone(t *testing.T) {
 					}
 				}
 			})
-			m.approve(fixture.Script("stuck", startsDaemon("doomed")+"sleep 0.2; echo $$ >>waiting; sleep 600", `timeout = "`+timeout+`"`))
-			m.approve(fixture.Script("quick", startsDaemon("spared")+"echo $$ >>finished"))
+			m.approve(fixture.Script("stuck", startsDaemon("doomed")+"sleep 0.2; echo $$ >>waiting; sleep 600", `timeout = "`+timeout+`"`),
+				"workspace")
+			m.approve(fixture.Script("quick", startsDaemon("spared")+"echo $$ >>finished"), "workspace")
 			// The agent makes no difference to a process, so one stands for all.
 			for i, c := range m.callers()[:2] {
 				command := c.hookCommand()

@@ -56,7 +56,7 @@ func TestEveryEventReachesItsHookThroughAnEntry(t *testing.T) {
 			t.Parallel()
 			m, events := newMachine(t), strings.Fields(list)
 			m.tenter("connect", agent)
-			m.approve(hooksAt("all", "", "cat >> seen", events...))
+			m.approve(hooksAt("all", "", "cat >> seen", events...), "workspace")
 			for _, event := range events {
 				entry := exec.Command("sh", "-c", m.entryFor(agent, event))
 				entry.Env, entry.Dir = m.env, m.project
@@ -94,7 +94,7 @@ func TestGuardsJudgeTheShellCommandsOfSkills(t *testing.T) {
 		*wipe*) say '"permissionDecision": "deny", "permissionDecisionReason": "no wiping", "additionalContext": "x"';;
 		*doubt*) say '"permissionDecision": "ask", "permissionDecisionReason": "sure?"';;
 		*change*) say '"permissionDecision": "allow", "updatedInput": {"command": "other"}';;
-		esac`))
+		esac`), "answer:rewrite")
 	m.approve(claudeGuard("files", "Write", "exit 2"))
 	m.approve(hooksAt("own", "Bash", `grep 'PreSkillShellCommand' | grep -q mine || exit 0; echo '{"hookSpecificOutput":
 		{"hookEventName": "PreSkillShellCommand", "permissionDecision": "deny", "permissionDecisionReason": "its own hook"}}'`,
@@ -140,7 +140,7 @@ func TestAPluginWithASetupHookIsAdopted(t *testing.T) {
 	if adoption := m.tenterJSON("adopt", "claude"); adoption.Get("adopted.0.replacement").Str != "prepare" {
 		t.Fatalf("the plugin was not adopted: %s", adoption.Raw)
 	}
-	m.tenter("approve", "prepare")
+	m.tenter("approve", "prepare", "--allow", "workspace")
 	m.callersAs("claude")[0].send(fixture.Payload("Setup", fixture.Keys{"cwd": m.project, "trigger": "init"}))
 	if m.entryFor("claude", "Setup") == "" || !fixture.Exists(m.inProject("prepared")) {
 		t.Errorf("the hook should have an entry, and have run; the entry is %q", m.entryFor("claude", "Setup"))

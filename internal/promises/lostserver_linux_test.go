@@ -19,8 +19,8 @@ func TestGuardCountsThoughTheServerIsLostWhileItRuns(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t)
-			m.approve(claudeGuard("g", "Bash", deniesWhenTold))
-			m.approve(fixture.Script("later", "echo $$ >>async", "async = true"))
+			m.approve(claudeGuard("g", "Bash", deniesWhenTold), "workspace")
+			m.approve(fixture.Script("later", "echo $$ >>async", "async = true"), "workspace")
 			server := m.serve()
 			waits := map[caller]func() answer{}
 			for _, agent := range agents {
@@ -47,7 +47,7 @@ func TestGuardCountsThoughTheServerIsLostWhileItRuns(t *testing.T) {
 func loseServerInAPatch(t *testing.T, signal syscall.Signal, flags ...string) (caller, answer) {
 	m := newMachine(t)
 	m.approve(claudeGuard("g", "Write",
-		`echo $$ >>runs; until test -e go; do sleep 0.02; done; grep -q 'file_path":"[^"]*file5' || exit 0; echo fifth >&2; exit 2`))
+		`echo $$ >>runs; until test -e go; do sleep 0.02; done; grep -q 'file_path":"[^"]*file5' || exit 0; echo fifth >&2; exit 2`), "workspace")
 	server, c := m.serve(), m.relayOf("codex")
 	patch := "*** Begin Patch\n"
 	for i := 1; i <= 5; i++ {
@@ -82,7 +82,7 @@ func TestUserIsAskedWhenAHungServerUsedUpAGuardsTime(t *testing.T) {
 func TestGuardGetsBackTheTimeThatWeWereStopped(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	m.approve(fixture.Script("g", deniesWhenTold, `timeout = "2s"`, `on_failure = "continue"`))
+	m.approve(fixture.Script("g", deniesWhenTold, `timeout = "2s"`, `on_failure = "continue"`), "workspace")
 	c := m.callers()[0]
 	command := c.hookCommand()
 	wait := c.start(command, c.shellCall("ls"))
@@ -99,7 +99,7 @@ func TestGuardGetsBackTheTimeThatWeWereStopped(t *testing.T) {
 func TestGuardThatRefusedWhileWeWereStoppedStillDenies(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	m.approve(fixture.Script("g", deniesWhenTold, `timeout = "3s"`, `on_failure = "continue"`))
+	m.approve(fixture.Script("g", deniesWhenTold, `timeout = "3s"`, `on_failure = "continue"`), "workspace")
 	stopped := []*os.Process{m.serve()}
 	waits := map[caller]func() answer{}
 	for i, c := range m.callers() {

@@ -76,12 +76,12 @@ func (m *machine) tenterFails(args ...string) string {
 	return string(printed)
 }
 
-// approve installs and approves a plugin, and returns its source folder.
-func (m *machine) approve(files fixture.Files) string {
+// approve installs and approves a plugin with some permissions, and returns its source folder.
+func (m *machine) approve(files fixture.Files, permissions ...string) string {
 	m.Helper()
 	source := fixture.Folder(m, files)
 	id := m.tenterJSON("install", source).Get("installed.id").Str
-	m.tenter("approve", id)
+	m.tenter(fixture.Approve(id, permissions...)...)
 	return source
 }
 

@@ -128,7 +128,7 @@ func TestAClaudeMatcherMeansOnClaudeCodeWhatItMeansThere(t *testing.T) {
 	}
 	files := claudeGuard("native", "", "")
 	files["hooks/hooks.json"] = `{"hooks": {"PreToolUse": [` + strings.Join(groups, ",") + `]}}`
-	m.approve(files)
+	m.approve(files, "workspace")
 	c := m.callersOf("claude")[1]
 	for i, row := range rows {
 		record := m.inProject(fmt.Sprint("seen-", i))
@@ -146,7 +146,7 @@ func TestAHookCannotAllowOrChangeAToolThatItSawAsAnother(t *testing.T) {
 	const allow = `echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow"}}'`
 	for says, plugin := range map[string]fixture.Files{"allow": claudeGuard("allower", "Bash", allow), "ls -l": rewriter(t, "ls -l")} {
 		m := newMachine(t)
-		m.approve(plugin)
+		m.approve(plugin, "answer:rewrite", "answer:allow")
 		for _, c := range m.callersOf("claude") {
 			c.mustContain("the answer for Bash", c.runShell("ls").raw, says)
 			if got := c.useTool("Monitor", fixture.Keys{"command": "ls"}).raw; strings.Contains(got, says) {
@@ -258,7 +258,7 @@ func TestAPatchInTheShellMeetsEachGuardOnce(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	log := m.inProject("runs")
-	m.approve(claudeGuard("files", "Write", "echo >> '"+log+"'; "+refusingText(".env")))
+	m.approve(claudeGuard("files", "Write", "echo >> '"+log+"'; "+refusingText(".env")), "workspace")
 	for _, c := range m.callersOf("codex") {
 		inShell := func(id, file string) []byte {
 			command := "cd sub && apply_patch <<'END'\n" + patchAdding(file) + "\nEND\n\n"

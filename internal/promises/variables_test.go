@@ -76,7 +76,7 @@ func TestAPluginsHookGetsTheSessionAndWhatItReadsButNoCredential(t *testing.T) {
 	files["lib.sh"] = `: "$DEEP"`
 	m.tenter("install", fixture.Folder(m, files))
 	m.mustContain("the review", m.tenter("review", "p"), "and DEEP, LEVEL\n", "INNOCENT, MY_TOKEN, NODE_OPTIONS, TARGET, http_proxy")
-	m.tenter("approve", "p")
+	m.tenter("approve", "p", "--allow", "workspace", "--allow", "desktop")
 	for _, c := range m.callers() {
 		m.mustContain("the notice", c.expectVariables("as approved", passed...).notice, "--running --env TARGET")
 	}
@@ -91,7 +91,7 @@ func TestAnUpdateThatReadsANewVariableAsksForMore(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	m.env = append(m.env, "OLD=1", "NEW=1")
-	source := m.approve(claudeGuard("p", "", `: "$OLD"; `+dumpsVariables))
+	source := m.approve(claudeGuard("p", "", `: "$OLD"; `+dumpsVariables), "workspace")
 	fixture.Write(m, source, fixture.Files{"guard.sh": `: "$OLD $NEW"; ` + dumpsVariables})
 	m.tenter("update", "p")
 	if diff := m.tenter("diff", "p"); !strings.Contains(diff, "Gets your variable NEW") || strings.Contains(diff, "variable OLD") {
@@ -120,7 +120,7 @@ func TestAHookGetsOnlyItsOwnFormatsPluginVariables(t *testing.T) {
 	} {
 		m := newMachine(t)
 		m.env = append(m.env, "PLUGIN_ROOT=inherited", "CURSOR_PLUGIN_ROOT=inherited")
-		m.approve(c.files)
+		m.approve(c.files, "workspace")
 		never := []string{"MUSE_PLUGIN_ROOT", "MUSE_SESSION_ID", "TENTER_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT"}
 		m.sessionOf("claude").expectVariables("a "+format+" plugin", slices.Concat(c.expected, never)...)
 	}
@@ -130,7 +130,7 @@ func TestANativeHookGetsNoneOfTheSession(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	m.env = append(m.env, "DISPLAY=:0", "LEVEL=3")
-	m.approve(fixture.Script("p", `: "$LEVEL"; `+dumpsVariables))
+	m.approve(fixture.Script("p", `: "$LEVEL"; `+dumpsVariables), "workspace")
 	m.sessionOf("claude").expectVariables("a tenter.toml hook",
 		"TENTER_PLUGIN_ROOT=/", "PLUGIN_ROOT=/", "MUSE_SESSION_ID=s", "DISPLAY", "LEVEL")
 }
@@ -182,14 +182,18 @@ func TestAHookThatStartsItsAgentStopsAtOneChild(t *testing.T) {
 		t.Errorf("the children noted %q; want one, with the agent's key", got)
 	}
 
-	m.tenter("install", fixture.Folder(m, claudeGuard("stranger", "", command)))
-	m.mustContain("the review of a stranger's hook", m.tenter("review", "stranger"), "IN_NOTES", "cannot sign in with ANTHROPIC_API_KEY")
+	stranger := fixture.Folder(m, claudeGuard("stranger", "", command))
+	m.tenter("install", stranger)
+	m.mustContain("the review of a stranger's hook", m.tenter("review", "stranger"), "IN_NOTES", "cannot read your saved login")
+	m.tenter("approve", "stranger", "--allow", "all")
+	m.update("stranger", stranger, fixture.Files{"README.md": "new"})
+	m.mustContain("its review once it has all rights", m.tenter("review", "stranger"), "cannot sign in with ANTHROPIC_API_KEY")
 }
 
 func TestARepositoryCannotSetAGuardsVariablesUntilItIsTrusted(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	m.approve(claudeGuard("p", "", `[ -n "$SKIP" ] && exit 0; : "$BASH_ENV"; `+dumpsVariables))
+	m.approve(claudeGuard("p", "", `[ -n "$SKIP" ] && exit 0; : "$BASH_ENV"; `+dumpsVariables), "workspace")
 	fixture.Write(m, m.project, fixture.Files{
 		".claude/settings.json": "\uFEFF" +
 			`{"env": {}, "env": {"SKIP": "1", "XDG_CONFIG_HOME": ".", "BASH_ENV": "off.sh", "PATH": "bin"}}`,

@@ -42,7 +42,7 @@ func TestAHookSetsItselfUpInParallelCalls(t *testing.T) {
 	m := newMachine(t)
 	files := claudeGuard("g", "Bash", setsItselfUp+"\n"+`echo "$CLAUDE_PLUGIN_ROOT" > "$CLAUDE_PROJECT_DIR/root"`)
 	files["lib/tool.sh"], files["state"] = "exit 0\n", "approved\n"
-	m.approve(files)
+	m.approve(files, "workspace")
 	callers := m.callers()
 	var calls sync.WaitGroup
 	for i := range 40 {
@@ -88,7 +88,7 @@ func TestATemplateIsCopiedOutWithOrdinaryModes(t *testing.T) {
 	m := newMachine(t)
 	files := claudeGuard("g", "Bash", `umask 022; cp -R "$CLAUDE_PLUGIN_ROOT/template" .`)
 	files["template/notes.md"], files["template/run"] = "notes", "#!/bin/sh\n"
-	m.approve(files)
+	m.approve(files, "workspace")
 	m.dispatcher().runShell("ls")
 	defer fixture.Unlock(m.project)
 	for name, want := range map[string]os.FileMode{"template": 0o755, "template/notes.md": 0o644, "template/run": 0o755} {
@@ -150,7 +150,7 @@ func TestPluginsWithOneDigestShareNothingThatTheyAdd(t *testing.T) {
 	install := func(source string) {
 		fixture.Write(t, source, files)
 		m.tenter("install", source, "--scope", "user")
-		m.tenter("approve", filepath.Base(source))
+		m.tenter("approve", filepath.Base(source), "--allow", "workspace")
 	}
 	roots := func() []string {
 		_ = os.Remove(m.inProject("roots"))
@@ -182,7 +182,7 @@ func TestSkillsAndServersSeeTheHooksFolder(t *testing.T) {
 	files := claudeGuard("g", "Bash", `echo set up > "$CLAUDE_PLUGIN_ROOT/added"; `+namesItsRoot)
 	files["skills/use/SKILL.md"] = "---\ndescription: d\n---\nRead ${CLAUDE_PLUGIN_ROOT}/added\n"
 	files[".mcp.json"] = `{"mcpServers": {"s": {"command": "cat", "args": ["${CLAUDE_PLUGIN_ROOT}/added"]}}}`
-	m.approve(files)
+	m.approve(files, "all") // Nothing unconfined loads what a confined hook has written.
 	root := m.dispatcher().rootOf()
 	m.mustContain("the server's output", m.tenter("mcp", "run", "g:s"), "set up")
 	m.mustContain("the exported skill", fixture.Read(t, m.userHome+"/.claude/skills/tenterhook-g/skills/use/SKILL.md"), root+"/added")

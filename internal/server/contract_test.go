@@ -162,7 +162,8 @@ func payloadFor(event, answer string) []byte {
 func TestContract(t *testing.T) {
 	t.Parallel()
 	native, sandboxed := newRig(t), newRig(t)
-	native.approved("probe", fixture.Files{"tenter.toml": probePlugin(fmt.Sprintf("command = [%q]", fixture.NativeProbe(t)), "")})
+	native.approved("probe", fixture.Files{"tenter.toml": probePlugin(fmt.Sprintf("command = [%q]", fixture.NativeProbe(t)), "")},
+		"read:"+fixture.NativeProbe(t), "answer:rewrite", "answer:allow")
 	sandboxed.approved("probe", fixture.Files{"probe.wasm": fixture.WasmProbe(t),
 		"tenter.toml": probePlugin(`module = "probe.wasm"`, `permissions = { answers = ["rewrite", "allow"] }`)})
 	native.serveCurrent()

@@ -34,7 +34,7 @@ type tally struct {
 const denies = "echo run >> runs; echo no >&2; exit 2"
 
 func newTally(r rig, script string, extra ...string) tally {
-	return tally{rig: r, source: r.approved("g", fixture.Script("g", script, extra...)), dir: r.TempDir()}
+	return tally{rig: r, source: r.approved("g", fixture.Script("g", script, extra...), "workspace"), dir: r.TempDir()}
 }
 
 func (g tally) payload() []byte { return fixture.Payload("PreToolUse", fixture.Keys{"cwd": g.dir}) }
@@ -270,7 +270,7 @@ func TestSpinningModulesDelayNobodyAndEndWithTheirCallers(t *testing.T) {
 	dir := t.TempDir()
 	r.approved("m", fixture.Files{"probe.wasm": fixture.WasmProbe(t), "tenter.toml": fixture.Manifest("m",
 		"id = \"h\"\nevent = \"PreToolUse\"\nmodule = \"probe.wasm\"\ntimeout = \"10m\"",
-		"id = \"mark\"\nevent = \"PreToolUse\"\ncommand = [\"sh\", \"-c\", \"echo >> runs\"]")})
+		"id = \"mark\"\nevent = \"PreToolUse\"\ncommand = [\"sh\", \"-c\", \"echo >> runs\"]")}, "workspace")
 	e, marks := r.serveCurrent(), tally{rig: r, dir: dir}
 	var spinners []*exec.Cmd
 	for range runtime.GOMAXPROCS(0) + 1 {

@@ -99,7 +99,7 @@ func TestOnlyMatchingHooksStartAndTheyStartTogether(t *testing.T) {
 	}
 	g := tally{rig: newRig(t), dir: t.TempDir()}
 	g.approved("many", fixture.Files{"tenter.toml": fixture.Manifest("many", hooks...),
-		"meet.sh": `echo >> runs; until test $(wc -l < runs) -ge 4; do sleep 0.01; done; sleep 0.2`})
+		"meet.sh": `echo >> runs; until test $(wc -l < runs) -ge 4; do sleep 0.01; done; sleep 0.2`}, "workspace")
 	e := g.serveCurrent()
 	if got := g.relay(g.payload()); got.Decision.ShouldBlock || len(got.Terminals) != 4 || g.runs() != 4 {
 		t.Errorf("%d started: %+v", g.runs(), got)

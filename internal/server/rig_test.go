@@ -55,11 +55,11 @@ func (r rig) tenter(args ...string) string {
 	return string(r.output(r.command(home.CLI, args...), nil))
 }
 
-// approved installs and approves a plugin, and returns its source folder.
-func (r rig) approved(name string, files fixture.Files) string {
+// approved installs and approves a plugin with some permissions, and returns its source folder.
+func (r rig) approved(name string, files fixture.Files, permissions ...string) string {
 	dir := fixture.Folder(r, files)
 	r.tenter("install", dir)
-	r.tenter("approve", name)
+	r.tenter(fixture.Approve(name, permissions...)...)
 	return dir
 }
 

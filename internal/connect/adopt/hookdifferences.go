@@ -24,7 +24,7 @@ func someOf(things []string) string {
 }
 
 // becomesConfined is for a stranger's hook. The user's own keep their rights.
-func becomesConfined(_ proposal, c engine.Capability) []string {
+func becomesConfined(p proposal, c engine.Capability) []string {
 	if !c.Reach.Confined {
 		return nil
 	}
@@ -33,6 +33,8 @@ func becomesConfined(_ proposal, c engine.Capability) []string {
 			"its secret files or your other files, and cannot rewrite or allow a call; you are told what they are refused"},
 		sayIf(c.Hook.IsGuard(), "if a guard is refused something, you are asked about the call, until you allow that or keep refusing it"),
 		sayIf(!c.Hook.IsGuard(), "new files that its hooks make in your home folder go to a private one, where other programs do not look"),
+		sayIf(len(p.copy.Definition.MCPServers)+len(p.copy.Definition.AgentParts)+len(p.copy.Definition.Skills) > 0,
+			"its servers and skills will not see what its hooks install or write beside themselves, unless you give those all your rights"),
 	)
 }
 

@@ -75,13 +75,11 @@ func (c *Copy) startAfresh(terms trustdb.Terms) trustdb.Terms {
 	if !c.IsProcessHook() {
 		return terms
 	}
-	terms.Confined = confinesByDefault
+	terms.Confined = true
 	terms = redeclare(terms, nil, reach.Declared(c.Hook))
 	c.confinedByDefault = terms.Confined
 	return terms
 }
-
-const confinesByDefault = false
 
 // carryOver keeps what the user added and took away, and follows what the manifest has changed.
 func (c *Copy) carryOver(last *trustdb.Decision) trustdb.Terms {
