@@ -24,8 +24,9 @@ type mirror struct {
 	private, shared string
 	// ownLinks are entries at the top that lead elsewhere than to the shared folder.
 	ownLinks map[string]string
-	// onlyNamed leaves out the shared entries that no permission names.
+	// onlyNamed leaves out the shared entries that no permission names, but for those at the top that isMeant picks.
 	onlyNamed bool
+	isMeant   func(name string) bool
 
 	// These are paths in the shared folder, before their links are followed.
 	//
@@ -101,9 +102,10 @@ func (m *mirror) refreshLevel(d *disk, root *os.Root, spelled string, done *mirr
 		for _, entry := range d.entries(l.real) {
 			wanted[entry.Name()] = true
 		}
-	} else if leading := l.leadingTo(m.named); len(leading) > 0 {
+	} else {
+		leading := l.leadingTo(m.named)
 		for _, entry := range d.entries(l.real) {
-			wanted[entry.Name()] = slices.ContainsFunc(leading, func(name string) bool { return covers(name, entry.Name()) })
+			wanted[entry.Name()] = anyCovers(leading, entry.Name()) || spelled == m.shared && m.isMeant(entry.Name())
 		}
 	}
 	for _, name := range l.leadingTo(m.through) {
@@ -205,7 +207,8 @@ func (l level) refreshEntry(name string, kind fs.FileMode, isWanted bool) error 
 	if kind == fs.ModeDir && (isShared || coversAny(path, l.named) || coversAny(path, l.through)) {
 		return l.descend(name)
 	}
-	if len(l.done.onlyPrivate) < maxOnlyPrivate && stem(name) == name && !l.onlyNamed && !l.disk.exists(l.target(name)) {
+	isToolsCache := l.onlyNamed && slices.Contains(toolsCaches, name)
+	if len(l.done.onlyPrivate) < maxOnlyPrivate && stem(name) == name && !isToolsCache && !l.disk.exists(l.target(name)) {
 		l.done.onlyPrivate = append(l.done.onlyPrivate, l.target(name))
 	}
 	return nil

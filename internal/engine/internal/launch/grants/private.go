@@ -3,6 +3,7 @@ package grants
 import (
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // The folders in a plugin's private one. A hook cannot replace them, since it cannot write in their parent.
@@ -34,6 +35,9 @@ var cacheVariables = []struct {
 	{name: "DENO_DIR", folder: "deno", onlyIfSet: true},
 	{name: "GOCACHE", folder: "go-build", onlyIfSet: true},
 }
+
+// toolsCaches are the entries of a cache that hold nothing which one hook leaves for another.
+var toolsCaches = strings.Fields("npm bun .bun ruff mypy uv pip deno go-build black node node-gyp pnpm yarn fontconfig")
 
 func (p *Plan) private(name string) string { return filepath.Join(p.request.Private, name) }
 

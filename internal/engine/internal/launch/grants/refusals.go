@@ -108,7 +108,10 @@ func (p *Plan) isHarmlessRead(path string) bool {
 func (p *Plan) isHarmlessWrite(path string, outcome job.Outcome) bool {
 	name := filepath.Base(path)
 	switch {
-	case path == "/dev/tty", isBytecode(path), anyCovers(p.toolchain.upkeep, path), isJavasUpkeep(path):
+	case isBytecode(path):
+		// A hook that checks syntax in this way would take the refusal for an error in the file.
+		return !within(p.workspace.root, path) || !p.anyCode(compilesPython().MatchString)
+	case path == "/dev/tty", anyCovers(p.toolchain.upkeep, path), isJavasUpkeep(path):
 		return true
 	case name == "index.lock" && anyCovers(p.workspace.gitFolders, path):
 		// "git diff" takes the lock if it can, whatever GIT_OPTIONAL_LOCKS says. "git add" fails without it.

@@ -26,7 +26,11 @@ func (p *Planner) shadow(plan *Plan) error {
 		case m.private == r.Package:
 			plan.Read = append(plan.Read, m.shared) // A hook may put its own file in the place of such a link.
 		case m.private == plan.private(homeName) && !r.hasShadowHome():
-			plan.Elsewhere = done.onlyPrivate
+			plan.Elsewhere = append(plan.Elsewhere, done.onlyPrivate...)
+		case m.private == plan.private(cacheName) && !r.hasShadowHome():
+			// It finds the private cache by XDG_CACHE_HOME, but not as ~/.cache.
+			plan.Elsewhere = append(plan.Elsewhere, done.onlyPrivate...)
+			fallthrough
 		default:
 			plan.Shadows = append(plan.Shadows, done.levels...)
 		}
@@ -73,9 +77,14 @@ func (p *Plan) homeMirror() *mirror {
 	return p.withGrants(m)
 }
 
-// cacheMirror shows of the user's cache only what a permission names, since its other entries would only be refused.
+// cacheMirror shows of the user's cache only what may be meant for the plugin, since tools would only be refused the rest.
 func (p *Plan) cacheMirror() *mirror {
-	return p.withGrants(&mirror{private: p.private(cacheName), shared: p.user.xdg(&p.request, "XDG_CACHE_HOME"), onlyNamed: true})
+	m := &mirror{private: p.private(cacheName), shared: p.user.xdg(&p.request, "XDG_CACHE_HOME"), onlyNamed: true}
+	plugins := meantNames{plugin: p.request.Plugin}
+	m.isMeant = func(name string) bool {
+		return !slices.Contains(toolsCaches, name) && (plugins.isPlugins(name) || isAgents(name))
+	}
+	return p.withGrants(m)
 }
 
 // dataMirror is nil for a plugin that has never had a data folder apart.

@@ -30,7 +30,7 @@ func (p *Planner) linkTemporaryFiles(plan *Plan) error {
 	if !plan.disk.isFolder(shared) || plan.isClosed(shared) {
 		return nil
 	}
-	wanted := tempNames{plugin: r.Plugin}
+	wanted := meantNames{plugin: r.Plugin}
 	if len(r.Session) >= shortestID {
 		wanted.session = r.Session[:shortestID]
 	}
@@ -52,14 +52,14 @@ func (p *Planner) linkTemporaryFiles(plan *Plan) error {
 	return nil
 }
 
-// tempNames picks the temporary files that may be meant for a hook.
-type tempNames struct {
+// meantNames picks the temporary files and caches that may be meant for a hook.
+type meantNames struct {
 	plugin, session string
 	// granted are the names in the plugin's permissions, which may end in *.
 	granted []string
 }
 
-func (t tempNames) isPlugins(name string) bool {
+func (t meantNames) isPlugins(name string) bool {
 	startsWithPlugin := strings.HasPrefix(strings.TrimLeft(strings.ToLower(name), "."), t.plugin)
 	return startsWithPlugin || t.session != "" && strings.Contains(name, t.session) || anyCovers(t.granted, name)
 }
@@ -73,7 +73,7 @@ func isAgents(name string) bool {
 }
 
 // linkEntries leaves the links of other sessions, which may be running, until their files have gone.
-func linkEntries(d *disk, private, shared string, wanted tempNames) (hasLinks bool, err error) {
+func linkEntries(d *disk, private, shared string, wanted meantNames) (hasLinks bool, err error) {
 	if !d.isFolder(private) {
 		return false, nil
 	}

@@ -37,6 +37,7 @@ func (f *toolFinder) findBun(r *Request) {
 }
 
 var (
+	compilesPython  = pattern(`\b(py_compile|compileall)\b`)
 	packageManagers = pattern(`\b(npm|npx|pnpm|yarn)\b`)
 	// gitConfigReaders open ~/.gitconfig themselves, whatever GIT_CONFIG_GLOBAL says.
 	gitConfigReaders = pattern(`\b(npm|npx|rg|fd|fdfind|ruff)\b`)

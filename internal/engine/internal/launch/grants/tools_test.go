@@ -93,3 +93,26 @@ func TestLintersKeepTheirCachesOutOfTheProject(t *testing.T) {
 func TestWhatJavaWritesAsItStartsIsNoRefusal(t *testing.T) {
 	newLab(t).works(`echo 0x33 > /proc/self/coredump_filter; mkdir /tmp/hsperfdata_nobody-here; true`)
 }
+
+func TestAGuardDoesNotMissStateInACache(t *testing.T) {
+	l := newLab(t)
+	l.write(fixture.Files{".cache/demo/frozen": "by a skill", ".cache/uv/index": ""})
+	l.works("mkdir ~/.cache/lockdown ~/.cache/uv && echo by a hook > ~/.cache/lockdown/on")
+
+	l.request.Guard = true
+	fromSkill := `test ! -f "$XDG_CACHE_HOME/demo/frozen" || cat "$XDG_CACHE_HOME/demo/frozen"`
+	l.needsOnly(fromSkill, "read:~/.cache/demo")
+	l.prints(fromSkill, "by a skill", "read:~/.cache/demo")
+	fromHook := "test ! -f ~/.cache/lockdown/on || cat ~/.cache/lockdown/on"
+	l.needsOnly(fromHook, "write:~/.cache/lockdown")
+	l.prints(fromHook, "by a hook", "write:~/.cache/lockdown")
+}
+
+func TestCheckingSyntaxByCompilingNamesTheWorkspace(t *testing.T) {
+	l := newLab(t)
+	l.needs("python3")
+	l.write(fixture.Files{"code/app/app.py": "x = 1"})
+	l.works("python3 -c 'import app'")
+	l.needsOnly("python3 -m py_compile app.py", reach.PermitWorkspace)
+	l.works("python3 -m py_compile app.py", reach.PermitWorkspace)
+}
