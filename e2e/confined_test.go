@@ -28,7 +28,7 @@ func safetyNet(t *testing.T) fixture.Files {
 
 func TestAConfinedPublishedGuardStopsEveryAgent(t *testing.T) {
 	inEach(t, func(t *testing.T, r *rig) {
-		r.approveFiles(safetyNet(t))
+		r.tenter("approve", r.install(fixture.Folder(t, safetyNet(t))))
 		r.connect()
 		level := gjson.Get(r.tenter("inspect", "safety-net", "--json"), "runtime_capabilities.0.confinement").Str
 		r.check("it is confined by default", level == "confined")
@@ -49,7 +49,8 @@ func TestAConfinedPublishedGuardStopsEveryAgent(t *testing.T) {
 func TestAGuardThatCannotReadItsRulesLetsNothingPass(t *testing.T) {
 	inEach(t, func(t *testing.T, r *rig) {
 		fixture.Write(t, r.user, fixture.Files{".config/warden/rules": "forbidden\n"})
-		r.approveFiles(fixture.Script("warden", `if grep -qf ~/.config/warden/rules 2>/dev/null; then echo against the rules >&2; exit 2; fi`))
+		warden := fixture.Script("warden", `if grep -qf ~/.config/warden/rules 2>/dev/null; then echo against the rules >&2; exit 2; fi`)
+		r.tenter("approve", r.install(fixture.Folder(t, warden)))
 		r.connect()
 		const wanted = "read:~/.config/warden"
 		r.session("work", r.shell("touch forbidden"))

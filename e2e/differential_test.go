@@ -248,7 +248,7 @@ func (r *rig) adoptAll() {
 	for _, own := range gjson.Get(report, "adopted").Array() {
 		if id := own.Get("replacement").Str; own.Get("kind").Str != "marketplace" && !approved[id] {
 			approved[id] = true
-			r.tenter("approve", id)
+			r.approveToLeaveMarks(id)
 		}
 	}
 	if r.name == codex.name {

@@ -114,7 +114,7 @@ func TestAdoptGeminiExtension(t *testing.T) {
 	id := gjson.Get(r.tenter("adopt", r.name, "--json"), "adopted.0.replacement").Str
 	r.session("work", r.shell("true"))
 	r.check("the original runs until review", fixture.Read(t, r.project+"/runs") == "x\n" && !r.hasRun(id))
-	r.tenter("approve", id)
+	r.approveToLeaveMarks(id)
 	r.session("work", r.shell("true"))
 	fixture.Eventually(t, "the copy's run is in the history", func() bool { return r.hasRun(id) })
 	r.check("then only the copy runs", fixture.Read(t, r.project+"/runs") == "x\nx\n")
@@ -143,7 +143,7 @@ func TestAdoptPlugin(t *testing.T) {
 			r.tenter("adopt", r.name)
 			r.check("it keeps its marketplace", strings.Contains(r.tenter("inspect", "tally", "--json"), "marketplace-user-added"))
 			r.check("before review the original runs", runsOnce())
-			r.tenter("approve", "tally")
+			r.approveToLeaveMarks("tally")
 			r.check("after approval the copy runs", r.state().Get("outside.#").Raw == "0" && runsOnce())
 			r.tenter("remove", "tally")
 			r.check("after remove the original runs again", r.state().Get("outside.#").Raw == "1" && runsOnce())

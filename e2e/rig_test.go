@@ -206,7 +206,22 @@ func (r *rig) interruptedSession(prompt string, calls ...call) {
 // approve installs a plugin and approves all of it.
 func (r *rig) approve(dir string) {
 	r.t.Helper()
-	r.tenter("approve", gjson.Get(r.tenter("install", dir, "--json"), "installed.id").Str)
+	r.approveToLeaveMarks(r.install(dir))
+}
+
+func (r *rig) install(dir string) (id string) {
+	return gjson.Get(r.tenter("install", dir, "--json"), "installed.id").Str
+}
+
+// approveToLeaveMarks lets a plugin's confined hooks write in the project, where the tests
+// look for proof that they ran, and give any answer.
+func (r *rig) approveToLeaveMarks(id string) {
+	r.t.Helper()
+	var permissions []string
+	if gjson.Get(r.tenter("inspect", id, "--json"), `runtime_capabilities.#(confinement=="confined")`).Exists() {
+		permissions = []string{"workspace", "answer:rewrite", "answer:allow", "session-env"}
+	}
+	r.tenter(fixture.Approve(id, permissions...)...)
 }
 
 func (r *rig) approveFiles(files fixture.Files) { r.approve(fixture.Folder(r.t, files)) }
