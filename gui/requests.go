@@ -62,10 +62,11 @@ func (v *requestsView) row(request review.Request) fyne.CanvasObject {
 	if request.Grants != nil {
 		note = permissionNote(*request.Grants)
 	}
-	words := kit.Column(3, kit.Text(request.Wanted).Strong().Wrap(), kit.Text(request.Offer()).Wrap(), note,
+	words := kit.Column(3, kit.Text(request.Wanted).Strong().In(kit.Accent).Wrap(), kit.Text(request.Offer()).Wrap(), note,
 		optional(request.Stakes() != "", kit.Small(request.Stakes()).Wrap()))
-	return kit.Callout(kit.Accent, kit.TopRow(8, kit.Pad(0, 1, kit.NewIcon(kit.Question, kit.Accent, 16)), kit.Grow(words)),
-		kit.Row(8, kit.Spring(), keep, optional(request.Grants != nil, allow)))
+	question := kit.TopRow(8, kit.Pad(0, 1, kit.NewIcon(kit.Question, kit.Accent, 16)), kit.Grow(words))
+	answers := kit.Row(8, kit.Spring(), keep, optional(request.Grants != nil, allow))
+	return kit.On(&kit.Panel{Fill: kit.Surface, Edge: kit.Accent, Radius: 8}, kit.Pad(14, 10, kit.Column(6, question, answers)))
 }
 
 // exampleTrial runs the hooks of a permissionsView on the built-in examples, and asks about what they wanted.

@@ -55,9 +55,10 @@ passes_with() {
 shows() {
 	picture | pnmcut "$2" "$3" "$4" "$5" | ppmhist -noheader -hexcolor | awk '{ print substr($1, 3) substr($2, 3) substr($3, 3) }' | grep -q "^$1\$"
 }
-blocked_red=b9232f hunk_blue=e9f0ff
+blocked_red=b9232f hunk_blue=e9f0ff request_blue=2553c7
 
 approve_button="1210 773" reject_button="1100 773" keep_button="1000 773" reload_button="1028 773"
+allow_button="1218 205" first_switch="452 238"
 mkdir "$scratch/project" "$HOME/.claude"
 settings=$HOME/.claude/settings.json
 echo '{"model": "mine"}' >"$settings"
@@ -139,6 +140,45 @@ settle
 click $reject_button
 eventually "the click did not reject" both_are trusted_disabled
 passes_with kept "switched off"
+
+step "a confined guard is refused a file, and one click allows it"
+tenter remove guard >/dev/null
+mkdir -p "$scratch/picky" "$HOME/.config/picky"
+echo 'rm -rf' >"$HOME/.config/picky/rules"
+cat >"$scratch/picky/tenter.toml" <<'MANIFEST'
+schema = 1
+name = "picky"
+version = "1"
+description = "Blocks what its rules list"
+[[hook]]
+id = "rules"
+event = "PreToolUse"
+command = ["sh", "hook.sh"]
+MANIFEST
+# Like many real guards, it lets everything pass if it cannot read its rules.
+echo 'if grep -qFf "$HOME/.config/picky/rules"; then echo "Against the rules" >&2; exit 2; fi' >"$scratch/picky/hook.sh"
+tenter install "$scratch/picky" >/dev/null
+picky_has() { [ "$(tenter inspect picky --json | jq -c '.runtime_capabilities[0] | [.status, .confinement, .permissions]')" = "$1" ]; }
+settle
+click 84 111
+click 84 75
+settle
+click $approve_button
+eventually "one click did not approve a confined hook" picky_has '["trusted_enabled","confined",[]]'
+request_area="450 124 300 20"
+! shows $request_blue $request_area || fail "a request is on screen before anything was refused"
+destroy refused | grep -q '"permissionDecision": *"ask"' || fail "a guard that was refused its rules did not lead to a question"
+eventually "the request did not appear in the open window" shows $request_blue $request_area
+settle
+click $allow_button
+eventually "the click did not allow it" picky_has '["trusted_enabled","confined",["read:~/.config/picky"]]'
+denied allowed || fail "the guard did not deny once it could read its rules"
+[ "$(tenter review --json | jq '.refusals | length')" = 0 ] || fail "the refusal is still unsettled"
+
+step "its switch takes the permission away again"
+settle
+click $first_switch
+eventually "the switch did not take it away" picky_has '["trusted_enabled","confined",[]]'
 
 tenter audit --verify >/dev/null || fail "the audit chain does not verify"
 kill -0 "$app" || fail "the app has exited"

@@ -60,7 +60,9 @@ SCRIPT
 echo 'git log --oneline -5 2>/dev/null || true' | script_plugin recent-work "Tells the model about your last commits" start=SessionStart prompt=UserPromptSubmit
 echo 'printf "\a" >&2' | script_plugin bell "Rings when the agent needs you" finished=Stop asks=Notification
 tenter reject bell:asks >/dev/null
-for approved in tidy recent-work bell:finished; do tenter approve "$approved" >/dev/null; done
+tenter approve tidy --allow workspace >/dev/null
+tenter approve recent-work >/dev/null
+tenter approve bell:finished --allow all >/dev/null
 
 open_window light 1280x800
 shoot review
@@ -75,7 +77,7 @@ press ctrl+4
 shoot activity
 
 sed -i 's/1\.0\.0/1.1.0/' "$plugins/tidy/tenter.toml"
-printf '\n[hook.permissions]\nenv = ["GITHUB_TOKEN"]\n' >>"$plugins/tidy/tenter.toml"
+printf '\n[hook.permissions]\nenv = ["GITHUB_TOKEN"]\nnetwork = true\n' >>"$plugins/tidy/tenter.toml"
 sed -i 's|^\*\.rs) .*|*.rs) rustfmt --edition 2024 "$file" ;;\n*.ts) npx prettier --write "$file" ;;|' "$plugins/tidy/hook.sh"
 tenter update tidy >/dev/null
 press ctrl+5
@@ -89,3 +91,18 @@ close_window
 
 open_window dark 1280x800
 shoot diff
+close_window
+
+mkdir -p "$HOME/.config/house-rules"
+echo 'npm publish' >"$HOME/.config/house-rules/blocked.txt"
+script_plugin house-rules "Blocks the commands that your team has listed" commands=PreToolUse <<'SCRIPT'
+if grep -qFf "$HOME/.config/house-rules/blocked.txt"; then
+	echo "That is against the house rules" >&2
+	exit 2
+fi
+SCRIPT
+tenter approve house-rules --allow network >/dev/null
+event claude PreToolUse Bash '{"command": "npm publish"}'
+open_window light 1280x800
+click 497 395
+shoot permissions

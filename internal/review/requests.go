@@ -85,7 +85,7 @@ func (r Request) Stakes() string {
 	if !slices.ContainsFunc(r.Hooks, isGuard) || r.ID == reach.PermitAllow {
 		return ""
 	}
-	return "Until you answer, each tool call at which this happens needs your consent. If you keep refusing, it judges them without this."
+	return "Until you answer, a tool call needs your consent whenever this happens. If you keep refusing, calls are judged without it."
 }
 
 // Allow is the first answer. There is none if Grants is nil.
