@@ -53,17 +53,17 @@ const maxLinks = 40
 
 // resolve follows the links in an absolute path, whose end need not exist, and says
 // where each of them lay. It returns "" for a relative path or a loop.
-func (d *disk) resolve(path string) (real string, links []string) {
+func (d *disk) resolve(path string) (resolved string, links []string) {
 	if !strings.HasPrefix(path, "/") {
 		return "", nil
 	}
-	real = "/"
+	resolved = "/"
 	for rest := path; rest != ""; {
 		var name string
 		name, rest, _ = strings.Cut(rest, "/")
-		next := filepath.Join(real, name)
+		next := filepath.Join(resolved, name)
 		if !d.is(next, fs.ModeSymlink) {
-			real = next
+			resolved = next
 			continue
 		}
 		target, err := os.Readlink(next)
@@ -71,26 +71,26 @@ func (d *disk) resolve(path string) (real string, links []string) {
 			return "", nil
 		}
 		if filepath.IsAbs(target) {
-			real = "/"
+			resolved = "/"
 		}
 		links, rest = append(links, next), target+"/"+rest
 	}
-	return real, links
+	return resolved, links
 }
 
 func (d *disk) real(path string) string {
-	real, _ := d.resolve(path)
-	return real
+	resolved, _ := d.resolve(path)
+	return resolved
 }
 
 // realPaths resolves each of some paths that can be resolved.
-func (d *disk) realPaths(paths ...string) (resolved []string) {
+func (d *disk) realPaths(paths ...string) (all []string) {
 	for _, path := range paths {
-		if real := d.real(path); real != "" {
-			resolved = append(resolved, real)
+		if resolved := d.real(path); resolved != "" {
+			all = append(all, resolved)
 		}
 	}
-	return distinct(resolved)
+	return distinct(all)
 }
 
 // maxEntries bounds the listing of one folder.

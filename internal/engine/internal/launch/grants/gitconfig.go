@@ -88,16 +88,16 @@ func (c *gitCopier) offer(path string) {
 func (c *gitCopier) filter(files []string, depth int) string {
 	var copied strings.Builder
 	for _, file := range files {
-		real := c.disk.real(file)
+		resolved := c.disk.real(file)
 		// Other programs keep their credentials in files that git could parse.
-		if !c.disk.isFile(real) || !c.user.mayOffer(real) || depth > maxIncludeDepth || c.included == maxIncludes {
+		if !c.disk.isFile(resolved) || !c.user.mayOffer(resolved) || depth > maxIncludeDepth || c.included == maxIncludes {
 			continue
 		}
 		c.included++
 		if depth == 0 {
-			c.originals = append(c.originals, real)
+			c.originals = append(c.originals, resolved)
 		}
-		for _, setting := range parseGitConfig(c.disk.text(real)) {
+		for _, setting := range parseGitConfig(c.disk.text(resolved)) {
 			if setting, kept := c.adapt(setting, filepath.Dir(file), depth); kept {
 				copied.WriteString(setting.String())
 			}

@@ -154,7 +154,7 @@ func (p *Plan) exclude(system *system) {
 		}
 	}
 	for _, home := range p.user.underSystemFolders {
-		named := slices.ContainsFunc(p.named, func(n namedPath) bool { return n.granted && covers(n.real, home) })
+		named := slices.ContainsFunc(p.named, func(n namedPath) bool { return n.granted && covers(n.resolved, home) })
 		if !named {
 			p.Hidden = append(p.Hidden, home)
 		}

@@ -36,7 +36,7 @@ type mirror struct {
 	named, through []string
 	// moved are those whose private files go to the shared folder, where mayMoveTo lets them.
 	moved     []string
-	mayMoveTo func(real string) bool
+	mayMoveTo func(resolved string) bool
 	// setAside takes what is in the way and cannot be moved.
 	setAside string
 }
@@ -82,29 +82,29 @@ type level struct {
 	*mirror
 	disk *disk
 	root *os.Root
-	// spelled is the shared folder as the mirror's lists have it, and real where that leads.
-	spelled, real string
-	done          *mirrored
+	// spelled is the shared folder as the mirror's lists have it, and resolved where that leads.
+	spelled, resolved string
+	done              *mirrored
 }
 
 func (m *mirror) refreshLevel(d *disk, root *os.Root, spelled string, done *mirrored) error {
-	l := level{mirror: m, disk: d, root: root, spelled: spelled, real: d.real(spelled), done: done}
-	if l.real == "" {
+	l := level{mirror: m, disk: d, root: root, spelled: spelled, resolved: d.real(spelled), done: done}
+	if l.resolved == "" {
 		return nil
 	}
 	private := filepath.Join(m.private, relative(m.shared, spelled))
-	done.levels = append(done.levels, job.Shadow{Private: private, Shared: l.real})
+	done.levels = append(done.levels, job.Shadow{Private: private, Shared: l.resolved})
 	d.look.Add(private, notify.Names)
 
 	// wanted has the names that need a link or a level.
 	wanted := map[string]bool{}
 	if !m.onlyNamed || anyCovers(m.named, spelled) {
-		for _, entry := range d.entries(l.real) {
+		for _, entry := range d.entries(l.resolved) {
 			wanted[entry.Name()] = true
 		}
 	} else {
 		leading := l.leadingTo(m.named)
-		for _, entry := range d.entries(l.real) {
+		for _, entry := range d.entries(l.resolved) {
 			wanted[entry.Name()] = anyCovers(leading, entry.Name()) || spelled == m.shared && m.isMeant(entry.Name())
 		}
 	}
@@ -113,8 +113,8 @@ func (m *mirror) refreshLevel(d *disk, root *os.Root, spelled string, done *mirr
 			continue // What is made under such a name is moved at the next refresh.
 		}
 		wanted[name] = true
-		if !d.exists(l.real) && coversAny(filepath.Join(spelled, name), m.moved) {
-			_ = os.MkdirAll(l.real, 0o700) // If this fails, so does the hook's write through the link.
+		if !d.exists(l.resolved) && coversAny(filepath.Join(spelled, name), m.moved) {
+			_ = os.MkdirAll(l.resolved, 0o700) // If this fails, so does the hook's write through the link.
 		}
 	}
 	for name := range m.ownLinks {
@@ -152,15 +152,15 @@ func (l level) ownLink(name string) string {
 }
 
 func (l level) target(name string) string {
-	return cmp.Or(l.ownLink(name), filepath.Join(l.real, name))
+	return cmp.Or(l.ownLink(name), filepath.Join(l.resolved, name))
 }
 
 func (l level) isLevel(name string) bool {
 	if l.ownLink(name) != "" || !slices.Contains(l.levels, filepath.Join(l.spelled, name)) {
 		return false
 	}
-	real := l.disk.real(l.target(name))
-	return l.disk.isFolder(real) || !l.disk.exists(real)
+	resolved := l.disk.real(l.target(name))
+	return l.disk.isFolder(resolved) || !l.disk.exists(resolved)
 }
 
 // add makes the link or the level for a name that the private folder lacks.
@@ -195,7 +195,7 @@ func (l level) refreshEntry(name string, kind fs.FileMode, isWanted bool) error 
 	case kind == fs.ModeDir && l.isLevel(name):
 		return l.descend(name)
 	case anyCovers(l.moved, path) && l.mayMoveTo(l.disk.real(path)):
-		if err := l.moveOut(l.root, name, l.real); err != nil {
+		if err := l.moveOut(l.root, name, l.resolved); err != nil {
 			return err
 		}
 		if _, err := os.Lstat(l.target(name)); err != nil && !isWanted {

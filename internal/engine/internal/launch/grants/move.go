@@ -113,7 +113,7 @@ func moveFile(from, to *os.Root, name string) error {
 	if err != nil {
 		return err
 	}
-	defer to.Remove(incoming)
+	defer func() { _ = to.Remove(incoming) }()
 	_, err = io.Copy(target, source)
 	if err := errors.Join(err, target.Sync(), target.Close(), to.Chtimes(incoming, time.Time{}, info.ModTime())); err != nil {
 		return err

@@ -12,8 +12,8 @@ import (
 
 // namedPath is the path of a read: or write: permission. Both spellings may end in *.
 type namedPath struct {
-	// spelled has its ~ or ${workspace} filled in, and real its links followed too.
-	spelled, real string
+	// spelled has its ~ or ${workspace} filled in, and resolved its links followed too.
+	spelled, resolved string
 	// links says where each link on the way lies.
 	links  []string
 	writes bool
@@ -39,22 +39,22 @@ func (p *Plan) grantNamedPaths() {
 	writable := []string{p.data, r.Private, p.workspace.root}
 	for _, named := range all {
 		if named.writes {
-			writable = append(writable, named.real)
+			writable = append(writable, named.resolved)
 		}
 	}
 	for _, named := range all {
-		if p.followsPlantedLink(named, writable) || p.leadsFurther(named) || p.isClosed(stem(named.real)) {
+		if p.followsPlantedLink(named, writable) || p.leadsFurther(named) || p.isClosed(stem(named.resolved)) {
 			continue
 		}
-		named.writes = named.writes && !opens(named.real, p.user.protected)
+		named.writes = named.writes && !opens(named.resolved, p.user.protected)
 		p.named = append(p.named, named)
 		switch {
 		case !named.granted:
 		case named.writes:
-			p.Write = append(p.Write, named.real)
-			p.Sockets = append(p.Sockets, p.socketsNamed(named.real)...)
+			p.Write = append(p.Write, named.resolved)
+			p.Sockets = append(p.Sockets, p.socketsNamed(named.resolved)...)
 		default:
-			p.Read = append(p.Read, named.real)
+			p.Read = append(p.Read, named.resolved)
 		}
 	}
 }
@@ -79,11 +79,11 @@ func (p *Plan) locate(place string) (named namedPath, found bool) {
 	if strings.HasSuffix(place, "*") {
 		path, pattern = filepath.Split(path)
 	}
-	named.real, named.links = p.disk.resolve(path)
-	if named.real == "" || strings.HasSuffix(named.real, "*") {
+	named.resolved, named.links = p.disk.resolve(path)
+	if named.resolved == "" || strings.HasSuffix(named.resolved, "*") {
 		return named, false
 	}
-	named.real = filepath.Join(named.real, pattern)
+	named.resolved = filepath.Join(named.resolved, pattern)
 	return named, true
 }
 
@@ -99,7 +99,7 @@ func (p *Plan) followsPlantedLink(named namedPath, writable []string) bool {
 		if repository := gitRoot(p.disk, folder); repository != "" && !p.isDotfiles(repository) {
 			places = append(slices.Clip(places), repository)
 		}
-		if slices.ContainsFunc(places, func(place string) bool { return covers(place, link) && !covers(place, named.real) }) {
+		if slices.ContainsFunc(places, func(place string) bool { return covers(place, link) && !covers(place, named.resolved) }) {
 			return true
 		}
 	}
@@ -108,24 +108,24 @@ func (p *Plan) followsPlantedLink(named namedPath, writable []string) bool {
 
 // isDotfiles reports whether a repository is one in which the user keeps their own settings.
 func (p *Plan) isDotfiles(repository string) bool {
-	isInside := func(folder sharedFolder) bool { return within(repository, folder.real) }
+	isInside := func(folder sharedFolder) bool { return within(repository, folder.resolved) }
 	return p.user.holdsHome(repository) || slices.ContainsFunc(p.user.shared, isInside)
 }
 
 // leadsFurther reports whether a path comes to something of a kind that its spelling does not show.
 func (p *Plan) leadsFurther(named namedPath) bool {
-	u, w, spelled, real := p.user, p.workspace, named.spelled, named.real
+	u, w, spelled, resolved := p.user, p.workspace, named.spelled, named.resolved
 	switch {
-	case p.isCredential(stem(real)) && !opens(spelled, u.spelledCredentials) && !opens(spelled, u.credentials):
+	case p.isCredential(stem(resolved)) && !opens(spelled, u.spelledCredentials) && !opens(spelled, u.credentials):
 		return true
-	case spelled == real:
+	case spelled == resolved:
 		return false
-	case within(real, spelled), u.holdsHome(real) && !slices.Contains(u.homes, real), anyCovers(systemSecrets, real):
+	case within(resolved, spelled), u.holdsHome(resolved) && !slices.Contains(u.homes, resolved), anyCovers(systemSecrets, resolved):
 		return true
-	case p.isSecretFile(real) && !job.IsSecretFile(filepath.Base(spelled)) && !anyCovers(u.spelledCredentials, spelled):
+	case p.isSecretFile(resolved) && !job.IsSecretFile(filepath.Base(spelled)) && !anyCovers(u.spelledCredentials, spelled):
 		return true
 	}
-	return named.writes && within(w.root, spelled) && p.isGuarded(real) && w.guardedPart(spelled) == ""
+	return named.writes && within(w.root, spelled) && p.isGuarded(resolved) && w.guardedPart(spelled) == ""
 }
 
 func (p *Plan) isSecretFile(path string) bool {
@@ -146,8 +146,8 @@ func opens(grant string, exclusions []string) bool {
 // namesSecret reports whether a permission such as read:${workspace}/.env* names a secret file by its start.
 func (p *Plan) namesSecret(path string) bool {
 	return slices.ContainsFunc(p.named, func(named namedPath) bool {
-		return named.granted && covers(named.real, path) && filepath.Dir(named.real) == filepath.Dir(path) &&
-			job.IsSecretFile(filepath.Base(stem(named.real))) && !slices.Contains(p.user.closed, path)
+		return named.granted && covers(named.resolved, path) && filepath.Dir(named.resolved) == filepath.Dir(path) &&
+			job.IsSecretFile(filepath.Base(stem(named.resolved))) && !slices.Contains(p.user.closed, path)
 	})
 }
 

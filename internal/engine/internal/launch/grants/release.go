@@ -41,7 +41,8 @@ func (p *Planner) Release(r Request) error {
 var startUpFiles = strings.Fields(`.profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .zshenv .zshrc .zprofile .zlogin`)
 
 func isObeyed(u *user, path string) bool {
-	isSettings := slices.Contains(u.agentFiles, path) && !slices.ContainsFunc(u.shared, func(s sharedFolder) bool { return s.real == path })
+	isFolder := slices.ContainsFunc(u.shared, func(folder sharedFolder) bool { return folder.resolved == path })
+	isSettings := slices.Contains(u.agentFiles, path) && !isFolder
 	return isSettings || anyCovers(u.credentials, path) || slices.Contains(startUpFiles, relative(u.home, path))
 }
 

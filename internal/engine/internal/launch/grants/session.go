@@ -39,9 +39,10 @@ func (p *Plan) desktop() (found desktop) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(runtimeDir, path)
 		}
-		real := p.disk.real(path)
-		if matchesAny(filepath.Base(real), patterns) && stem(real) == real && !u.holdsHome(real) && !anyCovers(u.closed, real) {
-			*list = append(*list, real)
+		resolved := p.disk.real(path)
+		isOfKind := matchesAny(filepath.Base(resolved), patterns) && stem(resolved) == resolved
+		if isOfKind && !u.holdsHome(resolved) && !anyCovers(u.closed, resolved) {
+			*list = append(*list, resolved)
 		}
 	}
 	if number, isLocal := localDisplay(r.getenv("DISPLAY")); isLocal {

@@ -46,8 +46,8 @@ func (p *Plan) withGrants(m *mirror) *mirror {
 	shared := p.disk.real(m.shared)
 	for _, named := range p.named {
 		path := named.spelled
-		if !within(m.shared, path) && within(shared, named.real) {
-			path = filepath.Join(m.shared, relative(shared, named.real))
+		if !within(m.shared, path) && within(shared, named.resolved) {
+			path = filepath.Join(m.shared, relative(shared, named.resolved))
 		}
 		if !within(m.shared, path) && !covers(path, m.shared) {
 			continue

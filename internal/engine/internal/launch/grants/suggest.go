@@ -115,10 +115,10 @@ var agentsCollections = strings.Fields("hooks plugins plugins/data plugins/cache
 func (p *Plan) sharedFolders() []string {
 	folders := slices.Concat(sharedTemp, p.user.homes, p.disk.realPaths(p.request.getenv("TMPDIR"), p.request.getenv("XDG_RUNTIME_DIR")))
 	for _, folder := range p.user.shared {
-		folders = append(folders, folder.real)
+		folders = append(folders, folder.resolved)
 		for _, name := range agentsCollections {
 			if folder.ofAgent {
-				folders = append(folders, filepath.Join(folder.real, name))
+				folders = append(folders, filepath.Join(folder.resolved, name))
 			}
 		}
 	}
@@ -213,12 +213,12 @@ func (p *Plan) spell(path string) string {
 	// Where ~/.config is a link, the user knows the path by that name.
 	var nearest sharedFolder
 	for _, folder := range p.user.shared {
-		if within(folder.real, path) && len(folder.real) > len(nearest.real) {
+		if within(folder.resolved, path) && len(folder.resolved) > len(nearest.resolved) {
 			nearest = folder
 		}
 	}
-	if nearest.real != "" && !anyCovers(p.user.credentials, path) {
-		path = filepath.Join(nearest.spelled, relative(nearest.real, path))
+	if nearest.resolved != "" && !anyCovers(p.user.credentials, path) {
+		path = filepath.Join(nearest.spelled, relative(nearest.resolved, path))
 	}
 	if home := p.user.home; within(home, path) && home != "/" {
 		return filepath.Join(reach.HomeFolder, relative(home, path))

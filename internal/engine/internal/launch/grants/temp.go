@@ -35,8 +35,8 @@ func (p *Planner) linkTemporaryFiles(plan *Plan) error {
 		wanted.session = r.Session[:shortestID]
 	}
 	for _, named := range plan.named {
-		if filepath.Dir(named.real) == shared {
-			wanted.granted = append(wanted.granted, filepath.Base(named.real))
+		if filepath.Dir(named.resolved) == shared {
+			wanted.granted = append(wanted.granted, filepath.Base(named.resolved))
 		}
 	}
 	key := strings.Join(append([]string{private, shared, wanted.session}, wanted.granted...), "\x00")

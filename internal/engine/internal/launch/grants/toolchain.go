@@ -150,11 +150,11 @@ func (f *toolFinder) followLinks(root string) {
 func (f *toolFinder) findCompanions(r *Request) {
 	home, data, config := f.user.home, f.user.xdg(r, "XDG_DATA_HOME"), f.user.xdg(r, "XDG_CONFIG_HOME")
 	offer := func(path string) {
-		real := f.disk.real(path)
+		resolved := f.disk.real(path)
 		// A link counts if it leads to the same name, less the dot that a dotfile manager may drop.
-		isSame := strings.TrimLeft(filepath.Base(real), ".") == strings.TrimLeft(filepath.Base(path), ".")
-		if isSame && f.disk.exists(real) && f.user.mayOffer(real) {
-			f.read = append(f.read, real)
+		isSame := strings.TrimLeft(filepath.Base(resolved), ".") == strings.TrimLeft(filepath.Base(path), ".")
+		if isSame && f.disk.exists(resolved) && f.user.mayOffer(resolved) {
+			f.read = append(f.read, resolved)
 		}
 	}
 	for _, entry := range f.disk.entries(f.disk.real(home + "/.local/lib")) {

@@ -33,8 +33,8 @@ type user struct {
 // sharedFolder is a folder such as ~/.config.
 type sharedFolder struct {
 	// spelled starts with the real home, if it lies there, but may have links after that.
-	spelled, real string
-	ofAgent       bool
+	spelled, resolved string
+	ofAgent           bool
 }
 
 // xdgFolders gives the default of each variable, from the home folder.
@@ -105,8 +105,8 @@ func (u *user) xdg(r *Request, variable string) string {
 func (u *user) findSharedFolders(d *disk, r *Request) {
 	add := func(spelled string, ofAgent bool) {
 		known := slices.ContainsFunc(u.shared, func(folder sharedFolder) bool { return folder.spelled == spelled })
-		if real := d.real(spelled); real != "" && !known {
-			u.shared = append(u.shared, sharedFolder{spelled: spelled, real: real, ofAgent: ofAgent})
+		if resolved := d.real(spelled); resolved != "" && !known {
+			u.shared = append(u.shared, sharedFolder{spelled: spelled, resolved: resolved, ofAgent: ofAgent})
 		}
 	}
 	add(u.home, false)
