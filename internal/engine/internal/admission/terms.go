@@ -95,18 +95,18 @@ func (c *Copy) carryOver(last *trustdb.Decision) trustdb.Terms {
 
 // redeclare takes out of some terms what a manifest no longer declares, and adds what it newly does.
 func redeclare(terms trustdb.Terms, before, now []reach.Permission) trustdb.Terms {
-	wasGranted := func(p reach.Permission) bool { return p.IsIncludedIn(terms.Allow) }
 	allow := slices.DeleteFunc(slices.Clone(terms.Allow), func(p reach.Permission) bool {
 		return slices.Contains(before, p) && !slices.Contains(now, p)
 	})
-	// Full rights that were given stood in for every other permission, and took none away.
-	offered := slices.DeleteFunc(slices.Clone(before), func(p reach.Permission) bool { return p == reach.PermitAll && !terms.Confined })
+	// wasTakenAway is also true of a part of a path that the user took away.
+	wasTakenAway := func(p reach.Permission) bool {
+		includes := func(earlier reach.Permission) bool { return earlier != reach.PermitAll && earlier.Includes(p) }
+		return slices.Contains(before, p) || slices.ContainsFunc(before, includes) && !p.IsIncludedIn(terms.Allow)
+	}
 	for _, p := range now {
 		switch {
 		case p == reach.PermitAll, slices.Contains(allow, p):
-		case p.IsIncludedIn(offered) && !wasGranted(p): // The user took it away, or never gave it.
-		case slices.ContainsFunc(terms.KeepRefusing, p.Includes):
-		case p.ReachesCredentials() && !wasGranted(p):
+		case wasTakenAway(p), p.ReachesCredentials(), slices.ContainsFunc(terms.KeepRefusing, p.Includes):
 		default:
 			allow = append(allow, p)
 		}
