@@ -15,6 +15,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/nativehost"
 )
 
 // edition is all that can differ between two packages of the model's plugin.
@@ -22,6 +23,8 @@ type edition struct {
 	script, argument string
 	// hooks has a letter for each hook that it declares.
 	hooks string
+	// unconfined is whether its hooks ask for full rights.
+	unconfined bool
 }
 
 // witness is a host that runs nothing, and notes what it was asked to run.
@@ -30,6 +33,8 @@ type witness struct {
 	lost string
 	mu   sync.Mutex
 	ran  map[string]edition // by hook
+	// confined has the hooks whose job had a Confinement.
+	confined map[string]bool
 }
 
 func (w *witness) Run(_ context.Context, work job.Job) job.Outcome {
@@ -40,7 +45,8 @@ func (w *witness) Run(_ context.Context, work job.Job) job.Outcome {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.ran[id] = edition{script: string(script), argument: work.Argv[3], hooks: work.Argv[4]}
+	w.ran[id] = edition{script: string(script), argument: work.Argv[3], hooks: work.Argv[4], unconfined: work.Argv[5] == "true"}
+	w.confined[id] = work.Confinement != nil
 	return job.Outcome{End: job.Exited}
 }
 
@@ -63,6 +69,27 @@ type model struct {
 	decisions  int
 	approvedAt map[string]int
 	sessions   int
+	// rights has each hook's last approval, which outlasts a reject.
+	rights map[string]rights
+}
+
+// rights are whether the user left a hook confined, and whether it then asked not to be.
+type rights struct{ confined, askedForAll bool }
+
+// drawTerms picks what the user says of confinement, and gives the rights that follow from those that stand.
+func drawTerms(rt *rapid.T) (engine.DecideOptions, func(rights) rights) {
+	choices := []string{"nothing", "network", "all"}
+	if nativehost.CanConfine() == nil {
+		choices = append(choices, "confine", "revoke all")
+	}
+	choice := rapid.SampledFrom(choices).Draw(rt, "terms")
+	options := map[string]engine.DecideOptions{
+		"network": adding(allowing("network")), "all": adding(allowing("all")), "confine": confining, "revoke all": revoking("all"),
+	}
+	return options[choice], func(standing rights) rights {
+		standing.confined = choice == "confine" || choice == "revoke all" || standing.confined && choice != "all"
+		return standing
+	}
 }
 
 var modelHooks = []string{"a", "b"}
@@ -71,15 +98,17 @@ func (e edition) declares(id string) bool { return slices.Contains([]byte(e.hook
 
 func (m *model) edit(rt *rapid.T) {
 	m.source = edition{
-		script:   rapid.SampledFrom([]string{"one", "two"}).Draw(rt, "script"),
-		argument: rapid.SampledFrom([]string{"x", "y"}).Draw(rt, "argument"),
-		hooks:    rapid.SampledFrom([]string{"ab", "ab", "a", "b"}).Draw(rt, "hooks"),
+		script:     rapid.SampledFrom([]string{"one", "two"}).Draw(rt, "script"),
+		argument:   rapid.SampledFrom([]string{"x", "y"}).Draw(rt, "argument"),
+		hooks:      rapid.SampledFrom([]string{"ab", "ab", "a", "b"}).Draw(rt, "hooks"),
+		unconfined: rapid.SampledFrom([]bool{false, false, true}).Draw(rt, "unconfined"),
 	}
 	var tables []string
 	for _, id := range m.source.hooks {
 		// With continue, nothing but our own care holds a call back.
-		const table = "id = %q\nevent = \"PreToolUse\"\non_failure = \"continue\"\ncommand = [\"sh\", \"hook.sh\", %[1]q, %q, %q]"
-		tables = append(tables, fmt.Sprintf(table, string(id), m.source.argument, m.source.hooks))
+		const table = "id = %q\nevent = \"PreToolUse\"\non_failure = \"continue\"\ncommand = [\"sh\", \"hook.sh\", %[1]q, %q, %q, \"%t\"]\n" +
+			"permissions.unconfined = %[4]t"
+		tables = append(tables, fmt.Sprintf(table, string(id), m.source.argument, m.source.hooks, m.source.unconfined))
 	}
 	fixture.Write(m.t, m.sourceDir, fixture.Files{"hook.sh": m.source.script, "tenter.toml": fixture.Manifest("p", tables...)})
 }
@@ -133,7 +162,8 @@ func (m *model) approve(rt *rapid.T) {
 	only := rapid.SampledFrom([]string{"", "", ":a", ":b"}).Draw(rt, "hook")
 	ids := m.selected(only)
 	possible := len(ids) > 0 && !m.tampered[m.current] && (only == "" || m.current.declares(ids[0]))
-	_, err := m.desk.Approve(m.t.Context(), "p"+only, engine.DecideOptions{})
+	options, choose := drawTerms(rt)
+	_, err := m.desk.Approve(m.t.Context(), "p"+only, options)
 	if !expect(rt, possible, err) {
 		return
 	}
@@ -146,6 +176,24 @@ func (m *model) approve(rt *rapid.T) {
 		m.decisions++
 		m.approved[id], m.approvedAt[id] = m.current, m.decisions
 		delete(m.givenUp, id)
+		standing, wasApproved := m.rights[id]
+		if !wasApproved || standing.askedForAll != m.current.unconfined {
+			standing = rights{confined: !m.current.unconfined && nativehost.CanConfine() == nil, askedForAll: m.current.unconfined}
+		}
+		m.rights[id] = choose(standing)
+	}
+}
+
+// amend changes rights, and nothing else in the model.
+func (m *model) amend(rt *rapid.T) {
+	only := rapid.SampledFrom([]string{"", ":a", ":b"}).Draw(rt, "hook")
+	ids := slices.DeleteFunc(m.selected(only), func(id string) bool { return m.approved[id] == edition{} })
+	options, choose := drawTerms(rt)
+	_, err := m.desk.Amend(m.t.Context(), "p"+only, options)
+	if expect(rt, len(ids) > 0, err) {
+		for _, id := range ids {
+			m.rights[id] = choose(m.rights[id])
+		}
 	}
 }
 
@@ -193,6 +241,7 @@ func (m *model) remove(rt *rapid.T) {
 	m.installed = false
 	clear(m.approved)
 	clear(m.givenUp)
+	clear(m.rights)
 }
 
 func (m *model) tamper(*rapid.T) {
@@ -213,7 +262,8 @@ func (m *model) restart(rt *rapid.T) {
 func (m *model) check(rt *rapid.T) {
 	m.sessions++
 	for _, session := range []int{0, m.sessions} {
-		host := &witness{ran: map[string]edition{}, lost: rapid.SampledFrom([]string{"", "", "a", "b"}).Draw(rt, "lost")}
+		host := &witness{ran: map[string]edition{}, confined: map[string]bool{}}
+		host.lost = rapid.SampledFrom([]string{"", "", "a", "b"}).Draw(rt, "lost")
 		payload := fixture.Payload("PreToolUse", fixture.Keys{"session_id": fmt.Sprint(session)})
 		result := fixture.Must(m.desk.Dispatch(m.t.Context(), engine.Request{Processes: host, Payload: payload, Repeated: host.lost != ""}))(m.t)
 		passes := !result.Decision.ShouldBlock && result.Decision.PermissionDecision != hook.PermissionAsk
@@ -227,6 +277,8 @@ func (m *model) check(rt *rapid.T) {
 			switch {
 			case ran && (!isOn || got != want):
 				rt.Fatalf("session %d ran %+v for %s; the user approved %+v, and it is switched on: %t", session, got, id, want, isOn)
+			case ran && host.confined[id] != m.rights[id].confined:
+				rt.Fatalf("session %d ran %s with a Confinement: %t; the user's terms were %+v", session, id, host.confined[id], m.rights[id])
 			case isOn && !ran && passes:
 				rt.Fatalf("in session %d the call passed, and the approved guard %s was not asked", session, id)
 			case isOn && !ran && !hindered:
@@ -239,21 +291,22 @@ func (m *model) check(rt *rapid.T) {
 	}
 }
 
-// Nothing runs but what the user approved. And an approved guard is always asked,
-// or the call does not pass, until the user switches it off.
+// Nothing runs but what the user approved, and only as confined as they approved it. And an
+// approved guard is always asked, or the call does not pass, until the user switches it off.
 func TestWhatRunsIsExactlyWhatIsApproved(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(rt *rapid.T) {
 		m := &model{
 			t: t, desk: newDesk(t), sourceDir: t.TempDir(),
 			approved: map[string]edition{}, givenUp: map[string]edition{}, approvedAt: map[string]int{}, tampered: map[edition]bool{},
+			rights: map[string]rights{},
 		}
 		defer func() { _ = m.desk.Close() }()
 		m.update(rt)
 		rt.Repeat(map[string]func(*rapid.T){
 			"edit": m.edit, "install": m.install, "update": m.update, "rollback": m.rollback, "remove": m.remove,
 			"approve": m.approve, "approve again": m.approve, "reject": m.reject, "reject the update": m.rejectUpdate, "toggle": m.toggle,
-			"tamper": m.tamper, "restart": m.restart, "": m.check,
+			"amend": m.amend, "tamper": m.tamper, "restart": m.restart, "": m.check,
 		})
 		if findings := fixture.Must(m.desk.VerifyAudit())(t); len(m.tampered) == 0 && len(findings) > 0 {
 			rt.Fatalf("the audit finds %q in a ledger that nobody tampered with", findings)

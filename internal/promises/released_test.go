@@ -17,6 +17,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/nativehost"
 )
 
 // releasedMachine was written by release 0.1.0 and is never made again. There, in
@@ -77,6 +78,41 @@ func TestAMachineThatTheFirstReleaseConnectedWorksAsItDid(t *testing.T) {
 			t.Errorf("after disconnecting, %s is still there", path)
 		}
 	}
+}
+
+func TestTheFirstReleasesApprovalsKeepFullRightsUntilTheyAreNarrowed(t *testing.T) {
+	t.Parallel()
+	if err := nativehost.CanConfine(); err != nil {
+		t.Skip(err)
+	}
+	m := newMachine(t)
+	m.restoreReleased()
+	const guard = "claude-watch-1532f1"
+	expectLevel := func(when, id, want string) {
+		t.Helper()
+		got := m.tenterJSON("inspect", id).Get(`runtime_capabilities.#(candidate.kind=="hook").running.confinement`).Str
+		if got != want {
+			t.Errorf("%s, the hook of %s runs with the confinement %q; want %q", when, id, got, want)
+		}
+	}
+	for _, id := range []string{guard, "tally"} {
+		expectLevel("as it was stored", id, "none")
+		m.tenter("approve", id)
+		expectLevel("after approving it again", id, "none")
+	}
+
+	fixture.Write(t, m.folder, fixture.Files{"policy.toml": "require_confinement = true"})
+	m.mustContain("the way out", m.tenter("list"), "tenter approve "+guard+":", " --running --confine")
+	for _, id := range []string{guard, "tally"} {
+		expectLevel("under require_confinement", id, "")
+		m.tenter("approve", id, "--confine")
+		expectLevel("after --confine", id, "confined")
+	}
+	for _, c := range m.callersOf("claude") {
+		c.expect("the confined guard", c.runShell("rm -rf ~"), denied, "not on my watch")
+		c.expect("a harmless call", c.runShell("ls"), passed, "")
+	}
+	m.tenter("audit", "--verify")
 }
 
 // restoreReleased puts the released machine's files in place, with this machine's paths.

@@ -358,3 +358,19 @@ func TestAnEditStopsOnlyTheHookOfAGroupThatRunsIt(t *testing.T) {
 		t.Error("the edited script did not run once it was approved")
 	}
 }
+
+func TestChangingTheTermsOfWhatRunsAcceptsNoEdit(t *testing.T) {
+	t.Parallel()
+	s := newMachine(t).adoptGuard(denyingWith("approved"))
+	s.env = append(s.env, "NEWLY_READ=1")
+	s.saveScript(s.inHome("hooks/guard.sh"), `: "$NEWLY_READ"; `+denyingWith("edited"))
+	terms := s.tenterJSON("approve", s.id, "--running", "--on-failure", "block").Get("runtime_capabilities.0.terms|@ugly").Raw
+	if terms != `{"on_failure":"block"}` {
+		t.Errorf("the terms are %s; want on_failure alone, and no variable of the edited script", terms)
+	}
+	s.expectStatus("after its terms were changed", "modified")
+	s.expectCall("after its terms were changed", asked, "guard.sh changed")
+	s.saveScript(s.inHome("hooks/guard.sh"), denyingWith("approved"))
+	s.expectCall("once the edit is undone", denied, "approved")
+	s.tenter("audit", "--verify")
+}
