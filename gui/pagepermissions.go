@@ -32,7 +32,10 @@ func (p *reviewPage) editPermissions(edit review.Edit) {
 // answerRequest is about the copies that run. An update on the page follows, or approving it would undo the answer.
 func (p *reviewPage) answerRequest(edit review.Edit) {
 	p.w.saveEdit(edit, func() {
-		_ = p.draft(edit) // If the update cannot have it, its switch shows that.
+		// What the user gives to one source is not passed on to a namesake from another.
+		if edit.Hooks[0].Package.Source == p.plugin.Source {
+			_ = p.draft(edit) // If the update cannot have it, its switch shows that.
+		}
 	})
 }
 

@@ -74,8 +74,8 @@ type exampleTrial struct {
 	permissions *permissionsView
 	requests    *requestsView
 	offered     bool
-	// tried are the hashes of the hooks that the last trial ran.
-	tried    []string
+	// tried has the hooks that the last trial ran, on the terms that they had.
+	tried    review.Sheet
 	refusals []engine.Refusal
 	faults   []string
 }
@@ -100,7 +100,7 @@ func (t *exampleTrial) run() {
 		return refusals, ctx.Err()
 	}, func(refusals []engine.Refusal, err error) {
 		if w.succeeded("The trial did not end", err) {
-			t.tried, t.refusals, t.faults = each(hooks, func(c engine.Capability) string { return c.Hash }), refusals, faults
+			t.tried, t.refusals, t.faults = hooks, refusals, faults
 			t.permissions.draw()
 		}
 	})
@@ -108,11 +108,13 @@ func (t *exampleTrial) run() {
 
 // results is nil unless each of the confined hooks was in the last trial.
 func (t *exampleTrial) results(hooks review.Sheet) fyne.CanvasObject {
-	confined := hooks.Confined()
-	if len(confined) == 0 || slices.ContainsFunc(confined, func(c engine.Capability) bool { return !slices.Contains(t.tried, c.Hash) }) {
+	isUntried := func(c engine.Capability) bool {
+		return !slices.ContainsFunc(t.tried, func(tried engine.Capability) bool { return tried.Hash == c.Hash })
+	}
+	if confined := hooks.Confined(); len(confined) == 0 || slices.ContainsFunc(confined, isUntried) {
 		return nil
 	}
-	requests := hooks.Requests(t.refusals)
+	requests := hooks.Requests(t.refusals, t.tried)
 	t.requests.set(requests)
 	return kit.Column(8, kit.Rule(), kit.Text("In the trial").Strong(), bullets(kit.Cross, kit.Danger, t.faults), t.requests.view,
 		optional(len(requests)+len(t.faults) == 0, kit.Bullet(kit.Tick, kit.Good, kit.Text(review.TrialEnding(t.refusals)))))

@@ -12,7 +12,10 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 
+	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 const (
@@ -157,4 +160,17 @@ func TestActivityTellsWhatARunWasRefused(t *testing.T) {
 	u.notice()
 	u.click("a:h1")
 	u.sees("Refused", `It wanted to read "~/.config/tool/rules"`)
+}
+
+func TestAKeyInAnAllowedFolderIsARequestAndASwitchOfItsOwn(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(scripts("a", 1, `cat "$HOME/.ssh/id_test"`, ""))
+	home := engine.DecideOptions{Terms: trustdb.Terms{Allow: []reach.Permission{"read:~"}}}
+	fixture.Must(u.cli.Approve(t.Context(), "a", home))(t)
+	u.event()
+	u.launch().click("Allow")
+	u.click("Allow it")
+	u.seesNo("wanted to")
+	u.switchIs("Read your whole home folder", 1)
+	u.switchIs(`Read "~/.ssh/id_test"`, 1)
 }

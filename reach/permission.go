@@ -99,9 +99,12 @@ func (p Permission) Includes(other Permission) bool {
 	return otherPlace == place || strings.HasPrefix(otherPlace, strings.TrimSuffix(place, "/")+"/")
 }
 
-// IsIncludedIn reports whether any of some permissions includes p.
+// IsIncludedIn reports whether some permissions already give all that p would. A folder
+// does not give the places in it that open only when they are named, such as ~/.ssh.
 func (p Permission) IsIncludedIn(permissions []Permission) bool {
-	return slices.ContainsFunc(permissions, func(other Permission) bool { return other.Includes(p) })
+	return slices.ContainsFunc(permissions, func(other Permission) bool {
+		return other.Includes(p) && (other == PermitAll || other == p || !p.opensMoreThan(other))
+	})
 }
 
 // IsGivenBy is IsIncludedIn, but for a path that may have to be named itself: a

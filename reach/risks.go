@@ -72,6 +72,30 @@ func (p Permission) RunsCodeOutside() bool {
 	return writes && (!strings.HasPrefix(place, HomeFolder+"/.") || overlapsAny(place, codePaths))
 }
 
+// opensMoreThan reports whether p names a place that stays closed under a wider permission which includes it.
+func (p Permission) opensMoreThan(wider Permission) bool {
+	place, writes := p.Path()
+	widerPlace, _ := wider.Path()
+	if place == widerPlace {
+		return false
+	}
+	if namesSecretFile(path.Base(place)) {
+		return true
+	}
+	place, _ = fromHome(strings.TrimSuffix(place, "*"))
+	widerPlace, _ = fromHome(strings.TrimSuffix(widerPlace, "*"))
+	if writes && strings.HasPrefix(place, WorkspaceFolder) {
+		return strings.Count(place, "/.") > strings.Count(widerPlace, "/.") // As .git and agents' settings are named.
+	}
+	closed := slices.Concat(CredentialPaths, systemCredentialPaths)
+	if writes {
+		closed = append(closed, codePaths...)
+	}
+	return slices.ContainsFunc(closed, func(other string) bool {
+		return PermitRead(other).Includes(PermitRead(place)) && !PermitRead(other).Includes(PermitRead(widerPlace))
+	})
+}
+
 // namesSecretFile is true of a pattern too, if a secret file's name can start so.
 func namesSecretFile(relative string) bool {
 	start, isPattern := strings.CutSuffix(relative, "*")

@@ -95,7 +95,7 @@ close_window
 
 mkdir -p "$HOME/.config/house-rules"
 echo 'npm publish' >"$HOME/.config/house-rules/blocked.txt"
-script_plugin house-rules "Blocks the commands that your team has listed" commands=PreToolUse <<'SCRIPT'
+script_plugin house-rules "Blocks the commands that your team has listed" shell=PreToolUse <<'SCRIPT'
 if grep -qFf "$HOME/.config/house-rules/blocked.txt"; then
 	echo "That is against the house rules" >&2
 	exit 2

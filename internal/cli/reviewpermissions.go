@@ -201,27 +201,29 @@ func (s *reviewSession) edit(ctx context.Context, edit review.Edit) error {
 func (s *reviewSession) tryExamples(ctx context.Context, only []engine.Capability) error {
 	s.paragraph("", "", review.TrialTerms)
 	trial := engine.Trial{Env: os.Environ(), Processes: nativehost.Host{}}
-	refusals, faults := s.sheet(only).TryExamples(ctx, s.engine, trial, s.progress())
+	tried := s.sheet(only)
+	refusals, faults := tried.TryExamples(ctx, s.engine, trial, s.progress())
 	if ctx.Err() != nil {
 		return errQuit
 	}
 	for _, fault := range faults {
 		s.line(red, "%s", fault)
 	}
-	if err := s.askRequests(ctx, only, refusals); err != nil {
+	if err := s.askRequests(ctx, tried, refusals); err != nil {
 		return err
 	}
-	if len(s.sheet(only).Requests(refusals))+len(faults) == 0 {
+	if len(s.sheet(only).Requests(refusals, tried))+len(faults) == 0 {
 		s.paragraph(green, "", review.TrialEnding(refusals))
 	}
 	return nil
 }
 
 // askRequests asks about each thing that the hooks wanted, unless an earlier answer has settled it.
-func (s *reviewSession) askRequests(ctx context.Context, only []engine.Capability, refusals []engine.Refusal) error {
+func (s *reviewSession) askRequests(ctx context.Context, hooks review.Sheet, refusals []engine.Refusal) error {
 	var skipped []reach.Permission
 	for {
-		requests := slices.DeleteFunc(s.sheet(only).Requests(refusals), func(r review.Request) bool { return slices.Contains(skipped, r.ID) })
+		requests := s.sheet(hooks).Requests(refusals, hooks)
+		requests = slices.DeleteFunc(requests, func(r review.Request) bool { return slices.Contains(skipped, r.ID) })
 		if len(requests) == 0 {
 			return nil
 		}

@@ -9,16 +9,18 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/reach"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // changeOf approves a plugin, lays some files over it, and compares the update.
-func changeOf(t *testing.T, approved, update fixture.Files) review.Change {
+func changeOf(t *testing.T, approved, update fixture.Files, allow ...reach.Permission) review.Change {
 	t.Helper()
 	e := fixture.Must(engine.Open(engine.Options{Home: fixture.Home(t), CanConfine: alwaysConfines}))(t)
 	defer e.Close()
 	source := fixture.Folder(t, approved)
 	id := fixture.Must(e.Install(t.Context(), source, engine.InstallOptions{}))(t).ID
-	fixture.Must(e.Approve(t.Context(), id, engine.DecideOptions{}))(t)
+	fixture.Must(e.Approve(t.Context(), id, engine.DecideOptions{Terms: trustdb.Terms{Allow: allow}}))(t)
 	fixture.Write(t, source, update)
 	return fixture.Must(review.Compare(fixture.Must(e.Update(t.Context(), id, nil))(t)))(t)
 }

@@ -105,7 +105,7 @@ func TestARequestOffersOnlyWhatAPermissionWouldGrant(t *testing.T) {
 		refusal("p", job.Network, "192.0.2.1:443", reach.PermitNetwork),
 		refusal("p", job.Network, "UDP", reach.PermitNetwork),
 		refusal("other", job.Read, "/opt/x", "read:/opt/x"),
-	}) {
+	}, hooks) {
 		got = append(got, fmt.Sprint(request.Offer(), " ", request.Grants != nil && request.Allow().NeedsConfirmation()))
 	}
 	want := []string{
@@ -115,5 +115,21 @@ func TestARequestOffersOnlyWhatAPermissionWouldGrant(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("the offers, and whether each is confirmed, are %q; want %q", got, want)
+	}
+}
+
+func TestAWideFolderDoesNotTickTheCredentialsInIt(t *testing.T) {
+	for wide, c := range map[reach.Permission]struct{ declared, asked string }{
+		"read:~":             {`read = ["~/.ssh"]`, `Asks to read "~/.ssh", which stays off`},
+		"read:~/.config":     {`read = ["~/.config/gh/hosts.yml"]`, "which stays off"},
+		"read:${workspace}":  {`read = ["${workspace}/.env"]`, "which stays off"},
+		"write:${workspace}": {`write = ["${workspace}/.git"]`, `May read and change ".git" in the project`},
+		"read:~/.aws":        {`read = ["~/.aws/config"]`, "[]"},
+		"read:~/.tool":       {`read = ["~/.tool/rules"]`, "[]"},
+	} {
+		got := changeOf(t, fixture.Script("p", "true"), fixture.Script("p", "true", "permissions = { "+c.declared+" }"), wide)
+		if asked := fmt.Sprint(got.AsksForMore); !strings.Contains(asked, c.asked) {
+			t.Errorf("with %s allowed, an update that declares %s asks for %s; want %q", wide, c.declared, asked, c.asked)
+		}
 	}
 }

@@ -27,9 +27,9 @@ type Request struct {
 	ID reach.Permission
 }
 
-// Requests gathers the refusals of the hooks by what would settle them. It leaves out
-// those that the hooks' terms have settled, and those of any other hook.
-func (s Sheet) Requests(refusals []engine.Refusal) (requests []Request) {
+// Requests gathers the refusals of the hooks by what would settle them. It leaves out those of
+// any other hook, and those that have been settled since the hooks stood as in earlier.
+func (s Sheet) Requests(refusals []engine.Refusal, earlier Sheet) (requests []Request) {
 	// A refusal that comes again must neither move its request nor change its words.
 	refusals = slices.SortedFunc(slices.Values(refusals), func(a, b engine.Refusal) int {
 		return cmp.Or(cmp.Compare(a.ToKeepRefusing(), b.ToKeepRefusing()), strings.Compare(a.Hook, b.Hook))
@@ -37,7 +37,7 @@ func (s Sheet) Requests(refusals []engine.Refusal) (requests []Request) {
 	confined := s.Confined()
 	for _, refusal := range refusals {
 		i := slices.IndexFunc(confined, func(c engine.Capability) bool { return c.Plugin == refusal.Plugin && c.ID == refusal.Hook })
-		if i < 0 || isSettled(refusal, confined[i]) {
+		if i < 0 || isSettled(refusal, confined[i], earlier) {
 			continue
 		}
 		if len(requests) == 0 || requests[len(requests)-1].ID != refusal.ToKeepRefusing() {
@@ -51,8 +51,12 @@ func (s Sheet) Requests(refusals []engine.Refusal) (requests []Request) {
 	return requests
 }
 
-func isSettled(refusal engine.Refusal, c engine.Capability) bool {
-	return refusal.IsSettledBy(c.Terms.KeepRefusing) || refusal.Permission.IsIncludedIn(c.Terms.Allow)
+// isSettled counts only new permissions: a hook was refused in spite of those that it had.
+func isSettled(refusal engine.Refusal, c engine.Capability, earlier Sheet) bool {
+	added := where(c.Terms.Allow, func(id reach.Permission) bool {
+		return !slices.ContainsFunc(earlier, func(was engine.Capability) bool { return was.ID == c.ID && slices.Contains(was.Terms.Allow, id) })
+	})
+	return refusal.IsSettledBy(c.Terms.KeepRefusing) || refusal.Permission.IsIncludedIn(added)
 }
 
 func newRequest(refusal engine.Refusal) Request {
@@ -68,7 +72,8 @@ func WaitingRequests(plugin *engine.Plugin, refusals []engine.Refusal) []Request
 	if !plugin.Enabled || len(refusals) == 0 {
 		return nil
 	}
-	return RunningSheet(plugin).Requests(refusals)
+	running := RunningSheet(plugin)
+	return running.Requests(refusals, running)
 }
 
 // Offer says what Allow would really give, and to which hooks.

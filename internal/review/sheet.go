@@ -94,12 +94,6 @@ func (s Sheet) Switches(others ...reach.Permission) (switches []Switch) {
 			switches = append(switches, confined.switchFor(id))
 		}
 	}
-	// A path that lies in another which all have is no choice of its own.
-	switches = where(switches, func(narrower Switch) bool {
-		return !slices.ContainsFunc(switches, func(wider Switch) bool {
-			return wider.ID != narrower.ID && wider.ID.Includes(narrower.ID) && len(wider.Holders) == len(confined)
-		})
-	})
 	if s.CanConfine() || slices.ContainsFunc(s, IsStranded) {
 		switches = append(switches, s.switchFor(reach.PermitAll))
 	}

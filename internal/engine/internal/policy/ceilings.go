@@ -208,7 +208,7 @@ func (f File) judgeEscapes(s subject) Breach {
 }
 
 func (f File) exempts(permission reach.Permission) bool {
-	return permission.IsIncludedIn(f.ExemptPermissions)
+	return slices.ContainsFunc(f.ExemptPermissions, func(exempt reach.Permission) bool { return exempt.Includes(permission) })
 }
 
 func byPolicyAlone(rule, change string) Breach {
