@@ -47,7 +47,8 @@ func TestGuardCountsThoughTheServerIsLostWhileItRuns(t *testing.T) {
 func loseServerInAPatch(t *testing.T, signal syscall.Signal, flags ...string) (caller, answer) {
 	m := newMachine(t)
 	m.approve(claudeGuard("g", "Write",
-		`echo $$ >>runs; until test -e go; do sleep 0.02; done; grep -q 'file_path":"[^"]*file5' || exit 0; echo fifth >&2; exit 2`), "workspace")
+		`echo $$ >>runs; until test -e go; do sleep 0.02; done; grep -q 'file_path":"[^"]*file5' || exit 0; echo fifth >&2; exit 2`),
+		"workspace")
 	server, c := m.serve(), m.relayOf("codex")
 	patch := "*** Begin Patch\n"
 	for i := 1; i <= 5; i++ {
@@ -98,13 +99,34 @@ func TestGuardGetsBackTheTimeThatWeWereStopped(t *testing.T) {
 
 func TestGuardThatRefusedWhileWeWereStoppedStillDenies(t *testing.T) {
 	t.Parallel()
+	for c, got := range answersAfterBeingStopped(t, "all") {
+		c.expect("after being stopped", got, denied, "no")
+	}
+}
+
+// A confined guard stops with its supervisor. It gets its own time back, but not the agent's.
+func TestConfinedGuardThatWeHeldUpNeverPassesTheCall(t *testing.T) {
+	t.Parallel()
+	for c, got := range answersAfterBeingStopped(t, "workspace") {
+		if hasLimit(c) && got.outcome == asked {
+			c.expect("after being stopped past the agent's limit", got, asked, "Tenterhook was stopped")
+		} else {
+			c.expect("after being stopped", got, denied, "no")
+		}
+	}
+}
+
+func hasLimit(c caller) bool { return c.agent == "codex" || c.agent == "muse" }
+
+// answersAfterBeingStopped stops all our programs while a guard with a permission is told to deny.
+func answersAfterBeingStopped(t *testing.T, permission string) map[caller]answer {
 	m := newMachine(t)
-	m.approve(fixture.Script("g", deniesWhenTold, `timeout = "3s"`, `on_failure = "continue"`), "workspace")
+	m.approve(fixture.Script("g", deniesWhenTold, `timeout = "3s"`, `on_failure = "continue"`), permission)
 	stopped := []*os.Process{m.serve()}
 	waits := map[caller]func() answer{}
 	for i, c := range m.callers() {
 		command := c.hookCommand()
-		if c.agent == "codex" || c.agent == "muse" {
+		if hasLimit(c) {
 			command.Args = append(command.Args, "--agent-timeout", "6s") // This passes too.
 		}
 		waits[c] = c.start(command, c.shellCall("ls"))
@@ -119,9 +141,11 @@ func TestGuardThatRefusedWhileWeWereStoppedStillDenies(t *testing.T) {
 		_ = process.Signal(syscall.SIGCONT)
 		time.Sleep(20 * time.Millisecond) // The server wakes first, with no outcome in yet.
 	}
+	answers := map[caller]answer{}
 	for c, wait := range waits {
-		c.expect("after being stopped", wait(), denied, "no")
+		answers[c] = wait()
 	}
+	return answers
 }
 
 func TestUserIsAskedWhenWeLackTheDescriptorsToStartAGuard(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -183,9 +184,18 @@ func (h *Hook) run(ctx context.Context, event Event, part Part) (run Run) {
 	return run
 }
 
+// isLongOverdue reports whether the deadline passed so long ago that we cannot have been running then.
+func isLongOverdue(ctx context.Context) bool {
+	deadline, has := ctx.Deadline()
+	return has && time.Since(deadline) > 2*time.Second
+}
+
 func (r Run) read(ctx context.Context) verdict.Answer {
 	answer := verdict.Read(r.question, r.Outcome)
 	switch {
+	case answer.Status == hook.RunCancelled && r.Hook().Reach.Confined && isLongOverdue(ctx):
+		// A confined process waits for its supervisor, so it could not finish meanwhile.
+		return verdict.Unavailable("Tenterhook was stopped until the agent's own time limit had passed; try the call again")
 	case answer.Status == hook.RunCancelled && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return verdict.Answer{Status: hook.RunTimedOut, Fault: "hook was still running when the agent's own time limit came"}
 	case !answer.Status.Judged() && r.Handicap != nil:
