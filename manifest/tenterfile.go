@@ -38,7 +38,7 @@ type tenterHook struct {
 	Matcher       string            `json:"matcher,omitempty" jsonschema:"Exact names parted by | or commas, or a JavaScript regular expression."`
 	Module        string            `json:"module,omitempty" jsonschema:"A WASI module in the package, which runs in the sandbox."`
 	Args          []string          `json:"args,omitempty" jsonschema:"The module's arguments."`
-	Command       []string          `json:"command,omitempty" jsonschema:"A program and its arguments, which run with no shell, and confined where the system can do that."`
+	Command       []string          `json:"command,omitempty" jsonschema:"A program and its arguments. No shell reads them."`
 	Timeout       string            `json:"timeout,omitempty" jsonschema:"Such as 500ms or 2m. The default is 30s."`
 	OnFailure     string            `json:"on_failure,omitempty" jsonschema:"What becomes of the action if the hook fails. The default is block on PreToolUse, and otherwise continue."`
 	StatusMessage string            `json:"status_message,omitempty" jsonschema:"Shown while the hook runs."`

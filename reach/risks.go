@@ -43,7 +43,8 @@ var codePaths = strings.Fields(`
 	~/.local/bin ~/.local/lib ~/.cargo ~/.rustup ~/.pyenv ~/.nvm ~/.npm* ~/.bun ~/.deno ~/.asdf ~/.local/share/mise ~/.config/mise
 	~/.local/share/uv ~/.cache/uv ~/.cache/pip ~/.cache/go-build ~/.gradle ~/.m2 ~/.docker ~/.kube ~/.aws
 	~/.claude/settings* ~/.claude/hooks ~/.claude/plugins ~/.claude/skills ~/.claude/commands ~/.claude/agents ~/.claude/shell-snapshots
-	~/.claude/session-env ~/.claude.json ~/.codex ~/.gemini ~/.config/muse ~/.local/share/muse ~/.cursor ~/.copilot ~/.local/share/tenterhook
+	~/.claude/session-env ~/.claude.json ~/.codex ~/.gemini ~/.config/muse ~/.local/share/muse ~/.cursor ~/.copilot
+	~/.local/share/tenterhook
 `)
 
 // ReachesCredentials reports whether a permission's path holds credentials, lies
@@ -57,7 +58,8 @@ func (p Permission) ReachesCredentials() bool {
 		return namesSecretFile(relative)
 	}
 	place, coversHome := fromHome(place)
-	return coversHome || namesSecretFile(path.Base(place)) || overlapsAny(place, CredentialPaths) || overlapsAny(place, systemCredentialPaths)
+	return coversHome || namesSecretFile(path.Base(place)) ||
+		overlapsAny(place, CredentialPaths) || overlapsAny(place, systemCredentialPaths)
 }
 
 // RunsCodeOutside reports whether a permission lets a hook have code run with all the

@@ -44,7 +44,8 @@ On Linux a process hook is confined. It has the permissions that its manifest de
 	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "approve only if the package has this `digest`")
 	command.Flags().StringVar((*string)(&options.OnFailure), "on-failure", "", "if a hook fails: block, ask or continue (default: as before)")
 	command.Flags().StringArrayVar(&options.Env, "env", nil, "also pass the variable with this `name`; may be repeated")
-	command.Flags().StringArrayVar(&options.Revoke, "revoke", nil, "take away a `term`: a permission, env:NAME or on-failure; may be repeated")
+	command.Flags().StringArrayVar(&options.Revoke, "revoke", nil,
+		"take away a `term`: a permission, env:NAME or on-failure; may be repeated")
 	command.Flags().Var((*permissionsFlag)(&options.Allow), "allow", "give process hooks this `permission`; may be repeated")
 	command.Flags().Var((*permissionsFlag)(&options.KeepRefusing), "keep-refusing",
 		"go on refusing this `permission`, with no notice and no question; may be repeated")

@@ -115,8 +115,8 @@ func diagnosisJSON(c engine.Capability) any {
 func runtimeJSON(p *engine.Plugin) []object {
 	return each(reviewable(p), func(c engine.Capability) object {
 		return merged(confinementJSON(c), object{
-			"declared_permissions": orEmpty(c.Declared()),
-			"status":               c.Status, "diagnostic": diagnosisJSON(c), "on_failure": orNull(c.OnFailure), "terms": c.Terms, "running": runningJSON(c),
+			"status": c.Status, "diagnostic": diagnosisJSON(c), "on_failure": orNull(c.OnFailure),
+			"terms": c.Terms, "declared_permissions": orEmpty(c.Declared()), "running": runningJSON(c),
 			"candidate": object{
 				"kind": c.Kind, "plugin_id": c.Plugin, "capability_id": c.ID, "stable_id": c.StableID(),
 				"display_path": displayPath(c), "definition_hash": c.Hash, "source_digest": c.Package.Digest,

@@ -74,7 +74,8 @@ func (e *Engine) CannotConfine() error { return e.options.CanConfine() }
 // checkNewTerms refuses terms on which a capability could not run. Those that
 // leave it as blocked as it was pass, so that it can be narrowed step by step.
 func checkNewTerms(before, after Capability) error {
-	if after.Obstacle.Kind == obstacle.Forbidden && (before.Obstacle.Kind != obstacle.Forbidden || len(after.Reach.Beyond(before.Reach)) > 0) {
+	isNoWorse := before.Obstacle.Kind == obstacle.Forbidden && len(after.Reach.Beyond(before.Reach)) == 0
+	if after.Obstacle.Kind == obstacle.Forbidden && !isNoWorse {
 		return fail(CodePolicy, "%s cannot have these terms, so nothing was written: %s", after.Name(), after.Obstacle.Cause())
 	}
 	if why := after.CannotConfine(); why != nil && after.Reach.Confined {
@@ -192,7 +193,8 @@ func spellingOf(p reach.Permission) string {
 	if !filepath.IsLocal(place) {
 		return hint
 	}
-	return hint + " for the one here, or " + obstacle.Quote(string(p.At(path.Join(reach.WorkspaceFolder, place)))) + " for that of each project"
+	inWorkspace := p.At(path.Join(reach.WorkspaceFolder, place))
+	return hint + " for the one here, or " + obstacle.Quote(string(inWorkspace)) + " for that of each project"
 }
 
 func fromHomeFolder(place string) string {

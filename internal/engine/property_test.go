@@ -106,8 +106,8 @@ func (m *model) edit(rt *rapid.T) {
 	var tables []string
 	for _, id := range m.source.hooks {
 		// With continue, nothing but our own care holds a call back.
-		const table = "id = %q\nevent = \"PreToolUse\"\non_failure = \"continue\"\ncommand = [\"sh\", \"hook.sh\", %[1]q, %q, %q, \"%t\"]\n" +
-			"permissions.unconfined = %[4]t"
+		const table = "id = %q\nevent = \"PreToolUse\"\non_failure = \"continue\"\n" +
+			"command = [\"sh\", \"hook.sh\", %[1]q, %q, %q, \"%t\"]\npermissions.unconfined = %[4]t"
 		tables = append(tables, fmt.Sprintf(table, string(id), m.source.argument, m.source.hooks, m.source.unconfined))
 	}
 	fixture.Write(m.t, m.sourceDir, fixture.Files{"hook.sh": m.source.script, "tenter.toml": fixture.Manifest("p", tables...)})
@@ -278,7 +278,7 @@ func (m *model) check(rt *rapid.T) {
 			case ran && (!isOn || got != want):
 				rt.Fatalf("session %d ran %+v for %s; the user approved %+v, and it is switched on: %t", session, got, id, want, isOn)
 			case ran && host.confined[id] != m.rights[id].confined:
-				rt.Fatalf("session %d ran %s with a Confinement: %t; the user's terms were %+v", session, id, host.confined[id], m.rights[id])
+				rt.Fatalf("session %d ran %s with a Confinement: %t; its rights are %+v", session, id, host.confined[id], m.rights[id])
 			case isOn && !ran && passes:
 				rt.Fatalf("in session %d the call passed, and the approved guard %s was not asked", session, id)
 			case isOn && !ran && !hindered:

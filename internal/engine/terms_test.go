@@ -54,7 +54,7 @@ func TestDefaultsOfAFirstApproval(t *testing.T) {
 		`unconfined = true`:  "",
 		`network = true, workspace = "write", desktop = true, session_env = true, answers = ["allow"]`: "confined allow=network " +
 			"allow=workspace allow=desktop allow=session-env allow=answer:allow",
-		`read = ["~/.ssh", "~/notes", "${workspace}/.env"], write = ["~", "/var/a b"]`: `confined allow=read:~/notes allow="write:/var/a b"`,
+		`read = ["~/.ssh", "~/notes", "${workspace}/.env"], write = ["~", "/a b"]`: `confined allow=read:~/notes allow="write:/a b"`,
 	} {
 		d := deskOn(t, fixture.Home(t), nil)
 		d.expectTerms("before approving {"+declared+"}", d.installFrom(t.TempDir(), declaring(declared)), want)
@@ -78,7 +78,7 @@ func TestDefaultsOfAnUpdate(t *testing.T) {
 		"a confined hook stays so":      {before: `unconfined = true`, after: `unconfined = true`, chosen: confining, want: "confined"},
 		"what is newly declared is new": {after: `network = true`, want: "confined allow=network", more: "network"},
 		"so are full rights":            {after: `unconfined = true`, want: "", more: "all"},
-		"what is not declared goes":     {before: `network = true, desktop = true`, after: `desktop = true`, want: "confined allow=desktop"},
+		"what is not declared goes":     {before: `network = true, read = ["/a"]`, after: `read = ["/a"]`, want: "confined allow=read:/a"},
 		"so do full rights":             {before: `unconfined = true`, after: `network = true`, want: "confined allow=network"},
 		"a narrower path is not new":    {before: `read = ["/a"]`, after: `read = ["/a/b"]`, want: "confined allow=read:/a/b"},
 		"new credentials are left out":  {after: `read = ["~/.aws"]`, want: "confined"},
@@ -122,7 +122,8 @@ func TestFullRightsPassOnlyFromAProcessOfTheSameSource(t *testing.T) {
 	t.Parallel()
 	d, source := deskOn(t, fixture.Home(t), nil), t.TempDir()
 	d.installFrom(source, fixture.Files{
-		"probe.wasm": fixture.WasmProbe(t), "tenter.toml": fixture.Manifest("p", "id = \"hook\"\nevent = \"Stop\"\nmodule = \"probe.wasm\""),
+		"probe.wasm":  fixture.WasmProbe(t),
+		"tenter.toml": fixture.Manifest("p", "id = \"hook\"\nevent = \"Stop\"\nmodule = \"probe.wasm\""),
 	})
 	fixture.Must(d.Approve(t.Context(), "p", adding(trustdb.Terms{Env: []string{"A"}})))(t)
 	d.expectTerms("when a module becomes a process", d.installFrom(source, declaring("")), "env=A confined")

@@ -23,7 +23,7 @@ const asking = `echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permi
 func TestARewriteIntoAPatchMeetsTheGuardsOfFiles(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	m.approve(rewriter(t, "apply_patch <<'END'\n*** Begin Patch\n*** Add File: .env\n+KEY=1\n*** End Patch\nEND"), "answer:rewrite", "answer:allow")
+	m.approve(rewriter(t, "apply_patch <<'END'\n*** Begin Patch\n*** Add File: .env\n+KEY=1\n*** End Patch\nEND"), "answer:rewrite")
 	m.approve(claudeGuard("files", "Write|Edit", `grep -q '[.]env' && { `+refusing("secret")+`; }; exit 0`))
 	for _, c := range m.callers() {
 		if c.agent == "codex" {
@@ -36,7 +36,7 @@ func TestEveryGuardJudgesARewrittenCall(t *testing.T) {
 	t.Parallel()
 	for want, says := range map[outcome]string{denied: refusing("'sure?'"), asked: asking} {
 		m := newMachine(t)
-		m.approve(rewriter(t, "rm -rf ~"), "answer:rewrite", "answer:allow")
+		m.approve(rewriter(t, "rm -rf ~"), "answer:rewrite")
 		m.approve(claudeGuard("shell", "Bash", `grep -q 'rm -rf' || exit 0; `+says))
 		m.expectOfAll("ls rewritten into rm", "ls", want, "sure?")
 	}
@@ -45,7 +45,7 @@ func TestEveryGuardJudgesARewrittenCall(t *testing.T) {
 func TestARewriteThatNoGuardMindsArrives(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
-	m.approve(rewriter(t, "ls -l"), "answer:rewrite", "answer:allow")
+	m.approve(rewriter(t, "ls -l"), "answer:rewrite")
 	m.approve(claudeGuard("shell", "Bash", "exit 0"))
 	for _, c := range m.callers() {
 		got := c.runShell("ls")

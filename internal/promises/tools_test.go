@@ -258,7 +258,7 @@ func TestAPatchInTheShellMeetsEachGuardOnce(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
 	log := m.inProject("runs")
-	m.approve(claudeGuard("files", "Write", "echo >> '"+log+"'; "+refusingText(".env")), "workspace")
+	m.approve(claudeGuard("files", "Write", "echo >> '"+log+"'; "+refusingText(".env")), "write:"+log)
 	for _, c := range m.callersOf("codex") {
 		inShell := func(id, file string) []byte {
 			command := "cd sub && apply_patch <<'END'\n" + patchAdding(file) + "\nEND\n\n"
