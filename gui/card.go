@@ -113,7 +113,8 @@ func (c *card) content(summary review.Summary) fyne.CanvasObject {
 		c.conditions(summary),
 		kit.Row(8,
 			optional(c.Hook != nil && p.candidate == nil, kit.NewButton("Try it", func() { p.w.tryHook(c.offered(), c.warnings) })),
-			optional(!c.Dropped && (c.Hook != nil || len(summary.Withheld)+len(c.terms.Env) > 0), kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
+			optional(!c.Dropped && (c.Hook != nil || len(summary.Withheld)+len(c.terms.Env) > 0),
+				kit.NewButton("Your terms…", func() { c.askTerms(summary) })),
 			kit.Spring(), optional(ownButtons, c.reject), optional(ownButtons, c.approve)))
 }
 

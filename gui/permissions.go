@@ -167,7 +167,8 @@ func permissionNote(p review.Permission) fyne.CanvasObject {
 func (v *permissionsView) keptRows(hooks review.Sheet) fyne.CanvasObject {
 	rows := each(hooks.Kept(), func(kept review.Kept) fyne.CanvasObject {
 		words := kit.Text(kept.String())
-		return kit.Row(10, kit.Grow(kit.Bullet(kit.Barred, kit.Muted, words)), kit.NewButton("Ask me again", func() { v.change(kept.TakeBack()) }))
+		takeBack := kit.NewButton("Ask me again", func() { v.change(kept.TakeBack()) })
+		return kit.Row(10, kit.Grow(kit.Bullet(kit.Barred, kit.Muted, words)), takeBack)
 	})
 	return optional(len(rows) > 0, kit.Column(6, rows...))
 }

@@ -41,17 +41,17 @@ func scripts(name string, count int, script, extra string) fixture.Files {
 	return fixture.Files{"tenter.toml": fixture.Manifest(name, hooks...) + extra, "hook.sh": script}
 }
 
-// runsOn checks the terms of each approved hook that runs.
-func (u *user) runsOn(id string, want ...string) {
+// runsOn checks the terms of each approved hook of the plugin "a".
+func (u *user) runsOn(want ...string) {
 	u.Helper()
 	var got []string
-	for _, c := range u.plugin(id).Capabilities {
+	for _, c := range u.plugin("a").Capabilities {
 		if c.InUse().IsApproved() {
 			got = append(got, c.InUse().Terms.String())
 		}
 	}
 	if fmt.Sprintf("%q", got) != fmt.Sprintf("%q", want) {
-		u.Fatalf("the hooks of %s run on the terms %q, want %q", id, got, want)
+		u.Fatalf("the hooks run on the terms %q, want %q", got, want)
 	}
 }
 
@@ -75,7 +75,7 @@ func TestAConfinedHookIsApprovedWithNoFurtherQuestion(t *testing.T) {
 	u.launch().sees("Confined", "Permissions", "A confined hook can read this project", "Confined: reads this project, no network")
 	u.seesNo("all your rights")
 	u.click("Approve")
-	u.runsOn("a", "confined")
+	u.runsOn("confined")
 }
 
 func TestEachLevelHasAShapeOfItsOwn(t *testing.T) {
@@ -110,12 +110,12 @@ func TestNineHooksShareOneSetOfSwitches(t *testing.T) {
 	u.click("For h9…")
 	u.click("All 9 hooks")
 	u.sees("Use the network", "Only for 8 hooks", "Use the desktop", "Only for the hook h9")
-	u.runsOn("a")
+	u.runsOn()
 	u.click("Approve all")
-	u.runsOn("a", append(slices.Repeat([]string{"confined allow=network"}, 8), "confined allow=desktop")...)
+	u.runsOn(append(slices.Repeat([]string{"confined allow=network"}, 8), "confined allow=desktop")...)
 
 	u.click("Use the network")
-	u.runsOn("a", append(slices.Repeat([]string{"confined"}, 8), "confined allow=desktop")...)
+	u.runsOn(append(slices.Repeat([]string{"confined"}, 8), "confined allow=desktop")...)
 }
 
 func TestDeclaredPermissionsStartOnButCredentialsNever(t *testing.T) {
@@ -132,10 +132,10 @@ func TestDeclaredPermissionsStartOnButCredentialsNever(t *testing.T) {
 	u.press(fyne.KeyReturn)
 	u.switchIs(key, 0)
 	u.click("Approve")
-	u.runsOn("a", "confined allow=read:~/.config/tool")
+	u.runsOn("confined allow=read:~/.config/tool")
 	u.click(key)
 	u.click("Allow it")
-	u.runsOn("a", "confined allow=read:~/.config/tool allow=read:~/.ssh")
+	u.runsOn("confined allow=read:~/.config/tool allow=read:~/.ssh")
 }
 
 func TestAPathIsAddedAndTakenAway(t *testing.T) {
@@ -151,9 +151,9 @@ func TestAPathIsAddedAndTakenAway(t *testing.T) {
 	u.fill(hint, filepath.Join(u.home, ".Zoë's notes")+"/")
 	u.click("Read and change")
 	u.click("Add")
-	u.runsOn("a", `confined allow="write:~/.Zoë's notes"`)
+	u.runsOn(`confined allow="write:~/.Zoë's notes"`)
 	u.click(`Read and change "~/.Zoë's notes"`)
-	u.runsOn("a", "confined")
+	u.runsOn("confined")
 	u.switchIs(`Read and change "~/.Zoë's notes"`, 0)
 }
 
@@ -169,10 +169,10 @@ func TestFullRightsAreDeliberateAndAButtonEndsThem(t *testing.T) {
 	u.sees("No sandbox", "The hook hook has all your rights", "Runs as you, with no sandbox")
 	u.click("Approve")
 	u.click("Approve with no sandbox")
-	u.runsOn("a", "")
+	u.runsOn("")
 	u.ctrl(fyne.Key2)
 	u.click("Confine it")
-	u.runsOn("a", "confined")
+	u.runsOn("confined")
 	u.sees("Confined: reads this project")
 }
 
@@ -184,12 +184,12 @@ func TestASwitchNeverAcceptsAWaitingUpdate(t *testing.T) {
 	u.launch().sees("Asks for more", "May change this project's files")
 	u.click("Show all switches")
 	u.click("Use the desktop")
-	u.runsOn("a", "confined")
+	u.runsOn("confined")
 	u.ctrl(fyne.Key2)
 	u.click("Show all switches")
 	u.switchIs("Change this project's files", 0)
 	u.click("Use the network")
-	u.runsOn("a", "confined allow=network")
+	u.runsOn("confined allow=network")
 	u.ledgerHas("a", modified)
 }
 
@@ -210,7 +210,7 @@ func TestAMachineThatCannotConfineSaysWhy(t *testing.T) {
 	u.seesNo("Use the network")
 	u.click("Approve")
 	u.click("Approve with no sandbox")
-	u.runsOn("a", "")
+	u.runsOn("")
 }
 
 func TestAnApprovalThatThisMachineCannotEnforceSaysSo(t *testing.T) {
@@ -225,7 +225,7 @@ func TestAnApprovalThatThisMachineCannotEnforceSaysSo(t *testing.T) {
 	u.seesNo("--")
 	u.click("Run with all your rights")
 	u.click("Allow it")
-	u.runsOn("a", "")
+	u.runsOn("")
 }
 
 func TestAPolicyKeepsASwitchOffAndSaysWhy(t *testing.T) {
@@ -250,5 +250,5 @@ func TestConfiningLiftsAPolicysBlockBeforeApproving(t *testing.T) {
 	u.sees("Blocked")
 	u.click("Confine it")
 	u.click("Approve")
-	u.runsOn("a", "confined")
+	u.runsOn("confined")
 }

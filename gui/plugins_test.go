@@ -33,7 +33,8 @@ func TestInstallFromAFolderAndFromADroppedZip(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "café plugin.zip")
 	file := fixture.Must(os.Create(path))(t)
 	archive := zip.NewWriter(file)
-	if err := archive.AddFS(os.DirFS(fixture.Folder(t, fixture.Script("b", "true", fullRights)))); err != nil || archive.Close() != nil || file.Close() != nil {
+	source := fixture.Folder(t, fixture.Script("b", "true", fullRights))
+	if err := archive.AddFS(os.DirFS(source)); err != nil || archive.Close() != nil || file.Close() != nil {
 		t.Fatal("the zip was not written", err)
 	}
 	u.do(func() { u.w.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(path)}) })

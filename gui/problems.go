@@ -43,7 +43,8 @@ const seeAgents = "The Agents screen has its fix."
 func (w *Window) allProblems() []review.Problem {
 	all := slices.Concat(where(w.updateFaults, func(p review.Problem) bool { return w.state.plugin(p.Plugin) != nil }), w.problems)
 	if err := w.state.requestsErr; err != nil && w.state.err == nil {
-		all = append(all, review.Problem{Serious: true, What: safetext.Line(err.Error()), Fix: "Delete that file. The next run makes it again."})
+		const fix = "Delete that file. The next refusal makes it again."
+		all = append(all, review.Problem{Serious: true, What: review.Cause(err), Fix: fix})
 	}
 	for _, agent := range w.checkup.Agents {
 		for _, fault := range where(agent.Problems, isFault) {

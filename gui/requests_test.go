@@ -46,9 +46,9 @@ func TestARefusalAppearsOnceForAllHooksAndIsAllowed(t *testing.T) {
 	}
 	u.ctrl(fyne.KeyReturn)
 	u.press(fyne.KeyReturn)
-	u.runsOn("a", "confined", "confined", "confined")
+	u.runsOn("confined", "confined", "confined")
 	u.click("Allow")
-	u.runsOn("a", slices.Repeat([]string{"confined allow=read:~/.config/tool"}, 3)...)
+	u.runsOn(slices.Repeat([]string{"confined allow=read:~/.config/tool"}, 3)...)
 	u.event()
 	u.notice()
 	u.seesNo("wanted to")
@@ -59,12 +59,12 @@ func TestAKeptRefusalIsListedAndCanBeTakenBack(t *testing.T) {
 	u, _ := refused(t, 1, readsRules)
 	u.ctrl(fyne.Key2)
 	u.click(wantsRules, "Keep refusing")
-	u.runsOn("a", "confined keep_refusing=read:~/.config/tool")
+	u.runsOn("confined keep_refusing=read:~/.config/tool")
 	u.event()
 	u.notice()
 	u.seesNo("wanted to")
 	u.click(`You keep refusing to let the hook h1 read "~/.config/tool"`, "Ask me again")
-	u.runsOn("a", "confined")
+	u.runsOn("confined")
 	u.event()
 	u.notice()
 	u.sees(wantsRules)
@@ -77,7 +77,7 @@ func TestAllowingCredentialsAsksOnceMore(t *testing.T) {
 	u.click("Allow")
 	u.sees("This reaches your credentials", "Cancel", "Allow it")
 	u.press(fyne.KeyReturn)
-	u.runsOn("a", "confined")
+	u.runsOn("confined")
 }
 
 func TestAnAnswerLeavesAnUpdateWaitingAndCarriesOverToIt(t *testing.T) {
@@ -89,7 +89,7 @@ func TestAnAnswerLeavesAnUpdateWaitingAndCarriesOverToIt(t *testing.T) {
 	u.ledgerHas("a", modified)
 	u.click("Approve")
 	u.ledgerHas("a", approved)
-	u.runsOn("a", "confined allow=read:~/.config/tool")
+	u.runsOn("confined allow=read:~/.config/tool")
 }
 
 func TestANewRequestTakesNoClickAtFirstAndIsNews(t *testing.T) {
@@ -136,9 +136,9 @@ func TestATrialOnExamplesIsSettledBeforeApproving(t *testing.T) {
 	u.click("See what it needs…")
 	u.click("Start the trial")
 	u.sees("nothing more was wanted")
-	u.runsOn("a")
+	u.runsOn()
 	u.click("Approve all")
-	u.runsOn("a", slices.Repeat([]string{"confined allow=read:~/.config/tool keep_refusing=write:~/.config/other"}, 2)...)
+	u.runsOn(slices.Repeat([]string{"confined allow=read:~/.config/tool keep_refusing=write:~/.config/other"}, 2)...)
 	if fixture.Exists(filepath.Join(u.home, ".config/other/log")) {
 		t.Error("the trial wrote in the user's home folder")
 	}
@@ -149,7 +149,8 @@ func TestTryingAnUnapprovedProcessIsConfinedAndAsksNothing(t *testing.T) {
 	u.install(scripts("a", 1, readsRules, fullRights))
 	u.launch().click("Try it")
 	u.click("Run")
-	u.sees("Asks you first: it was refused something", "it ran confined", `It wanted to read "~/.config/tool/rules", and was refused`, `the permission to read "~/.config/tool"`)
+	u.sees("Asks you first: it was refused something", "it ran confined",
+		`It wanted to read "~/.config/tool/rules", and was refused`, `the permission to read "~/.config/tool"`)
 	u.seesNo("the rules")
 	u.seesNo("tenter ")
 }

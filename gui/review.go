@@ -57,7 +57,8 @@ func (s *reviewScreen) update() {
 		s.frame.showContent()
 	case len(s.list.Items()) > 0:
 		s.frame.showContent()
-		kit.Fill(s.detail, kit.Empty(kit.Inbox, "Something new waits for you", "Nothing runs, or gets a permission, until you say so.", kit.NewButton("Start the review", s.openNext).Primary()))
+		kit.Fill(s.detail, kit.Empty(kit.Inbox, "Something new waits for you", "Nothing runs, or gets a permission, until you say so.",
+			kit.NewButton("Start the review", s.openNext).Primary()))
 	case len(w.state.plugins) == 0:
 		s.frame.instead(fmt.Sprint("welcome", w.samples), w.welcome)
 	case w.checkup.unconnected():

@@ -182,7 +182,8 @@ func TestTermsGoToOneHookAlone(t *testing.T) {
 	u.click("Approve all")
 	u.click("Approve with no sandbox")
 	hooks := u.plugin("a").Capabilities
-	if first, other := hooks[0], hooks[1]; first.OnFailure != manifest.FailAsk || !slices.Equal(first.Terms.Env, []string{"PANE_ID"}) || review.OtherTerms(other.Terms) != "" {
+	first, other := hooks[0], hooks[1]
+	if first.OnFailure != manifest.FailAsk || !slices.Equal(first.Terms.Env, []string{"PANE_ID"}) || review.OtherTerms(other.Terms) != "" {
 		t.Fatalf("the terms are %q and %q", first.Terms, other.Terms)
 	}
 }

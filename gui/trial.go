@@ -125,7 +125,8 @@ func (t *trial) report(result engine.Result) []fyne.CanvasObject {
 			verdict, glyph, tone = []string{"It failed, and the agent would go on without its answer"}, kit.Warning, kit.Caution
 		}
 		details = append(details, textFact("Time", duration(result.Details[i].Duration)), textFact("Ended", ending), textFact("Fault", safetext.Block(string(run.Error))),
-			textFact("Message", safetext.Block(string(run.SystemMessage))), bullets(kit.Barred, kit.Caution, refused), stream("Output", run.Stdout), stream("Error output", run.Stderr))
+			textFact("Message", safetext.Block(string(run.SystemMessage))), bullets(kit.Barred, kit.Caution, refused),
+			stream("Output", run.Stdout), stream("Error output", run.Stderr))
 	}
 	return append([]fyne.CanvasObject{
 		kit.Callout(tone, kit.Bullet(glyph, tone, kit.Text(verdict[0]).Strong().In(tone)), bullets(kit.Info, kit.Muted, verdict[1:])),

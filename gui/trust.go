@@ -44,7 +44,8 @@ func newTrustScreen(w *Window) screen {
 			s.chosen = i
 			w.redraw()
 		}).Framed()
-		s.totals, s.tiles, tiles.Objects = append(s.totals, total), append(s.tiles, tile), append(tiles.Objects, kit.Grow(kit.Wide(72, tile)))
+		s.totals, s.tiles = append(s.totals, total), append(s.tiles, tile)
+		tiles.Objects = append(tiles.Objects, kit.Grow(kit.Wide(72, tile)))
 	}
 	s.timeline, s.results = kit.NewList(newDeedRow, s.describe), newEither(s.matrix.view)
 	s.timeline.HideSeparators = true

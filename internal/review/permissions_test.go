@@ -75,7 +75,8 @@ func TestAnUpdateNamesEachNewPermission(t *testing.T) {
 		got := changeOf(t, declaring(c.before), declaring(c.after))
 		asked, declared := fmt.Sprint(got.AsksForMore), fmt.Sprint(got.Declared)
 		if !strings.Contains(asked, c.asked) || !strings.Contains(declared, c.declared) || (c.asked == "") != (asked == "[]") {
-			t.Errorf("from {%s} to {%s} asks for %s and declares %s; want %q and %q", c.before, c.after, asked, declared, c.asked, c.declared)
+			t.Errorf("from {%s} to {%s} asks for %s and declares %s; want %q and %q",
+				c.before, c.after, asked, declared, c.asked, c.declared)
 		}
 	}
 }
@@ -83,7 +84,8 @@ func TestAnUpdateNamesEachNewPermission(t *testing.T) {
 func TestDataIsSaidToBeApartOnlyBesideAServer(t *testing.T) {
 	for server, want := range map[string]bool{"": false, `, "mcpServers": {"s": {"command": "cat"}}`: true} {
 		plugin := prepared(t, fixture.Files{
-			".claude-plugin/plugin.json": `{"name": "p", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}` + server + "}",
+			".claude-plugin/plugin.json": `{"name": "p", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}` +
+				server + "}",
 		})
 		limits, beyond := fmt.Sprint(review.SheetOf(plugin.Capabilities).Limits()), review.BeyondPermissions(plugin.Capabilities)
 		if strings.Contains(limits, "kept apart") != want || strings.Contains(beyond, "1 MCP server") != want {

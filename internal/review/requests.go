@@ -54,7 +54,9 @@ func (s Sheet) Requests(refusals []engine.Refusal, earlier Sheet) (requests []Re
 // isSettled counts only new permissions: a hook was refused in spite of those that it had.
 func isSettled(refusal engine.Refusal, c engine.Capability, earlier Sheet) bool {
 	added := where(c.Terms.Allow, func(id reach.Permission) bool {
-		return !slices.ContainsFunc(earlier, func(was engine.Capability) bool { return was.ID == c.ID && slices.Contains(was.Terms.Allow, id) })
+		return !slices.ContainsFunc(earlier, func(was engine.Capability) bool {
+			return was.ID == c.ID && slices.Contains(was.Terms.Allow, id)
+		})
 	})
 	return refusal.IsSettledBy(c.Terms.KeepRefusing) || refusal.Permission.IsIncludedIn(added)
 }
