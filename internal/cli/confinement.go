@@ -11,7 +11,6 @@ import (
 	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -75,19 +74,6 @@ func levelsInShort(p *engine.Plugin) string {
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "-")
-}
-
-// workDirsOf lists the working copies that a plugin's processes run from. Confined hooks have their own.
-func workDirsOf(p *engine.Plugin) (dirs []string) {
-	for _, c := range p.Capabilities {
-		if dir := c.InUse().WorkDir(); c.Runtime() == manifest.RuntimeProcess && !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	if len(dirs) == 0 {
-		return []string{p.WorkDir}
-	}
-	return dirs
 }
 
 // stoppedRows names each approved hook that only its terms keep from running, with the way out.

@@ -54,11 +54,8 @@ func inspectionRows(p *engine.Plugin) []row {
 
 func inspectionTable(p *engine.Plugin) []row {
 	rows := []row{{p.ID + " " + p.Definition.Version}, {p.Definition.Description}, {""},
-		{"state", stateOf(p)}, {"source", p.Source}, {"digest", p.Digest}, {"files", p.Dir}}
-	for _, dir := range workDirsOf(p) {
-		rows = append(rows, row{"working copy", dir})
-	}
-	rows = append(rows, row{"data", p.DataDir})
+		{"state", stateOf(p)}, {"source", p.Source}, {"digest", p.Digest}, {"files", p.Dir},
+		{"working copy", p.WorkDir}, {"data", p.DataDir}}
 	if slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Reach.Confined }) {
 		rows = append(rows, row{"confined copy", p.Confined.Work}, row{"confined state", p.Confined.Private})
 	}

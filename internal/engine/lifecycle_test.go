@@ -189,7 +189,7 @@ func TestTheWorkingCopyIsMadeAtApproval(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	plugin := fixture.Must(d.Install(t.Context(), fixture.Folder(t, fixture.Script("p", "exit 0")), engine.InstallOptions{}))(t)
-	workDir := plugin.Capabilities[0].WorkDir()
+	workDir := plugin.Confined.Work
 	before := fixture.Exists(workDir)
 	fixture.Must(d.Approve(t.Context(), "p", engine.DecideOptions{}))(t)
 	if after := fixture.Exists(workDir + "/tenter.toml"); before || !after {

@@ -26,15 +26,6 @@ func (e *Engine) confinedDirs(version *trustdb.Version) ConfinedDirs {
 // folder to another program.
 func (p *Package) RefreshWorkDir() error { return p.refreshWorkDir() }
 
-// WorkDir is the working copy that a process runs from. A confined hook's is not its package's.
-func (c Capability) WorkDir() string {
-	if !c.Reach.Confined {
-		return c.Package.WorkDir
-	}
-	e := c.Package.code.engine
-	return e.store.WorkDir(e.launcher.ConfinedCopy(c.Package.code.version))
-}
-
 func (e *Engine) refreshWorkDir(version *trustdb.Version) error {
 	if err := e.checkOwner(); err != nil {
 		return err
