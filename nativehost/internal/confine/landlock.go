@@ -185,28 +185,42 @@ func (r *ruleset) addAt(folder int, name, path string, g grant) error {
 	return r.split(fd, path, g)
 }
 
-// mostEntries bounds the rules for one split folder. The supervisor opens the rest.
-const mostEntries = 2048
-
 // split grants each entry of a folder in place of the whole, since Landlock cannot subtract.
 func (r *ruleset) split(folder int, path string, g grant) error {
-	fd, err := unix.Openat(folder, ".", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil
-	}
-	listing := os.NewFile(uintptr(fd), path)
-	entries, _ := listing.ReadDir(mostEntries)
-	listing.Close()
 	g.exclusions = slices.DeleteFunc(slices.Clone(g.exclusions), func(exclusion string) bool { return !isBeneath(path, exclusion) })
-	for _, entry := range entries {
-		if entry.Type()&os.ModeSymlink != 0 {
-			continue
-		}
-		if err := r.addAt(folder, entry.Name(), filepath.Join(path, entry.Name()), g); err != nil {
+	for _, name := range entriesToGrant(folder, path) {
+		if err := r.addAt(folder, name, filepath.Join(path, name), g); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// commonSettings are the entries of /etc that ordinary programs read. Only root has
+// that folder split, and a rule for each of its entries would cost a millisecond.
+const commonSettings = `ld.so.cache passwd group nsswitch.conf hosts host.conf resolv.conf gai.conf services localtime timezone
+	locale.alias gitconfig ssl/certs ssl/openssl.cnf pki/ca-trust profile`
+
+// entriesToGrant names the entries of a split folder that get a rule. The supervisor opens the others.
+func entriesToGrant(folder int, path string) (names []string) {
+	if path == "/etc" {
+		return strings.Fields(commonSettings)
+	}
+	fd, err := unix.Openat(folder, ".", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(fd)
+	const mostEntries = 2048
+	var buffer [4096]byte
+	for len(names) < mostEntries {
+		count, err := unix.ReadDirent(fd, buffer[:])
+		if err != nil || count == 0 {
+			break
+		}
+		_, _, names = unix.ParseDirent(buffer[:count], -1, names)
+	}
+	return names
 }
 
 func (r *ruleset) addRule(fd int, stat *unix.Stat_t, allowed rights) error {
