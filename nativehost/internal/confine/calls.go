@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"unsafe"
@@ -40,6 +41,7 @@ var (
 	descriptorOnly       = pathArgument{0, absent}
 )
 
+// callsFor lists the calls in the order of their numbers.
 func callsFor(p policy) []call {
 	calls := slices.Concat(fileCalls(), olderFileCalls(), socketCalls(p.Network), processCalls(), closedCalls())
 	if len(p.Elsewhere) > 0 {
@@ -49,6 +51,7 @@ func callsFor(p policy) []call {
 			landlocked(unix.SYS_FACCESSAT, looks(pathAt)), landlocked(unix.SYS_FACCESSAT2, looks(pathAt)))
 		calls = append(calls, olderLookingCalls()...)
 	}
+	slices.SortFunc(calls, func(a, b call) int { return cmp.Compare(a.number, b.number) })
 	return calls
 }
 

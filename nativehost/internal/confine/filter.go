@@ -3,7 +3,6 @@
 package confine
 
 import (
-	"cmp"
 	"slices"
 	"unsafe"
 
@@ -86,9 +85,8 @@ func search(calls []call, watched bool) (code []bpf.Instruction) {
 	return append(code, proceed.instruction())
 }
 
-// installFilter restricts the calling thread. If watched, it returns the listener.
+// installFilter restricts the calling thread by the result of callsFor. If watched, it returns the listener.
 func installFilter(calls []call, watched bool) (listener, error) {
-	calls = slices.SortedFunc(slices.Values(calls), func(a, b call) int { return cmp.Compare(a.number, b.number) })
 	program, err := bpf.Assemble(append([]bpf.Instruction{
 		load(architectureOffset), bpf.JumpIf{Val: architecture, SkipTrue: 1}, missing.instruction(),
 		load(numberOffset), bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: newestKnown, SkipFalse: 1}, missing.instruction(),

@@ -34,22 +34,21 @@ func probe(abi int) error {
 		return err
 	}
 	defer unix.Close(rules.fd)
-	onDisposableThread(func() {
-		if err = enterLandlock(rules.fd); err != nil {
-			return
+	return <-onDisposableThread(func() error {
+		if err := errors.Join(giveUpPrivileges(), enterLandlock(rules.fd)); err != nil {
+			return err
 		}
-		if _, err = installFilter(callsFor(rules.policy), false); err != nil {
-			err = os.NewSyscallError("seccomp", err)
-			return
+		if _, err := installFilter(callsFor(rules.policy), false); err != nil {
+			return os.NewSyscallError("seccomp", err)
 		}
 		if !isRefused(unix.Open("/", unix.O_RDONLY|unix.O_CLOEXEC, 0)) {
-			err = errors.New("its kernel takes Landlock's rules and does not enforce them")
+			return errors.New("its kernel takes Landlock's rules and does not enforce them")
 		}
 		if !isRefused(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)) {
-			err = errors.New("its kernel takes a seccomp filter and does not enforce it")
+			return errors.New("its kernel takes a seccomp filter and does not enforce it")
 		}
+		return nil
 	})
-	return err
 }
 
 func isRefused(fd int, err error) bool {

@@ -82,11 +82,17 @@ func (r *request) procPath(name string) string {
 	return "/proc/" + strconv.Itoa(int(r.thread)) + "/" + name
 }
 
+func rootID() fileID {
+	var root unix.Stat_t
+	_ = unix.Stat("/", &root)
+	return idOf(&root)
+}
+
 // resolve walks an absolute path as the kernel will, and adds up Landlock's rights on the way.
 // Only the last name may be missing.
 func (r *request) resolve(path string, followLast bool) (place, error) {
 	const mostLinks = 40
-	trail := append(make([]place, 0, 16), place{path: "/", kind: unix.S_IFDIR, rights: r.rootRights})
+	trail := append(make([]place, 0, 16), place{path: "/", kind: unix.S_IFDIR, rights: r.granted[r.root]})
 	links, redirected := 0, false
 	for rest := strings.TrimLeft(path, "/"); rest != ""; {
 		var name string

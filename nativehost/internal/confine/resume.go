@@ -72,7 +72,9 @@ func readState(state io.Reader) (_ *Supervisor, err error) {
 			*list = append(*list, entry)
 		}
 	}
-	return newSupervisor(policy{&c}, granted), err
+	s := newSupervisor(policy{&c})
+	s.granted, s.calls = granted, callsFor(s.policy)
+	return s, err
 }
 
 // Resume supervises the processes that Finish left, until the last has ended.

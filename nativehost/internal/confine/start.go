@@ -21,76 +21,94 @@ var ErrCannot = errors.New("this machine cannot confine a process")
 // too. Fork must do nothing else. The caller then calls Watch, or Abandon if fork failed.
 // With any error from Start itself, fork was not called.
 func Start(c job.Confinement, fork func()) (*Supervisor, error) {
-	abi, err := landlockABI()
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
-	}
-	rules, err := newRuleset(policy{&c}, abi)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
-	}
-	defer unix.Close(rules.fd)
-
-	s := newSupervisor(rules.policy, rules.granted)
-	if s.stop, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
-	}
-	onDisposableThread(func() {
-		s.launcher = unix.Gettid()
-		if err = s.restrictThread(rules.fd); err == nil {
-			fork()
-		}
-	})
-	if err != nil {
+	s := newSupervisor(policy{&c})
+	if err := s.start(fork); err != nil {
 		s.close()
 		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
 	}
 	return s, nil
 }
 
-// onDisposableThread calls do on a thread that ends afterwards, and waits for the call.
-func onDisposableThread(do func()) {
-	done := make(chan struct{})
+func (s *Supervisor) start(fork func()) error {
+	abi, err := landlockABI()
+	if err != nil {
+		return err
+	}
+	if s.stop, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {
+		return err
+	}
+	// The thread's filter and our rules take about as long as each other, so they are made side by side.
+	made := make(chan *ruleset, 1)
+	ended := onDisposableThread(func() error {
+		s.launcher = unix.Gettid()
+		if err := s.enterFilter(); err != nil {
+			return err
+		}
+		rules := <-made
+		if rules == nil {
+			return nil
+		}
+		if err := errors.Join(enterLandlock(rules.fd), keepDescriptors()); err != nil {
+			return err
+		}
+		fork()
+		return nil
+	})
+	rules, err := newRuleset(s.policy, abi)
+	made <- rules
+	if err == nil {
+		s.granted = rules.granted
+		defer unix.Close(rules.fd)
+	}
+	return errors.Join(err, <-ended)
+}
+
+// onDisposableThread calls do on a thread that ends afterwards.
+func onDisposableThread(do func() error) <-chan error {
+	ended := make(chan error, 1)
 	go func() {
-		defer close(done)
 		runtime.LockOSThread()
 		if unix.Gettid() != os.Getpid() {
-			do() // Go ends a thread that is left locked.
+			ended <- do() // Go ends a thread that is left locked.
 			return
 		}
 		// It never ends the main thread. While we hold that one, the next attempt gets another.
 		defer runtime.UnlockOSThread()
-		onDisposableThread(do)
+		ended <- <-onDisposableThread(do)
 	}()
-	<-done
+	return ended
 }
 
-func enterLandlock(ruleset int) error {
+// giveUpPrivileges comes before the filter and before Landlock.
+func giveUpPrivileges() error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return os.NewSyscallError("prctl", err)
 	}
-	if err := dropCapabilities(); err != nil {
-		return os.NewSyscallError("capset", err)
+	return os.NewSyscallError("capset", dropCapabilities())
+}
+
+func (s *Supervisor) enterFilter() error {
+	err := giveUpPrivileges()
+	if err != nil {
+		return err
 	}
+	s.calls = callsFor(s.policy)
+	s.listener, err = installFilter(s.calls, true)
+	if errors.Is(err, unix.EBUSY) {
+		err = s.restrictUnwatched()
+	}
+	return os.NewSyscallError("seccomp", err)
+}
+
+func enterLandlock(ruleset int) error {
 	if _, _, errno := unix.RawSyscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(ruleset), 0, 0); errno != 0 {
 		return os.NewSyscallError("landlock_restrict_self", errno)
 	}
 	return nil
 }
 
-func (s *Supervisor) restrictThread(ruleset int) error {
-	err := enterLandlock(ruleset)
-	if err != nil {
-		return err
-	}
-	s.listener, err = installFilter(s.calls, true)
-	if errors.Is(err, unix.EBUSY) {
-		err = s.restrictUnwatched()
-	}
-	if err != nil {
-		return os.NewSyscallError("seccomp", err)
-	}
-	// The agent may have left us descriptors. This keeps them from the hook, and changes none for our other threads.
+// keepDescriptors keeps from the hook any that the agent has left us, and changes none for our other threads.
+func keepDescriptors() error {
 	return os.NewSyscallError("close_range", unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_UNSHARE|unix.CLOSE_RANGE_CLOEXEC))
 }
 

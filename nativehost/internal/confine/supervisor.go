@@ -17,11 +17,11 @@ import (
 // Supervisor answers the calls of one confined process and its descendants.
 type Supervisor struct {
 	policy
-	granted    map[fileID]rights
-	rootRights rights
-	calls      []call
-	listener   listener
-	tree       Tree
+	granted  map[fileID]rights
+	root     fileID
+	calls    []call
+	listener listener
+	tree     Tree
 	// launcher is the thread of ours that started the process.
 	launcher int
 
@@ -46,13 +46,8 @@ type request struct {
 // int reads an argument of C's type int, whose upper half the kernel ignores.
 func (r *request) int(argument int) int { return int(int32(r.args[argument])) }
 
-func newSupervisor(p policy, granted map[fileID]rights) *Supervisor {
-	s := &Supervisor{policy: p, granted: granted, calls: callsFor(p), listener: noListener, stop: -1}
-	var root unix.Stat_t
-	if unix.Stat("/", &root) == nil {
-		s.rootRights = granted[idOf(&root)]
-	}
-	return s
+func newSupervisor(p policy) *Supervisor {
+	return &Supervisor{policy: p, root: rootID(), listener: noListener, stop: -1}
 }
 
 // Watch begins to answer the calls of a process that has started.
