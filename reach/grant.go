@@ -138,7 +138,7 @@ func (r Reach) implies(grant Grant) bool {
 	case Process, ReadWorkspace, WriteWorkspace, Data, AnyHost, Desktop, SessionEnv, Rewrite, Allow:
 		return r.Unconfined
 	case ReadPath, WritePath:
-		return grant.Permission().IsGivenBy(r.Permissions())
+		return grant.Permission().IsIncludedIn(r.Permissions())
 	case Memory:
 		return r.Unconfined || r.Confined || r.Memory >= grant.Bytes
 	case NeededVariable:

@@ -107,15 +107,6 @@ func (p Permission) IsIncludedIn(permissions []Permission) bool {
 	})
 }
 
-// IsGivenBy is IsIncludedIn, but for a path that may have to be named itself: a
-// folder's credentials stay hidden, and what runs code in it stays guarded.
-func (p Permission) IsGivenBy(permissions []Permission) bool {
-	if slices.Contains(permissions, p) || slices.Contains(permissions, PermitAll) {
-		return true
-	}
-	return p.IsIncludedIn(permissions) && !p.ReachesCredentials() && !p.RunsCodeOutside()
-}
-
 // Covers is Includes for the same access only. It is the rule for taking away and
 // refusing, where a word about writing says nothing about reading.
 func (p Permission) Covers(other Permission) bool {

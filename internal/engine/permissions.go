@@ -25,7 +25,7 @@ func (c Capability) Declared() []reach.Permission {
 
 // LeftOut lists those that its manifest asks for, and its Terms do not give.
 func (c Capability) LeftOut() []reach.Permission {
-	return slices.DeleteFunc(c.Declared(), func(p reach.Permission) bool { return p.IsGivenBy(c.Reach.Permissions()) })
+	return slices.DeleteFunc(c.Declared(), func(p reach.Permission) bool { return p.IsIncludedIn(c.Reach.Permissions()) })
 }
 
 // WithTerms returns the capability with the Reach that other terms would lead to. Its Status

@@ -285,7 +285,7 @@ func TestOtherHooksStandAndAreHeardOf(t *testing.T) {
 		}
 		d.Wait(t.Context())
 		later := d.through(printed(""), engine.Claude, "SessionStart", fixture.Keys{"session_id": "next"})
-		if heard := append(got.Notices, later.Notices...); len(heard) != 1 || !strings.Contains(heard[0], c.consequence) {
+		if heard := slices.Concat(got.Notices, later.Notices); len(heard) != 1 || !strings.Contains(heard[0], c.consequence) {
 			t.Errorf("a refusal at %s%s gave the notices %q; want one with %q", c.event, c.extra, heard, c.consequence)
 		}
 	}

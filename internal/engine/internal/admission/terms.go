@@ -100,8 +100,9 @@ func redeclare(terms trustdb.Terms, before, now []reach.Permission) trustdb.Term
 	})
 	// wasTakenAway is also true of a part of a path that the user took away.
 	wasTakenAway := func(p reach.Permission) bool {
-		includes := func(earlier reach.Permission) bool { return earlier != reach.PermitAll && earlier.Includes(p) }
-		return slices.Contains(before, p) || slices.ContainsFunc(before, includes) && !p.IsIncludedIn(terms.Allow)
+		return slices.ContainsFunc(before, func(earlier reach.Permission) bool {
+			return earlier != reach.PermitAll && earlier.Includes(p) && !earlier.IsIncludedIn(terms.Allow)
+		})
 	}
 	for _, p := range now {
 		switch {
