@@ -26,6 +26,9 @@ type Confinement struct {
 
 	// Shadows are private folders that stand in for shared ones.
 	Shadows []Shadow
+	// DisguiseLinks makes their links look like the shared entries. It slows each lstat,
+	// and does nothing beside Elsewhere.
+	DisguiseLinks bool
 	// Elsewhere lists paths that do not exist, because a related process made them
 	// in a Shadow. Merely looking for one is reported as a refusal to write it.
 	Elsewhere []string

@@ -34,6 +34,7 @@ func confinementFields(c *codec, f *job.Confinement) {
 	text(c, &f.Workspace)
 	list(c, &f.GuardedNames, text)
 	list(c, &f.Shadows, shadowFields)
+	c.flag(&f.DisguiseLinks)
 	list(c, &f.Elsewhere, text)
 	c.flag(&f.Network)
 	list(c, &f.Sockets, text)

@@ -50,6 +50,8 @@ func callsFor(p policy) []call {
 			landlocked(unix.SYS_STATX, looks(pathAt), whenSet(2, unix.AT_EMPTY_PATH, proceed)),
 			landlocked(unix.SYS_FACCESSAT, looks(pathAt)), landlocked(unix.SYS_FACCESSAT2, looks(pathAt)))
 		calls = append(calls, olderLookingCalls()...)
+	} else if p.DisguiseLinks {
+		calls = append(calls, disguisingCalls()...)
 	}
 	slices.SortFunc(calls, func(a, b call) int { return cmp.Compare(a.number, b.number) })
 	return calls

@@ -34,3 +34,5 @@ func olderLookingCalls() []call {
 	look := looks(pathArgument{absent, 0})
 	return []call{landlocked(unix.SYS_STAT, look), landlocked(unix.SYS_LSTAT, look), landlocked(unix.SYS_ACCESS, look)}
 }
+
+func olderLstatCalls() []call { return []call{landlocked(unix.SYS_LSTAT, disguises(0, 1, lstat))} }

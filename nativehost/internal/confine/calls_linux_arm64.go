@@ -6,3 +6,4 @@ const architecture = unix.AUDIT_ARCH_AARCH64
 
 func olderFileCalls() []call    { return nil }
 func olderLookingCalls() []call { return nil }
+func olderLstatCalls() []call   { return nil }

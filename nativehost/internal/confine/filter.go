@@ -26,6 +26,14 @@ func when(argument int, value uint32, then reply) argumentCase {
 	return argumentCase{argument: argument, value: value, then: then}
 }
 
+func whenNot(argument int, value uint32, then reply) argumentCase {
+	return argumentCase{argument: argument, test: bpf.JumpNotEqual, value: value, then: then}
+}
+
+func whenClear(argument int, bits uint32, then reply) argumentCase {
+	return argumentCase{argument: argument, test: bpf.JumpBitsNotSet, value: bits, then: then}
+}
+
 func whenSet(argument int, bits uint32, then reply) argumentCase {
 	return argumentCase{argument: argument, test: bpf.JumpBitsSet, value: bits, then: then}
 }

@@ -15,7 +15,7 @@ import (
 // It is told in lines of text, since JSON would spoil a path that is not UTF-8.
 
 const (
-	headLine   = "%q %t %d %d\n"
+	headLine   = "%q %t %t %d %d\n"
 	shadowLine = "%q %q\n"
 	ruleLine   = "%d %d %d\n"
 )
@@ -25,7 +25,7 @@ func listsOf(c *job.Confinement) []*[]string {
 }
 
 func (s *Supervisor) state() []byte {
-	state := fmt.Appendf(nil, headLine, s.Workspace, s.Network, len(s.Shadows), len(s.granted))
+	state := fmt.Appendf(nil, headLine, s.Workspace, s.Network, s.DisguiseLinks, len(s.Shadows), len(s.granted))
 	for _, shadow := range s.Shadows {
 		state = fmt.Appendf(state, shadowLine, shadow.Private, shadow.Shared)
 	}
@@ -50,7 +50,7 @@ func readState(state io.Reader) (_ *Supervisor, err error) {
 	}
 	var c job.Confinement
 	var shadows, rules int
-	scan(headLine, &c.Workspace, &c.Network, &shadows, &rules)
+	scan(headLine, &c.Workspace, &c.Network, &c.DisguiseLinks, &shadows, &rules)
 	for range shadows {
 		var shadow job.Shadow
 		scan(shadowLine, &shadow.Private, &shadow.Shared)

@@ -74,7 +74,8 @@ func (l *Launcher) confinedProcess(c *admission.Copy, caller Caller) (Prepared, 
 // confinedFolders refreshes a confined hook's working copy, and describes its run.
 func (l *Launcher) confinedFolders(c *admission.Copy, caller Caller) (grants.Request, error) {
 	request := grants.Request{
-		Plugin: c.Record.ID, Reach: c.Reach, Guard: c.Hook.IsGuard(), PluginWrites: pluginWrites(c.Record),
+		Plugin: c.Record.ID, Hash: c.Hash, Shell: c.Hook.ShellCommand,
+		Reach: c.Reach, Guard: c.Hook.IsGuard(), PluginWrites: pluginWrites(c.Record),
 		Caller: caller.Env, Dir: caller.Dir, Project: caller.Getenv("CLAUDE_PROJECT_DIR"),
 		Session: caller.Session, Transcripts: caller.Transcripts, Asked: caller.Asked, Code: caller.Code,
 		Private: l.withoutLinks(l.PrivateDir(c.Version)), Data: l.DataDir(c.Version),

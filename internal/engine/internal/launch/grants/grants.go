@@ -28,19 +28,22 @@ type Planner struct {
 	// Protected the programs and policies that none lets a hook change.
 	Closed, Protected []string
 
-	systems    memo[*system]
-	users      memo[*user]
-	workspaces memo[*workspace]
-	toolchains memo[*toolchain]
-	gitConfigs memo[*gitConfig]
-	mirrors    memo[*mirrored]
-	tempLinks  memo[bool]
+	systems     memo[*system]
+	users       memo[*user]
+	workspaces  memo[*workspace]
+	toolchains  memo[*toolchain]
+	gitConfigs  memo[*gitConfig]
+	mirrors     memo[*mirrored]
+	tempLinks   memo[bool]
+	linkMinders memo[bool]
 }
 
 // Request describes one run.
 type Request struct {
 	Plugin string
-	Reach  reach.Reach
+	// Hash names the hook's definition, and so its code. Shell is its command, if that is a line for the shell.
+	Hash, Shell string
+	Reach       reach.Reach
 	// Guard is whether the hook judges a tool call.
 	Guard bool
 	// BesideUnconfinedGuard is whether the plugin has a guard with all the user's rights.

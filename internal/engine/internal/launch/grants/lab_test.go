@@ -132,6 +132,7 @@ func (l *lab) run(script string, allow ...reach.Permission) ran {
 	if err := nativehost.CanConfine(); err != nil {
 		l.Skip("this machine cannot confine a process:", err)
 	}
+	l.request.Hash, l.request.Shell = script, script
 	l.request.Code = func() codescan.Reading {
 		return codescan.NewReader(codescan.Disk{}).Read(codescan.Command{Shell: script}, codescan.Start{Dir: l.request.Dir})
 	}

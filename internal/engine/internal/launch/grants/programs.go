@@ -33,7 +33,7 @@ func (p *Plan) anyCode(matches func(text string) bool) bool {
 	inCommand := func(program codescan.Program) bool {
 		return matches(program.Name + " " + strings.Join(program.Args, " "))
 	}
-	return p.starts(inCommand) || slices.ContainsFunc(p.request.Code().Files, func(file codescan.File) bool {
+	return matches(p.request.Shell) || p.starts(inCommand) || slices.ContainsFunc(p.request.Code().Files, func(file codescan.File) bool {
 		text, _ := os.ReadFile(file.Path)
 		return matches(string(text))
 	})

@@ -36,6 +36,7 @@ func (p *Planner) shadow(plan *Plan) error {
 		}
 	}
 	if r.hasShadowHome() {
+		plan.DisguiseLinks = p.mindsLinks(plan)
 		plan.moveVariablesToShadow()
 	}
 	return nil

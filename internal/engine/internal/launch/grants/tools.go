@@ -37,6 +37,7 @@ func (f *toolFinder) findBun(r *Request) {
 }
 
 var (
+	testsForLink    = pattern(`lstat|islink|is_symlink|isSymbolicLink|(\[|test|!) -[Lh] |\b(find|du|cp|tar|rsync|stat) |\brm -\w*r`)
 	compilesPython  = pattern(`\b(py_compile|compileall)\b`)
 	packageManagers = pattern(`\b(npm|npx|pnpm|yarn)\b`)
 	// gitConfigReaders open ~/.gitconfig themselves, whatever GIT_CONFIG_GLOBAL says.
@@ -61,6 +62,14 @@ func (p *Plan) mayStart(isTool func(string) bool) bool {
 		return p.starts(func(program codescan.Program) bool { return isTool(program.Name) })
 	}
 	return p.anyCode(isTool)
+}
+
+// mindsLinks reports whether a hook's code may treat a link otherwise than what it leads to. Disguising
+// links for every hook would make "git status" several times slower in a large repository.
+func (p *Planner) mindsLinks(plan *Plan) bool {
+	r := &plan.request
+	asked := question{key: strings.Join(append([]string{r.Hash}, r.Scripts...), "\x00")}
+	return p.linkMinders.read(p.Watcher, asked, r.Asked, func(*disk) bool { return plan.anyCode(testsForLink().MatchString) })
 }
 
 // isJavasUpkeep knows what every Java machine writes as it starts.

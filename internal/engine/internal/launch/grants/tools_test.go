@@ -116,3 +116,27 @@ func TestCheckingSyntaxByCompilingNamesTheWorkspace(t *testing.T) {
 	l.needsOnly("python3 -m py_compile app.py", reach.PermitWorkspace)
 	l.works("python3 -m py_compile app.py", reach.PermitWorkspace)
 }
+
+func TestTheShadowsLinksDoNotHideWhatTheyStandFor(t *testing.T) {
+	l := newLab(t)
+	l.needs("python3")
+	l.write(fixture.Files{".claude/mode": "lite", ".claude/todos/a.json": "[]"})
+	l.link("~/.claude/planted", "~/.bashrc")
+
+	readUnlessLink := "test -L ~/.claude/mode || cat ~/.claude/mode"
+	l.needsOnly(readUnlessLink, "read:~/.claude/mode")
+	l.prints(readUnlessLink, "lite", "read:~/.claude/mode")
+	l.prints("stat -c '%F %s' ~/.claude/mode", "regular file 4")
+	l.prints("test -L ~/.claude/planted && echo link", "link")
+	l.prints("test -L ~/.claude/new || echo absent", "absent", "write:~/.claude/new")
+
+	count := "find ~/.claude/todos -type f | wc -l"
+	l.needsOnly(count, "read:~/.claude/todos")
+	l.prints(count, "1", "read:~/.claude/todos")
+	l.prints(`find /dev/null -empty; python3 -c 'import os, sys; print(os.path.realpath(sys.argv[1]))' ~/.claude/todos`, "~/.claude/todos")
+
+	l.works("git --version")
+	if l.plan().DisguiseLinks {
+		t.Error("links are disguised for a hook that only runs git, expected it to be spared the cost")
+	}
+}
