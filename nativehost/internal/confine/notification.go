@@ -122,10 +122,11 @@ func (n *notification) readAll(address uint64, into []byte) error {
 
 // readText never reads across the end of a page at once, since the next may not be there.
 func (n *notification) readText(address uint64) (string, error) {
-	const page, usualLength = 4096, 512
+	var buffer [256]byte
+	const page = 4096
 	var text []byte
 	for len(text) < unix.PathMax {
-		piece := make([]byte, min(usualLength, page-address%page))
+		piece := buffer[:min(uint64(len(buffer)), page-address%page)]
 		if err := n.readAll(address, piece); err != nil {
 			return "", err
 		}

@@ -92,7 +92,8 @@ func rootID() fileID {
 // Only the last name may be missing.
 func (r *request) resolve(path string, followLast bool) (place, error) {
 	const mostLinks = 40
-	trail := append(make([]place, 0, 16), place{path: "/", kind: unix.S_IFDIR, rights: r.granted[r.root]})
+	var room [16]place
+	trail := append(room[:0], place{path: "/", kind: unix.S_IFDIR, rights: r.granted[r.root]})
 	links, redirected := 0, false
 	for rest := strings.TrimLeft(path, "/"); rest != ""; {
 		var name string
@@ -145,14 +146,23 @@ func (r *request) resolve(path string, followLast bool) (place, error) {
 
 func (r *request) step(folder place, name string) (place, error) {
 	next := place{path: strings.TrimSuffix(folder.path, "/") + "/" + name, rights: folder.rights, folderRights: folder.rights}
+	if known, found := r.fixedFolders[next.path]; found {
+		return known, nil
+	}
 	var stat unix.Stat_t
 	if err := unix.Lstat(next.path, &stat); err != nil {
 		return next, err
 	}
 	next.kind, next.id = stat.Mode&unix.S_IFMT, idOf(&stat)
 	next.rights |= r.granted[next.id]
+	// An interpreter opens dozens of files in the same few folders.
+	if next.isFolder() && isSystemFolder(next.path) && longest(r.Write, next.path) == 0 {
+		r.fixedFolders[next.path] = next
+	}
 	return next, nil
 }
+
+func isSystemFolder(path string) bool { return covers("/usr", path) || covers("/etc", path) }
 
 // readLink reads a link as the caller would, for whom /proc/self is another process.
 func (r *request) readLink(path string) (string, error) {

@@ -25,6 +25,8 @@ type Supervisor struct {
 	// launcher is the thread of ours that started the process.
 	launcher int
 
+	// fixedFolders remembers, by path, the system's folders that have been looked up.
+	fixedFolders map[string]place
 	// madeOnTheWay are the folders that it made above a granted path. It may open those, as mkdir -p does.
 	madeOnTheWay []string
 
@@ -47,7 +49,7 @@ type request struct {
 func (r *request) int(argument int) int { return int(int32(r.args[argument])) }
 
 func newSupervisor(p policy) *Supervisor {
-	return &Supervisor{policy: p, root: rootID(), listener: noListener, stop: -1}
+	return &Supervisor{policy: p, root: rootID(), fixedFolders: map[string]place{}, listener: noListener, stop: -1}
 }
 
 // Watch begins to answer the calls of a process that has started.
