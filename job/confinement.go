@@ -1,5 +1,7 @@
 package job
 
+import "strings"
+
 // Confinement lists all that a process, and whatever it starts, may touch.
 //
 // Paths are absolute, have no link in them, and need not exist. Each covers all
@@ -43,3 +45,13 @@ type Confinement struct {
 // the same name. Making, deleting or replacing such a link counts as doing that to
 // the entry, so that a change which cannot reach it is refused and not lost.
 type Shadow struct{ Private, Shared string }
+
+// Covers reports whether an entry of a Confinement applies to a path.
+func Covers(entry, path string) bool {
+	if start, isPattern := strings.CutSuffix(entry, "*"); isPattern {
+		return strings.HasPrefix(path, start)
+	}
+	// Most entries fail this test, which reads one byte.
+	endsAtAName := len(path) == len(entry) || len(path) > len(entry) && (path[len(entry)] == '/' || entry == "/")
+	return endsAtAName && entry != "" && strings.HasPrefix(path, entry)
+}

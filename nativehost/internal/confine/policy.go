@@ -13,14 +13,6 @@ import (
 // policy answers, by path alone, what a job allows. Landlock's rules are a part of that.
 type policy struct{ *job.Confinement }
 
-// covers reports whether an entry of a Confinement applies to a path.
-func covers(entry, path string) bool {
-	if start, isPattern := strings.CutSuffix(entry, "*"); isPattern {
-		return strings.HasPrefix(path, start)
-	}
-	return entry == path || isBeneath(entry, path)
-}
-
 func isBeneath(folder, path string) bool {
 	return len(path) > len(folder) && strings.HasPrefix(path, folder) && (folder == "/" || path[len(folder)] == '/')
 }
@@ -28,7 +20,7 @@ func isBeneath(folder, path string) bool {
 // longest is the length of the longest entry that covers a path, or zero.
 func longest(entries []string, path string) (length int) {
 	for _, entry := range entries {
-		if covers(entry, path) {
+		if job.Covers(entry, path) {
 			length = max(length, len(strings.TrimSuffix(entry, "*")))
 		}
 	}

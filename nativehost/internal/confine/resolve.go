@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tenterhook/tenterhook/job"
 )
 
 // place is where a path leads.
@@ -162,7 +164,7 @@ func (r *request) step(folder place, name string) (place, error) {
 	return next, nil
 }
 
-func isSystemFolder(path string) bool { return covers("/usr", path) || covers("/etc", path) }
+func isSystemFolder(path string) bool { return job.Covers("/usr", path) || job.Covers("/etc", path) }
 
 // readLink reads a link as the caller would, for whom /proc/self is another process.
 func (r *request) readLink(path string) (string, error) {

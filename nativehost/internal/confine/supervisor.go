@@ -186,7 +186,7 @@ func (r *request) refuseFile(access job.Access, p place) reply {
 // noteMissing reports a look for something that a related process has made elsewhere.
 func (s *Supervisor) noteMissing(path string) {
 	for _, moved := range s.Elsewhere {
-		if covers(moved, path) {
+		if job.Covers(moved, path) {
 			s.record(job.Write, moved)
 		}
 	}

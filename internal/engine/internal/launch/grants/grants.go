@@ -157,7 +157,7 @@ func (p *Plan) exclude(system *system) {
 		}
 	}
 	for _, home := range p.user.underSystemFolders {
-		named := slices.ContainsFunc(p.named, func(n namedPath) bool { return n.granted && covers(n.resolved, home) })
+		named := slices.ContainsFunc(p.named, func(n namedPath) bool { return n.granted && job.Covers(n.resolved, home) })
 		if !named {
 			p.Hidden = append(p.Hidden, home)
 		}

@@ -99,7 +99,7 @@ func (p *Plan) followsPlantedLink(named namedPath, writable []string) bool {
 		if repository := gitRoot(p.disk, folder); repository != "" && !p.isDotfiles(repository) {
 			places = append(slices.Clip(places), repository)
 		}
-		if slices.ContainsFunc(places, func(place string) bool { return covers(place, link) && !covers(place, named.resolved) }) {
+		if slices.ContainsFunc(places, func(place string) bool { return job.Covers(place, link) && !job.Covers(place, named.resolved) }) {
 			return true
 		}
 	}
@@ -146,7 +146,7 @@ func opens(grant string, exclusions []string) bool {
 // namesSecret reports whether a permission such as read:${workspace}/.env* names a secret file by its start.
 func (p *Plan) namesSecret(path string) bool {
 	return slices.ContainsFunc(p.named, func(named namedPath) bool {
-		return named.granted && covers(named.resolved, path) && filepath.Dir(named.resolved) == filepath.Dir(path) &&
+		return named.granted && job.Covers(named.resolved, path) && filepath.Dir(named.resolved) == filepath.Dir(path) &&
 			job.IsSecretFile(filepath.Base(stem(named.resolved))) && !slices.Contains(p.user.closed, path)
 	})
 }
@@ -160,7 +160,7 @@ func (p *Plan) socketsNamed(path string) (sockets []string) {
 		return nil
 	}
 	for _, entry := range p.disk.entries(filepath.Dir(path)) {
-		if socket := filepath.Join(filepath.Dir(path), entry.Name()); entry.Type() == fs.ModeSocket && covers(path, socket) {
+		if socket := filepath.Join(filepath.Dir(path), entry.Name()); entry.Type() == fs.ModeSocket && job.Covers(path, socket) {
 			sockets = append(sockets, socket)
 		}
 	}

@@ -14,21 +14,13 @@ func within(folder, path string) bool {
 	return found && folder != "" && (rest == "" || rest[0] == '/' || folder == "/")
 }
 
-// covers reports whether an entry of a Confinement, which may end in *, applies to a path.
-func covers(entry, path string) bool {
-	if stem, isPrefix := strings.CutSuffix(entry, "*"); isPrefix {
-		return strings.HasPrefix(path, stem)
-	}
-	return within(entry, path)
-}
-
 func stem(entry string) string { return strings.TrimSuffix(entry, "*") }
 
 func anyCovers(entries []string, path string) bool { return longestCovering(entries, path) != "" }
 
 func longestCovering(entries []string, path string) (longest string) {
 	for _, entry := range entries {
-		if len(entry) > len(longest) && covers(entry, path) {
+		if len(entry) > len(longest) && job.Covers(entry, path) {
 			longest = entry
 		}
 	}
@@ -37,7 +29,7 @@ func longestCovering(entries []string, path string) (longest string) {
 
 // coversAny reports whether an entry applies to one of some paths.
 func coversAny(entry string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return covers(entry, path) })
+	return slices.ContainsFunc(paths, func(path string) bool { return job.Covers(entry, path) })
 }
 
 // relative spells a path from a folder that holds it. The folder itself is "".

@@ -50,7 +50,7 @@ func (p *Plan) withGrants(m *mirror) *mirror {
 		if !within(m.shared, path) && within(shared, named.resolved) {
 			path = filepath.Join(m.shared, relative(shared, named.resolved))
 		}
-		if !within(m.shared, path) && !covers(path, m.shared) {
+		if !within(m.shared, path) && !job.Covers(path, m.shared) {
 			continue
 		}
 		m.named = append(m.named, path)

@@ -127,7 +127,7 @@ func (p *Plan) sharedFolders() []string {
 
 // isWide reports whether a grant would take in a shared folder, the workspace, or more than its name shows.
 func (p *Plan) isWide(grant string) bool {
-	return coversAny(grant, p.sharedFolders()) || covers(grant, p.workspace.root) || coversAny(grant, p.user.closed)
+	return coversAny(grant, p.sharedFolders()) || job.Covers(grant, p.workspace.root) || coversAny(grant, p.user.closed)
 }
 
 // placeFor widens a path outside the workspace to the folder of the tool that it belongs to.
