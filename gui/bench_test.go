@@ -29,7 +29,12 @@ func crowd(u *user) {
 	u.install(modules("many-hooks", 200, ""))
 	for i := range 498 {
 		name := fmt.Sprintf("plugin-%03d", i)
-		if u.install(fixture.Script(name, strings.Repeat("if [ -n \"$1\" ]; then echo 'a line'; fi\n", 100))); i < 400 {
+		var asks []string
+		if i == 400 {
+			asks = append(asks, fullRights) // The tour needs one whose approval raises a question.
+		}
+		u.install(fixture.Script(name, strings.Repeat("if [ -n \"$1\" ]; then echo 'a line'; fi\n", 100), asks...))
+		if i < 400 {
 			u.approve(name)
 		}
 	}
