@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"fyne.io/fyne/v2"
@@ -181,7 +182,7 @@ func (s *activityScreen) show(answer *activityAnswer) {
 
 func (s *activityScreen) describe(run *engine.Run) {
 	s.w.inform(safetext.Line(hookName(run)), kit.Row(0, kit.NewBadge(outcomeMark(run)).Container),
-		textFact("Reason", safetext.Block(run.Reason)), textFact("When", run.Time.Format(time.DateTime)), textFact("Agent", safetext.Line(run.Agent)),
+		textFact("Reason", safetext.Block(strings.ReplaceAll(run.Reason, "\r\n", "\n"))), textFact("When", run.Time.Format(time.DateTime)), textFact("Agent", safetext.Line(run.Agent)),
 		textFact("Event", safetext.Line(run.Event)), textFact("Tool", safetext.Line(run.Tool)),
 		textFact("Refused", review.RefusedInRun(*run)),
 		textFact("Took", duration(run.HookTime)+" in the hook, and "+duration(run.EngineTime)+" in Tenterhook"))
@@ -221,7 +222,8 @@ func newRunRow() *kit.Recycled[*engine.Run] {
 		outcome.set(outcomeMark(run))
 		name.Set(safetext.Line(hookName(run)))
 		agent.Set(cmp.Or(safetext.Line(run.Agent), "–"))
-		if reason.In(kit.Plain).Set(safetext.Line(run.Reason)); run.Reason == "" {
+		reason.In(kit.Plain).Set(safetext.Flowed(run.Reason))
+		if run.Reason == "" {
 			reason.In(kit.Muted).Set(safetext.Line(run.Event + " " + run.Tool))
 		}
 		took.Set(duration(run.HookTime))

@@ -44,7 +44,10 @@ type content struct {
 
 func (f fileEntry) load() content {
 	text := f.read()
-	return content{text, code.Parse(f.path, text.Lines, f.change != "")}
+	if f.change != "" {
+		return content{text, code.ParseDiff(f.path, text.Lines, text.Before, text.After)}
+	}
+	return content{text, code.Parse(f.path, text.Lines)}
 }
 
 const mostPreviews = 8

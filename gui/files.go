@@ -109,7 +109,7 @@ func (b *browser) open(entry fileEntry) {
 			b.shown = loaded
 			kit.Fill(b.top, entry.heading(nil), loaded.notes())
 			b.dialog.Fit()
-			b.source.Set(loaded.lines)
+			b.source.Set(loaded.lines, code.Spot{})
 		}
 	})
 }

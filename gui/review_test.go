@@ -264,7 +264,7 @@ func TestTryingAnUnapprovedModuleNeedsNoQuestion(t *testing.T) {
 func TestAHugeBundleIsMarkedAndDrawnOnlyInPart(t *testing.T) {
 	u := newUser(t)
 	u.install(fixture.Script("a", strings.Repeat(strings.Repeat("x=1;", 125_000)+"\n", 4)+"the_end\n"))
-	u.launch().sees("Unreadable: this file is minified", "more not shown")
+	u.launch().sees("Unreadable: this file is minified", "Open the file to read the rest")
 	u.click("Open")
 	u.sees("Unreadable", "x=1;")
 	if size := len(u.text()); size > 20_000 {

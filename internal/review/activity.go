@@ -46,7 +46,7 @@ func Activities(runs []engine.Run) map[string]Activity {
 		sorted := times[name]
 		slices.Sort(sorted)
 		activity.Median, activity.P95 = sorted[(len(sorted)-1)/2], sorted[(len(sorted)*95+99)/100-1]
-		activity.LastError = safetext.Line(activity.LastError)
+		activity.LastError = safetext.Flowed(activity.LastError)
 		activities[name] = activity
 	}
 	return activities

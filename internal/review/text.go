@@ -20,6 +20,8 @@ type Text struct {
 	Lines []string `json:"lines"`
 	// Notes say what is left out, and what the lines alone would not show.
 	Notes []string `json:"notes"`
+	// Before and After are the whole file on each side of a diff, escaped like Lines.
+	Before, After []string `json:"-"`
 }
 
 const (
@@ -57,6 +59,7 @@ func (f FileChange) Diff() Text {
 	}
 	if lines := linesOf(udiff.Unified("", "", before, after)); len(lines) > 2 {
 		text.Lines = lines[2:] // The first two name the files.
+		text.Before, text.After = linesOf(before), linesOf(after)
 	}
 	if strings.Contains(before, "\r\n") != strings.Contains(after, "\r\n") && before != "" && after != "" {
 		text.Notes = append(text.Notes, "Its line ends have changed between LF and CRLF.")

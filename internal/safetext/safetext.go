@@ -14,6 +14,11 @@ import (
 // Line escapes text for one line or one field: tabs and line breaks too.
 func Line(text string) string { return escape(text, "", goEscape) }
 
+// Flowed escapes prose for one line: its line breaks and runs of spaces become single spaces.
+func Flowed(text string) string {
+	return Line(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) }), " "))
+}
+
 // Block escapes text, and keeps its tabs and line feeds.
 func Block(text string) string { return escape(text, "\t\n", goEscape) }
 

@@ -45,3 +45,9 @@ func TestJSONKeepsItsValue(t *testing.T) {
 		}
 	})
 }
+
+func TestFlowedTurnsLineBreaksIntoSpacesAndEscapesTheRest(t *testing.T) {
+	if got, want := Flowed("Blocked.\r\n\r\n\tTry\x1b again\n"), `Blocked. Try\x1b again`; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

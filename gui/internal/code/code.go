@@ -3,12 +3,9 @@
 package code
 
 import (
-	"fmt"
-	"path"
+	"regexp"
+	"strconv"
 	"strings"
-
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 )
@@ -23,87 +20,68 @@ type Line struct {
 }
 
 type span struct {
-	text string
-	tone kit.Tone
+	text   string
+	tone   kit.Tone
+	marked bool
 }
 
-// Colouring is slow, and pointless in what nobody can read.
-const maxColoured, maxColouredLine = 128 << 10, 2000
+func withoutTabs(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
 
-// Parse numbers and colours escaped lines. It can take a while.
-func Parse(name string, texts []string, diff bool) []Line {
-	lines, number := make([]Line, len(texts)), 1
-	for i, text := range texts {
-		line, tone := &lines[i], kit.Plain
-		if diff && text != "" {
-			if line.sign = text[0]; line.sign == '@' || line.sign == '\\' {
-				_, after, _ := strings.Cut(text, "+")
-				_, _ = fmt.Sscanf(after, "%d", &number) // Only a hunk's heading has one.
-				line.sign, tone = '@', kit.Muted
-			} else {
-				text = text[1:]
-			}
-		}
-		if line.sign != '@' && line.sign != '-' {
-			line.number, number = number, number+1
-		}
-		line.spans = []span{{strings.ReplaceAll(text, "\t", "    "), tone}}
+func plain(text string) []span { return []span{{text: withoutTabs(text)}} }
+
+func joined(spans []span) string {
+	var text strings.Builder
+	for _, piece := range spans {
+		text.WriteString(piece.text)
 	}
-	colour(name, lines)
+	return text.String()
+}
+
+// Parse numbers and colours the escaped lines of a file. It can take a while.
+func Parse(name string, texts []string) []Line {
+	lines := make([]Line, len(texts))
+	for i, spans := range colour(name, texts) {
+		lines[i] = Line{number: i + 1, spans: spans}
+	}
 	return lines
 }
 
-func colour(name string, lines []Line) {
-	var source strings.Builder
-	for _, line := range lines {
-		text := line.spans[0].text
-		if len(text) > maxColouredLine || source.Len() > maxColoured {
-			return
-		}
-		if line.sign != '@' {
-			source.WriteString(text)
-		}
-		source.WriteByte('\n')
-	}
-	lexer := lexers.Match(path.Base(name))
-	if lexer == nil && strings.HasPrefix(source.String(), "#!") {
-		lexer = lexers.Analyse(source.String())
-	}
-	if lexer == nil {
-		return
-	}
-	tokens, err := chroma.Tokenise(chroma.Coalesce(lexer), nil, source.String())
-	if err != nil {
-		return
-	}
-	for i, tokens := range chroma.SplitTokensIntoLines(tokens) {
-		var spans []span
-		var joined strings.Builder
-		for _, token := range tokens {
-			text := strings.TrimSuffix(token.Value, "\n")
-			spans = append(spans, span{text, toneOf(token.Type)})
-			joined.WriteString(text)
-		}
-		// A lexer may colour a line, and never change it.
-		if i < len(lines) && joined.String() == lines[i].spans[0].text {
-			lines[i].spans = spans
-		}
-	}
-}
+var hunkHeading = regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)`)
 
-var tones = map[chroma.TokenType]kit.Tone{
-	chroma.Comment: kit.Muted, chroma.Keyword: kit.Novel, chroma.LiteralString: kit.Accent, chroma.LiteralNumber: kit.Caution,
-	chroma.NameBuiltin: kit.Novel, chroma.NameVariable: kit.Caution, chroma.NameFunction: kit.Good, chroma.NameTag: kit.Good,
-	chroma.GenericHeading: kit.Novel, chroma.GenericSubheading: kit.Novel,
-}
-
-func toneOf(token chroma.TokenType) kit.Tone {
-	for _, kind := range []chroma.TokenType{token, token.SubCategory(), token.Category()} {
-		if tone, has := tones[kind]; has {
-			return tone
+// ParseDiff is Parse for a unified diff. A hunk may start inside a string or a comment,
+// so each line takes its colours from the whole file, as it was before or is after.
+func ParseDiff(name string, diff, before, after []string) []Line {
+	lines, oldNumbers := make([]Line, len(diff)), make([]int, len(diff))
+	nextOld, nextNew := 1, 1
+	for i, text := range diff {
+		if text == "" || text[0] == '@' || text[0] == '\\' {
+			if numbers := hunkHeading.FindStringSubmatch(text); numbers != nil {
+				nextOld, _ = strconv.Atoi(numbers[1]) // They are digits.
+				nextNew, _ = strconv.Atoi(numbers[2])
+			}
+			lines[i] = Line{sign: '@', spans: []span{{text: text, tone: kit.Muted}}}
+			continue
+		}
+		lines[i] = Line{sign: text[0], spans: plain(text[1:])}
+		if text[0] != '-' {
+			lines[i].number, nextNew = nextNew, nextNew+1
+		}
+		if text[0] != '+' {
+			oldNumbers[i], nextOld = nextOld, nextOld+1
 		}
 	}
-	return kit.Plain
+	// What follows the last hunk cannot change its colours.
+	was, is := colour(name, before[:min(len(before), nextOld)]), colour(name, after[:min(len(after), nextNew)])
+	for i, line := range lines {
+		file, number := is, line.number
+		if line.sign == '-' {
+			file, number = was, oldNumbers[i]
+		}
+		if number > 0 && number <= len(file) && joined(file[number-1]) == joined(line.spans) {
+			lines[i].spans = file[number-1]
+		}
+	}
+	return lines
 }
 
 // cells is how many columns a character may need. Beyond Latin, Greek and
@@ -134,13 +112,13 @@ func wrap(lines []Line, columns, limit int) (rows []Line, left int) {
 				if used += cells(r); used <= columns {
 					continue
 				}
-				row.spans = append(row.spans, span{piece.text[start:at], piece.tone})
+				row.spans = append(row.spans, span{piece.text[start:at], piece.tone, piece.marked})
 				if rows = append(rows, row); len(rows) == limit {
 					return rows, len(lines) - i
 				}
 				row, used, start = Line{sign: line.sign}, cells(r), at
 			}
-			row.spans = append(row.spans, span{piece.text[start:], piece.tone})
+			row.spans = append(row.spans, span{piece.text[start:], piece.tone, piece.marked})
 		}
 		rows = append(rows, row)
 	}

@@ -1,8 +1,8 @@
 package code
 
 import (
-	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,13 +32,17 @@ func (l Line) draw(objects []fyne.CanvasObject, y, width float32) []fyne.CanvasO
 			x -= needs
 		}
 		if strings.TrimSpace(text) != "" {
-			objects = append(objects, kit.Place(&canvas.Text{Text: text, Color: kit.Ink(tone), TextSize: textSize, TextStyle: mono}, float32(math.Round(float64(x))), y, needs, rowHeight))
+			drawn := &canvas.Text{Text: text, Color: kit.Ink(tone), TextSize: textSize, TextStyle: mono}
+			objects = append(objects, kit.Place(drawn, float32(math.Round(float64(x))), y, needs, rowHeight))
 		}
 		return x + needs
 	}
 	tone, changed := signTones[l.sign]
 	if changed {
 		objects = append(objects, kit.Place(canvas.NewRectangle(kit.Wash(tone)), 0, y, width, rowHeight))
+	}
+	if l.isMarked() {
+		objects = l.drawMark(objects, y)
 	}
 	if l.number > 0 {
 		write(strconv.Itoa(l.number), theme.ColorNamePlaceHolder, gutter-22, fyne.TextAlignTrailing)
@@ -53,6 +57,23 @@ func (l Line) draw(objects []fyne.CanvasObject, y, width float32) []fyne.CanvasO
 	return objects
 }
 
+// drawMark adds a highlighter's stroke behind the marked text, and an arrow in the margin.
+func (l Line) drawMark(objects []fyne.CanvasObject, y float32) []fyne.CanvasObject {
+	x, left, right := float32(gutter), float32(0), float32(0)
+	for _, piece := range l.spans {
+		if piece.marked && left == 0 {
+			left = x
+		}
+		x += fyne.MeasureText(piece.text, textSize, mono).Width
+		if piece.marked {
+			right = x
+		}
+	}
+	stroke := &canvas.Rectangle{FillColor: kit.Ink(kit.Highlight), CornerRadius: 3}
+	arrow := kit.NewIcon(kit.Play, kit.Caution, 11)
+	return append(objects, kit.Place(stroke, left-2, y, right-left+4, rowHeight), kit.Place(arrow, 2, y, 11, rowHeight))
+}
+
 // excerpt is rows that do not scroll.
 type excerpt struct {
 	widget.BaseWidget
@@ -60,7 +81,7 @@ type excerpt struct {
 	limit int
 }
 
-// Excerpt shows the first rows of some lines, and says how many it leaves out.
+// Excerpt shows the first rows of some lines, and says so if there are more.
 func Excerpt(lines []Line, limit int) fyne.CanvasObject {
 	e := &excerpt{lines: lines, limit: limit}
 	e.ExtendBaseWidget(e)
@@ -70,7 +91,7 @@ func Excerpt(lines []Line, limit int) fyne.CanvasObject {
 func (e *excerpt) rows() []Line {
 	rows, left := wrap(e.lines, columnsIn(e.Size().Width), e.limit)
 	if left > 0 {
-		rows = append(rows, Line{sign: '@', spans: []span{{fmt.Sprintf("… %d more not shown: Open has every line", left), kit.Accent}}})
+		rows = append(rows, Line{sign: '@', spans: []span{{text: "… Open the file to read the rest", tone: kit.Accent}}})
 	}
 	return rows
 }
@@ -107,13 +128,14 @@ func NewView() *View {
 		return kit.Recycle(r, func(line Line) { r.line = line; r.Refresh() })
 	}, nil)}
 	v.list.HideSeparators = true
+	v.list.MinSize() // This builds the list, which cannot scroll until then.
 	v.ExtendBaseWidget(v)
 	return v
 }
 
-// Set shows lines from their start.
-func (v *View) Set(lines []Line) {
-	v.lines = lines
+// Set shows lines from their start or, if a spot is among them, with that marked and in view.
+func (v *View) Set(lines []Line, spot Spot) {
+	v.lines = marked(lines, spot)
 	v.list.ScrollToOffset(0)
 	v.rewrap()
 }
@@ -130,7 +152,14 @@ func (v *View) Resize(size fyne.Size) {
 func (v *View) rewrap() {
 	rows, _ := wrap(v.lines, max(v.columns, 8), math.MaxInt)
 	v.list.Set(rows)
+	if i := slices.IndexFunc(rows, Line.isMarked); i >= 0 {
+		above := int(v.Size().Height / rowHeight / 3)
+		v.list.ScrollToOffset(float32(max(i-above, 0)) * rowHeight)
+	}
 }
+
+// Keys is what to focus so that the arrow and page keys scroll the view.
+func (v *View) Keys() fyne.Focusable { return v.list }
 
 // CreateRenderer is for Fyne.
 func (v *View) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(v.list) }

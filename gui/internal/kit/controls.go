@@ -1,9 +1,11 @@
 package kit
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
@@ -48,11 +50,14 @@ func EnableIf(control fyne.Disableable, enabled bool) {
 }
 
 // Button is a button named by a verb.
-type Button struct{ widget.Button }
+type Button struct {
+	widget.Button
+	focused bool
+}
 
 // NewButton returns a button of ordinary weight.
 func NewButton(verb string, tapped func()) *Button {
-	b := &Button{widget.Button{Text: verb, OnTapped: tapped}}
+	b := &Button{Button: widget.Button{Text: verb, OnTapped: tapped}}
 	b.ExtendBaseWidget(b)
 	return b
 }
@@ -66,8 +71,39 @@ func (b *Button) Risky() *Button { b.Importance = widget.DangerImportance; retur
 // MinSize leaves room at the sides of the verb.
 func (b *Button) MinSize() fyne.Size { return b.Button.MinSize().AddWidthHeight(10, 0) }
 
-// FocusGained is for Fyne.
-func (b *Button) FocusGained() { b.Button.FocusGained(); reveal(b) }
+// FocusGained draws a ring. Fyne would tint the button, and a focused Cancel would then look like the primary action.
+func (b *Button) FocusGained() {
+	b.focused = true
+	b.Refresh()
+	reveal(b)
+}
+
+// FocusLost is for Fyne.
+func (b *Button) FocusLost() {
+	b.focused = false
+	b.Refresh()
+}
+
+// CreateRenderer is for Fyne.
+func (b *Button) CreateRenderer() fyne.WidgetRenderer {
+	return ringed{b.Button.CreateRenderer(), b, &canvas.Rectangle{StrokeWidth: 1.5}}
+}
+
+// ringed is the renderer of Fyne's button, with a ring while that has the focus.
+type ringed struct {
+	fyne.WidgetRenderer
+	button *Button
+	ring   *canvas.Rectangle
+}
+
+func (r ringed) Objects() []fyne.CanvasObject {
+	if !r.button.focused {
+		return r.WidgetRenderer.Objects()
+	}
+	r.ring.StrokeColor, r.ring.CornerRadius = Ink(Plain), theme.InputRadiusSize()
+	r.ring.Resize(r.button.Size())
+	return append(slices.Clip(r.WidgetRenderer.Objects()), r.ring)
+}
 
 // TypedKey is for Fyne.
 func (b *Button) TypedKey(key *fyne.KeyEvent) {

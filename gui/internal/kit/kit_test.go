@@ -82,3 +82,21 @@ func contrast(a, b color.Color) float64 {
 	}
 	return max(luminance(a)/luminance(b), luminance(b)/luminance(a))
 }
+
+func TestAFocusedButtonKeepsItsColourAndGainsARing(t *testing.T) {
+	themed(t)
+	button := NewButton("Cancel", nil)
+	surface := software.NewCanvas()
+	surface.SetPadded(false)
+	surface.SetContent(button)
+	surface.Resize(fyne.NewSize(120, 32))
+	before := surface.Capture()
+	surface.Focus(button)
+	after := surface.Capture()
+	if was, is := before.At(8, 16), after.At(8, 16); was != is {
+		t.Errorf("with the focus, the button's fill went from %v to %v; want it unchanged", was, is)
+	}
+	if edge := after.At(60, 0); edge == before.At(60, 0) {
+		t.Errorf("with the focus, the button's edge is still %v; want a ring", edge)
+	}
+}

@@ -35,12 +35,15 @@ const (
 	Border  = theme.ColorNameSeparator
 	Rail    = fyne.ThemeColorName("rail")
 	scrim   = fyne.ThemeColorName("scrim")
+	// Highlight lies behind the code that a finding points at.
+	Highlight = fyne.ThemeColorName("highlight")
 )
 
 // palette holds 0xRRGGBBAA, light and then dark.
 var palette = map[fyne.ThemeColorName][2]uint32{
 	Page: {0xf7f8faff, 0x14171cff}, Surface: {0xffffffff, 0x1c2027ff}, Inset: {0xf1f3f6ff, 0x242932ff},
 	Rail: {0xebeef3ff, 0x0e1014ff}, Border: {0xdbdfe6ff, 0x303642ff}, scrim: {0x10141c70, 0x000000a0},
+	Highlight: {0xffe58fff, 0x57430fff},
 
 	Muted: {0x596373ff, 0x9aa4b4ff}, Accent: {0x2553c7ff, 0x8ab0ffff}, Good: {0x14713cff, 0x5fd08aff},
 	Caution: {0x8f5400ff, 0xf0b550ff}, Danger: {0xb9232fff, 0xff8a8aff}, Novel: {0x7239c0ff, 0xc4a2ffff},
