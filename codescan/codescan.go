@@ -8,6 +8,7 @@
 package codescan
 
 import (
+	"context"
 	"slices"
 )
 
@@ -42,12 +43,16 @@ type Reading struct {
 	// Libraries are imported by name, and taken to be installed. Their code is not followed.
 	Libraries  []Library
 	Unresolved []Unresolved
+	// Findings are looked for only by Inspect.
+	Findings []Finding
 }
 
 // Position is a place in code. File is empty for the command itself, and Line counts from 1.
 type Position struct {
 	File string
 	Line int
+	// Column counts bytes from 0. In code that another language holds as a string, it only tells places apart.
+	Column int
 }
 
 // File is a file of code.
@@ -142,7 +147,18 @@ func NewReader(files Files) *Reader {
 
 // Read follows a command.
 func (r *Reader) Read(command Command, start Start) Reading {
-	s := &scan{Reader: r, start: start, listed: map[any]bool{}, visited: map[visit]bool{}}
+	return r.follow(&scan{ctx: context.Background(), start: start}, command)
+}
+
+// Inspect is Read for a review: it also looks for findings, which an event has no use
+// for. If ctx ends first, the reading says that it stopped short.
+func (r *Reader) Inspect(ctx context.Context, command Command, start Start) Reading {
+	return r.follow(&scan{ctx: ctx, start: start, inspecting: true, places: placesOf(start)}, command)
+}
+
+func (r *Reader) follow(s *scan, command Command) Reading {
+	s.Reader, s.listed, s.visited = r, map[any]bool{}, map[visit]bool{}
+	start := s.start
 	first := process{dir: knownOrNot(start.Dir), variables: map[string]variable{}}
 	for name, known := range start.Variables {
 		first.variables[name] = variable{value: value{known}, exported: true, inherited: true}

@@ -72,6 +72,8 @@ func (f Folder) within(path string) (relative string, inside bool) {
 type source struct {
 	text             string
 	binary, tooLarge bool
+	// lines are those of the text, once a finding has needed one.
+	lines []string
 }
 
 // open returns nil if there is no such file.

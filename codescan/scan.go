@@ -1,6 +1,7 @@
 package codescan
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,11 @@ type scan struct {
 	start   Start
 	listed  map[any]bool
 	visited map[visit]bool
+
+	ctx context.Context
+	// inspecting is whether findings are looked for, and places are the folders that those name.
+	inspecting bool
+	places     []place
 
 	steps, bytes, depth int
 	// computed counts the times that code was found to run what it works out.
@@ -91,7 +97,8 @@ func (s *scan) unresolved(reason Reason, text string, at Position) {
 	}
 	const longest = 400
 	text = strings.ToValidUTF8(text[:min(len(text), longest)], "")
-	entry := Unresolved{Reason: reason, Text: strings.ReplaceAll(text, Unknown, "…"), At: at}
+	entry := Unresolved{Reason: reason, Text: withEllipses(text), At: at}
+	s.report(Finding{Kind: Unreadable, At: at, What: "runs " + s.spell(text) + ", which could not be read"})
 	if s.hasRoom(len(s.Unresolved)) && s.isNew(entry) {
 		s.Unresolved = append(s.Unresolved, entry)
 	}

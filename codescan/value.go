@@ -20,6 +20,9 @@ var unknown = value{Unknown}
 
 func isKnown(text string) bool { return !strings.Contains(text, Unknown) }
 
+// withEllipses makes a text fit to show.
+func withEllipses(text string) string { return strings.ReplaceAll(text, Unknown, "…") }
+
 func knownOrNot(text string) value {
 	if text == "" {
 		return unknown

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -81,6 +82,9 @@ type packageCode struct {
 	mutex    sync.Mutex
 	reader   *codescan.Reader
 	readings map[trustdb.Key]codescan.Reading
+	// inspector and inspections are the same for a review, which also looks for findings.
+	inspector   *codescan.Reader
+	inspections map[string]codescan.Reading
 }
 
 func (p *packageCode) read(c Capability) codescan.Reading {
@@ -92,7 +96,7 @@ func (p *packageCode) read(c Capability) codescan.Reading {
 	if p.version.RunsInPlace() && c.Hook != nil {
 		return p.engine.scripts.In(p.version.Origin.Places[0])(c.Hook).Reading
 	}
-	loose := p.engine.launcher.Adoption(p.version).IsLooseHooks()
+	loose := p.isLoose()
 	if p.reader == nil {
 		// The first release left some of a user's scripts in place. A stranger's package may lead to no file outside.
 		var files codescan.Files = codescan.Folder(c.Package.Dir)
@@ -101,7 +105,7 @@ func (p *packageCode) read(c Capability) codescan.Reading {
 		}
 		p.reader, p.readings = codescan.NewReader(files), map[trustdb.Key]codescan.Reading{}
 	}
-	command, start := p.commandOf(c)
+	command, start := p.commandOf(c, "")
 	if !loose {
 		start.Package = c.Package.Dir
 	}
@@ -110,8 +114,9 @@ func (p *packageCode) read(c Capability) codescan.Reading {
 }
 
 // commandOf gives a process's command as it would be started, with the frozen copy for its folder.
-func (p *packageCode) commandOf(c Capability) (codescan.Command, codescan.Start) {
-	caller := launch.Caller{Dir: p.version.Origin.OnlyProject}
+// anyProject stands for the project, unless the plugin belongs to one.
+func (p *packageCode) commandOf(c Capability, anyProject string) (codescan.Command, codescan.Start) {
+	caller := launch.Caller{Dir: cmp.Or(p.version.Origin.OnlyProject, anyProject)}
 	at := manifest.Places{Root: c.Package.Dir, Data: c.Package.DataDir, Project: caller.Project()}
 	start := codescan.Start{Dir: caller.Dir, Variables: map[string]string{}}
 	start.Variables["HOME"], _ = os.UserHomeDir()

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/tenterhook/tenterhook/codescan"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/nativehost"
 	"github.com/tenterhook/tenterhook/trustdb"
@@ -106,6 +107,12 @@ func find(process manifest.Process, here surroundings) *Found {
 		}
 	}
 	return found
+}
+
+// Starting gives a hook's command, and what is known of its start in a place.
+func Starting(process manifest.Process, place trustdb.Place) (codescan.Command, codescan.Start) {
+	here := newSurroundings(place)
+	return here.command(process), codescan.Start{Dir: here.Dir, GitRoot: paths.GitRoot, Variables: here.variables()}
 }
 
 func describe(unresolved codescan.Unresolved) string {

@@ -1,0 +1,138 @@
+package codescan
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Kind is a sort of Finding.
+type Kind string
+
+// The kinds.
+const (
+	Credentials Kind = "credentials"
+	Obfuscated  Kind = "obfuscated"
+	Persists    Kind = "persists"
+	Installs    Kind = "installs"
+	DynamicCode Kind = "dynamic-code"
+	Network     Kind = "network"
+	Unreadable  Kind = "unreadable"
+)
+
+// Kinds lists them all, the most serious first.
+var Kinds = []Kind{Credentials, Obfuscated, Persists, Installs, DynamicCode, Network, Unreadable}
+
+// Finding is a place in code that a person should look at. It is a pointer, and never a verdict.
+type Finding struct {
+	Kind Kind
+	At   Position
+	// Text is the line, trimmed and shortened. It is empty for the command itself.
+	Text string
+	// What says what the code does there, in a few plain words such as "runs pip install".
+	What string
+	// Detail is what else tells this act from a like one, such as the whole address. Neither
+	// it nor What depends on where the code stands or how it is laid out.
+	Detail string
+	Needs  Needs
+}
+
+// Needs is what an act cannot do without. The zero value is nothing that could be withheld.
+type Needs struct {
+	Network bool
+	// Read and Write are paths, spelled as in a permission. They have "…" for each unknown part.
+	Read, Write string
+	Variable    string
+	// Service is one of the machine's own, such as cron or the keychain.
+	Service bool
+}
+
+// Workspace stands for the agent's project in a Start, where it could be any folder.
+const Workspace = "/${workspace}"
+
+// ownFolder starts the spelling of a path in the package.
+const ownFolder = "${plugin}"
+
+// report records a finding, if findings were asked for.
+func (s *scan) report(f Finding) {
+	if !s.inspecting || !s.isNew(f) || !s.hasRoom(len(s.Findings)) {
+		return
+	}
+	f.Text = s.excerpt(f.At)
+	s.Findings = append(s.Findings, f)
+}
+
+// lineOf gives one line of a file that has been opened, or "".
+func (s *scan) lineOf(path string, number int) string {
+	file := s.sources[path]
+	if file == nil {
+		return ""
+	}
+	if file.lines == nil {
+		file.lines = strings.Split(file.text, "\n")
+	}
+	if number < 1 || number > len(file.lines) {
+		return ""
+	}
+	return file.lines[number-1]
+}
+
+// excerpt is the line at a position or, of a long one, the part around it.
+func (s *scan) excerpt(at Position) string {
+	const longest, lead = 160, 30
+	line := s.lineOf(at.File, at.Line)
+	if len(line) <= longest || at.Column <= lead || at.Column >= len(line) {
+		return Shorten(line, longest)
+	}
+	before, rest := line[:at.Column-lead], line[at.Column-lead:]
+	for rest != "" && !utf8.RuneStart(rest[0]) {
+		rest = rest[1:]
+	}
+	if strings.TrimSpace(before) == "" {
+		return Shorten(rest, longest)
+	}
+	return "…" + Shorten(rest, longest)
+}
+
+// Shorten trims a text, and cuts it to about so many bytes.
+func Shorten(text string, longest int) string {
+	text = strings.TrimSpace(text)
+	if len(text) <= longest {
+		return text
+	}
+	for longest > 0 && !utf8.RuneStart(text[longest]) {
+		longest--
+	}
+	return text[:longest] + "…"
+}
+
+// place is a folder with the name by which findings call it.
+type place struct{ folder, name string }
+
+// placesOf lists the folders that differ between machines and versions, the innermost first.
+func placesOf(start Start) []place {
+	places := []place{{start.Package, ownFolder}, {start.Variables["HOME"], "~"}, {Workspace, Workspace[1:]}}
+	for _, name := range slices.Sorted(maps.Keys(start.Variables)) {
+		if strings.Contains(name, "PLUGIN_DATA") {
+			places = append(places, place{start.Variables[name], "${data}"})
+		}
+	}
+	places = slices.DeleteFunc(places, func(p place) bool { return !filepath.IsAbs(p.folder) || len(p.folder) < 2 })
+	slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(len(b.folder), len(a.folder)) })
+	return places
+}
+
+// spell writes a path or a word as a finding shows it.
+func (s *scan) spell(text string) string {
+	const longest = 200
+	for _, p := range s.places {
+		if text == p.folder {
+			return p.name
+		}
+		text = strings.ReplaceAll(text, p.folder+string(filepath.Separator), p.name+"/")
+	}
+	return Shorten(filepath.ToSlash(withEllipses(text)), longest)
+}

@@ -1,0 +1,112 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/codescan"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+)
+
+// FindingGroup is all the findings of one kind. Its texts are safe to show.
+type FindingGroup struct {
+	Kind engine.FindingKind
+	// Title says what the code does, such as "Uses the network".
+	Title string
+	// Summary names its first few different acts, such as "runs curl; calls fetch".
+	Summary string
+	// Confinement says whether confinement stops it, such as "blocked by the sandbox".
+	Confinement string
+	// Stopped is whether confinement stops all of it, and New counts the places that an update adds.
+	Stopped bool
+	New     int
+	// Places has the new ones first, then those that nothing stops.
+	Places []FindingPlace
+}
+
+// FindingPlace is one finding. Its texts are safe to show.
+type FindingPlace struct {
+	// Where is file:line.
+	Where, What, Text string
+	// New is set only where there is an approved version to differ from.
+	New, Stopped bool
+	// Finding is the same as the engine gave it, unescaped. PackageFile and Line say where a click leads.
+	Finding engine.Finding
+}
+
+// NoFindings stands in for an empty list. It must never say that a plugin is safe.
+const NoFindings = "Nothing stood out in the code. That is no guarantee of what it does."
+
+var findingTitles = map[engine.FindingKind]string{
+	codescan.Credentials: "Reads credentials",
+	codescan.Obfuscated:  "Hides what it does",
+	codescan.Persists:    "Changes start-up files or settings",
+	codescan.Installs:    "Installs or downloads code",
+	codescan.DynamicCode: "Runs code that it builds",
+	codescan.Network:     "Uses the network",
+	codescan.Unreadable:  "Runs code that could not be checked",
+}
+
+// Findings groups a plugin's findings by kind: those with something new first, and then the most serious.
+func Findings(plugin *engine.Plugin, findings []engine.Finding) (groups []FindingGroup) {
+	isUpdate := slices.ContainsFunc(plugin.Capabilities, func(c engine.Capability) bool { return c.WasApproved })
+	for _, kind := range codescan.Kinds {
+		var places []FindingPlace
+		for _, f := range findings {
+			if f.Kind == kind {
+				places = append(places, FindingPlace{
+					Where: fmt.Sprintf("%s:%d", safetext.Line(f.File), f.Line), What: safetext.Line(f.What), Text: safetext.Line(f.Text),
+					New: f.New && isUpdate, Stopped: f.Stopped, Finding: f,
+				})
+			}
+		}
+		if len(places) > 0 {
+			groups = append(groups, groupOf(kind, places))
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b FindingGroup) int { return trueFirst(a.New > 0, b.New > 0) })
+	return groups
+}
+
+func groupOf(kind engine.FindingKind, places []FindingPlace) FindingGroup {
+	slices.SortStableFunc(places, func(a, b FindingPlace) int { return cmp.Or(trueFirst(a.New, b.New), trueFirst(!a.Stopped, !b.Stopped)) })
+	group := FindingGroup{Kind: kind, Title: findingTitles[kind], Summary: summaryOfActs(places), Places: places}
+	group.New = len(where(places, func(p FindingPlace) bool { return p.New }))
+	switch stopped := len(where(places, func(p FindingPlace) bool { return p.Stopped })); stopped {
+	case len(places):
+		group.Stopped, group.Confinement = true, "blocked by the sandbox"
+	case 0:
+		group.Confinement = "not blocked"
+	default:
+		group.Confinement = "partly blocked by the sandbox"
+	}
+	return group
+}
+
+func summaryOfActs(places []FindingPlace) string {
+	const most = 3
+	var acts []string
+	listed := map[string]bool{}
+	for _, place := range places {
+		if !listed[place.What] {
+			acts, listed[place.What] = append(acts, place.What), true
+		}
+	}
+	if len(acts) > most {
+		acts = append(acts[:most], fmt.Sprintf("and %d more", len(acts)-most))
+	}
+	return strings.Join(acts, "; ")
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
