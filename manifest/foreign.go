@@ -156,7 +156,7 @@ func (f *foreign) readIdentity() {
 		p.Description = cmp.Or(p.Description, m.label("description"))
 		p.DisplayName = cmp.Or(p.DisplayName, m.label("displayName"), m.values["interface"].Get("displayName").Str)
 	}
-	p.Version = cmp.Or(p.Version, "0.0.0")
+	p.Version = cmp.Or(p.Version, NoVersion)
 	if p.ID == "" && (!f.needsName || p.ManifestPath == "") {
 		p.ID = idSet{}.claim(f.options.FolderName, "plugin")
 	}

@@ -43,6 +43,9 @@ type Plugin struct {
 	Unsupported []UnsupportedPart `json:"unsupported,omitempty" hash:"-"`
 }
 
+// NoVersion is the Version of a Claude or Codex package that states none.
+const NoVersion = "0.0.0"
+
 // Usability says why a declared capability can never run. Both are empty for
 // one that can.
 type Usability struct {

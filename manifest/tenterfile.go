@@ -19,6 +19,9 @@ type tenterFile struct {
 	Version     string         `json:"version" jsonschema:"A label for this release. It is never compared."`
 	Description string         `json:"description,omitempty" jsonschema:"What the plugin does, in one line."`
 	DisplayName string         `json:"display_name,omitempty" jsonschema:"A name for people to read."`
+	Author      string         `json:"author,omitempty" jsonschema:"Who made it. Review shows this as the plugin's own claim."`
+	Homepage    string         `json:"homepage,omitempty" jsonschema:"The address of its documentation."`
+	Repository  string         `json:"repository,omitempty" jsonschema:"The address of its source code."`
 	When        tenterWhen     `json:"when,omitempty" jsonschema:"What must hold for the plugin to load."`
 	Hooks       []tenterHook   `json:"hook,omitempty" jsonschema:"Programs that run at an event."`
 	Skills      []tenterPrompt `json:"skill,omitempty" jsonschema:"Markdown that an agent may give to its model."`

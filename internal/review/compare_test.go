@@ -54,7 +54,7 @@ func TestEveryChangeOfADeclarationIsNamed(t *testing.T) {
 	approved := fixture.Script("p", "true", `matcher = "Bash"`)
 	approved["tenter.toml"] += option
 	for _, c := range []struct{ old, new, asked, declared string }{
-		{`"PreToolUse"`, `"PostToolUse"`, "After the agent has used Bash", ""},
+		{`"PreToolUse"`, `"PostToolUse"`, "After the agent uses Bash", ""},
 		{`"Bash"`, `"Bash|Read"`, "Bash or Read", ""},
 		{`matcher`, "async = true\nmatcher", "in the background", ""},
 		{`matcher`, "permissions = { env = [\"KEY\"] }\nmatcher", "Gets your variable KEY", ""},

@@ -10,25 +10,9 @@ import (
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
-// When says at which moments a hook runs.
+// When says exactly at which moments a hook runs.
 func When(h *manifest.Hook) string {
-	when := cmp.Or(events[h.Event].when, "At the event "+string(h.Event))
-	matcher, key := h.Selector(), h.Event.Spec().MatchKey
-	names := sentence("or", strings.Split(matcher, "|"))
-	if strings.ContainsAny(matcher, `.*+?()[]^$\`) {
-		names = "anything that matches " + matcher
-	}
-	switch all := matcher == "" || matcher == "*"; {
-	case key == hook.ToolKey && all:
-		when = strings.Replace(when, "a tool", "any tool", 1)
-	case key == hook.ToolKey:
-		when = strings.Replace(when, "a tool", names+sameKind(h), 1)
-	case key != "" && !all:
-		when += " (" + names + ")"
-	}
-	if only := h.Event.Spec().OnlyIn; only != "" {
-		when += ", in " + only
-	}
+	when := atEvent(h.Event, matched(h), sameKind(h))
 	if h.If != "" {
 		when += ", if the call is " + h.If
 	}
@@ -38,34 +22,95 @@ func When(h *manifest.Hook) string {
 	return safetext.Line(when)
 }
 
+// matched names what a hook's matcher selects, and is empty if that is everything.
+func matched(h *manifest.Hook) []string {
+	switch matcher := h.Selector(); {
+	case matcher == "" || matcher == "*" || matcher == ".*":
+		return nil
+	case strings.ContainsAny(matcher, `.*+?()[]^$\`):
+		return []string{"anything that matches " + matcher}
+	default:
+		return strings.Split(matcher, "|")
+	}
+}
+
+// atEvent words an event, for the tools or other things that are named, or else for all.
+func atEvent(event hook.Event, names []string, otherTools string) string {
+	when := cmp.Or(events[event].when, "At the event "+string(event))
+	switch key := event.Spec().MatchKey; {
+	case key == hook.ToolKey && len(names) == 0:
+		when = strings.Replace(when, "a tool", "any tool", 1)
+	case key == hook.ToolKey:
+		when = strings.Replace(when, "a tool", sentence("or", names)+otherTools, 1)
+	case key != "" && len(names) > 0:
+		when += " (" + sentence("or", names) + ")"
+	}
+	if only := event.Spec().OnlyIn; only != "" {
+		when += ", in " + only
+	}
+	return when
+}
+
+// whenAny says in short when any of some hooks runs.
+func whenAny(hooks []engine.Capability) string {
+	const mostNames = 6
+	var moments []string
+	for _, same := range groupBy(hooks, func(c engine.Capability) hook.Event { return c.Hook.Event }) {
+		var names []string
+		for _, c := range same {
+			if c.Hook.If != "" {
+				names = append(names, c.Hook.If)
+			} else if len(matched(c.Hook)) > 0 {
+				names = append(names, matched(c.Hook)...)
+			} else {
+				names = nil
+				break
+			}
+		}
+		names = distinct(names)
+		if len(names) > mostNames {
+			names = append(names[:mostNames-1], Count(len(names)-mostNames+1, "other"))
+		}
+		moments = append(moments, uncapitalised(atEvent(same[0].Hook.Event, names, "")))
+	}
+	return safetext.Line(capitalised(strings.Join(moments, "; ")))
+}
+
+func uncapitalised(words string) string { return strings.ToLower(words[:1]) + words[1:] }
+
 func sees(h *manifest.Hook) string { return events[h.Event].sees }
 
-func decides(c engine.Capability) string {
+// decides says what the answer of any of some hooks can do.
+func decides(hooks ...engine.Capability) string {
+	var all []string
+	for _, c := range hooks {
+		all = append(all, powersOfAnswer(c)...)
+	}
+	if len(all) == 0 {
+		return "Only watches: it decides nothing"
+	}
+	return "Can " + sentence("or", distinct(all))
+}
+
+func powersOfAnswer(c engine.Capability) (powers []string) {
 	h, spec := c.Hook, c.Hook.Event.Spec()
 	if h.Rewake {
-		return "Can wake Claude Code with feedback for the model; other agents get that at the next event"
+		return []string{"wake the agent with feedback"}
 	}
-	var powers []string
 	add := func(has bool, power string) {
-		if has && !h.Async {
+		if has && !h.Async && power != "" {
 			powers = append(powers, power)
 		}
 	}
 	add(spec.Block != hook.Rejected, events[h.Event].blocks)
+	add(h.Event == hook.PreToolUse, "ask you first")
 	add(h.Event == hook.PreToolUse && c.Reach.MayRewrite(), "change what the tool does")
 	add(h.Event == hook.PermissionRequest && c.Reach.MayAllow(), "grant permission in your place")
-	add(events[h.Event].also != "" && c.Reach.MayRewrite(), events[h.Event].also)
+	add(c.Reach.MayRewrite(), events[h.Event].also)
 	add(spec.Context, "add text for the model")
-	add(h.Event == hook.PreCompact, "prevent it")
+	add(h.Event == hook.PreCompact, "prevent the compaction")
 	add(h.Event != hook.PreCompact && (spec.Stop == hook.Acts || spec.Stop == hook.ActsWithFeedback), "end the turn")
-	if len(powers) == 0 {
-		return "Nothing: it only watches"
-	}
-	// At a stop, going on and ending exclude each other.
-	if h.Event == hook.Stop || h.Event == hook.SubagentStop || h.Event == hook.TeammateIdle {
-		return "Can " + sentence("or", powers)
-	}
-	return "Can " + sentence("and", powers)
+	return powers
 }
 
 func onFailure(c engine.Capability) string {

@@ -21,18 +21,18 @@ var events = map[hook.Event]eventWords{
 	},
 	hook.PreToolUse: {
 		when: "Before the agent uses a tool", sees: "The tool's whole input: commands, paths and file contents",
-		blocks: "block the call, have you asked first", blocked: "the tool call is blocked",
+		blocks: "block the call", blocked: "the tool call is blocked",
 	},
 	hook.PermissionRequest: {
 		when: "When the agent asks permission for a tool", sees: "The tool's whole input",
 		blocks: "refuse in your place", blocked: "permission is refused",
 	},
 	hook.PostToolUse: {
-		when: "After the agent has used a tool", sees: "The tool's input and output, file contents included",
+		when: "After the agent uses a tool", sees: "The tool's input and output, file contents included",
 		blocks: "object to the result", blocked: "the model is told",
 	},
 	hook.PostToolUseFailure: {
-		when: "After a failure of a tool", sees: "The tool's input and its error",
+		when: "After a tool fails", sees: "The tool's input and its error",
 		blocks: "give the model feedback", blocked: "the model is told",
 	},
 	hook.PostToolBatch: {
@@ -58,11 +58,11 @@ var events = map[hook.Event]eventWords{
 	},
 	hook.SubagentStop: {
 		when: "When a subagent finishes", sees: "Its last message",
-		blocks: "make it go on",
+		blocks: "keep the agent working",
 	},
 	hook.Stop: {
 		when: "When the agent finishes a turn", sees: "Its last message",
-		blocks: "make it go on",
+		blocks: "keep the agent working",
 	},
 	hook.StopFailure: {
 		when: "When a turn ends in an error", sees: "The error",
@@ -115,7 +115,7 @@ var events = map[hook.Event]eventWords{
 	},
 	hook.TeammateIdle: {
 		when: "When a teammate is about to go idle", sees: "Which teammate it is",
-		blocks: "make it go on",
+		blocks: "keep the agent working",
 	},
 	hook.ConfigChange: {
 		when: "When the agent's settings change", sees: "Which file changed",

@@ -104,7 +104,7 @@ func inQuotes(text string) string {
 func (p Permission) NeedsConfirmation() bool { return p.ID == reach.PermitAll || p.ReachesCredentials }
 
 // Phrase is Words as they follow "may" or "lets it".
-func (p Permission) Phrase() string { return strings.ToLower(p.Words[:1]) + p.Words[1:] }
+func (p Permission) Phrase() string { return uncapitalised(p.Words) }
 
 // String has the words and the note.
 func (p Permission) String() string { return withNote(p.Words, p.Note) }

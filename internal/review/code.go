@@ -1,0 +1,60 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tenterhook/tenterhook/internal/engine"
+)
+
+// File is one file of a package, or the change to it.
+type File struct {
+	// Path is the one that the user knows. InPackage is as the package has it, and is not escaped.
+	Path, InPackage string
+	// Change is added, removed, changed or mode, and "" for a whole file.
+	Change string
+	// Runs is whether a hook, a server or another part was seen to reach it.
+	Runs bool
+	// Read reads the disk.
+	Read func() Text
+}
+
+// filesOf lists a package's files: those that run, then the manifest, then the rest.
+func filesOf(plugin *engine.Plugin) (code, all []File, err error) {
+	files, err := plugin.Files()
+	order := runOrder(plugin)
+	rank := func(file engine.File) int {
+		if place, runs := order[file.Path]; runs {
+			return place - len(order) - 1
+		}
+		if file.Path == plugin.Definition.ManifestPath {
+			return -1
+		}
+		return 0
+	}
+	slices.SortStableFunc(files, func(a, b engine.File) int { return cmp.Compare(rank(a), rank(b)) })
+	all = each(files, func(file engine.File) File {
+		_, runs := order[file.Path]
+		return File{Path: PathOf(plugin.Package, file.Path), InPackage: file.Path, Runs: runs, Read: func() Text { return Show(plugin.Package, file) }}
+	})
+	return where(all, func(file File) bool { return file.Runs }), all, err
+}
+
+// runOrder numbers the files that can run, from 0, in the order in which they are reached.
+func runOrder(plugin *engine.Plugin) map[string]int {
+	order := map[string]int{}
+	for i, path := range distinct(plugin.CodeFiles()) {
+		order[path] = i
+	}
+	return order
+}
+
+// FileOf finds among the page's Files the one that a finding is in. Line n of it is Read().Lines[n-1].
+// There is none if the package holds no copy of that file.
+func (p Page) FileOf(finding engine.Finding) (File, bool) {
+	i := slices.IndexFunc(p.Files, func(file File) bool { return file.InPackage == finding.PackageFile })
+	if i < 0 {
+		return File{}, false
+	}
+	return p.Files[i], true
+}

@@ -1,0 +1,88 @@
+package review
+
+import (
+	"strings"
+
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+// Heading says what a plugin is, who made it and where it is from.
+type Heading struct {
+	// Version is empty if the plugin states none.
+	Name, Version string
+	// Description is the plugin's own, shortened. The page's Details have a longer one in full.
+	Description string
+	// Author is a sentence that gives the name as the plugin's own claim, or says that there is none.
+	// It is empty for hooks from the user's own settings.
+	Author string
+	// Source is a sentence on where the files really came from.
+	Source string
+	// Links are the homepage and the repository that the plugin claims.
+	Links []Fact
+}
+
+const longestDescription, longestName, longestLink = 200, 60, 200
+
+// HeadingOf reads the plugin's manifest.
+func HeadingOf(plugin *engine.Plugin) Heading {
+	credits := plugin.Credits()
+	heading := Heading{
+		Name: safetext.Line(plugin.ID), Version: StatedVersion(plugin.Definition),
+		Description: Prose(plugin.Definition.Description, longestDescription), Source: "Installed from " + safetext.Line(plugin.Source),
+	}
+	if plugin.Marketplace != "" {
+		heading.Source += " (marketplace " + safetext.Line(plugin.Marketplace) + ")"
+	}
+	switch {
+	case credits.Author != "":
+		heading.Author = `Says it is by "` + strings.ReplaceAll(Prose(credits.Author, longestName), `"`, `'`) + `" (not verified)`
+	case !plugin.RunsInPlace:
+		heading.Author = "Names no author"
+	}
+	if credits.Homepage != "" {
+		heading.Links = append(heading.Links, Fact{Label: "Stated homepage", Text: Prose(credits.Homepage, longestLink), Verbatim: true})
+	}
+	if credits.Repository != "" && credits.Repository != credits.Homepage {
+		heading.Links = append(heading.Links, Fact{Label: "Stated repository", Text: Prose(credits.Repository, longestLink), Verbatim: true})
+	}
+	return heading
+}
+
+// StatedVersion is empty for a plugin that states none, which is stored as 0.0.0.
+func StatedVersion(plugin *manifest.Plugin) string {
+	if plugin.Version == manifest.NoVersion {
+		return ""
+	}
+	return safetext.Line(plugin.Version)
+}
+
+// Prose puts a plugin's own sentences on one line, cut to so many characters unless that is 0.
+// Its line breaks become spaces, where those of a command or a path would be shown as escapes.
+func Prose(text string, longest int) string {
+	isBreak := func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) }
+	text = strings.Join(strings.FieldsFunc(text, isBreak), " ")
+	if letters := []rune(text); longest > 0 && len(letters) > longest {
+		text = string(letters[:longest])
+		if space := strings.LastIndex(text, " "); space > len(text)/2 {
+			text = text[:space]
+		}
+		text += "…"
+	}
+	return safetext.Line(text)
+}
+
+// packageFacts are the page's Details.
+func packageFacts(plugin *engine.Plugin, hooks Sheet, details []Detail) (facts []Fact) {
+	if whole := Prose(plugin.Definition.Description, 0); whole != Prose(plugin.Definition.Description, longestDescription) {
+		facts = append(facts, Fact{Label: "Description", Text: whole})
+	}
+	facts = append(facts,
+		Fact{Label: "Format", Text: string(plugin.Definition.Format)},
+		Fact{Label: "Digest", Text: safetext.Line(plugin.Digest), Verbatim: true})
+	for _, limit := range hooks.Limits() {
+		facts = append(facts, Fact{Label: "Confinement", Text: limit})
+	}
+	return facts
+}

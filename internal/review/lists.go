@@ -1,0 +1,46 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+)
+
+// distinct keeps the first of each item, in order.
+func distinct[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	return where(items, func(item T) bool {
+		isFirst := !seen[item]
+		seen[item] = true
+		return isFirst
+	})
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// firstFew joins "a, b and 3 more".
+func firstFew(most int, names []string) string {
+	if len(names) > most+1 {
+		names = append(slices.Clone(names[:most]), fmt.Sprint(len(names)-most, " more"))
+	}
+	return sentence("and", names)
+}
+
+// groupBy gathers the items that have the same key, in the order of each group's first.
+func groupBy[T any, K comparable](items []T, keyOf func(T) K) (groups [][]T) {
+	places := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		if _, has := places[key]; !has {
+			places[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], item)
+	}
+	return groups
+}

@@ -1,0 +1,187 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/hook"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// MostOf says in one sentence the most that some capabilities can do once all are approved. It reads no file.
+func MostOf(capabilities []engine.Capability) Most {
+	usable := where(capabilities, canRun)
+	most := Most{Level: widestLevel(usable)}
+	open := where(usable, func(c engine.Capability) bool { return c.Reach.Unconfined })
+	held := where(usable, func(c engine.Capability) bool { return !c.Reach.Unconfined })
+	switch {
+	case len(open) > 0:
+		most.Line = Line{"It can do anything you can, because " + whyAnything(open, held) + confinedBeside(open, held) + ".", Danger}
+	case len(usable) == 0:
+		most.Words = "It has nothing that can run."
+	default:
+		most.Line = mostWithin(held)
+	}
+	return most
+}
+
+// canRun is false for what stays off whatever the user decides.
+func canRun(c engine.Capability) bool { return !c.Dropped && c.Usability == manifest.Usability{} }
+
+func widestLevel(capabilities []engine.Capability) reach.Confinement {
+	for _, level := range []reach.Confinement{reach.NotConfined, reach.Confined, reach.InModule} {
+		if slices.ContainsFunc(capabilities, func(c engine.Capability) bool { return c.Confinement() == level }) {
+			return level
+		}
+	}
+	return ""
+}
+
+// whyAnything names the parts that have all the user's rights.
+func whyAnything(open, held []engine.Capability) string {
+	var reasons []string
+	if programs := where(open, func(c engine.Capability) bool { return c.Prompt == nil }); len(programs) > 0 {
+		reasons = append(reasons, whose(programs, held)+agreeing(len(programs), " runs", " run")+" with no sandbox")
+	}
+	if prompts := where(open, func(c engine.Capability) bool { return c.Prompt != nil }); len(prompts) > 0 {
+		reasons = append(reasons, whose(prompts, held)+agreeing(len(prompts), " lets", " let")+" the agent act without asking you")
+	}
+	return sentence("and", reasons)
+}
+
+// whose writes "its hook", "its 2 hooks and its MCP server", or "2 of its hooks" if there are others of that kind.
+func whose(some, others []engine.Capability) string {
+	var phrases []string
+	for _, group := range groupBy(some, func(c engine.Capability) manifest.Kind { return c.Kind }) {
+		kind := group[0].Kind
+		switch {
+		case slices.ContainsFunc(others, func(c engine.Capability) bool { return c.Kind == kind }):
+			phrases = append(phrases, fmt.Sprint(len(group), " of its ", Kind(kind), "s"))
+		case len(group) == 1:
+			phrases = append(phrases, "its "+Kind(kind))
+		default:
+			phrases = append(phrases, "its "+Count(len(group), Kind(kind)))
+		}
+	}
+	return sentence("and", phrases)
+}
+
+func agreeing(count int, singular, plural string) string {
+	if count == 1 {
+		return singular
+	}
+	return plural
+}
+
+// confinedBeside tells of the hooks that are held in, beside parts that are not.
+func confinedBeside(open, held []engine.Capability) string {
+	hooks := where(held, func(c engine.Capability) bool { return c.Hook != nil })
+	if len(hooks) == 0 {
+		return ""
+	}
+	level := strings.ToLower(LevelWord(widestLevel(hooks)))
+	return "; " + whose(hooks, open) + agreeing(len(hooks), " is ", " are ") + level
+}
+
+// mostWithin is the sentence for parts of which none has all the user's rights.
+func mostWithin(capabilities []engine.Capability) Line {
+	var ordinary, escapes []string
+	for _, power := range powers {
+		switch {
+		case !slices.ContainsFunc(capabilities, power.applies):
+		case power.escapes:
+			escapes = append(escapes, power.words)
+		default:
+			ordinary = append(ordinary, power.words)
+		}
+	}
+	sites := sitesOf(capabilities)
+	if len(sites) > 0 {
+		ordinary = append(ordinary, "send what it sees to "+firstFew(2, sites))
+	}
+	if len(escapes) > 0 {
+		words := "It can get code run with all your rights, because it may " + sentence("and", escapes)
+		if len(ordinary) > 0 {
+			words += "; it can also " + series(ordinary)
+		}
+		return Line{words + ".", Danger}
+	}
+	if !slices.ContainsFunc(capabilities, func(c engine.Capability) bool { return c.Hook != nil }) && len(sites) == 0 {
+		return Line{"It runs no code of its own, and can only " + series(ordinary) + ".", Plain}
+	}
+	line, cannot := Line{Words: "At most it can " + series(ordinary)}, []string{}
+	if !slices.ContainsFunc(capabilities, func(c engine.Capability) bool { return c.Reach.ChangesUserFiles() }) {
+		cannot = append(cannot, "change your files")
+	}
+	if !slices.ContainsFunc(capabilities, func(c engine.Capability) bool { return c.Reach.UsesNetwork() }) {
+		cannot = append(cannot, "use the network")
+	}
+	if len(cannot) < 2 || slices.ContainsFunc(capabilities, readsCredentials) {
+		line.Tone = Caution
+	}
+	if len(cannot) > 0 {
+		line.Words += "; by itself it cannot " + sentence("or", cannot)
+	}
+	line.Words += "."
+	return line
+}
+
+// series joins phrases that may have an "and" of their own.
+func series(phrases []string) string {
+	last := len(phrases) - 1
+	if last < 1 || !strings.Contains(strings.Join(phrases, ""), " and ") {
+		return sentence("and", phrases)
+	}
+	return strings.Join(phrases[:last], ", ") + ", and " + phrases[last]
+}
+
+// powers are what a part can do short of all the user's rights, in the order of the sentence.
+var powers = []struct {
+	words string
+	// escapes is whether it can get code run with all the user's rights.
+	escapes bool
+	applies func(engine.Capability) bool
+}{
+	{"watch what the agent does", false, func(c engine.Capability) bool { return c.Hook != nil }},
+	{"read this project", false, func(c engine.Capability) bool { return c.Reach.Workspace != manifest.WorkspaceNone }},
+	{"read your credentials", false, readsCredentials},
+	{"read other files that you allow", false, func(c engine.Capability) bool { return len(c.Reach.Read) > 0 }},
+	{"change other files that you allow", false, func(c engine.Capability) bool { return len(c.Reach.Write) > 0 && !writesCode(c) }},
+	{"block the agent's actions", false, func(c engine.Capability) bool {
+		return c.Hook != nil && !c.Hook.Async && c.Hook.Event.Spec().Block != hook.Rejected
+	}},
+	{"give the model instructions", false, func(c engine.Capability) bool {
+		return c.Hook == nil || c.Hook.Rewake || c.Hook.Event.Spec().Context
+	}},
+	{"let the agent read files without asking you", false, func(c engine.Capability) bool { return c.Prompt != nil && c.NeedsReview }},
+	{"use the network", false, func(c engine.Capability) bool { return c.Reach.Network }},
+	{"change this project's files", true, func(c engine.Capability) bool { return c.Reach.Workspace == manifest.WorkspaceWrite }},
+	{"change files that other programs may run", true, writesCode},
+	{"use the desktop", true, func(c engine.Capability) bool { return c.Reach.Desktop }},
+	{"set up the agent's shell", true, func(c engine.Capability) bool { return c.Reach.SessionEnv }},
+	{"change tool calls", true, func(c engine.Capability) bool { return c.Reach.Rewrite }},
+	{"approve tool calls in your place", true, func(c engine.Capability) bool { return c.Reach.Allow }},
+}
+
+func readsCredentials(c engine.Capability) bool {
+	return slices.ContainsFunc(c.Reach.Permissions(), reach.Permission.ReachesCredentials) ||
+		slices.ContainsFunc(slices.Concat(c.Reach.Variables, c.Reach.Needs.Names), reach.IsSensitiveName)
+}
+
+func writesCode(c engine.Capability) bool {
+	return slices.ContainsFunc(c.Reach.Write, func(place string) bool { return reach.PermitWrite(place).RunsCodeOutside() })
+}
+
+func sitesOf(capabilities []engine.Capability) (sites []string) {
+	for _, c := range capabilities {
+		for _, origin := range c.Reach.Origins {
+			sites = append(sites, safetext.Line(cmp.Or(origin.URL, "an address that is not set yet")))
+		}
+	}
+	return distinct(sites)
+}

@@ -1,0 +1,226 @@
+package review
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/engine/obstacle"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// Part is one line of a page: a hook, hooks that differ only in when they run, or something else that takes a decision.
+type Part struct {
+	// Kind is as in "Hook", "3 hooks" or "MCP server". Name is its script, or else its id.
+	Kind, Name string
+	// When it runs, and what it Does or can decide. Neither ends in a full stop.
+	When, Does string
+	// Mark says what holds it in, such as "No sandbox", where the page's parts differ in that.
+	Mark Line
+	// Status is "" for what waits, and otherwise as in "Approved" or "Rejected".
+	Status string
+	// Notes are the warnings that hold for this part and no other.
+	Notes []Line
+	// Details has one for each capability on the line, to show when it is opened.
+	Details []Detail
+}
+
+// Detail is one capability, one step down from its line.
+type Detail struct {
+	Capability engine.Capability
+	// Title is its kind and id.
+	Title string
+	// Facts are ready to show: when, what it sees, the exact command, variables, failure, terms and hash.
+	Facts []Fact
+	// Summary has the same for a program.
+	Summary Summary
+}
+
+// Capabilities are those that a decision on the line is about.
+func (p Part) Capabilities() []engine.Capability {
+	return each(p.Details, func(d Detail) engine.Capability { return d.Capability })
+}
+
+// details describes all but the skills and commands that are only text.
+func (r *Reviewer) details(plugin *engine.Plugin) (details []Detail) {
+	for _, c := range plugin.Capabilities {
+		if c.NeedsReview || c.Invalid != "" {
+			summary := r.Describe(c)
+			details = append(details, Detail{c, capitalised(safetext.Line(nameOf(c.Capability))), factsOf(c, summary), summary})
+		}
+	}
+	return details
+}
+
+func factsOf(c engine.Capability, s Summary) []Fact {
+	facts := []Fact{
+		{Label: "When", Text: s.When}, {Label: "Sees", Text: s.Sees}, {Label: "Does", Text: s.Decides}, {Label: "Access", Text: s.Touches},
+	}
+	for _, grant := range s.Grants {
+		facts = append(facts, Fact{Label: "Asks for", Text: grant.Words})
+	}
+	facts = append(facts,
+		Fact{Label: "Runs", Text: s.Runs, Verbatim: true}, Fact{Label: "Gets", Text: s.Gets},
+		Fact{Label: "Withheld", Text: strings.Join(s.Withheld, ", ")}, Fact{Label: "Failure", Text: s.OnFailure},
+		Fact{Label: "Your terms", Text: s.Terms}, Fact{Label: "For now", Text: s.Meanwhile},
+		Fact{Label: "Hash", Text: safetext.Line(c.Hash), Verbatim: true})
+	for _, warning := range where(s.Warnings, isRoutine) {
+		facts = append(facts, Fact{Label: "Note", Text: warning})
+	}
+	return where(facts, func(fact Fact) bool { return fact.Text != "" })
+}
+
+// lineKey is equal for the capabilities that share a line: hooks that run the same command on
+// the same terms, and texts or programs of one kind that can do the same.
+func lineKey(d Detail) string {
+	c := d.Capability
+	key := []string{string(c.Kind), d.Summary.Touches, statusOnLine(c), c.Invalid, c.Inactive}
+	switch {
+	case c.Hook != nil:
+		key = append(key, d.Summary.Runs, c.Hook.Shell)
+		key = append(key, each(d.Summary.Grants, func(grant Grant) string { return grant.Words })...)
+	case c.MCPServer != nil, c.Kind == manifest.KindAgentHook:
+		key = append(key, c.ID)
+	}
+	return strings.Join(key, "\n")
+}
+
+// partsOf puts capabilities on lines, and takes out of those the warnings that several share.
+func partsOf(details []Detail) (parts []Part, shared []Line) {
+	uses := map[Line]int{}
+	for _, line := range groupBy(details, lineKey) {
+		part := partOf(line)
+		for _, note := range part.Notes {
+			uses[note]++
+		}
+		parts = append(parts, part)
+	}
+	marksDiffer := slices.ContainsFunc(parts, func(part Part) bool { return part.Mark != parts[0].Mark })
+	for i, part := range parts {
+		shared = append(shared, where(part.Notes, func(note Line) bool { return uses[note] > 1 })...)
+		parts[i].Notes = where(part.Notes, func(note Line) bool { return uses[note] == 1 })
+		if !marksDiffer {
+			parts[i].Mark = Line{}
+		}
+	}
+	return parts, distinct(shared)
+}
+
+func partOf(line []Detail) Part {
+	c, summary := line[0].Capability, line[0].Summary
+	part := Part{
+		Kind: capitalised(Kind(c.Kind)), When: summary.When, Does: summary.Decides, Mark: markOf(c), Status: statusOnLine(c), Details: line,
+	}
+	capabilities := part.Capabilities()
+	part.Name = firstFew(4, each(capabilities, func(c engine.Capability) string { return safetext.Line(c.ID) }))
+	if len(line) > 1 {
+		part.Kind = Count(len(line), Kind(c.Kind))
+	}
+	switch {
+	case c.Invalid != "" || c.Inactive != "":
+		part.When, part.Does, part.Mark = "", "", Line{}
+		part.Notes = []Line{{"It never runs: " + Prose(c.Invalid+c.Inactive, 0), Caution}}
+		return part
+	case c.Hook != nil:
+		part.When, part.Does = whenAny(capabilities), decides(capabilities...)
+		if len(line) > 1 && c.File != "" {
+			part.Name = path.Base(PathOf(c.Package, c.File))
+		}
+	case c.Prompt != nil:
+		part.Does = summary.Touches
+	case c.Agent != nil:
+		part.Does = "Instructions for the model, which can use the agent's tools"
+	case c.MCPServer != nil && c.MCPServer.URL != "":
+		part.Does += ", and sends its calls to " + sentence("and", sitesOf(capabilities))
+	}
+	for _, d := range line {
+		part.Notes = append(part.Notes, notesOf(d)...)
+	}
+	part.Notes = distinct(part.Notes)
+	return part
+}
+
+func markOf(c engine.Capability) Line {
+	switch {
+	case c.Reach.Unconfined:
+		return Line{LevelWord(reach.NotConfined), Danger}
+	case c.Confinement() == "":
+		return Line{}
+	}
+	return Line{LevelWord(c.Confinement()), Plain}
+}
+
+// notesOf are the warnings that could change the decision. Those that hold for every part of its kind stay in its Detail.
+func notesOf(d Detail) (notes []Line) {
+	c := d.Capability
+	switch trouble := Trouble(c); {
+	case c.Dropped:
+		return []Line{{"If you approve the update, it stops running.", Caution}}
+	case c.Obstacle.Kind == obstacle.ScriptChanged:
+		notes = append(notes, Line{safetext.Line(c.Obstacle.Cause()) + ". The hook does not run until you decide.", Caution})
+	case trouble.Blocks():
+		notes = append(notes, Line{capitalised(InWindow(trouble)), Danger})
+	}
+	if c.Undecided && c.Rejected {
+		notes = append(notes, Line{"You rejected an earlier version.", Plain})
+	}
+	for _, warning := range d.Summary.Warnings {
+		if !isRoutine(warning) {
+			notes = append(notes, Line{warning, Caution})
+		}
+	}
+	if secrets := where(d.Summary.Withheld, reach.IsSensitiveName); len(secrets) > 0 {
+		notes = append(notes, Line{"It looks for " + firstFew(2, secrets) + " among your variables, and does not get " +
+			agreeing(len(secrets), "it", "them") + " unless you say so.", Plain})
+	}
+	return notes
+}
+
+// routineWarnings start the warnings that say nothing about one plugin in particular.
+var routineWarnings = []string{
+	allRights, "Approval does not cover what it adds", "Approval does not cover the data files", "Approval covers the address",
+	"A tool's claim", "What it runs has all your rights", "The agent runs it from the approved copy",
+}
+
+func isRoutine(warning string) bool {
+	return slices.ContainsFunc(routineWarnings, func(start string) bool { return strings.HasPrefix(warning, start) })
+}
+
+func statusOnLine(c engine.Capability) string {
+	if c.Undecided && !c.Dropped {
+		return ""
+	}
+	return Status(c)
+}
+
+// grantsOf lists what has no switch: a module's permissions, the variables that a part asks for, and the user's other terms.
+func grantsOf(details []Detail) (lines []Line) {
+	var grants []held
+	for _, d := range details {
+		c := d.Capability
+		if !canRun(c) || c.Prompt != nil || c.Agent != nil || c.Reminder != nil {
+			continue // A text's line says what it can do.
+		}
+		for _, grant := range where(d.Summary.Grants, func(grant Grant) bool { return grant.Permission == "" }) {
+			grants = append(grants, held{safetext.Line(nameOf(c.Capability)), grant.Words})
+		}
+		if d.Summary.Terms != "" {
+			grants = append(grants, held{safetext.Line(nameOf(c.Capability)), "Keeps the terms of your last approval: " + d.Summary.Terms})
+		}
+	}
+	return onceEach(grants, Plain)
+}
+
+// held is something that is true of one capability.
+type held struct{ by, words string }
+
+// onceEach says each thing once, and after it which capabilities it is true of.
+func onceEach(things []held, tone Tone) []Line {
+	return each(groupBy(things, func(h held) string { return h.words }), func(same []held) Line {
+		names := distinct(each(same, func(h held) string { return h.by }))
+		return Line{strings.TrimSuffix(same[0].words, ".") + " (" + firstFew(1, names) + ")", tone}
+	})
+}
