@@ -33,12 +33,14 @@ func (e *Engine) Amend(ctx context.Context, selector string, options DecideOptio
 }
 
 // Reject stops every copy of the selected capabilities, in every session, from
-// its next event.
+// its next event. Rejecting a whole plugin also switches off its skills and
+// commands, until the plugin is approved.
 func (e *Engine) Reject(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
 	return e.full.Reject(ctx, selector, options)
 }
 
-// RejectUpdate discards the version that waits, and keeps the approved one.
+// RejectUpdate refuses the version that waits, and keeps the approved one. Update
+// then passes over that version; Install takes it after all.
 // Expect, when set, is the digest of the update that the user saw.
 func (e *Engine) RejectUpdate(id, expect string) (*Plugin, error) {
 	return e.full.RejectUpdate(id, expect)

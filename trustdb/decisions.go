@@ -118,6 +118,14 @@ func (p *Plugin) LastApproval(kind manifest.Kind, id string) *Decision {
 	return findDecision(p.LastApprovals, kind, id)
 }
 
+// HasApprovals reports whether an approval of any capability stands.
+func (p *Plugin) HasApprovals() bool {
+	return slices.ContainsFunc(p.Decisions, func(d Decision) bool { return d.Approved && !d.Ended })
+}
+
+// IsRejected reports whether the user rejected the whole plugin, and has approved no part of it since.
+func (p *Plugin) IsRejected() bool { return p.Rejected && !p.HasApprovals() }
+
 func findDecision(sorted []Decision, kind manifest.Kind, id string) *Decision {
 	i, found := slices.BinarySearchFunc(sorted, Key{Kind: kind, ID: id}, func(d Decision, key Key) int {
 		return cmp.Or(cmp.Compare(d.Kind, key.Kind), cmp.Compare(d.ID, key.ID))

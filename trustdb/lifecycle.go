@@ -1,6 +1,10 @@
 package trustdb
 
-import "github.com/tenterhook/tenterhook/manifest"
+import (
+	"cmp"
+
+	"github.com/tenterhook/tenterhook/manifest"
+)
 
 // Install makes version the current one of its plugin, which was installed as
 // was, or not at all if was is nil. It never touches a decision.
@@ -20,16 +24,19 @@ func (w *Writer) Install(was *Plugin, version Version) error {
 		if err := w.conn.exec("UPDATE versions SET origin = ? WHERE id = ?", asJSON{version.Origin}, was.Current.ID); err != nil {
 			return err
 		}
-		return w.conn.exec("UPDATE plugins SET updated_at = ? WHERE id = ?", w.now.Unix(), id)
+		return w.conn.exec("UPDATE plugins SET updated_at = ?, previous = iif(held, held, previous), held = 0 WHERE id = ?", w.now.Unix(), id)
 	}
 	added, err := w.addVersion(version)
 	if err != nil {
 		return err
 	}
 	if was == nil {
-		return w.conn.exec("INSERT INTO plugins VALUES (?, ?, 0, TRUE, ?, 0)", id, added, w.now.Unix())
+		return w.conn.exec("INSERT INTO plugins VALUES (?, ?, 0, TRUE, ?, 0, FALSE, 0, 0)", id, added, w.now.Unix())
 	}
-	return w.switchVersions(was, added, was.Current.ID)
+	if err := w.conn.exec("UPDATE plugins SET refused = 0 WHERE id = ?", id); err != nil {
+		return err
+	}
+	return w.switchVersions(was, added, cmp.Or(was.Held, was.Current).ID)
 }
 
 // switchVersions gives a plugin other current and previous versions. What was
@@ -38,7 +45,7 @@ func (w *Writer) Install(was *Plugin, version Version) error {
 func (w *Writer) switchVersions(plugin *Plugin, current, previous int64) error {
 	return w.conn.exec(`
 		UPDATE decisions SET ended = FALSE WHERE plugin = ?1 AND version IN (SELECT id FROM versions WHERE digest = ?2);
-		UPDATE plugins SET current = ?3, previous = ?4, updated_at = ?5 WHERE id = ?1`,
+		UPDATE plugins SET current = ?3, previous = ?4, held = 0, updated_at = ?5 WHERE id = ?1`,
 		plugin.ID, plugin.Current.Digest, current, previous, w.now.Unix())
 }
 
@@ -89,17 +96,19 @@ func (w *Writer) Rollback(plugin *Plugin) error {
 	if _, err := w.record(entry); err != nil {
 		return err
 	}
-	return w.switchVersions(plugin, plugin.Previous.ID, plugin.Current.ID)
+	return w.switchVersions(plugin, plugin.Previous.ID, cmp.Or(plugin.Held, plugin.Current).ID)
 }
 
-// RejectUpdate makes the approved version current again, and keeps no way back
-// to the one that waited.
-func (w *Writer) RejectUpdate(plugin *Plugin, approved *Version) error {
-	entry := Entry{Action: ActionRejectUpdate, Plugin: plugin.ID, Digest: approved.Digest, Detail: plugin.Current.Definition.Version}
-	if _, err := w.record(entry); err != nil {
-		return err
+// SetRejected records a decision on a plugin as a whole, if that changes anything.
+func (w *Writer) SetRejected(plugin *Plugin, rejected bool) error {
+	if plugin.Rejected == rejected {
+		return nil
 	}
-	return w.switchVersions(plugin, approved.ID, 0)
+	entry := Entry{Action: ActionApprovePlugin, Plugin: plugin.ID, Digest: plugin.Current.Digest}
+	if rejected {
+		entry.Action = ActionRejectPlugin
+	}
+	return w.change(entry, "UPDATE plugins SET rejected = ? WHERE id = ?", rejected, plugin.ID)
 }
 
 // SetEnabled switches a plugin on or off, and keeps its decisions.
@@ -124,12 +133,12 @@ func (w *Writer) Remove(plugin *Plugin, keepOptions bool) error {
 		DELETE FROM settings WHERE plugin = ?1 AND NOT (?2 AND kind = ?3)`, plugin.ID, keepOptions, string(Option))
 }
 
-// Tidy forgets the versions that are not current, previous, last decided on or
-// last approved. It returns the digests of the packages that are still needed.
+// Tidy forgets the versions that are not current, previous, held, refused, last
+// decided on or last approved. It returns the digests of the packages that are still needed.
 func (w *Writer) Tidy() ([]string, error) {
 	err := w.conn.exec(`
 		DELETE FROM versions WHERE id NOT IN (
-			SELECT current FROM plugins UNION SELECT previous FROM plugins
+			SELECT current FROM plugins UNION SELECT previous FROM plugins UNION SELECT held FROM plugins UNION SELECT refused FROM plugins
 			UNION SELECT version FROM decisions UNION SELECT version FROM last_approvals);
 		DELETE FROM triggers WHERE version NOT IN (SELECT id FROM versions)`)
 	if err != nil {

@@ -93,6 +93,11 @@ var fromFormat1 = []string{
 		JOIN versions ON versions.plugin = d.plugin AND versions.digest = approvals.digest
 		WHERE NOT d.approved GROUP BY d.plugin, d.kind, d.capability`,
 
+	// A reject in format 1 left a plugin's skills and commands on, and they stay on.
+	`ALTER TABLE plugins ADD COLUMN rejected INTEGER NOT NULL DEFAULT FALSE`,
+	`ALTER TABLE plugins ADD COLUMN held INTEGER NOT NULL DEFAULT 0`,
+	`ALTER TABLE plugins ADD COLUMN refused INTEGER NOT NULL DEFAULT 0`,
+
 	`CREATE TABLE switch_offs (entry INTEGER PRIMARY KEY, guards TEXT NOT NULL)`,
 	createScriptApprovals,
 	`ALTER TABLE versions DROP COLUMN retired`,

@@ -25,6 +25,13 @@ type Writer struct {
 type Plugin struct {
 	ID      string
 	Enabled bool
+	// Rejected is whether the user's last decision on the plugin as a whole was a reject. It keeps
+	// off the parts that take no decision of their own, such as plain skills, in every version.
+	Rejected bool
+	// Held is the version that stays in use while an update waits, whatever is approved. It may be nil.
+	Held *Version
+	// Refused is the update that the user refused, until another is installed. It may be nil.
+	Refused *Version
 	// Previous is nil until an update has changed the package.
 	Current, Previous *Version
 	// UpdatedAt is zero until the first update.
@@ -99,15 +106,17 @@ func (r *Reader) Plugin(id string) (*Plugin, error) {
 	return found[0], nil
 }
 
+const selectPlugins = "SELECT id, current, previous, enabled, installed_at, updated_at, rejected, held, refused FROM plugins"
+
 // load reads the plugins whose id meets a condition, with one query a table.
 func (r *Reader) load(condition string, args ...any) ([]*Plugin, error) {
 	type pluginRow struct {
 		Plugin
-		current, previous, installed, updated int64
+		current, previous, held, refused, installed, updated int64
 	}
 	rows, err := collect(r.conn, func(p *pluginRow) []any {
-		return []any{&p.ID, &p.current, &p.previous, &p.Enabled, &p.installed, &p.updated}
-	}, "SELECT id, current, previous, enabled, installed_at, updated_at FROM plugins WHERE id "+condition+" ORDER BY id", args...)
+		return []any{&p.ID, &p.current, &p.previous, &p.Enabled, &p.installed, &p.updated, &p.Rejected, &p.held, &p.refused}
+	}, selectPlugins+" WHERE id "+condition+" ORDER BY id", args...)
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
@@ -135,6 +144,7 @@ func (r *Reader) load(condition string, args ...any) ([]*Plugin, error) {
 	for i := range rows {
 		row := &rows[i]
 		row.Current, row.Previous = versions[row.current], versions[row.previous]
+		row.Held, row.Refused = versions[row.held], versions[row.refused]
 		if row.Current == nil {
 			return nil, fmt.Errorf("%w: it has no package for %s", ErrDamaged, row.ID)
 		}
@@ -183,6 +193,8 @@ func (p *Plugin) Versions() []*Version {
 		}
 	}
 	add(p.Previous)
+	add(p.Held)
+	add(p.Refused)
 	for _, decision := range slices.Concat(p.Decisions, p.LastApprovals) {
 		add(decision.Version)
 	}

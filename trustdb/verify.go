@@ -157,6 +157,10 @@ func (s state) setDecision(e Entry) {
 	s["the decision on "+e.Subject] = fmt.Sprint(e.Seq, " ", e.Action, " ", e.Digest, " ", e.Hash, " ", e.Detail)
 }
 
+func rejectionOf(plugin string) string { return "the rejection of " + plugin }
+
+func heldPackageOf(plugin string) string { return "the package that stays in use for " + plugin }
+
 func trustIn(workspace string) string { return "the trust in " + workspace }
 
 func replay(entries []Entry) state {
@@ -173,6 +177,15 @@ func replay(entries []Entry) state {
 			plugin.setEnabled(entry.Plugin, true)
 		case ActionUpdate, ActionRollback, ActionRejectUpdate:
 			plugin.setPackage(entry.Plugin, entry.Digest)
+			delete(plugin, heldPackageOf(entry.Plugin))
+		case ActionHoldUpdate:
+			plugin[heldPackageOf(entry.Plugin)] = entry.Digest
+		case ActionReleaseUpdate:
+			delete(plugin, heldPackageOf(entry.Plugin))
+		case ActionRejectPlugin:
+			plugin[rejectionOf(entry.Plugin)] = "rejected"
+		case ActionApprovePlugin:
+			delete(plugin, rejectionOf(entry.Plugin))
 		case ActionEnable, ActionDisable:
 			plugin.setEnabled(entry.Plugin, entry.Action == ActionEnable)
 		case ActionApprove:
@@ -205,6 +218,12 @@ func facts(plugins []*Plugin, workspaces []string) state {
 	for _, plugin := range plugins {
 		all.setPackage(plugin.ID, plugin.Current.Digest)
 		all.setEnabled(plugin.ID, plugin.Enabled)
+		if plugin.Rejected {
+			all[rejectionOf(plugin.ID)] = "rejected"
+		}
+		if plugin.Held != nil {
+			all[heldPackageOf(plugin.ID)] = plugin.Held.Digest
+		}
 		for _, decision := range plugin.Decisions {
 			entry := decision.entry()
 			entry.Seq = decision.Entry

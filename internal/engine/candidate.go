@@ -27,16 +27,28 @@ type Candidate struct {
 	replaces *trustdb.Version
 	// outdatesMarketplace is whether its marketplace's saved catalogue has an older package.
 	outdatesMarketplace bool
+	// refused is whether it is the update that the user refused, and held whether it is installed to wait.
+	refused, held bool
 }
 
 // Changed reports whether installing would put another package in place.
 func (c *Candidate) Changed() bool { return c.replaces == nil || !c.replaces.Same(c.version) }
+
+// Refused reports whether it is the update that the user has refused.
+func (c *Candidate) Refused() bool { return c.refused && c.Changed() }
 
 // Discard deletes the candidate's files, unless they have been installed.
 func (c *Candidate) Discard() { c.scratch.Remove() }
 
 // Install makes the candidate current. It approves nothing.
 func (c *Candidate) Install() (*Plugin, error) { return c.install(nil) }
+
+// InstallToReview is Install for an update that the user has yet to choose. It waits
+// for their decision, also in a plugin that has nothing approved and would change at once.
+func (c *Candidate) InstallToReview() (*Plugin, error) {
+	c.held = true
+	return c.install(nil)
+}
 
 // InstallAndApprove switches to the candidate and approves it in one step.
 func (c *Candidate) InstallAndApprove(ctx context.Context, options DecideOptions) (*Plugin, error) {
@@ -63,6 +75,9 @@ func (c *Candidate) install(ruling *ruling) (*Plugin, error) {
 			if err := w.MarkOutdated(c.Marketplace); err != nil {
 				return err
 			}
+		}
+		if c.held {
+			return holdUpdate(w, was, c.version)
 		}
 		if err := w.Install(was, c.version); err != nil || ruling == nil {
 			return err

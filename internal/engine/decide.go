@@ -20,6 +20,8 @@ type DecideOptions struct {
 	// Seen, when not nil, narrows the decision to these capabilities at these
 	// hashes. It also stands for the attention that a blocking reminder needs.
 	Seen []Capability
+	// WholePlugin keeps a decision with Seen about the plugin itself too, as one without Seen is.
+	WholePlugin bool
 
 	// Terms are added to those that carry over from each capability's last approval.
 	// Confined, Allow and KeepRefusing concern only process hooks, and Allow may hold all.
@@ -38,6 +40,9 @@ type Decided struct {
 	Ended []Capability
 	// Skipped are those of a whole plugin that could take no such decision.
 	Skipped []Capability
+	// Following are the parts that take no decision of their own, such as plain
+	// skills, and that this decision on their plugin has switched on or off.
+	Following []Capability
 	// Notes tell of permissions in the options that did less than the user may think.
 	Notes []Note
 }
@@ -45,7 +50,8 @@ type Decided struct {
 // Approve lets the selected capabilities run, exactly as they are now, in place
 // of any copies that were approved before. A selector is <plugin>, <plugin>:<id>,
 // <plugin>:<kind>:<id> or a stable id. Approving a whole plugin accepts its
-// update, and so ends the hooks that the update leaves out.
+// update, and so ends the hooks that the update leaves out. It also switches on
+// the skills and commands that rejecting the plugin had switched off.
 // If the package is not the one that options name, nothing is written.
 func (e *Engine) Approve(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
 	return e.decide(ctx, selector, options, e.rehash, func(plugin *Plugin, parsed trustdb.Selector) (*ruling, error) {
@@ -57,27 +63,12 @@ func (e *Engine) Approve(ctx context.Context, selector string, options DecideOpt
 }
 
 // Reject stops every copy of the selected capabilities, in every session, from
-// its next event.
+// its next event. Rejecting a whole plugin also switches off its skills and
+// commands, in this and every later version, until the plugin is approved.
 func (e *Engine) Reject(ctx context.Context, selector string, options DecideOptions) (Decided, error) {
 	// The files are not looked at: a damaged package can be rejected like any other.
 	return e.decide(ctx, selector, options, nil, func(plugin *Plugin, parsed trustdb.Selector) (*ruling, error) {
 		return prepareRejection(plugin, parsed, options)
-	})
-}
-
-// RejectUpdate discards the version that waits, and keeps the approved one.
-// Expect, when set, is the digest of the update that the user saw.
-func (e *Engine) RejectUpdate(id, expect string) (*Plugin, error) {
-	return e.alter(id, func(w *trustdb.Writer, record *trustdb.Plugin) error {
-		approved := admission.Read(record).InUse
-		switch {
-		case approved == record.Current:
-			return fail(CodeInvalidArgument, "plugin `%s` has no update that waits beside an approved copy", id).
-				hint(`"tenter rollback %s" returns to its previous package`, id)
-		case expect != "" && !sameDigest(expect, record.Current.Digest):
-			return changedSinceSeen(id)
-		}
-		return w.RejectUpdate(record, approved)
 	})
 }
 
@@ -101,7 +92,7 @@ func (e *Engine) decide(
 		return Decided{}, err
 	}
 	switch {
-	case len(ruling.Capabilities)+len(ruling.Ended) == 0:
+	case len(ruling.Capabilities)+len(ruling.Ended) == 0 && !ruling.whole:
 	case plugin.edit != nil:
 		err = e.installEdit(ctx, plugin, ruling)
 	default:
@@ -131,12 +122,6 @@ func asTrustWrite(err error) error {
 	return err
 }
 
-// ruling is a decision that has been checked and is ready to be written.
-type ruling struct {
-	Decided
-	plugin, digest string
-}
-
 func (e *Engine) prepareApproval(ctx context.Context, plugin *Plugin, selector trustdb.Selector, options DecideOptions) (*ruling, error) {
 	options, err := options.parsed()
 	if err != nil {
@@ -149,7 +134,7 @@ func (e *Engine) prepareApproval(ctx context.Context, plugin *Plugin, selector t
 	if err := options.checkConcerns(chosen); err != nil {
 		return nil, err
 	}
-	r := &ruling{plugin: plugin.ID, digest: plugin.Digest}
+	r := &ruling{plugin: plugin.ID, digest: plugin.Digest, approves: true, whole: options.isWhole(selector)}
 	var before []Capability
 	for _, c := range chosen {
 		switch {
@@ -180,10 +165,38 @@ func (e *Engine) prepareApproval(ctx context.Context, plugin *Plugin, selector t
 	if plugin.Altered || plugin.Obstacle.Kind == obstacle.Forbidden || slices.ContainsFunc(r.Skipped, isBlocked) {
 		r.Skipped, r.Ended = append(r.Skipped, r.Ended...), nil
 	}
-	if err := r.checkNotAllSkipped(); err != nil {
+	if r.whole {
+		r.Following = following(plugin, func(c Capability) bool { return c.Rejected || c.Obstacle.Kind == obstacle.UpdateWaits })
+	}
+	if err := r.checkApprovesAnything(plugin); err != nil {
 		return nil, err
 	}
 	return r, e.compile(ctx, r.Capabilities)
+}
+
+func (o DecideOptions) isWhole(selector trustdb.Selector) bool {
+	return selector.Whole() && (o.Seen == nil || o.WholePlugin)
+}
+
+// following picks among the usable parts that take no decision of their own.
+func following(plugin *Plugin, pick func(Capability) bool) []Capability {
+	return slices.DeleteFunc(slices.Clone(plugin.Capabilities), func(c Capability) bool {
+		return c.NeedsReview || c.Usability != manifest.Usability{} || !pick(c)
+	})
+}
+
+// checkApprovesAnything refuses an approval that could let nothing run.
+func (r *ruling) checkApprovesAnything(plugin *Plugin) error {
+	isBarred := plugin.Altered || plugin.Obstacle.Kind == obstacle.Forbidden
+	switch {
+	case !isBarred && len(r.Following) > 0:
+		return nil
+	case isBarred && len(r.Skipped)+len(r.Capabilities) == 0:
+		refused := fail(CodeNotReviewable, "%s cannot be approved: %s", plugin.ID, plugin.Obstacle.Cause())
+		refused.Hint = plugin.Obstacle.Hint()
+		return refused
+	}
+	return r.checkNotAllSkipped()
 }
 
 func canApprove(c Capability, options DecideOptions) bool {
@@ -192,11 +205,14 @@ func canApprove(c Capability, options DecideOptions) bool {
 }
 
 func prepareRejection(plugin *Plugin, selector trustdb.Selector, options DecideOptions) (*ruling, error) {
+	r := &ruling{plugin: plugin.ID, digest: plugin.Digest, whole: options.isWhole(selector)}
+	if r.whole {
+		options.Seen = nil // Nothing of a rejected plugin may stay on, whether or not it was shown.
+	}
 	chosen, err := choose(plugin, selector, options)
 	if err != nil {
 		return nil, err
 	}
-	r := &ruling{plugin: plugin.ID, digest: plugin.Digest}
 	for _, c := range chosen {
 		if c.Status == trustdb.Invalid && !c.Dropped {
 			r.Skipped = append(r.Skipped, c)
@@ -204,6 +220,10 @@ func prepareRejection(plugin *Plugin, selector trustdb.Selector, options DecideO
 		}
 		c.Status, c.Terms = trustdb.TrustedDisabled, trustdb.Terms{}
 		r.Capabilities = append(r.Capabilities, c)
+	}
+	if r.whole {
+		r.Following = following(plugin, func(c Capability) bool { return !c.Rejected })
+		return r, nil
 	}
 	return r, r.checkNotAllSkipped()
 }
@@ -216,41 +236,6 @@ func (r *ruling) checkNotAllSkipped() error {
 	refused := fail(CodeNotReviewable, "%s is %s: %s", first.StableID(), first.Status, first.Obstacle.Cause())
 	refused.Hint = first.Obstacle.Hint()
 	return refused
-}
-
-// write derives each hash again, inside the transaction that records the decision.
-func (r *ruling) write(w *trustdb.Writer) error {
-	record, err := w.Plugin(r.plugin)
-	if err != nil {
-		return err
-	}
-	if record == nil || record.Current.Digest != r.digest {
-		return changedSinceSeen(r.plugin)
-	}
-	shown := map[trustdb.Key]*admission.Copy{}
-	for _, slot := range admission.Read(record).Slots {
-		c := shownCopy(slot)
-		shown[c.Key()] = c
-	}
-	for _, c := range slices.Concat(r.Capabilities, r.Ended) {
-		if now := shown[c.key()]; now == nil || now.Hash != c.Hash {
-			return changedSinceSeen(r.plugin)
-		}
-	}
-	for _, c := range r.Ended {
-		if err := w.End(*shown[c.key()].Decision); err != nil {
-			return err
-		}
-	}
-	for _, c := range r.Capabilities {
-		decision := trustdb.Decision{
-			Key: c.key(), Hash: c.Hash, Version: shown[c.key()].Version, Approved: c.Status == trustdb.TrustedEnabled, Terms: c.Terms,
-		}
-		if err := w.Decide(decision); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // choose resolves a selector among a plugin's reviewable capabilities, as the user saw them.

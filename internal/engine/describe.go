@@ -41,6 +41,7 @@ func (e *Engine) describeReading(now reading) *Plugin {
 	plugin := &Plugin{
 		ID: record.ID, Enabled: record.Enabled, InstalledAt: record.InstalledAt, UpdatedAt: record.UpdatedAt,
 		Package: d.checkedPackage(record.Current), InUse: d.checkedPackage(d.plugin.InUse), Previous: d.packageOf(record.Previous),
+		RefusedUpdate: d.packageOf(record.Refused), Rejected: record.IsRejected(),
 		Marketplace: origin.Marketplace, Workspace: origin.Workspace, OnlyAgent: origin.OnlyAgent, OnlyProject: origin.OnlyProject,
 		Diagnostics: stillTrue(origin.Diagnostics), Settings: settingsOf(d.plugin),
 		Capabilities: make([]Capability, len(d.plugin.Slots)),
@@ -106,9 +107,13 @@ func (d *describer) checkedCopy(c *admission.Copy) Capability {
 func (d *describer) copyOf(c *admission.Copy) Capability {
 	c = c.AsOffered(d.facts).Under(d.facts.Policy)
 	onFailure, _ := c.OnFailure()
+	rejected := c.Record.Rejected
+	if c.NeedsReview {
+		rejected = c.Decision != nil && !c.Decision.Approved
+	}
 	return Capability{
 		Capability: c.Capability, Plugin: c.Record.ID, Package: d.packageOf(c.Version), Hash: c.Hash,
-		Rejected: c.Decision != nil && !c.Decision.Approved, Reach: c.Reach, Terms: c.Terms, OnFailure: onFailure,
+		Rejected: rejected, Reach: c.Reach, Terms: c.Terms, OnFailure: onFailure,
 		approved: c.IsApproved(), admitted: c,
 	}
 }

@@ -22,6 +22,10 @@ type Plugin struct {
 	InUse *Package
 	// Previous is what Rollback returns to, or nil.
 	Previous *Package
+	// RefusedUpdate is the version that the user refused, or nil. ReconsiderUpdate brings it back.
+	RefusedUpdate *Package
+	// Rejected is whether the user rejected the whole plugin, and has approved no part of it since.
+	Rejected bool
 
 	Enabled     bool
 	Marketplace string
@@ -42,7 +46,7 @@ type Plugin struct {
 }
 
 // Active reports whether the plugin loads. Its hooks still need approval.
-func (p *Plugin) Active() bool { return p.Enabled && !p.InUse.Obstacle.Blocks() }
+func (p *Plugin) Active() bool { return p.Enabled && !p.Rejected && !p.InUse.Obstacle.Blocks() }
 
 // Waiting returns the capabilities that wait for a decision.
 func (p *Plugin) Waiting() []Capability {
@@ -65,6 +69,7 @@ type Capability struct {
 	Undecided bool
 	// Rejected is whether the latest decision, on whichever copy, was a reject, and
 	// WasApproved whether the user has ever approved a copy.
+	// A part that takes no decision of its own is Rejected with its plugin.
 	Rejected, WasApproved bool
 	// Dropped marks an earlier copy that the waiting update would end, and for
 	// which it offers nothing to approve. Approving it accepts that.

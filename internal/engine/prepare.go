@@ -144,6 +144,7 @@ func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, reco
 	if record.Current != nil {
 		c.Installed, c.replaces = e.describe(record, facts), record.Current
 	}
+	c.refused = record.HasRefused(c.version)
 	record.Current, record.Previous = &c.version, c.replaces
 	facts.Damage = func(digest string) error {
 		if digest == c.staged.Digest {

@@ -7,16 +7,40 @@ import (
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
-// This file holds the rules of deciding, for the window and the terminal alike:
-// what waits, what a review shows, and what each answer covers.
+// This file and buttons.go hold the rules of deciding, for the window and the terminal
+// alike: what waits, what a review shows, and what each answer covers.
 
-// WaitingCount is how many of a plugin's capabilities wait for the user. A
-// disabled plugin runs nothing, so it asks for no attention.
+// NeedsDecision reports whether a plugin has a part or an update that waits for the
+// user. A disabled plugin runs nothing, so it asks for no attention.
+func NeedsDecision(plugin *engine.Plugin) bool {
+	return plugin.Enabled && (len(plugin.Waiting()) > 0 || UpdateWaits(plugin))
+}
+
+// ToReview lists the plugins that need a decision, or have a request to answer. It is the
+// one definition of what waits, and its length is the count that every screen and command gives.
+func ToReview(plugins []*engine.Plugin, refusals []engine.Refusal) []*engine.Plugin {
+	byPlugin := map[string][]engine.Refusal{}
+	for _, refusal := range refusals {
+		byPlugin[refusal.Plugin] = append(byPlugin[refusal.Plugin], refusal)
+	}
+	return where(plugins, func(p *engine.Plugin) bool { return NeedsDecision(p) || len(WaitingRequests(p, byPlugin[p.ID])) > 0 })
+}
+
+// ToReviewInWords gives the length of [ToReview] as a phrase.
+func ToReviewInWords(count int) string {
+	if count == 0 {
+		return "No plugins to review"
+	}
+	return Count(count, "plugin") + " to review"
+}
+
+// WaitingCount is how many of a plugin's parts wait for a decision. An update in which
+// no part takes one counts as one. To count for the user, use [ToReview].
 func WaitingCount(plugin *engine.Plugin) int {
-	if !plugin.Enabled {
+	if !NeedsDecision(plugin) {
 		return 0
 	}
-	return len(plugin.Waiting())
+	return max(len(plugin.Waiting()), 1)
 }
 
 // UpdateWaits reports whether an approved package is in use beside a newer one.

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
@@ -111,7 +112,12 @@ var actionWords = map[trustdb.Action]string{
 	trustdb.ActionInstall:           "Installed",
 	trustdb.ActionUpdate:            "Updated",
 	trustdb.ActionRollback:          "Rolled back",
-	trustdb.ActionRejectUpdate:      "Rejected the update of",
+	trustdb.ActionRejectUpdate:      "Refused the update of",
+	trustdb.ActionHoldUpdate:        "Kept in use until you decide:",
+	trustdb.ActionReleaseUpdate:     "Moved to the update of",
+	trustdb.ActionRejectPlugin:      "Rejected all of",
+	trustdb.ActionApprovePlugin:     "Approved all of",
+	trustdb.ActionAmend:             "Changed the permissions of",
 	trustdb.ActionRemove:            "Removed",
 	trustdb.ActionEnable:            "Enabled",
 	trustdb.ActionDisable:           "Disabled",
@@ -128,7 +134,7 @@ var actionWords = map[trustdb.Action]string{
 // Deed is an audit entry as a phrase, such as "Approved guard:shell".
 func Deed(entry trustdb.Entry) string {
 	subject := entry.Plugin + " " + entry.Subject
-	if entry.Action == trustdb.ActionApprove || entry.Action == trustdb.ActionReject || entry.Action == trustdb.ActionEnd {
+	if slices.Contains([]trustdb.Action{trustdb.ActionApprove, trustdb.ActionAmend, trustdb.ActionReject, trustdb.ActionEnd}, entry.Action) {
 		subject = entry.Plugin + ":" + trustdb.ParseSelector(entry.Subject).ID
 	}
 	words := cmp.Or(actionWords[entry.Action], string(entry.Action), "An unreadable entry")

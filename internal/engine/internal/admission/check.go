@@ -161,7 +161,9 @@ func UnmetCondition(plugin *manifest.Plugin, getenv func(string) string) (unmet 
 }
 
 func notRejected(c *Copy, _ Facts) (obstacle.Kind, string) {
-	if c.NeedsReview && c.decided() == trustdb.TrustedDisabled {
+	// A part that takes no decision of its own follows the decision on its plugin. A whole package has no Kind.
+	followsPlugin := !c.NeedsReview && c.Kind != ""
+	if followsPlugin && c.Record.Rejected || c.NeedsReview && c.decided() == trustdb.TrustedDisabled {
 		return obstacle.Rejected, ""
 	}
 	return obstacle.None, ""

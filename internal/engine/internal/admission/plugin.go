@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenterhook/tenterhook/manifest"
@@ -156,7 +157,8 @@ func (p *Plugin) approvedEarlier(key trustdb.Key) *Copy {
 }
 
 // versionInUse is the version of the oldest approval that stands. An update of
-// which only a part is approved has not been accepted yet.
+// which only a part is approved has not been accepted yet. With no such
+// approval, it is the version that a held update leaves in use.
 func (p *Plugin) versionInUse() *trustdb.Version {
 	var oldest *trustdb.Decision
 	for i := range p.Record.Decisions {
@@ -166,7 +168,7 @@ func (p *Plugin) versionInUse() *trustdb.Version {
 		}
 	}
 	if oldest == nil || p.approvedEarlier(oldest.Key) == nil {
-		return p.Record.Current
+		return cmp.Or(p.Record.Held, p.Record.Current)
 	}
 	return oldest.Version
 }

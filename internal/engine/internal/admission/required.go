@@ -64,6 +64,9 @@ func satisfies(version *trustdb.Version, required policy.Requirement) bool {
 func firstObstacle(plugin *Plugin, version *trustdb.Version, facts Facts) obstacle.Obstacle {
 	facts.Caller, facts.Damage = nil, nil
 	found := Check(&Copy{Record: plugin.Record, Version: version}, facts)
+	if !found.Blocks() && plugin.Record.IsRejected() {
+		found.Kind = obstacle.Rejected // Even if it has no hook.
+	}
 	for _, c := range plugin.hooksOf(version) {
 		if !found.Blocks() && c.takesApproval() {
 			found = Check(c.AsOffered(facts), facts, obstacle.MissingOption)
