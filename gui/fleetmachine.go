@@ -21,8 +21,8 @@ import (
 func (f *fleetView) openMachine(m *report.Machine, clicked string) {
 	w, totals := f.w, m.Totals()
 	page := kit.Column(10, kit.Column(2,
-		kit.Text(fmt.Sprintf("%s. Of their parts, %d wait, and %d can run: %s.",
-			review.Count(len(m.Plugins), "plugin"), totals.Waiting, totals.Running, totals.InWords())).Wrap(),
+		kit.Text(fmt.Sprintf("%s, %d to review. %s can run now: %s.",
+			review.Count(len(m.Plugins), "plugin"), totals.Waiting, review.Count(totals.Running, "part"), totals.InWords())).Wrap(),
 		kit.Text(safetext.Line(m.Confining())).Wrap(),
 		kit.Small(w.shorten(safetext.Line(m.System+"  ·  reported "+m.CreatedAt.Local().Format(time.DateTime)+"  ·  "+m.File))).Wrap()))
 	items := []func() fyne.CanvasObject{func() fyne.CanvasObject {

@@ -2,7 +2,6 @@ package gui
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
-	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
@@ -66,20 +64,18 @@ func (w *Window) install(request installRequest) {
 		if err != nil {
 			return nil, err
 		}
-		if duplicates = w.agents.Duplicates(candidate.Plugin); isUpdate(candidate) {
-			return candidate, nil
-		}
 		defer candidate.Discard()
+		duplicates = w.agents.Duplicates(candidate.Plugin)
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		}
+		if isUpdate(candidate) {
+			return candidate, errorOf(candidate.InstallToReview())
 		}
 		return candidate, errorOf(candidate.Install())
 	}, func(candidate *engine.Candidate, err error) {
 		if !w.succeeded("It was not installed", err) {
 			return
-		}
-		if isUpdate(candidate) {
-			w.keepUpdate(candidate)
 		}
 		if w.waits(candidate.ID) {
 			w.review(candidate.ID)
@@ -90,52 +86,5 @@ func (w *Window) install(request installRequest) {
 		if len(duplicates) > 0 {
 			w.inform("An agent already has "+candidate.ID, w.notes(duplicates), kit.Text("Adopt, on the Agents screen, does the same as that command.").In(kit.Muted).Wrap())
 		}
-	})
-}
-
-func (w *Window) keepUpdate(candidate *engine.Candidate) {
-	w.dropUpdate(candidate.ID)
-	w.updates[candidate.ID] = candidate
-}
-
-func (w *Window) dropUpdate(id string) {
-	if candidate := w.updates[id]; candidate != nil {
-		delete(w.updates, id)
-		w.workers.Go(candidate.Discard)
-	}
-}
-
-func (w *Window) checkUpdates() {
-	task(w, "Checking for updates", w.engine.CheckUpdates, func(checks []engine.UpdateCheck, err error) {
-		var found []string
-		w.updateFaults = nil
-		for _, check := range checks {
-			switch {
-			case check.Candidate != nil:
-				w.keepUpdate(check.Candidate)
-				found = append(found, check.Plugin)
-			case check.Err == nil:
-				w.dropUpdate(check.Plugin)
-			case err == nil:
-				w.updateFaults = append(w.updateFaults, review.Problem{
-					Plugin: check.Plugin, Serious: true, What: "It could not be checked for updates: " + safetext.Line(check.Err.Error()),
-					Fix: "The installed version is unchanged. Check again once its source is sound and can be reached.",
-				})
-			}
-		}
-		if w.redraw(); !w.succeeded("The check failed", err) {
-			return
-		}
-		news := "Everything is up to date"
-		if len(found) > 0 || len(w.updateFaults) > 0 {
-			news = review.Count(len(found), "update")
-		}
-		if len(w.updateFaults) > 0 {
-			news += fmt.Sprintf("; %d could not be checked: see Problems", len(w.updateFaults))
-		}
-		if len(found) > 0 {
-			w.review(found[0])
-		}
-		w.toasts.say(news)
 	})
 }

@@ -1,7 +1,6 @@
 package gui
 
 import (
-	"fmt"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -84,32 +83,6 @@ func widestReach(capabilities []engine.Capability) kit.Mark {
 
 func requestsMark(count int) kit.Mark {
 	return kit.Mark{Glyph: kit.Question, Tone: kit.Accent, Word: review.Count(count, "request") + " to answer"}
-}
-
-// pluginMark sums up a plugin by what most needs the user.
-func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
-	mark := func(status trustdb.Status, word string) kit.Mark {
-		return kit.Mark{Glyph: statusMarks[status].Glyph, Tone: statusMarks[status].Tone, Word: word}
-	}
-	switch waiting := w.state.waiting[p.ID]; {
-	case p.Altered || p.InUse.Altered:
-		return mark(trustdb.Invalid, "Altered on disk")
-	case !p.Enabled:
-		return kit.Mark{Glyph: kit.Dash, Tone: kit.Muted, Word: "Disabled"}
-	case p.InUse.Obstacle.Blocks():
-		return mark(trustdb.Blocked, "Blocked")
-	case w.updates[p.ID] != nil || review.UpdateWaits(p):
-		return kit.Mark{Glyph: updateMark.Glyph, Tone: updateMark.Tone, Word: "Update to review"}
-	case slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Status == trustdb.Modified }):
-		return mark(trustdb.Modified, fmt.Sprint(waiting, " modified"))
-	case waiting > 0:
-		return mark(trustdb.ReviewNeeded, fmt.Sprint(waiting, " to review"))
-	case len(w.state.requests[p.ID]) > 0:
-		return requestsMark(len(w.state.requests[p.ID]))
-	case !slices.ContainsFunc(p.Capabilities, engine.Capability.Active):
-		return mark(trustdb.TrustedDisabled, "Nothing runs")
-	}
-	return mark(trustdb.TrustedEnabled, "Active")
 }
 
 // markLine is a mark without a badge's wash, for dense places.

@@ -196,7 +196,8 @@ func (m *matrix) newCell() *kit.Recycled[kit.Cell] {
 		statusIcon.Set(standing.Glyph, standing.Tone)
 		reachIcon.Set(confinement.Glyph, confinement.Tone)
 		count.Set(fmt.Sprint(len(found)))
-		if kit.ShowIf(count, len(found) > 1); len(found) > 1 {
+		kit.ShowIf(count, len(found) > 1)
+		if len(found) > 1 {
 			confinement.Word += fmt.Sprint(" ×", len(found))
 		}
 		status.set(standing)

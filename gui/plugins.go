@@ -11,6 +11,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 // pluginsScreen manages what is installed. Nothing on it approves: Details leads
@@ -91,7 +92,7 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	s.requests.set(w.state.requests[plugin.ID])
 	s.permissions.set(plugin, review.RunningSheet(plugin), !review.UpdateWaits(plugin))
 	standing := []any{plugin.ID, plugin.Digest, w.pluginMark(plugin), plugin.InUse.Digest, plugin.Obstacle, plugin.InUse.Obstacle}
-	standing = append(standing, plugin.Settings, plugin.Previous != nil, w.state.waiting[plugin.ID])
+	standing = append(standing, plugin.Settings, plugin.Previous != nil, w.state.toReview[plugin.ID], review.RefusedNote(plugin))
 	for _, c := range plugin.Capabilities {
 		standing = append(standing, c.Hash, c.Status, c.InUse().Hash, c.Active(), c.Terms.String())
 	}
@@ -103,7 +104,8 @@ func (s *pluginsScreen) draw(plugin *engine.Plugin) {
 	settings := w.newSettingsView()
 	settings.set(plugin)
 	kit.Fill(s.page, w.pluginHeading(plugin, kit.NewBadge(w.pluginMark(plugin)).Container), s.actions(plugin),
-		troubleOf(plugin), s.requests.view, whichRuns(plugin), scopeOf(plugin), s.permissions.view, settings.view)
+		troubleOf(plugin), rejectedNote(plugin), s.refusedUpdate(plugin), s.requests.view, whichRuns(plugin),
+		scopeOf(plugin), s.permissions.view, settings.view)
 	s.turn++
 	turn := s.turn
 	w.gradually(s.scroller, s.page, s.parts(plugin), func() bool { return s.turn == turn && s.page != nil }, w.relayout)
@@ -130,7 +132,10 @@ func whichRuns(plugin *engine.Plugin) fyne.CanvasObject {
 
 func scopeOf(plugin *engine.Plugin) fyne.CanvasObject {
 	var limits []string
-	for _, limit := range [][2]string{{"It loads while you trust ", plugin.Workspace}, {"It gets events only from ", plugin.OnlyAgent}, {"It gets events only from inside ", plugin.OnlyProject}} {
+	for _, limit := range [][2]string{
+		{"It loads while you trust ", plugin.Workspace}, {"It gets events only from ", plugin.OnlyAgent},
+		{"It gets events only from inside ", plugin.OnlyProject},
+	} {
 		if limit[1] != "" {
 			limits = append(limits, limit[0]+safetext.Line(limit[1]))
 		}
@@ -145,13 +150,65 @@ func (s *pluginsScreen) actions(plugin *engine.Plugin) fyne.CanvasObject {
 		verb = "Disable"
 	}
 	return kit.Flow(8,
-		optional(w.state.waiting[id] > 0 || w.updates[id] != nil, kit.NewButton("Review it", func() { w.review(id) }).Primary()),
+		optional(w.state.toReview[id], kit.NewButton("Review it", func() { w.review(id) }).Primary()),
+		s.decisionButton(plugin),
 		kit.NewButton(verb, func() {
 			w.change("It was not switched", verb+"d "+id, func() error { return errorOf(w.engine.SetEnabled(id, !plugin.Enabled)) })
 		}),
 		kit.NewButton("Files", func() { w.browsePlugin(plugin) }),
 		optional(plugin.Previous != nil, kit.NewButton("Roll back…", func() { w.askRollback(plugin) })),
-		kit.NewButton("Remove…", func() { w.askRemove(id) }))
+		kit.NewButton("Remove…", func() { w.askRemove(plugin) }))
+}
+
+// decisionButton leads to the page where a decision can be changed. It is nil while "Review it" does that.
+func (s *pluginsScreen) decisionButton(plugin *engine.Plugin) fyne.CanvasObject {
+	return optional(!s.w.state.toReview[plugin.ID], kit.NewButton("Approve or reject…", func() { s.w.review(plugin.ID) }))
+}
+
+// refusedUpdate is nil unless the user has refused one.
+func (s *pluginsScreen) refusedUpdate(plugin *engine.Plugin) fyne.CanvasObject {
+	w := s.w
+	reconsider, offered := review.Find(review.Buttons(plugin), review.Reconsider)
+	if !offered {
+		return nil
+	}
+	button := kit.NewButton(reconsider.Label, func() {
+		background(w, func() error { return errorOf(reconsider.Press(w.lifetime, w.engine)) }, func(err error) {
+			w.reload(func() {
+				if w.succeeded("The update was not brought back", err) {
+					w.review(plugin.ID)
+				}
+			})
+		})
+	})
+	return kit.Callout(kit.Muted, kit.Bullet(kit.Cross, kit.Muted, kit.Text(review.RefusedNote(plugin))), kit.Flow(8, button))
+}
+
+// rejectedNote is nil unless the whole plugin is rejected.
+func rejectedNote(plugin *engine.Plugin) fyne.CanvasObject {
+	const words = "You rejected this plugin, so Tenterhook gives none of it to any agent. It stays off through updates, until you approve it."
+	return optional(plugin.Rejected, kit.Callout(kit.Muted, kit.Bullet(kit.Cross, kit.Muted, kit.Text(words))))
+}
+
+var stateMarks = map[review.State]kit.Mark{
+	review.AllOn:          statusMarks[trustdb.TrustedEnabled],
+	review.PartlyOn:       {Glyph: kit.Dash, Tone: kit.Muted},
+	review.AllOff:         statusMarks[trustdb.TrustedDisabled],
+	review.Disabled:       {Glyph: kit.Dash, Tone: kit.Muted},
+	review.Unreviewed:     statusMarks[trustdb.ReviewNeeded],
+	review.Edited:         statusMarks[trustdb.Modified],
+	review.UpdateToReview: updateMark,
+	review.HasRequests:    {Glyph: kit.Question, Tone: kit.Accent},
+	review.CannotRun:      statusMarks[trustdb.Blocked],
+	review.Damaged:        statusMarks[trustdb.Invalid],
+}
+
+// pluginMark sums up a plugin by what most needs the user.
+func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
+	state, words := review.StateOf(p, len(w.state.requests[p.ID]))
+	mark := stateMarks[state]
+	mark.Word = words
+	return mark
 }
 
 // mostParts keeps the page of a plugin with hundreds of skills quick to scroll.
@@ -219,10 +276,26 @@ func (w *Window) askRollback(plugin *engine.Plugin) {
 	})
 }
 
-func (w *Window) askRemove(id string) {
-	data := kit.NewCheck("Also delete its data and options", false)
-	w.confirm("Remove "+id+"?", kit.Column(8, kit.Text("Its hooks stop in every session, and your decisions and secrets for it are erased.").Wrap(), data), "Remove", func() {
-		deleteData := data.Checked
-		w.change("It was not removed", "Removed "+id, func() error { return errorOf(w.engine.Remove(id, deleteData)) })
+// askRemove first finds out whether an agent would then run an original of the plugin.
+func (w *Window) askRemove(plugin *engine.Plugin) {
+	id := plugin.ID
+	var originals []string
+	background(w, func() (err error) {
+		originals, err = w.agents.AfterRemoving(plugin)
+		return err
+	}, func(err error) {
+		words := "Its hooks stop in every session, and your decisions and secrets for it are erased."
+		if len(originals) > 0 {
+			words = "This removes only Tenterhook's copy, with your decisions and secrets for it. To stop both, reject the plugin instead."
+		}
+		if err != nil {
+			originals = []string{"If it was adopted, its original may be switched on again. That could not be checked: " + review.Cause(err)}
+		}
+		data := kit.NewCheck("Also delete its data and options", false)
+		body := kit.Column(8, bullets(kit.Warning, kit.Caution, each(originals, safetext.Line)), kit.Text(words).Wrap(), data)
+		w.confirm("Remove "+id+"?", body, "Remove", func() {
+			deleteData := data.Checked
+			w.change("It was not removed", "Removed "+id, func() error { return errorOf(w.engine.Remove(id, deleteData)) })
+		})
 	})
 }

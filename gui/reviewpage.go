@@ -247,7 +247,6 @@ func (p *reviewPage) rejectAll() {
 	case p.candidate == nil:
 		p.decide(false, p.covered(false))
 	default:
-		p.w.dropUpdate(p.plugin.ID)
 		p.screen.openNext()
 	}
 }

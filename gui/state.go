@@ -32,15 +32,15 @@ type state struct {
 	policy     engine.PolicyState
 	// timeline has the newest entry first.
 	timeline []trustdb.Entry
-	// waiting counts the capabilities that wait, by plugin.
-	waiting map[string]int
+	// toReview has the ids of the plugins that wait for the user.
+	toReview map[string]bool
 	// requests has what confined hooks wanted, by plugin. requestsErr is why some may be missing.
 	requests    map[string][]review.Request
 	requestsErr error
 }
 
 func readState(e *engine.Engine, revision string) *state {
-	s := &state{loaded: true, revision: revision, waiting: map[string]int{}}
+	s := &state{loaded: true, revision: revision}
 	var errs [5]error
 	s.plugins, errs[0] = e.Plugins()
 	s.markets, errs[1] = e.Marketplaces()
@@ -49,11 +49,6 @@ func readState(e *engine.Engine, revision string) *state {
 	s.timeline, errs[4] = e.Audit(timelineLength)
 	s.err = cmp.Or(errs[:]...)
 	slices.Reverse(s.timeline)
-	for _, plugin := range s.plugins {
-		if count := review.WaitingCount(plugin); count > 0 {
-			s.waiting[plugin.ID] = count
-		}
-	}
 	return s.withRequests(e)
 }
 
@@ -72,22 +67,23 @@ func (s *state) withRequests(e *engine.Engine) *state {
 			fresh.requests[plugin.ID] = requests
 		}
 	}
+	fresh.toReview = map[string]bool{}
+	for _, plugin := range review.ToReview(s.plugins, refusals) {
+		fresh.toReview[plugin.ID] = true
+	}
 	areSame := func(a, b []review.Request) bool { return nameRequests(a) == nameRequests(b) }
-	if maps.EqualFunc(s.requests, fresh.requests, areSame) && fmt.Sprint(s.requestsErr) == fmt.Sprint(err) {
+	isSame := maps.Equal(s.toReview, fresh.toReview) && maps.EqualFunc(s.requests, fresh.requests, areSame)
+	if isSame && fmt.Sprint(s.requestsErr) == fmt.Sprint(err) {
 		return s
 	}
 	return &fresh
 }
 
-// waitingOf counts a plugin's capabilities and requests that wait.
-func (s *state) waitingOf(id string) int { return s.waiting[id] + len(s.requests[id]) }
+// waitingOf is 1 for a plugin that waits for the user, and otherwise 0.
+func (s *state) waitingOf(id string) int { return oneIf(s.toReview[id]) }
 
-func (s *state) waitingTotal() (total int) {
-	for _, plugin := range s.plugins {
-		total += s.waitingOf(plugin.ID)
-	}
-	return total
-}
+// waitingTotal is the one count of what waits: the plugins that there are to review.
+func (s *state) waitingTotal() int { return len(s.toReview) }
 
 // plugin is nil if there is none of that name.
 func (s *state) plugin(id string) *engine.Plugin {
@@ -107,7 +103,8 @@ type reader struct {
 
 // reload reads the state again, changed or not, and then calls then, which may be nil.
 func (w *Window) reload(then func()) {
-	if w.reader.wanted = true; then != nil {
+	w.reader.wanted = true
+	if then != nil {
 		w.reader.then = append(w.reader.then, then)
 	}
 	w.poll()
@@ -139,7 +136,8 @@ func (w *Window) poll() {
 		for _, then := range asked.then {
 			then()
 		}
-		if w.reader.busy = false; w.reader.wanted {
+		w.reader.busy = false
+		if w.reader.wanted {
 			w.poll()
 		}
 	})
@@ -148,11 +146,6 @@ func (w *Window) poll() {
 func (w *Window) apply(fresh *state) {
 	w.tray.update(w.state, fresh)
 	w.state = fresh
-	for id, candidate := range w.updates {
-		if installed := fresh.plugin(id); fresh.err == nil && (installed == nil || installed.Digest != candidate.Installed.Digest) {
-			w.dropUpdate(id)
-		}
-	}
 	w.redraw()
 	w.checkAgents()
 	background(w, func() []review.Problem { return review.Problems(fresh.plugins, fresh.policy, w.options.Env) }, func(found []review.Problem) {

@@ -27,7 +27,7 @@ func withACopyInClaude(t *testing.T) *user {
 func TestTheWindowSaysWhereAnEditedCopyWent(t *testing.T) {
 	u := withACopyInClaude(t)
 	fixture.Write(t, u.home, fixture.Files{".claude/skills/tenterhook-notes/commands/note.md": "Mine."})
-	u.do(func() { u.w.askRemove("notes") })
+	u.do(func() { u.w.askRemove(u.plugin("notes")) })
 	u.click("Remove")
 	u.sees("had edited", "tenterhook-set-aside")
 }
@@ -35,7 +35,7 @@ func TestTheWindowSaysWhereAnEditedCopyWent(t *testing.T) {
 func TestTheWindowSaysWhenAChangeDidNotReachAnAgent(t *testing.T) {
 	u := withACopyInClaude(t)
 	fixture.Write(t, u.home, fixture.Files{".claude/tenterhook.json": "{broken"})
-	u.do(func() { u.w.askRemove("notes") })
+	u.do(func() { u.w.askRemove(u.plugin("notes")) })
 	u.click("Remove")
 	u.sees("An agent was not updated", "The change was made", "is damaged", "tenter connect claude")
 	u.seesNo("It was not removed")

@@ -2,13 +2,13 @@ package gui
 
 import (
 	"runtime"
-	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"github.com/godbus/dbus/v5"
 
 	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/review"
 )
 
 // tray is the icon in the desktop's tray, and its notices. They hold only counts:
@@ -25,7 +25,7 @@ func newTray(w *Window) *tray {
 	if !has || runtime.GOOS != "darwin" && runtime.GOOS != "windows" && errorOf(dbus.SessionBus()) != nil {
 		return nil
 	}
-	t := &tray{w: w, status: fyne.NewMenuItem(waitingWords(0), func() {
+	t := &tray{w: w, status: fyne.NewMenuItem(review.ToReviewInWords(0), func() {
 		w.show(reviewName)
 		w.window.Show()
 		w.window.RequestFocus()
@@ -40,13 +40,13 @@ func (t *tray) update(before, after *state) {
 		return
 	}
 	total := after.waitingTotal()
-	if words := waitingWords(total); words != t.status.Label {
+	if words := review.ToReviewInWords(total); words != t.status.Label {
 		t.status.Label = words
 		t.menu.Refresh()
 	}
 	if isNews(before, after) {
 		// On Linux this waits for the desktop to answer.
-		go t.w.app.SendNotification(fyne.NewNotification("Tenterhook", waitingWords(total)))
+		go t.w.app.SendNotification(fyne.NewNotification("Tenterhook", review.ToReviewInWords(total)))
 	}
 }
 
@@ -60,17 +60,11 @@ func isNews(before, after *state) bool {
 	if !before.loaded || len(after.timeline) == 0 || after.timeline[0].Program == home.App {
 		return false
 	}
-	for id, count := range after.waiting {
-		if count > before.waiting[id] {
+	for id := range after.toReview {
+		was := before.plugin(id)
+		if !before.toReview[id] || was.Digest != after.plugin(id).Digest {
 			return true
 		}
 	}
 	return false
-}
-
-func waitingWords(count int) string {
-	if count == 0 {
-		return "Nothing waits for review"
-	}
-	return strconv.Itoa(count) + " waiting for your review"
 }

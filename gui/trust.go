@@ -25,6 +25,7 @@ type trustScreen struct {
 	chosen         int
 	tiles          []*kit.Tile
 	totals         []*kit.Label
+	toReview       *kit.Label
 	matrix         *matrix
 	timeline       *kit.List[trustdb.Entry]
 	extent         *kit.Label
@@ -36,7 +37,7 @@ type trustScreen struct {
 
 func newTrustScreen(w *Window) screen {
 	s := &trustScreen{w: w, summary: kit.Text(""), matrix: newMatrix(w), extent: kit.Small("").Clip().Right(), policy: kit.Column(6)}
-	s.concerns = append([]review.Concern{{Name: "Everything", Applies: func(engine.Capability) bool { return true }}}, review.Concerns...)
+	s.concerns = append([]review.Concern{{Name: "All parts", Applies: func(engine.Capability) bool { return true }}}, review.Concerns...)
 	tiles := kit.Panes(5)
 	for i, concern := range s.concerns {
 		total := kit.Title("")
@@ -47,6 +48,9 @@ func newTrustScreen(w *Window) screen {
 		s.totals, s.tiles = append(s.totals, total), append(s.tiles, tile)
 		tiles.Objects = append(tiles.Objects, kit.Grow(kit.Wide(72, tile)))
 	}
+	s.toReview = kit.Title("")
+	toReview := kit.NewTile(kit.Pad(6, 6, kit.Column(0, s.toReview, kit.Small("Plugins to review").Clip())), func() { w.show(reviewName) })
+	tiles.Objects = append(tiles.Objects, kit.Wide(116, toReview.Framed()))
 	s.timeline, s.results = kit.NewList(newDeedRow, s.describe), newEither(s.matrix.view)
 	s.timeline.HideSeparators = true
 	below := kit.Panes(10,
@@ -105,20 +109,22 @@ func (s *trustScreen) update() {
 			}
 		}
 	}
-	summary := fmt.Sprintf("Of hooks and other parts, %d can run now: %s.", running, levels.InWords())
+	summary := fmt.Sprintf("%d of %s can run now: %s.", running, review.Count(totals[0], "part"), levels.InWords())
 	if w.engine.CannotConfine() != nil {
 		summary += " This machine cannot confine a process."
 	}
 	s.summary.Set(summary)
+	s.toReview.Set(strconv.Itoa(w.state.waitingTotal()))
 	for i, total := range totals {
 		s.totals[i].Set(strconv.Itoa(total))
 		s.tiles[i].Select(i == s.chosen)
 	}
-	switch s.matrix.set(w.state.plugins, s.concerns[s.chosen].Applies); {
+	s.matrix.set(w.state.plugins, s.concerns[s.chosen].Applies)
+	switch {
 	case totals[0] == 0:
-		s.results.showEmpty(kit.Grid, "Nothing can run here", "Install a plugin, and its hooks appear here by event.")
+		s.results.showEmpty(kit.Grid, "No hooks or servers", "Install a plugin, and its hooks appear here by event.")
 	case totals[s.chosen] == 0:
-		s.results.showEmpty(kit.Tick, "None on this machine", "Choose Everything to see the rest.")
+		s.results.showEmpty(kit.Tick, "None on this machine", "Choose All parts to see the rest.")
 	default:
 		s.results.showContent()
 	}
@@ -194,7 +200,9 @@ func actor(entry trustdb.Entry) string { return safetext.Line(entry.User + ", in
 
 var deedMarks = map[trustdb.Action]kit.Mark{
 	trustdb.ActionApprove: statusMarks[trustdb.TrustedEnabled], trustdb.ActionReject: statusMarks[trustdb.TrustedDisabled],
-	trustdb.ActionInstall: {Glyph: kit.Plus, Tone: kit.Accent}, trustdb.ActionUpdate: updateMark,
+	trustdb.ActionApprovePlugin: statusMarks[trustdb.TrustedEnabled], trustdb.ActionRejectPlugin: statusMarks[trustdb.TrustedDisabled],
+	trustdb.ActionRejectUpdate: statusMarks[trustdb.TrustedDisabled],
+	trustdb.ActionInstall:      {Glyph: kit.Plus, Tone: kit.Accent}, trustdb.ActionUpdate: updateMark,
 }
 
 func newDeedRow() *kit.Recycled[trustdb.Entry] {

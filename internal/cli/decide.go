@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -14,7 +15,7 @@ const selectorHelp = "\n\nA selector is <plugin>, <plugin>:<id>, <plugin>:<kind>
 
 func (a *app) approve() *cobra.Command {
 	var options engine.DecideOptions
-	var onlyRunning bool
+	var onlyRunning, refusedUpdate bool
 	command := a.verb("approve <selector>", "Let a plugin's hooks and servers run, exactly as they are now",
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			if !options.OnFailure.Valid() {
@@ -24,12 +25,18 @@ func (a *app) approve() *cobra.Command {
 				decided, err := e.Amend(ctx, args[0], options)
 				return a.printDecided("amend", decided, err)
 			}
+			if refusedUpdate {
+				if err := takeRefusedUpdate(e, args[0], options.Expect); err != nil {
+					return err
+				}
+			}
 			decided, err := e.Approve(ctx, args[0], options)
 			return a.printDecided("approve", decided, err)
 		}, "approve guard", "approve guard:shell --expect sha256:9f2c…", "approve notifier --env TMUX_PANE --on-failure continue",
 		"approve notifier --allow network --allow read:~/.config/notifier", "approve notifier --running --confine")
 	command.Long = command.Short + "." + selectorHelp + `
 Approving a whole plugin accepts its update, and ends the hooks that the update takes out.
+It also switches all of a rejected plugin on again.
 What you add carries over to later approvals, until you revoke it.
 
 On Linux a process hook is confined. It has the permissions that its manifest declares, and those that you allow:
@@ -51,13 +58,35 @@ On Linux a process hook is confined. It has the permissions that its manifest de
 		"go on refusing this `permission`, with no notice and no question; may be repeated")
 	command.Flags().BoolVar(&options.Confined, "confine", false, "confine process hooks that have all your rights")
 	command.Flags().BoolVar(&onlyRunning, "running", false, "change only the terms of what runs, and accept no update or edited script")
+	command.Flags().BoolVar(&refusedUpdate, "update", false, "take the update that you refused after all")
+	command.MarkFlagsMutuallyExclusive("running", "update")
 	return command
+}
+
+// takeRefusedUpdate makes sure that there is an update to approve.
+func takeRefusedUpdate(e *engine.Engine, plugin, expect string) error {
+	if err := checkWholePlugin(plugin); err != nil {
+		return err
+	}
+	p, err := e.Plugin(plugin)
+	if err != nil || review.UpdateWaits(p) {
+		return err
+	}
+	_, err = e.ReconsiderUpdate(plugin, expect)
+	return err
+}
+
+func checkWholePlugin(selector string) error {
+	if !trustdb.ParseSelector(selector).Whole() {
+		return usagef("--update takes a whole plugin, not %q", selector)
+	}
+	return nil
 }
 
 func (a *app) reject() *cobra.Command {
 	var options engine.DecideOptions
 	var onlyUpdate bool
-	command := a.verb("reject <selector>", "Stop a plugin's hooks and servers, in every session",
+	command := a.verb("reject <selector>", "Switch off a whole plugin, or one part of it, in every agent and session",
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			if onlyUpdate {
 				return a.rejectUpdate(e, args[0], options.Expect)
@@ -65,19 +94,23 @@ func (a *app) reject() *cobra.Command {
 			decided, err := e.Reject(ctx, args[0], options)
 			return a.printDecided("reject", decided, err)
 		}, "reject weather", "reject weather:log-tool-use", "reject --update guard")
-	command.Long = command.Short + "." + selectorHelp
+	command.Long = command.Short + "." + selectorHelp + `
+Rejecting a whole plugin also switches off its skills and commands. It stays off through updates, until you approve it.`
 	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "reject only if the package has this `digest`")
-	command.Flags().BoolVar(&onlyUpdate, "update", false, "discard the version that waits, and keep the approved one running")
+	command.Flags().BoolVar(&onlyUpdate, "update", false, "refuse the version that waits, and keep the one in use")
 	return command
 }
 
 func (a *app) rejectUpdate(e *engine.Engine, plugin, expect string) error {
-	if !trustdb.ParseSelector(plugin).Whole() {
-		return usagef("--update takes a whole plugin, not %q", plugin)
+	if err := checkWholePlugin(plugin); err != nil {
+		return err
 	}
 	p, err := e.RejectUpdate(plugin, expect)
 	if err != nil {
 		return err
+	}
+	if p.RefusedUpdate != nil {
+		defer a.suggest("From now on updates skip it: %s.", refusedNotice(p))
 	}
 	return a.printChange(p, changeJSON(e, p, "kept"), row{"kept", p.ID, p.Definition.Version, p.Digest})
 }
@@ -90,8 +123,8 @@ func (a *app) printDecided(verb string, decided engine.Decided, err error) error
 		a.say("%s is %s and was left out: %s", c.StableID(), c.Status, c.Obstacle)
 	}
 	defer a.sayOfTerms(decided)
-	if len(decided.Capabilities)+len(decided.Ended) == 0 {
-		a.suggest("It has nothing that needs a decision.")
+	if len(decided.Capabilities)+len(decided.Ended)+len(decided.Following) == 0 {
+		a.suggest("It has no part that this changes.")
 	}
 	var rows []row
 	for _, c := range decided.Capabilities {
@@ -104,10 +137,23 @@ func (a *app) printDecided(verb string, decided engine.Decided, err error) error
 	for _, c := range decided.Ended {
 		rows = append(rows, row{"ended", c.StableID()})
 	}
+	if len(decided.Following) > 0 {
+		rows = append(rows, followingRow(verb, decided.Following))
+	}
 	return a.print(object{
-		"decision": verb, "runtime_capabilities": each(decided.Capabilities, decidedJSON),
+		"other_parts": each(decided.Following, engine.Capability.StableID),
+		"decision":    verb, "runtime_capabilities": each(decided.Capabilities, decidedJSON),
 		"ended": each(decided.Ended, engine.Capability.StableID), "skipped": each(decided.Skipped, engine.Capability.StableID),
 	}, rows...)
+}
+
+// followingRow counts the skills and commands that a decision on their plugin has switched.
+func followingRow(verb string, parts []engine.Capability) row {
+	switched := "switched-on"
+	if verb == "reject" {
+		switched = "switched-off"
+	}
+	return row{switched, parts[0].Plugin, review.CountKinds(parts)}
 }
 
 func decidedJSON(c engine.Capability) object {

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenterhook/tenterhook/internal/connect"
 	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
 )
 
 func (a *app) doctor() *cobra.Command {
@@ -39,6 +41,9 @@ func (a *app) doctor() *cobra.Command {
 			machine = append(machine, report.CannotConfine)
 		}
 		states = append(states, machine)
+		if len(report.ToReview) > 0 {
+			states = append(states, row{"review", review.ToReviewInWords(len(report.ToReview)) + ": " + strings.Join(report.ToReview, ", ")})
+		}
 		add("tenterhook", report.Problems)
 		if err := a.print(report, append(states, problems...)...); err != nil || report.Healthy() {
 			return err

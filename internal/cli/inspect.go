@@ -23,7 +23,8 @@ func (a *app) inspect() *cobra.Command {
 		case a.json:
 			return a.printJSON(inspectionJSON(p))
 		case isTerminal(a.stdout):
-			return a.printRows(inspectionTable(p)...)
+			refusals, _ := e.Refusals(p.ID) // Doctor reports a fault in these.
+			return a.printRows(inspectionTable(p, refusals)...)
 		}
 		return a.printRows(inspectionRows(p)...)
 	}, "inspect guard", "inspect guard --json")
@@ -52,15 +53,18 @@ func inspectionRows(p *engine.Plugin) []row {
 	return append(rows, diagnosticRows(diagnosticsOf(p))...)
 }
 
-func inspectionTable(p *engine.Plugin) []row {
-	rows := []row{{p.ID + " " + p.Definition.Version}, {p.Definition.Description}, {""},
-		{"state", stateOf(p)}, {"source", p.Source}, {"digest", p.Digest}, {"files", p.Dir},
+func inspectionTable(p *engine.Plugin, refusals []engine.Refusal) []row {
+	rows := []row{{p.ID + " " + review.VersionName(p.Package)}, {p.Definition.Description}, {""},
+		{"state", stateOf(p, refusals)}, {"source", p.Source}, {"digest", p.Digest}, {"files", p.Dir},
 		{"working copy", p.WorkDir}, {"data", p.DataDir}}
 	if slices.ContainsFunc(p.Capabilities, func(c engine.Capability) bool { return c.Reach.Confined }) {
 		rows = append(rows, row{"confined copy", p.Confined.Work}, row{"confined state", p.Confined.Private})
 	}
 	if review.UpdateWaits(p) {
 		rows = append(rows, row{"running", review.WhichPackageRuns(p)})
+	}
+	if p.RefusedUpdate != nil {
+		rows = append(rows, row{"update", refusedNotice(p)})
 	}
 	rows = append(rows, row{""})
 	for _, c := range p.Capabilities {

@@ -45,7 +45,8 @@ func (a *app) install() *cobra.Command {
 			for _, warning := range duplicates {
 				a.say("warning: %s", warning)
 			}
-			return a.printChange(p, document, append(line, pair("enabled", p.Enabled), pair("trust", trustOf(p)), pair("provenance", provenanceOf(p)), pair("cache", p.Dir)))
+			line = append(line, pair("enabled", p.Enabled), pair("trust", trustOf(p)), pair("provenance", provenanceOf(p)), pair("cache", p.Dir))
+			return a.printChange(p, document, line)
 		},
 		"install ./guard", "install guard.zip --expect sha256:9f2c…", "install https://github.com/obra/superpowers#main", "install superpowers@official")
 	command.Long = command.Short + ".\n\nThe source is a folder, a zip, an https URL of a zip, a git URL (URL#ref:subfolder),\nor plugin@marketplace. Installing again from the same source is an update."
@@ -68,6 +69,9 @@ func changeJSON(e *engine.Engine, p *engine.Plugin, verb string) object {
 // modifiedNotices says what an update leaves to decide, and what runs meanwhile.
 func modifiedNotices(p *engine.Plugin) []string {
 	notices := []string{}
+	if p.Rejected {
+		notices = append(notices, fmt.Sprintf(`you rejected %s, so all of it stays off; "tenter approve %[1]s" switches it on`, p.ID))
+	}
 	for _, c := range p.Waiting() {
 		what, meanwhile := "is modified", "it will not run until you approve it"
 		if c.Dropped {
@@ -88,9 +92,9 @@ func (a *app) printChange(p *engine.Plugin, document object, line row) error {
 	if a.json || !isTerminal(a.stdout) {
 		return a.print(document, slices.Concat([]row{line}, warningRows(p), diagnosticRows(p.Diagnostics), notices)...)
 	}
-	err := a.printRows(slices.Concat([]row{{line[0], p.ID, p.Definition.Version, p.Digest}}, diagnosticRows(p.Diagnostics), notices)...)
-	if waiting := len(p.Waiting()); waiting > len(notices) {
-		a.suggest(`%s to review before it can run: tenter review %s`, review.Count(waiting, "part"), p.ID)
+	err := a.printRows(slices.Concat([]row{{line[0], p.ID, review.VersionName(p.Package), p.Digest}}, diagnosticRows(p.Diagnostics), notices)...)
+	if len(notices) == 0 && review.NeedsDecision(p) {
+		a.suggest(`It waits for your review: run "tenter review %s".`, p.ID)
 	}
 	return err
 }
@@ -104,6 +108,9 @@ func (a *app) enable(on bool) *cobra.Command {
 		p, err := e.SetEnabled(args[0], on)
 		if err != nil {
 			return err
+		}
+		if on && p.Rejected {
+			a.say(`you rejected %s, so it stays off; "tenter approve %[1]s" switches it on`, p.ID)
 		}
 		return a.print(object{verb: recordJSON(p)}, row{verb, p.ID, pair("enabled", p.Enabled), pair("trust", trustOf(p))})
 	}, verb+" guard")
@@ -123,6 +130,7 @@ func (a *app) remove() *cobra.Command {
 			}
 			return a.print(document, row{"removed", p.ID})
 		}, "remove guard", "remove weather --delete-data")
+	command.Long = command.Short + ".\n\nRemoving an adopted copy switches its original on again. To stop both, reject the copy instead."
 	command.Flags().BoolVar(&deleteData, "delete-data", false, "also delete its data folder and options")
 	return command
 }

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,16 +20,22 @@ func (a *app) list() *cobra.Command {
 			return a.listAvailable(e)
 		}
 		plugins, err := e.Plugins()
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		refusals, _ := e.Refusals("") // Doctor reports a fault in these, which must not hide the list.
+		toReview := each(review.ToReview(plugins, refusals), func(p *engine.Plugin) string { return p.ID })
+		switch {
 		case a.json:
-			return a.printJSON(object{"plugins": each(plugins, entryJSON)})
+			return a.printJSON(object{"plugins": each(plugins, entryJSON), "to_review": toReview})
 		case len(plugins) == 0:
 			defer a.suggest(`Install one with "tenter install", from a folder, a zip or a git URL.`)
 			return a.printRows(row{"no plugins"})
 		case isTerminal(a.stdout):
-			return a.printRows(overviewTable(plugins)...)
+			if len(toReview) > 0 {
+				defer a.suggest(`%s: run "tenter review".`, review.ToReviewInWords(len(toReview)))
+			}
+			return a.printRows(overviewTable(plugins, refusals)...)
 		}
 		var rows []row
 		for _, p := range plugins {
@@ -44,47 +50,44 @@ func (a *app) list() *cobra.Command {
 	return command
 }
 
-func overviewTable(plugins []*engine.Plugin) []row {
-	rows := append([]row{{"PLUGIN", "VERSION", "FORMAT", "STATE", "APPROVED", "HOOKS", "SOURCE"}}, each(plugins, overview)...)
+func overviewTable(plugins []*engine.Plugin, refusals []engine.Refusal) []row {
+	rows := []row{{"PLUGIN", "VERSION", "FORMAT", "STATE", "APPROVED", "HOOKS", "SOURCE"}}
+	for _, p := range plugins {
+		rows = append(rows, overview(p, refusals))
+	}
 	for _, p := range plugins {
 		rows = append(rows, stoppedRows(p)...)
 	}
 	return rows
 }
 
-func overview(p *engine.Plugin) row {
+func overview(p *engine.Plugin, refusals []engine.Refusal) row {
 	all := reviewable(p)
 	approved := slices.DeleteFunc(slices.Clone(all), func(c engine.Capability) bool { return c.InUse().Status != trustdb.TrustedEnabled })
 	return row{
-		p.ID, p.InUse.Definition.Version, string(p.Definition.Format), stateOf(p),
+		p.ID, review.VersionName(p.InUse), string(p.Definition.Format), stateOf(p, refusals),
 		fmt.Sprintf("%d of %d", len(approved), len(all)), levelsInShort(p), p.Source,
 	}
 }
 
-func stateOf(p *engine.Plugin) string {
-	switch {
-	case !isSound(p):
-		return "altered"
-	case p.InUse.Obstacle.Blocks():
-		return "blocked"
-	case !p.Enabled:
-		return "disabled"
-	case review.ChangedScript(p).Blocks():
-		return "modified; " + filepath.Base(review.ChangedScript(p).Detail) + " changed"
-	case len(stoppedRows(p)) > 0:
-		return "blocked"
-	case review.UpdateWaits(p):
-		return "active; update to " + p.Definition.Version + " waits"
-	case review.WaitingCount(p) > 0:
-		return "needs review"
+func stateOf(p *engine.Plugin, refusals []engine.Refusal) string {
+	state, words := review.StateOf(p, len(review.WaitingRequests(p, refusals)))
+	if state == review.Edited {
+		return words // It starts with the name of a file.
 	}
-	return "active"
+	return strings.ToLower(words)
 }
 
 func isSound(p *engine.Plugin) bool { return !p.Altered && !p.InUse.Altered }
 
-// inUseRows names a script that has changed, or else the package that is in use while an update waits.
+// inUseRows says why what runs is not what was installed or published last, if it is not.
 func inUseRows(p *engine.Plugin) []row {
+	if p.Rejected {
+		return []row{{"rejected", p.ID, fmt.Sprintf(`all of it is off; "tenter approve %s" switches it on`, p.ID)}}
+	}
+	if p.RefusedUpdate != nil {
+		return []row{{"refused", p.ID, refusedNotice(p)}}
+	}
 	if changed := review.ChangedScript(p); changed.Blocks() {
 		return []row{{"modified", p.ID, changed.String()}}
 	}

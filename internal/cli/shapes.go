@@ -152,7 +152,15 @@ func entryJSON(p *engine.Plugin) object {
 		"record": recordJSON(p), "warning": orNull(warningOf(p.Definition)), "plugin": installedPluginJSON(p),
 		"valid": isSound(p), "active": p.Active(), "active_scope": "installed-plugin", "diagnostics": diagnosticsJSON(diagnosticsOf(p)),
 		"waiting": review.WaitingCount(p), "update_waits": review.UpdateWaits(p), "running": packageJSON(p.InUse),
+		"rejected": p.Rejected, "refused_update": refusedUpdateJSON(p),
 	}
+}
+
+func refusedUpdateJSON(p *engine.Plugin) any {
+	if p.RefusedUpdate == nil {
+		return nil
+	}
+	return packageJSON(p.RefusedUpdate)
 }
 
 func counts(p *manifest.Plugin) string {
@@ -187,7 +195,7 @@ func warningOf(p *manifest.Plugin) string {
 }
 
 func warningRows(p *engine.Plugin) []row {
-	if warning := warningOf(p.Definition); warning != "" {
+	if warning := warningOf(p.Definition); warning != "" && !p.Rejected {
 		return []row{{"warning", warning}}
 	}
 	return nil

@@ -78,6 +78,8 @@ type Report struct {
 	// CanConfine is whether this machine can confine a process, and CannotConfine says why not.
 	CanConfine    bool   `json:"can_confine"`
 	CannotConfine string `json:"cannot_confine_because,omitempty"`
+	// ToReview names the plugins that wait for the user.
+	ToReview []string `json:"to_review"`
 	// Problems are those that concern no one agent.
 	Problems []Problem `json:"problems"`
 }
@@ -110,7 +112,7 @@ func (a *Agents) States() (states []State) {
 // Doctor adds to States what keeps approved hooks and servers from starting,
 // and each agent's version, for which it may have to start the agent.
 func (a *Agents) Doctor() Report {
-	report := Report{Agents: a.States(), Problems: []Problem{}}
+	report := Report{Agents: a.States(), ToReview: []string{}, Problems: []Problem{}}
 	for i := range report.Agents {
 		a.checkVersion(&report.Agents[i])
 	}
@@ -121,6 +123,10 @@ func (a *Agents) Doctor() Report {
 	plugins, err := a.engine.Plugins()
 	if err != nil {
 		add(failure(Unreadable, `repair it, or run "tenter disconnect" for each agent`, "%v", err))
+	}
+	refusals, _ := a.engine.Refusals("") // Each plugin's own check below reports a fault in these.
+	for _, p := range review.ToReview(plugins, refusals) {
+		report.ToReview = append(report.ToReview, p.ID)
 	}
 	unable := a.engine.CannotConfine()
 	report.CanConfine = unable == nil

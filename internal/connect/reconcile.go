@@ -52,6 +52,7 @@ func reconcile(config *agentconfig.Config, plugins []*engine.Plugin, wiring entr
 	}
 	switchErr := switchOffOriginals(config, isReplaced)
 	tellOfConfinedCopies(config, plugins, entriesRun)
+	tellOfRejectedCopies(config, plugins)
 	return cmp.Or(restoreErr, switchErr)
 }
 

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -81,7 +83,9 @@ func (r *Report) fillLevels() {
 
 // Totals counts capabilities, in active plugins. Levels are those of the copies that run.
 type Totals struct {
-	Running, Waiting int
+	Running int
+	// Waiting alone counts plugins: those that there are to review.
+	Waiting int
 	review.Levels
 }
 
@@ -93,16 +97,23 @@ func (r *Report) Totals() (totals Totals) {
 
 func (r *Report) addTo(totals *Totals) {
 	for _, plugin := range r.Plugins {
+		if plugin.waits() {
+			totals.Waiting++
+		}
 		for _, c := range plugin.Capabilities {
-			if plugin.Enabled && c.Status.Waiting() {
-				totals.Waiting++
-			}
 			if plugin.Active && (c.Status.Runs() || c.Meanwhile() != "") {
 				totals.Running++
 				totals.Count(c.InUse().Confinement)
 			}
 		}
 	}
+}
+
+func (p Plugin) waits() bool {
+	if p.ToReview != nil {
+		return *p.ToReview
+	}
+	return p.Enabled && slices.ContainsFunc(p.Capabilities, func(c Capability) bool { return c.Status.Waiting() })
 }
 
 // Totals adds up those of every machine.

@@ -67,15 +67,19 @@ type Finding struct {
 
 // Plugin is one installed plugin.
 type Plugin struct {
-	ID           string          `json:"id"`
-	Version      string          `json:"version"`
-	Description  string          `json:"description"`
-	Format       manifest.Format `json:"format"`
-	Source       string          `json:"source"`
-	Digest       string          `json:"package_sha256"`
-	Enabled      bool            `json:"enabled"`
-	Active       bool            `json:"active"`
-	Capabilities []Capability    `json:"capabilities"`
+	ID          string          `json:"id"`
+	Version     string          `json:"version"`
+	Description string          `json:"description"`
+	Format      manifest.Format `json:"format"`
+	Source      string          `json:"source"`
+	Digest      string          `json:"package_sha256"`
+	Enabled     bool            `json:"enabled"`
+	Active      bool            `json:"active"`
+	// Rejected is whether the user rejected all of it, skills and commands included.
+	Rejected bool `json:"rejected,omitempty"`
+	// ToReview is whether it waits for the user. It is nil in a report of release 0.1.0.
+	ToReview     *bool        `json:"to_review,omitempty"`
+	Capabilities []Capability `json:"capabilities"`
 }
 
 // Capability is one part of a plugin that goes through the ledger.
@@ -158,8 +162,13 @@ func Make(e *engine.Engine, agents []connect.State) *Report {
 			decisions[entry.Subject] = &entries[i]
 		}
 	}
+	refusals, _ := e.Refusals("") // They bear on no finding, and doctor reports a fault in them.
+	waits := map[string]bool{}
+	for _, plugin := range review.ToReview(plugins, refusals) {
+		waits[plugin.ID] = true
+	}
 	for _, plugin := range plugins {
-		r.addPlugin(plugin, decisions)
+		r.addPlugin(plugin, waits[plugin.ID], decisions)
 	}
 	for _, agent := range agents {
 		r.checkAgent(agent)
@@ -173,10 +182,11 @@ func (r *Report) find(kind string, messages ...string) {
 	}
 }
 
-func (r *Report) addPlugin(p *engine.Plugin, decisions map[string]*trustdb.Entry) {
+func (r *Report) addPlugin(p *engine.Plugin, waits bool, decisions map[string]*trustdb.Entry) {
 	plugin := Plugin{
 		ID: p.ID, Version: p.Definition.Version, Description: p.Definition.Description, Format: p.Definition.Format,
-		Source: p.Source, Digest: p.Digest, Enabled: p.Enabled, Active: p.Active(), Capabilities: []Capability{},
+		Source: p.Source, Digest: p.Digest, Enabled: p.Enabled, Active: p.Active(), Rejected: p.Rejected, ToReview: &waits,
+		Capabilities: []Capability{},
 	}
 	for _, c := range p.Capabilities {
 		// What the user has rejected or switched off does not even try to run.

@@ -19,17 +19,17 @@ type Concern struct {
 	Applies func(engine.Capability) bool
 }
 
-// Concerns are in the order in which they are shown. They are about the copy that runs.
+// Concerns are in the order in which they are shown. All but the last are about the copies
+// that can run now, so that they agree with [Levels] and with a report's totals.
 var Concerns = []Concern{
 	ofLevel(reach.InModule), ofLevel(reach.Confined), ofLevel(reach.NotConfined),
-	{"Network", func(c engine.Capability) bool { return c.InUse().Reach.UsesNetwork() }},
-	{"Can write", func(c engine.Capability) bool { return c.InUse().Reach.ChangesUserFiles() }},
-	{"Waiting", func(c engine.Capability) bool { return c.Undecided }},
-	{"Blocked", func(c engine.Capability) bool { return c.InUse().Status == trustdb.Blocked && !c.InUse().Undecided }},
+	{"Network", func(c engine.Capability) bool { return c.Active() && c.InUse().Reach.UsesNetwork() }},
+	{"Can write", func(c engine.Capability) bool { return c.Active() && c.InUse().Reach.ChangesUserFiles() }},
+	{"Not running", func(c engine.Capability) bool { return !c.Active() }},
 }
 
 func ofLevel(level reach.Confinement) Concern {
-	return Concern{LevelWord(level), func(c engine.Capability) bool { return c.InUse().Confinement() == level }}
+	return Concern{LevelWord(level), func(c engine.Capability) bool { return c.Active() && c.InUse().Confinement() == level }}
 }
 
 // LevelWord names a level of confinement.

@@ -2,17 +2,22 @@ package review
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine/obstacle"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
+// cannotRun is the word for the status blocked, since "Blocked" is what a hook does to a tool call.
+const cannotRun = "Cannot run"
+
 var statusWords = map[trustdb.Status]string{
 	trustdb.ReviewNeeded: "Needs review", trustdb.TrustedEnabled: "Approved", trustdb.TrustedDisabled: "Rejected",
-	trustdb.Modified: "Modified", trustdb.Invalid: "Invalid", trustdb.Blocked: "Blocked",
+	trustdb.Modified: "Modified", trustdb.Invalid: "Invalid", trustdb.Blocked: cannotRun,
 }
 
 // StatusWord is a status as a person would say it.
@@ -27,6 +32,8 @@ func Status(c engine.Capability) string {
 		return "Taken out"
 	case !c.NeedsReview && c.Active():
 		return "Active"
+	case !c.NeedsReview && c.Invalid == "" && c.Rejected:
+		return "Rejected"
 	case !c.NeedsReview && c.Invalid == "":
 		return "Off"
 	}
@@ -84,7 +91,21 @@ func Cause(err error) string {
 // Version names a package by its version and the start of its digest, since an
 // author may change one without the other.
 func Version(pkg *engine.Package) string {
+	if !HasVersion(pkg) {
+		return "version " + ShortHash(pkg.Digest)
+	}
 	return "version " + safetext.Line(pkg.Definition.Version) + " (" + ShortHash(pkg.Digest) + ")"
+}
+
+// HasVersion is false where the author gave none, and the manifest's reader filled one in.
+func HasVersion(pkg *engine.Package) bool { return pkg.Definition.Version != manifest.NoVersion }
+
+// VersionName is a package's version for a table, or the start of its digest if it has none.
+func VersionName(pkg *engine.Package) string {
+	if !HasVersion(pkg) {
+		return ShortHash(pkg.Digest)
+	}
+	return safetext.Line(pkg.Definition.Version)
 }
 
 // ShortHash is as much of a hash as a person compares.
@@ -108,5 +129,9 @@ func WhichPackageRuns(plugin *engine.Plugin) string {
 	if !UpdateWaits(plugin) || ChangedScript(plugin).Blocks() {
 		return ""
 	}
-	return "The approved " + Version(plugin.InUse) + " stays in use until you decide on " + Version(plugin.Package) + "."
+	word := "current"
+	if slices.ContainsFunc(plugin.Capabilities, func(c engine.Capability) bool { return c.InUse().IsApproved() }) {
+		word = "approved"
+	}
+	return "The " + word + " " + Version(plugin.InUse) + " stays in use until you decide on " + Version(plugin.Package) + "."
 }

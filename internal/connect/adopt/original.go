@@ -220,6 +220,9 @@ func CopyOf(plugins []*engine.Plugin, o agentconfig.Original) *engine.Plugin {
 // Undecided gives the command that a replacement needs before it can take its
 // original's place, or nothing.
 func Undecided(p *engine.Plugin) string {
+	if p.Rejected {
+		return "" // Nothing of it is wanted, so nothing needs to work first.
+	}
 	if p.Obstacle.Blocks() || p.InUse.Obstacle.Blocks() {
 		return "tenter inspect " + p.ID
 	}
