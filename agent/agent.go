@@ -34,6 +34,8 @@ type Descriptor struct {
 	TestedVersion string
 	// Package is its name on npm, if it is published there.
 	Package string
+	// Marketplace is its maker's own, if there is one that Tenterhook can read.
+	Marketplace Marketplace
 
 	Dialect   Dialect
 	Files     Files

@@ -13,6 +13,9 @@ var claude = Descriptor{
 	TestedVersion: "2.1.358",
 	Package:       "@anthropic-ai/claude-code",
 	Variables:     claudeVariables,
+	Marketplace: Marketplace{
+		Name: "claude-plugins-official", Maker: "Anthropic", URL: "https://github.com/anthropics/claude-plugins-official.git",
+	},
 	Dialect: Dialect{
 		Answers:          claudeAnswers,
 		JoinsByLine:      true,

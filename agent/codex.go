@@ -13,6 +13,7 @@ var codex = Descriptor{
 	TestedVersion: "0.177.4",
 	Package:       "@openai/codex",
 	Variables:     codexVariables,
+	Marketplace:   Marketplace{Name: "openai-curated", Maker: "OpenAI", URL: "https://github.com/openai/plugins.git"},
 	Dialect: Dialect{
 		Answers:             codexAnswers,
 		BlockReplacesOutput: true,

@@ -1,174 +1,211 @@
 package gui
 
 import (
-	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/discover"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/internal/safetext"
-	"github.com/tenterhook/tenterhook/manifest"
 )
 
-const samplesMarket = "samples"
+const discoverHint = "Search plugins"
 
 type discoverScreen struct {
-	w              *Window
-	frame, results *either
-	summary        *kit.Label
-	search         *kit.Entry
-	addSamples     *kit.Button
-	list           *kit.List[offer]
-}
+	w                *Window
+	frame, results   *either
+	summary, leftOut *kit.Label
+	search           *kit.Entry
+	filters          *discoverFilters
+	list             *kit.List[*engine.Offer]
+	detail           *offerPane
+	official         []officialButton
 
-// offer is one plugin of one marketplace.
-type offer struct {
-	*manifest.CatalogueEntry
-	market string
+	// index is nil until it is first built. indexedAt is the revision of the state that it was built for.
+	index     *discover.Index
+	indexedAt string
+	// fetched has the plugins from other repositories that the user has fetched, by fetchKey.
+	fetched map[string]engine.OfferPreview
+	// At most one index and one search are under way, and a search that is overtaken is run again.
+	indexing, searching, searchAgain bool
+	// queryChanged is whether the next results start from their top.
+	queryChanged bool
 }
 
 func newDiscoverScreen(w *Window) screen {
-	s := &discoverScreen{w: w, summary: kit.Text("")}
-	s.search, s.list, s.addSamples = kit.NewSearch("Search by name, description or marketplace", w.redraw), kit.NewList(s.newRow, s.describe), s.samplesButton()
-	s.results = newEither(s.list)
-	s.frame = newEither(titled(discoverName, s.summary, kit.Column(10, kit.Row(8, kit.Grow(s.search), s.addSamples), kit.Grow(kit.Frame(s.results.view))),
-		kit.NewButton("Refresh", s.refresh), kit.NewButton("Marketplaces", s.showMarkets), kit.NewButton("Add…", s.askMarket)))
+	s := &discoverScreen{w: w, summary: kit.Text(""), leftOut: kit.Small("").Wrap(), fetched: map[string]engine.OfferPreview{}}
+	changed := func() {
+		s.queryChanged = true
+		s.find()
+	}
+	s.search, s.filters = kit.NewSearch(discoverHint, changed), newDiscoverFilters(changed)
+	s.detail, s.list, s.official = newOfferPane(s), kit.NewList(newOfferRow, s.open), s.officialButtons()
+	s.results = newEither(kit.Panes(0, kit.Sized(listWidth(w), s.list), kit.Rule(), kit.Grow(s.detail.view)))
+	actions := each(s.official, func(b officialButton) fyne.CanvasObject { return b.Button })
+	actions = append(actions, kit.NewButton("Add…", s.askMarket), kit.NewButton("Marketplaces", s.showMarkets))
+	body := kit.Column(8, kit.Row(6, kit.Grow(s.search), s.filters.view), s.leftOut, kit.Grow(kit.Frame(s.results.view)))
+	s.frame = newEither(titled(discoverName, s.summary, body, actions...))
 	return s
+}
+
+// listWidth gives the list a share of the window, and the rest to the README.
+func listWidth(w *Window) func(fyne.Size) fyne.Size {
+	return func(needs fyne.Size) fyne.Size {
+		return fyne.NewSize(min(float32(int(w.window.Canvas().Size().Width*0.29)), 420), needs.Height)
+	}
 }
 
 func (s *discoverScreen) view() fyne.CanvasObject { return s.frame.view }
 func (s *discoverScreen) searchField() *kit.Entry { return s.search }
 
-func (s *discoverScreen) samplesButton() *kit.Button {
-	return kit.NewButton("Add the samples", func() { s.add(samplesMarket, s.w.samples.catalogue) }).Primary()
-}
-
 func (s *discoverScreen) update() {
-	markets := s.w.state.markets
-	if s.frame.unreadable(s.w.state) {
+	state := s.w.state
+	if s.frame.unreadable(state) {
 		return
 	}
-	samplesOnOffer := s.w.samples.catalogue != "" && !slices.ContainsFunc(markets, func(m engine.Marketplace) bool { return m.Name == samplesMarket })
-	if len(markets) == 0 {
-		s.frame.showEmpty(kit.Compass, "No marketplaces yet", "A marketplace is a list of plugins, in a git repository or a folder. Adding one installs nothing.",
-			optional(samplesOnOffer, s.samplesButton()), kit.NewButton("Add a marketplace…", s.askMarket))
+	if len(state.markets) == 0 {
+		s.frame.instead("no marketplaces", s.noMarkets)
 		return
 	}
 	s.frame.showContent()
-	kit.ShowIf(s.addSamples, samplesOnOffer)
-	var found []offer
-	total := 0
-	for _, market := range markets {
-		total += len(market.Entries)
-		for i, entry := range market.Entries {
-			if matches(s.search.Text, entry.Name, market.Name, entry.Description) {
-				found = append(found, offer{&market.Entries[i], market.Name})
+	for _, button := range s.official {
+		kit.ShowIf(button.Button, !hasOfficial(state.markets, button.agent))
+	}
+	if s.index == nil {
+		s.summary.Set("Reading the marketplaces…")
+		s.leftOut.Hide()
+	}
+	if s.indexedAt != state.revision {
+		s.reindex()
+	}
+}
+
+// fetchKey changes when a marketplace moves an entry to another commit or declares it otherwise.
+func fetchKey(offer *engine.Offer) string {
+	return offer.Target() + " " + offer.Address() + " " + offer.Source.SHA256 + " " + string(offer.Inline)
+}
+
+// withFetched returns an offer with what was learned by fetching it.
+func withFetched(offer engine.Offer, fetched engine.OfferPreview) engine.Offer {
+	status := offer.Status
+	offer.CatalogueEntry = fetched.CatalogueEntry
+	offer.Status = status
+	return offer
+}
+
+func (s *discoverScreen) reindex() {
+	if s.indexing {
+		return // The redraw that follows it finds that it is out of date.
+	}
+	s.indexing, s.indexedAt = true, s.w.state.revision
+	fetched := maps.Clone(s.fetched)
+	attempt(s.w, func() (*discover.Index, error) {
+		offers, err := s.w.engine.Offers(s.w.lifetime, "")
+		for i := 0; i < len(offers) && len(fetched) > 0; i++ {
+			if preview, found := fetched[fetchKey(&offers[i])]; found {
+				offers[i] = withFetched(offers[i], preview)
 			}
 		}
-	}
-	s.summary.Set(review.Count(total, "plugin") + " in " + review.Count(len(markets), "marketplace"))
-	if s.list.Set(found); len(found) == 0 {
-		s.results.showEmpty(kit.Compass, "No plugin matches", "Try fewer words, or add another marketplace.")
-	} else {
-		s.results.showContent()
-	}
-}
-
-// standing is an empty mark for an offer that can be installed.
-func (s *discoverScreen) standing(o offer) kit.Mark {
-	switch installed := s.w.state.plugin(o.Name); {
-	case installed != nil && installed.Marketplace == o.market:
-		return installedMark
-	case installed != nil:
-		return kit.Mark{Glyph: kit.Info, Tone: kit.Muted, Word: "Installed from elsewhere"}
-	case o.Status != manifest.StatusAvailable:
-		return kit.Mark{Glyph: kit.Barred, Tone: kit.Danger, Word: sentence(o.Status)}
-	}
-	return kit.Mark{}
-}
-
-func (o offer) request() installRequest { return installRequest{target: o.Name + "@" + o.market} }
-
-func (s *discoverScreen) newRow() *kit.Recycled[offer] {
-	name, from, about := kit.Text("").Strong().Clip(), kit.Small("").Clip().Right(), kit.Text("").In(kit.Muted).Clip()
-	badge, install := kit.NewBadge(installedMark), kit.NewButton("Install", nil)
-	words := kit.Column(2, kit.Row(8, kit.Grow(name), kit.Wide(190, from)), about)
-	return kit.Recycle(kit.Pad(14, 7, kit.Row(14, kit.Grow(words), badge.Container, install)), func(o offer) {
-		mark := s.standing(o)
-		name.Set(safetext.Line(o.Name + "  " + o.Version))
-		from.Set(o.market)
-		about.Set(safetext.Line(o.Description))
-		badge.Set(mark)
-		kit.ShowIf(badge.Container, mark.Word != "")
-		kit.ShowIf(install, mark.Word == "")
-		install.OnTapped = func() { s.w.install(o.request()) }
+		return discover.NewIndex(offers), err
+	}, func(index *discover.Index, err error) {
+		s.indexing = false
+		if s.w.succeeded("The marketplaces could not be read", err) {
+			s.index = index
+			s.filters.offer(s.w.state.markets, index.Categories())
+			s.find()
+		}
+		s.w.redraw()
 	})
 }
 
-func (s *discoverScreen) describe(o offer) {
-	if s.standing(o) == installedMark {
-		s.w.openPlugin(o.Name)
+func (s *discoverScreen) find() {
+	if s.index == nil {
 		return
 	}
-	source := strings.TrimSpace(strings.Join([]string{o.Source.Location, o.Source.Subdir, o.Source.Ref}, " "))
-	s.w.ask(safetext.Line(o.Name), kit.Column(8, kit.Text(safetext.Line(o.Description)).Wrap(),
-		textFact("Version", safetext.Line(o.Version)), textFact("Listed in", o.market), textFact("From", safetext.Line(source))),
-		kit.NewButton("Install…", func() { s.w.askInstall(o.request()) }).Primary(), nil)
-}
-
-func (s *discoverScreen) askMarket() {
-	location, name := kit.NewEntry("A git URL, a folder or a marketplace.json"), kit.NewEntry("Lower-case letters, digits and dashes")
-	add := kit.NewButton("Add", func() { s.add(strings.TrimSpace(name.Text), strings.TrimSpace(location.Text)) }).Primary()
-	needs(add, location, name)
-	s.w.ask("Add a marketplace", kit.Column(6, kit.Text("Where it is").Strong(), kit.Row(6, kit.Grow(location), s.w.folderButton(location)),
-		kit.Tall(2, nil), kit.Text("Your name for it").Strong(), name), add, location)
-}
-
-func (s *discoverScreen) add(name, location string) {
-	task(s.w, "Adding "+safetext.Line(name), func(ctx context.Context, progress engine.Progress) (engine.Marketplace, error) {
-		return s.w.engine.AddMarketplace(ctx, name, location, progress)
-	}, func(market engine.Marketplace, err error) {
-		if s.w.succeeded("The marketplace was not added", err) {
-			s.w.toasts.say("Added " + review.Count(len(market.Entries), "plugin") + " to choose from")
-		}
-	})
-}
-
-// refresh goes on past a marketplace that fails, whose last list stays.
-func (s *discoverScreen) refresh() {
-	markets := s.w.state.markets
-	task(s.w, "Refreshing marketplaces", func(ctx context.Context, progress engine.Progress) (_ struct{}, failures error) {
-		for _, market := range markets {
-			if _, err := s.w.engine.UpdateMarketplace(ctx, market.Name, progress); err != nil {
-				failures = errors.Join(failures, errors.New(market.Name+": "+err.Error()))
-			}
-		}
-		return struct{}{}, failures
-	}, func(_ struct{}, err error) {
-		if s.w.succeeded("Not every marketplace was refreshed", err) {
-			s.w.toasts.say("Refreshed " + review.Count(len(markets), "marketplace"))
-		}
-	})
-}
-
-func (s *discoverScreen) showMarkets() {
-	w := s.w
-	var d *kit.Dialog
-	items := []fyne.CanvasObject{kit.Text("Removing a marketplace leaves its plugins installed.").In(kit.Muted).Wrap()}
-	for _, market := range w.state.markets {
-		about := fmt.Sprintf("%s, fetched %s", review.Count(len(market.Entries), "plugin"), clock(market.UpdatedAt))
-		items = append(items, kit.Rule(), kit.Row(10,
-			kit.Grow(kit.Column(1, kit.Text(market.Name).Strong().Clip(), kit.Small(safetext.Line(market.Source)).Wrap(), kit.Small(about))),
-			kit.NewButton("Remove", func() {
-				d.Close()
-				w.change("It was not removed", "Removed "+market.Name, func() error { return errorOf(w.engine.RemoveMarketplace(market.Name)) })
-			})))
+	if s.searching {
+		s.searchAgain = true
+		return
 	}
-	d = w.inform("Marketplaces", items...)
+	s.searching, s.searchAgain = true, false
+	index, query := s.index, s.filters.query(s.search.Text)
+	background(s.w, func() discover.Results { return index.Search(query) }, func(results discover.Results) {
+		s.searching = false
+		if s.searchAgain {
+			s.find()
+			return
+		}
+		s.showResults(results)
+		s.w.relayout()
+	})
+}
+
+func (s *discoverScreen) showResults(results discover.Results) {
+	found := results.Offers
+	summary := review.Count(s.index.Len(), "plugin") + " in " + review.Count(len(s.w.state.markets), "marketplace")
+	if len(found) < s.index.Len() {
+		summary = fmt.Sprintf("%d of %s", len(found), review.Count(s.index.Len(), "plugin"))
+	}
+	s.summary.Set(summary)
+	s.leftOut.Set(results.LeftOut())
+	kit.ShowIf(s.leftOut, results.Unknown > 0)
+	s.list.Set(found)
+	if len(found) == 0 {
+		s.results.showEmpty(kit.Compass, "No plugin matches", "Try fewer words or filters, or add another marketplace.",
+			kit.NewButton("Show all plugins", s.clearQuery))
+		return
+	}
+	s.results.showContent()
+	i := slices.IndexFunc(found, s.detail.shows)
+	if s.queryChanged || i < 0 {
+		i = 0
+		s.list.ScrollToTop()
+	}
+	s.queryChanged = false
+	s.open(found[i])
+}
+
+func (s *discoverScreen) clearQuery() {
+	s.filters.clear()
+	s.search.SetText("")
+}
+
+func (s *discoverScreen) open(offer *engine.Offer) {
+	s.list.Mark(func(listed *engine.Offer) bool { return listed == offer })
+	s.detail.open(offer)
+}
+
+func newOfferRow() *kit.Recycled[*engine.Offer] {
+	name, about, byline, contents := kit.Text("").Strong().Clip(), kit.Text("").Clip(), kit.Small("").Clip(), kit.Small("").Clip()
+	standing := kit.NewIcon("", kit.Plain, 15)
+	lines := kit.Column(1, kit.Row(6, kit.Grow(name), standing), about, byline, contents)
+	return kit.Recycle(kit.Pad(12, 6, lines), func(offer *engine.Offer) {
+		mark := standingMark(offer)
+		standing.Set(mark.Glyph, mark.Tone)
+		name.Set(offer.Name)
+		about.Set(discover.Description(offer))
+		byline.Set(discover.Byline(offer) + " · " + offer.Market.Name)
+		contents.In(kit.Accent)
+		if len(offer.Contents) == 0 {
+			contents.In(kit.Muted)
+		}
+		contents.Set(discover.Contents(offer))
+	})
+}
+
+// standingMark is empty for an offer that can simply be installed.
+func standingMark(offer *engine.Offer) kit.Mark {
+	switch word := discover.Standing(offer); {
+	case word == "":
+		return kit.Mark{}
+	case offer.InstalledAs != "":
+		return installedMark
+	case offer.NameTaken:
+		return kit.Mark{Glyph: kit.Info, Tone: kit.Muted, Word: word}
+	default:
+		return kit.Mark{Glyph: kit.Barred, Tone: kit.Danger, Word: word}
+	}
 }

@@ -160,37 +160,6 @@ func TestWorkspacesAreTrustedAndDistrusted(t *testing.T) {
 	}
 }
 
-func TestDiscoverAddsSearchesInstallsAndRefreshes(t *testing.T) {
-	u, root := newUser(t), t.TempDir()
-	list := func(entries string) {
-		fixture.Write(t, root, fixture.Files{"marketplace.json": `{"name": "m", "plugins": [{"name": "alpha", "source": "./alpha", "description": "First"}` + entries + `]}`})
-	}
-	list(`, {"name": "beta", "source": "./beta", "description": "Second\u001b"}`)
-	fixture.Write(t, filepath.Join(root, "alpha"), modules("alpha", 1, ""))
-	fixture.Write(t, filepath.Join(root, "beta"), modules("beta", 1, ""))
-	u.options.Samples = func() (string, error) { return root, nil }
-	u.launch().ctrl(fyne.Key3)
-	u.click("No marketplaces yet", "Add the samples")
-	u.sees("2 plugins in 1 marketplace", "First", `Second\x1b`)
-	u.fill("Search by name, description or marketplace", "second")
-	u.click("Install")
-	if u.ledgerHas("beta", waiting); u.plugin("beta").Marketplace != "samples" {
-		t.Fatal("it did not come from the marketplace")
-	}
-	u.ctrl(fyne.Key3)
-	u.sees("Installed")
-	list("")
-	u.click("Refresh")
-	u.sees("1 plugin in 1 marketplace")
-	u.click("Marketplaces")
-	u.click("Remove")
-	u.click("Add a marketplace…")
-	u.fill("A git URL, a folder or a marketplace.json", filepath.Join(root, "marketplace.json"))
-	u.fill("Lower-case letters, digits and dashes", "mine")
-	u.click("Add")
-	u.sees("1 plugin in 1 marketplace")
-}
-
 func (u *user) installFrom(target string) {
 	u.Helper()
 	u.ctrl(fyne.KeyO)

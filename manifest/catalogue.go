@@ -37,6 +37,11 @@ type CatalogueEntry struct {
 	// Inline is what a Claude entry declares on its package's behalf. Give it
 	// to Load as LoadOptions.Inline, at install and at every update.
 	Inline json.RawMessage `json:"inline,omitempty"`
+	About
+	// Contents is nil until the entry's package has been read: see WithPackage.
+	Contents Contents `json:"contents,omitzero"`
+	// PackageVersion is the version that the package gave then. Unlike Version, it is no promise.
+	PackageVersion string `json:"package_version,omitempty"`
 }
 
 // The statuses of a catalogue's entry.
@@ -197,7 +202,7 @@ func (c *catalogueReader) entry(o object) CatalogueEntry {
 	entry := CatalogueEntry{
 		Name: foreignID(o.text("name")), Version: scalarText(o.values["version"]), Description: o.label("description"),
 		Status: cmp.Or(o.child("availability").oneOf("status", StatusAvailable, StatusDeprecated, StatusBlocked), StatusAvailable),
-		Digest: o.child("integrity").text("digest"),
+		Digest: o.child("integrity").text("digest"), About: aboutIn(gjson.Parse(o.raw)),
 	}
 	checkPluginID(o.place, entry.Name)
 	if o.values["policy"].Get("installation").Str == "NOT_AVAILABLE" {

@@ -16,6 +16,8 @@ type Marketplace struct {
 	Root      string             `json:"root"`
 	UpdatedAt time.Time          `json:"updated_at"`
 	Catalogue manifest.Catalogue `json:"catalogue"`
+	// Detailed is whether its entries have their authors, categories and contents. Release 0.1.0 stored none.
+	Detailed bool `json:"detailed,omitempty"`
 	// Outdated is set once an update has found that the source has moved on.
 	Outdated bool `json:"outdated,omitempty"`
 }

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/manifest"
 )
@@ -14,30 +17,58 @@ func (a *app) marketplace() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer a.suggest(`"tenter list --available" shows its plugins.`)
+		defer a.suggest(`"tenter search" shows its plugins.`)
 		return a.print(object{"marketplace": marketJSON(market)}, marketRow(market))
 	}
-	return family("marketplace", "Add and refresh catalogues of plugins",
-		a.verb("add <name> <source>", "Add a catalogue from a folder, a file or a git repository", func(ctx context.Context, e *engine.Engine, args []string) error {
-			return show(e.AddMarketplace(ctx, args[0], args[1], a.progress()))
-		}, "marketplace add official anthropics/claude-plugins-official"),
-		a.verb("update <name>", "Fetch a catalogue again; installed plugins stay as they are", func(ctx context.Context, e *engine.Engine, args []string) error {
-			return show(e.UpdateMarketplace(ctx, args[0], a.progress()))
-		}, "marketplace update official"),
-		a.verb("list", "List the marketplaces", func(_ context.Context, e *engine.Engine, _ []string) error {
-			markets, err := e.Marketplaces()
-			if err != nil {
-				return err
+	add := a.verb("add [name] <source>", "Add a catalogue from a git repository, a folder or a file, or an agent's official one",
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			if len(args) == 2 {
+				return show(e.AddMarketplace(ctx, args[0], args[1], a.progress()))
 			}
-			return a.print(object{"marketplaces": each(markets, marketJSON), "warnings": []string{}}, orSay(each(markets, marketRow), "no marketplaces")...)
-		}, "marketplace list"),
-		a.verb("remove <name>", "Forget a marketplace; installed plugins stay as they are", func(_ context.Context, e *engine.Engine, args []string) error {
+			market, err := e.AddMarketplace(ctx, "", args[0], a.progress())
+			if refused, is := errors.AsType[*engine.Error](err); is && refused.Code == engine.CodeInvalidArgument {
+				refused.Hint += `, with "tenter marketplace add NAME SOURCE"`
+			}
+			return show(market, err)
+		}, "marketplace add claude", "marketplace add acme/plugins", "marketplace add work ./plugins")
+	add.Long = add.Short + ".\nWithout a name, it takes the one in its catalogue; " + addOfficialHint() + "."
+	update := a.verb("update <name>", "Fetch a catalogue again; installed plugins stay as they are",
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			return show(e.UpdateMarketplace(ctx, args[0], a.progress()))
+		}, "marketplace update claude-plugins-official")
+	list := a.verb("list", "List the marketplaces", func(_ context.Context, e *engine.Engine, _ []string) error {
+		markets, err := e.Marketplaces()
+		if err != nil {
+			return err
+		}
+		if len(markets) == 0 {
+			defer a.suggest("%s.", addOfficialHint())
+		}
+		rows := orSay(each(markets, marketRow), "no marketplaces")
+		return a.print(object{"marketplaces": each(markets, marketJSON), "warnings": []string{}}, rows...)
+	}, "marketplace list")
+	remove := a.verb("remove <name>", "Forget a marketplace; installed plugins stay as they are",
+		func(_ context.Context, e *engine.Engine, args []string) error {
 			market, err := e.RemoveMarketplace(args[0])
 			if err != nil {
 				return err
 			}
 			return a.print(object{"removed": market.Name, "snapshot_path": market.Path}, row{"removed", market.Name})
-		}, "marketplace remove official"))
+		}, "marketplace remove work")
+	return family("marketplace", "Add and refresh catalogues of plugins", add, update, list, remove)
+}
+
+func addOfficialHint() string {
+	commands := each(agent.WithMarketplace(), func(d *agent.Descriptor) string { return `"tenter marketplace add ` + string(d.Name) + `"` })
+	return strings.Join(commands, " or ") + " adds that agent's official one"
+}
+
+// officialJSON is the agent whose maker publishes a marketplace, or null.
+func officialJSON(market engine.Marketplace) any {
+	if market.OfficialFor == nil {
+		return nil
+	}
+	return market.OfficialFor.Name
 }
 
 func marketRow(market engine.Marketplace) row {
@@ -52,7 +83,7 @@ func marketJSON(market engine.Marketplace) object {
 	return object{
 		"name": market.Name, "source": object{"kind": market.Kind, "path": market.Source}, "plugin_count": len(market.Entries),
 		"skipped": each(market.Skipped, skippedJSON), "snapshot_path": market.Path, "last_updated_at": market.UpdatedAt,
-		"fetched": market.Kind == "git" || market.Kind == "zip",
+		"fetched": market.Kind == "git" || market.Kind == "zip", "official_for": officialJSON(market),
 	}
 }
 
@@ -69,8 +100,9 @@ func (a *app) listAvailable(e *engine.Engine) error {
 				transport = "local-path"
 			}
 			available = append(available, object{
-				"marketplace": market.Name, "name": entry.Name, "version": entry.Version, "description": entry.Description, "status": entry.Status,
-				"install": object{"transport": transport, "source": entry.Source.Location}, "digest": orNull(entry.Digest),
+				"marketplace": market.Name, "name": entry.Name, "version": entry.Version, "description": entry.Description,
+				"status": entry.Status, "install": object{"transport": transport, "source": entry.Source.Location},
+				"digest": orNull(entry.Digest),
 			})
 			rows = append(rows, row{entry.Name + "@" + market.Name, entry.Version, pair("status", entry.Status), pair("transport", transport)})
 		}

@@ -74,7 +74,7 @@ func (a *app) root() *cobra.Command {
 	}{
 		{"Plugins", []*cobra.Command{
 			a.install(), a.list(), a.inspect(), a.update(), a.rollback(), a.enable(true), a.enable(false), a.remove(),
-			a.config(), a.secret(), a.marketplace(),
+			a.config(), a.secret(), a.marketplace(), a.search(), a.show(),
 		}},
 		{"Trust", []*cobra.Command{a.review(), a.diff(), a.approve(), a.reject(), a.workspace()}},
 		{"Agents", []*cobra.Command{

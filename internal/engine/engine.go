@@ -77,6 +77,8 @@ type Engine struct {
 	scriptNotes pins.Notes
 	hookCode    memo[string, codescan.Reading]
 	checked     atomic.Pointer[checkedIndex]
+	// detailedMarkets spares reading again the copies of marketplaces that were stored without details.
+	detailedMarkets memo[string, trustdb.Marketplace]
 	// ledgerWatcher is nil unless the engine is resident.
 	ledgerWatcher *notify.Watcher
 	// lifetime ends at Close, and with it the hooks that background counts.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tenterhook/tenterhook/agent"
 	"github.com/tenterhook/tenterhook/internal/engine/internal/source"
 	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -27,13 +28,25 @@ type Marketplace struct {
 	Source    string
 	UpdatedAt time.Time
 	manifest.Catalogue
+	// OfficialFor is the agent whose maker publishes it, or nil. That goes by its source, never by a name.
+	OfficialFor *agent.Descriptor
+
+	stored trustdb.Marketplace
+}
+
+// OnlySoundsOfficial reports whether its name could be taken for an official marketplace's, though it is none.
+func (m *Marketplace) OnlySoundsOfficial() bool {
+	return m.OfficialFor == nil && soundsOfficial(m.Name)
 }
 
 // catalogueFile is the kind of source that is one local catalogue.
 const catalogueFile source.Kind = "local-file"
 
 func describeMarketplace(market trustdb.Marketplace) Marketplace {
-	described := Marketplace{Name: market.Name, Kind: market.Origin.Kind, Source: source.SpecOf(market.Origin).String(), UpdatedAt: market.UpdatedAt, Catalogue: market.Catalogue}
+	described := Marketplace{
+		Name: market.Name, Kind: market.Origin.Kind, Source: source.SpecOf(market.Origin).String(), UpdatedAt: market.UpdatedAt,
+		Catalogue: market.Catalogue, OfficialFor: officialFor(market.Origin), stored: market,
+	}
 	if described.Kind == string(source.Folder) {
 		described.Kind = "local-dir"
 	}
@@ -50,25 +63,43 @@ func (e *Engine) Marketplaces() ([]Marketplace, error) {
 	return described, err
 }
 
-// AddMarketplace reads the catalogue in a folder, a file or a git repository.
+// AddMarketplace reads the catalogue in a folder, a file or a git repository. The location may
+// also be an agent's name, for its official marketplace. With no name, the catalogue gives its own.
 func (e *Engine) AddMarketplace(ctx context.Context, name, location string, progress Progress) (Marketplace, error) {
-	if !manifest.ValidID(name) {
-		return Marketplace{}, fail(CodeInvalidArgument, "%q cannot name a marketplace", name).hint("use lower-case letters, digits, dots, dashes and underscores")
+	if name != "" && !manifest.ValidID(name) {
+		return Marketplace{}, fail(CodeInvalidArgument, "%q cannot name a marketplace", name).
+			hint("use lower-case letters, digits, dots, dashes and underscores")
 	}
-	spec, err := source.Parse(location)
-	if info, statErr := os.Stat(location); statErr == nil && info.Mode().IsRegular() && !strings.EqualFold(filepath.Ext(location), ".zip") {
-		spec, err = source.Spec{Kind: catalogueFile, Location: paths.Real(location)}, nil
-	}
+	spec, err := marketplaceSource(location, name != "")
 	if err != nil {
-		return Marketplace{}, coded(codeSourceUnavailable, err)
+		return Marketplace{}, err
 	}
 	market := trustdb.Marketplace{Name: name, Origin: spec.Into(trustdb.Origin{})}
-	if taken, err := e.marketplace(name); err == nil && taken.Origin.Owner != market.Origin.Owner {
-		return Marketplace{}, fail(CodeInvalidArgument, "marketplace `%s` is already configured, from %s", name, source.SpecOf(taken.Origin)).
-			hint("remove it first, or choose another name")
+	existing, err := ask(e, (*trustdb.Reader).Marketplaces)
+	if err := cmp.Or(err, checkNameIsFree(market, existing)); err != nil {
+		return Marketplace{}, err
 	}
 	market, err = e.refresh(ctx, market, progress)
 	return describeMarketplace(market), err
+}
+
+// marketplaceSource reads a location. A folder that happens to be called "claude" must not stand
+// in for the official marketplace, so it wins only where it always has: when the user gives a name.
+func marketplaceSource(location string, pathWins bool) (source.Spec, error) {
+	info, err := os.Stat(location)
+	onDisk := err == nil
+	if official := officialByName(location); official != nil && (!onDisk || !pathWins) {
+		return source.Spec{Kind: source.Git, Location: official.Marketplace.URL}, nil
+	}
+	if onDisk && info.Mode().IsRegular() && !strings.EqualFold(filepath.Ext(location), ".zip") {
+		return source.Spec{Kind: catalogueFile, Location: paths.Real(location)}, nil
+	}
+	if named, isAgent := agent.Lookup(agent.Name(location)); isAgent && !onDisk {
+		return source.Spec{}, fail(codeSourceUnavailable, "Tenterhook knows no official marketplace for %s", named.Title).
+			hint("give a marketplace's git URL or folder")
+	}
+	spec, err := source.Parse(location)
+	return spec, coded(codeSourceUnavailable, err)
 }
 
 // UpdateMarketplace fetches a catalogue again. If that fails, the last one stays.
@@ -113,21 +144,62 @@ func (e *Engine) refresh(ctx context.Context, market trustdb.Marketplace, progre
 	if err != nil {
 		return market, err
 	}
-	market.Outdated = false
-	err = e.change(func(w *trustdb.Writer) (err error) {
+	if market.Name == "" {
+		existing, err := ask(e, (*trustdb.Reader).Marketplaces)
+		if err != nil {
+			return market, err
+		}
+		if market.Name, err = chooseName(market, existing); err != nil {
+			return market, err
+		}
+	}
+	progress.say("Reading the plugins of " + market.Name)
+	if err := e.readPackages(ctx, market); err != nil {
+		return market, err
+	}
+	market.Outdated, market.Detailed = false, true
+	err = e.change(func(w *trustdb.Writer) error {
+		existing, err := w.Marketplaces()
+		if err := cmp.Or(err, checkNameIsFree(market, existing)); err != nil {
+			return err
+		}
 		if !isLocal(market) {
-			market.Snapshot = market.Name + "-" + strings.ToLower(rand.Text()[:8])
-			kept := filepath.Join(e.checkouts(), market.Snapshot)
-			if err := cmp.Or(os.MkdirAll(e.checkouts(), 0o700), os.Rename(market.Root, kept)); err != nil {
-				return err
-			}
-			if market, err = readCatalogue(market, kept); err != nil {
+			if market, err = e.keepCheckout(market); err != nil {
 				return err
 			}
 		}
 		return w.SetMarketplace(market)
 	})
 	return market, err
+}
+
+// keepCheckout moves a fetched marketplace out of staging, and its catalogue's paths with it.
+func (e *Engine) keepCheckout(staged trustdb.Marketplace) (trustdb.Marketplace, error) {
+	staged.Snapshot = staged.Name + "-" + strings.ToLower(rand.Text()[:8])
+	dir := filepath.Join(e.checkouts(), staged.Snapshot)
+	if err := cmp.Or(os.MkdirAll(e.checkouts(), 0o700), os.Rename(staged.Root, dir)); err != nil {
+		return staged, err
+	}
+	kept, err := readCatalogue(staged, dir)
+	if err != nil {
+		return staged, err
+	}
+	read := entriesByName(staged)
+	for i, entry := range kept.Catalogue.Entries {
+		if detailed, found := read[entry.Name]; found {
+			detailed.Source = entry.Source
+			kept.Catalogue.Entries[i] = detailed
+		}
+	}
+	return kept, nil
+}
+
+func entriesByName(market trustdb.Marketplace) map[string]manifest.CatalogueEntry {
+	entries := make(map[string]manifest.CatalogueEntry, len(market.Catalogue.Entries))
+	for _, entry := range market.Catalogue.Entries {
+		entries[entry.Name] = entry
+	}
+	return entries
 }
 
 // catalogue returns a marketplace as its source has it now.
@@ -181,23 +253,39 @@ func readCatalogue(market trustdb.Marketplace, root string) (trustdb.Marketplace
 func wantedFrom(market trustdb.Marketplace, name string, origin trustdb.Origin) (wanted, error) {
 	i := slices.IndexFunc(market.Catalogue.Entries, func(entry manifest.CatalogueEntry) bool { return entry.Name == name })
 	if i < 0 {
-		missing := fail(CodeUnknownPlugin, "marketplace `%s` has no plugin `%s`", market.Name, name).hint(`"tenter list --available" shows what it has`)
-		if i := slices.IndexFunc(market.Catalogue.Skipped, func(entry manifest.SkippedEntry) bool { return entry.Name == name }); i >= 0 {
-			missing.Hint = "its entry was skipped: " + market.Catalogue.Skipped[i].Reason
-		}
-		return wanted{}, missing
+		return wanted{}, notListed(market, name)
 	}
 	entry := market.Catalogue.Entries[i]
 	if entry.Status != manifest.StatusAvailable {
 		return wanted{}, fail(CodeInvalidPackage, "marketplace `%s` marks `%s` as %s", market.Name, name, entry.Status)
 	}
+	return wantedEntry(market, entry, origin)
+}
+
+func notListed(market trustdb.Marketplace, name string) error {
+	missing := fail(CodeUnknownPlugin, "marketplace `%s` has no plugin `%s`", market.Name, name).
+		hint(`"tenter search" shows what it has`)
+	for _, skipped := range slices.Backward(market.Catalogue.Skipped) {
+		if skipped.Name == name {
+			missing.Hint = "its entry was skipped: " + skipped.Reason
+		}
+	}
+	return missing
+}
+
+func specOfEntry(entry manifest.CatalogueEntry) source.Spec {
+	from := entry.Source
+	return source.Spec{Kind: source.Kind(from.Kind), Location: from.Location, Ref: from.Ref, Subdir: from.Subdir, SHA256: from.SHA256}
+}
+
+func wantedEntry(market trustdb.Marketplace, entry manifest.CatalogueEntry, origin trustdb.Origin) (wanted, error) {
+	name := entry.Name
 	want := wanted{digest: entry.Digest, version: entry.Version, inline: entry.Inline}
 	// Claude Code and Codex let an entry's name differ from its plugin's.
 	if market.Catalogue.Format == manifest.Muse {
 		want.id = name
 	}
-	from := entry.Source
-	spec := source.Spec{Kind: source.Kind(from.Kind), Location: from.Location, Ref: from.Ref, Subdir: from.Subdir, SHA256: from.SHA256}
+	from, spec := entry.Source, specOfEntry(entry)
 	if spec.Kind == source.Folder {
 		want.files = filesIn(market, from.Location)
 	}

@@ -1,0 +1,66 @@
+package gui
+
+import (
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/discover"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/manifest"
+)
+
+const allMarkets, allCategories, anyContents, installedOrNot = "All marketplaces", "All categories", "Any contents", "Installed or not"
+
+// discoverFilters are the dropdowns beside Discover's search field. The first option of each filters nothing.
+type discoverFilters struct {
+	view                                  fyne.CanvasObject
+	market, category, contents, installed *kit.Dropdown
+	// categories are the values of the category dropdown's other options.
+	categories []string
+}
+
+func newDiscoverFilters(changed func()) *discoverFilters {
+	parts := each(discover.Parts, func(part *discover.Part) string { return "With " + part.Noun + "s" })
+	f := &discoverFilters{
+		market:    kit.NewDropdown([]string{allMarkets}, changed),
+		category:  kit.NewDropdown([]string{allCategories}, changed),
+		contents:  kit.NewDropdown(append([]string{anyContents}, parts...), changed),
+		installed: kit.NewDropdown([]string{installedOrNot, "Installed", "Not installed"}, changed),
+	}
+	f.view = kit.Row(6, kit.Wide(150, f.market), kit.Wide(128, f.category), kit.Wide(128, f.contents), kit.Wide(140, f.installed))
+	return f
+}
+
+// offer keeps to the commonest categories, since a catalogue may have thousands. Searching finds the others.
+func (f *discoverFilters) offer(markets []engine.Marketplace, categories []string) {
+	const most = 40
+	f.categories = slices.Sorted(slices.Values(categories[:min(len(categories), most)]))
+	labels := each(f.categories, func(category string) string { return manifest.Shorten(discover.Capital(category), 100) })
+	f.category.Offer(append([]string{allCategories}, labels...))
+	f.market.Offer(append([]string{allMarkets}, each(markets, func(m engine.Marketplace) string { return m.Name })...))
+}
+
+func (f *discoverFilters) query(text string) discover.Query {
+	query := discover.Query{Text: text}
+	if f.market.SelectedIndex() > 0 {
+		query.Marketplace = f.market.Selected
+	}
+	if i := f.category.SelectedIndex(); i > 0 {
+		query.Category = f.categories[i-1]
+	}
+	if i := f.contents.SelectedIndex(); i > 0 {
+		query.Contains = discover.Parts[i-1]
+	}
+	if i := f.installed.SelectedIndex(); i > 0 {
+		query.Installed = new(i == 1)
+	}
+	return query
+}
+
+func (f *discoverFilters) clear() {
+	for _, dropdown := range []*kit.Dropdown{f.market, f.category, f.contents, f.installed} {
+		dropdown.SetSelectedIndex(0)
+	}
+}

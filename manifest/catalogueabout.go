@@ -1,0 +1,127 @@
+package manifest
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// About is what a catalogue or a package says of a plugin. Nobody has checked it.
+type About struct {
+	Author   string `json:"author,omitempty"`
+	Homepage string `json:"homepage,omitempty"`
+	// Category is in lower case, so that marketplaces agree on it.
+	Category string   `json:"category,omitempty"`
+	Keywords []string `json:"keywords,omitempty"`
+}
+
+// The bounds on what is kept of each entry, in bytes and in words.
+const (
+	maxLabel, maxAddress, maxDescription = 80, 400, 4 * kib
+	maxKeywords                          = 32
+)
+
+// aboutIn reads a catalogue's entry or a JSON manifest, which share these keys.
+func aboutIn(value gjson.Result) About {
+	first := func(limit int, keys ...string) string {
+		for _, key := range keys {
+			if text := strings.TrimSpace(value.Get(key).Str); text != "" {
+				return Shorten(text, limit)
+			}
+		}
+		return ""
+	}
+	about := About{
+		Author:   first(maxLabel, "author.name", "author", "interface.developerName"),
+		Homepage: first(maxAddress, "homepage", "interface.websiteURL"),
+		Category: strings.ToLower(first(maxLabel, "category", "interface.category")),
+	}
+	for _, word := range append(value.Get("keywords").Array(), value.Get("tags").Array()...) {
+		about.addKeyword(word.Str)
+	}
+	return about
+}
+
+func (a *About) addKeyword(word string) {
+	word = Shorten(strings.TrimSpace(word), maxLabel)
+	if word != "" && len(a.Keywords) < maxKeywords && !slices.Contains(a.Keywords, word) {
+		a.Keywords = append(a.Keywords, word)
+	}
+}
+
+// Contents counts a package's parts by kind.
+type Contents map[Kind]int
+
+// WithPackage returns the entry with the contents of its package, which was loaded from dir.
+// The package also fills in what the catalogue left blank.
+func (e CatalogueEntry) WithPackage(dir string, plugin *Plugin) CatalogueEntry {
+	e.Contents = Contents{}
+	for _, capability := range plugin.Capabilities() {
+		e.Contents[capability.Kind]++
+	}
+	e.Description = cmp.Or(e.Description, Shorten(plugin.Description, maxDescription))
+	e.PackageVersion = ""
+	if plugin.Version != "0.0.0" {
+		e.PackageVersion = Shorten(plugin.Version, maxLabel)
+	}
+	own := aboutPackage(dir, plugin)
+	e.Author, e.Homepage, e.Category = cmp.Or(e.Author, own.Author), cmp.Or(e.Homepage, own.Homepage), cmp.Or(e.Category, own.Category)
+	e.Keywords = slices.Clone(e.Keywords)
+	for _, word := range own.Keywords {
+		e.addKeyword(word)
+	}
+	return e
+}
+
+func aboutPackage(dir string, plugin *Plugin) About {
+	t, err := openTree(dir)
+	if err != nil {
+		return About{}
+	}
+	defer t.close()
+	return aboutIn((&loader{tree: t}).peek(plugin.ManifestPath))
+}
+
+var inlineKinds = map[string]Kind{
+	"hooks": KindHook, "mcpServers": KindMCPServer, "skills": KindSkill, "commands": KindCommand,
+	"agents": KindAgent, "lspServers": KindLanguageServer, "outputStyles": KindOutputStyle,
+}
+
+// DeclaredKinds lists the kinds of part that the entry itself declares. Its package may have others.
+func (e CatalogueEntry) DeclaredKinds() (kinds []Kind) {
+	for key, value := range gjson.ParseBytes(e.Inline).ForEach {
+		if kind, isPart := inlineKinds[key.Str]; isPart && !isEmpty(value) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// SuggestedName is the catalogue's own name as a valid id or, if it has none, the fallback as one.
+func (c Catalogue) SuggestedName(fallback string) string {
+	return idSet{}.claim(foreignID(c.Name), idSet{}.claim(foreignID(fallback), "marketplace"))
+}
+
+// readmeNames are the names of a package's README in any case, best first.
+var readmeNames = []string{"readme.md", "readme.markdown", "readme", "readme.txt", "readme.rst"}
+
+// FindReadme returns the name of the README at the top of a package, or "" if it has none.
+func FindReadme(dir string) string {
+	t, err := openTree(dir)
+	if err != nil {
+		return ""
+	}
+	defer t.close()
+	files := t.list(".")
+	for _, wanted := range readmeNames {
+		for _, file := range files {
+			if strings.EqualFold(path.Base(file), wanted) {
+				return file
+			}
+		}
+	}
+	return ""
+}
