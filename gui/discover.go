@@ -84,17 +84,9 @@ func (s *discoverScreen) update() {
 	}
 }
 
-// fetchKey changes when a marketplace moves an entry to another commit or declares it otherwise.
+// fetchKey changes when the marketplace is refreshed, since the plugin may have moved on too.
 func fetchKey(offer *engine.Offer) string {
-	return offer.Target() + " " + offer.Address() + " " + offer.Source.SHA256 + " " + string(offer.Inline)
-}
-
-// withFetched returns an offer with what was learned by fetching it.
-func withFetched(offer engine.Offer, fetched engine.OfferPreview) engine.Offer {
-	status := offer.Status
-	offer.CatalogueEntry = fetched.CatalogueEntry
-	offer.Status = status
-	return offer
+	return fmt.Sprint(offer.Target(), offer.Market.Path, offer.Market.UpdatedAt.Unix())
 }
 
 func (s *discoverScreen) reindex() {
@@ -107,7 +99,7 @@ func (s *discoverScreen) reindex() {
 		offers, err := s.w.engine.Offers(s.w.lifetime, "")
 		for i := 0; i < len(offers) && len(fetched) > 0; i++ {
 			if preview, found := fetched[fetchKey(&offers[i])]; found {
-				offers[i] = withFetched(offers[i], preview)
+				offers[i].CatalogueEntry = preview.CatalogueEntry
 			}
 		}
 		return discover.NewIndex(offers), err

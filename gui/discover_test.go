@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -99,4 +100,25 @@ func TestDiscoverFetchesOnlyWhenAskedAndLoadsNoImage(t *testing.T) {
 	if installed := fixture.Must(u.cli.Plugins())(t); len(installed) > 0 || requests.Load() > 0 {
 		t.Errorf("reading a README installed %d plugins and made %d requests; want none", len(installed), requests.Load())
 	}
+}
+
+// BenchmarkDiscover reports the longest turn of the UI thread while searching the largest catalogue.
+func BenchmarkDiscover(b *testing.B) {
+	entries := make([]string, 50_000)
+	for i := range entries {
+		const entry = `{"name": "tool-%d", "description": "Checks part%d for security faults", "source": {"source": "github", "repo": "a/b"}}`
+		entries[i] = fmt.Sprintf(entry, i, i)
+	}
+	u := newUser(b)
+	dir := fixture.Folder(b, fixture.Files{"marketplace.json": `{"plugins": [` + strings.Join(entries, ",") + `]}`})
+	fixture.Must(u.cli.AddMarketplace(b.Context(), "shop", dir, nil))(b)
+	u.launch().ctrl(fyne.Key3)
+	u.longest = 0
+	for b.Loop() {
+		u.fill(discoverHint, "securty tool")
+		u.sees("tool-0")
+		u.fill(discoverHint, "part49999")
+		u.sees("tool-49999")
+	}
+	b.ReportMetric(float64(u.longest.Milliseconds()), "ms/longest-turn")
 }

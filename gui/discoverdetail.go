@@ -22,9 +22,10 @@ type offerPane struct {
 	leave context.CancelFunc
 }
 
-// offerReading is a preview with its README parsed.
+// offerReading is a preview with its words found and its README parsed.
 type offerReading struct {
 	engine.OfferPreview
+	words  discover.Page
 	blocks []markdown.Block
 	cut    bool
 }
@@ -49,27 +50,27 @@ func (p *offerPane) open(offer *engine.Offer) {
 	p.offer, p.leave = offer, leave
 	kit.Fill(p.view, kit.Column(0, p.heading(offer, nil), kit.Rule()))
 	fetched, wasFetched := p.screen.fetched[fetchKey(offer)]
-	attempt(w, func() (reading offerReading, err error) {
-		reading.OfferPreview, err = w.engine.PreviewOffer(ctx, *offer)
+	background(w, func() offerReading {
+		preview, err := w.engine.PreviewOffer(ctx, *offer)
+		reading := offerReading{OfferPreview: preview}
+		if err != nil {
+			reading.Read, reading.Fault = true, err
+		}
 		if wasFetched && !reading.Read {
 			reading.Read, reading.Definition, reading.Fault, reading.Readme = true, fetched.Definition, fetched.Fault, fetched.Readme
 		}
 		reading.blocks, reading.cut = markdown.Parse(reading.Readme.Text)
-		return reading, err
-	}, func(reading offerReading, err error) {
-		if ctx.Err() != nil {
-			return
+		reading.words = discover.PageOf(reading.OfferPreview)
+		return reading
+	}, func(reading offerReading) {
+		if ctx.Err() == nil {
+			p.draw(ctx, reading)
 		}
-		if err != nil {
-			reading.Read, reading.Fault = true, err
-		}
-		p.draw(ctx, reading)
 	})
 }
 
 func (p *offerPane) draw(ctx context.Context, reading offerReading) {
-	words := discover.PageOf(reading.OfferPreview)
-	description := discover.Description(&reading.Offer)
+	words, description := reading.words, discover.Description(&reading.Offer)
 	page := kit.Column(8, optional(description != "", kit.Text(description).Wrap()), bullets(kit.Warning, kit.Caution, words.Warnings))
 	if reading.Read {
 		page.Objects = append(page.Objects, offerFacts(words.Contents, kit.Accent))

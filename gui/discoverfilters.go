@@ -29,7 +29,9 @@ func newDiscoverFilters(changed func()) *discoverFilters {
 		contents:  kit.NewDropdown(append([]string{anyContents}, parts...), changed),
 		installed: kit.NewDropdown([]string{installedOrNot, "Installed", "Not installed"}, changed),
 	}
-	f.view = kit.Row(6, kit.Wide(150, f.market), kit.Wide(128, f.category), kit.Wide(128, f.contents), kit.Wide(140, f.installed))
+	f.view = kit.Row(6,
+		kit.Wide(150, kit.Frame(f.market)), kit.Wide(130, kit.Frame(f.category)),
+		kit.Wide(130, kit.Frame(f.contents)), kit.Wide(140, kit.Frame(f.installed)))
 	return f
 }
 

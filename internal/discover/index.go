@@ -108,7 +108,7 @@ func (x *Index) Search(query Query) (results Results) {
 		case query.Marketplace != "" && offer.Market.Name != query.Marketplace:
 		case category != "" && offer.Category != category:
 		case query.Installed != nil && *query.Installed != (offer.InstalledAs != ""):
-		case query.Contains == nil || query.Contains.isIn(offer):
+		case query.Contains == nil || slices.ContainsFunc(knownKinds(offer), query.Contains.covers):
 			results.Offers = append(results.Offers, offer)
 		case offer.Contents == nil:
 			results.Unknown++

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tenterhook/tenterhook/internal/engine"
@@ -37,15 +38,16 @@ func (p *Part) Count(contents manifest.Contents) (count int) {
 
 func (p *Part) covers(kind manifest.Kind) bool { return slices.Contains(p.kinds, kind) }
 
-// isIn reports whether an offer is known to have the part: from its package or, before that is read, from the catalogue.
-func (p *Part) isIn(offer *engine.Offer) bool {
+// knownKinds are those that an offer is known to have: from its package or, before that is read, from the catalogue.
+func knownKinds(offer *engine.Offer) []manifest.Kind {
 	if offer.Contents == nil {
-		return slices.ContainsFunc(offer.DeclaredKinds(), p.covers)
+		return offer.DeclaredKinds()
 	}
-	return p.Count(offer.Contents) > 0
+	return slices.Collect(maps.Keys(offer.Contents))
 }
 
 // KnownParts lists the parts that an offer is known to have. If its Contents are nil, it may have others.
 func KnownParts(offer *engine.Offer) []*Part {
-	return slices.DeleteFunc(slices.Clone(Parts), func(p *Part) bool { return !p.isIn(offer) })
+	kinds := knownKinds(offer)
+	return slices.DeleteFunc(slices.Clone(Parts), func(p *Part) bool { return !slices.ContainsFunc(kinds, p.covers) })
 }

@@ -108,9 +108,9 @@ func (x *Index) scores(word string) []int32 {
 		}
 	}
 	// A word that exists is probably meant. A long one may still be a typo that some description shares.
-	typosCountFrom := inDescription
+	typo, typosCountFrom := inWord, inDescription
 	if found {
-		typosCountFrom = inName
+		typo, typosCountFrom = asTypo, inName
 	}
 	if found && len(word) < 6 {
 		return scores
@@ -118,7 +118,7 @@ func (x *Index) scores(word string) []int32 {
 	isTypoOf := typoTest(word)
 	for _, t := range x.terms {
 		if isTypoOf(t.text) {
-			credit(t, asTypo, typosCountFrom)
+			credit(t, typo, typosCountFrom)
 		}
 	}
 	return scores

@@ -52,7 +52,8 @@ func Capital(text string) string {
 
 // Description is an offer's description as one paragraph.
 func Description(offer *engine.Offer) string {
-	return safetext.Line(strings.Join(strings.Fields(offer.Description), " "))
+	const longest = 2000
+	return safetext.Line(strings.Join(strings.Fields(manifest.Shorten(offer.Description, longest)), " "))
 }
 
 // Byline gives an offer's author and category.
@@ -132,8 +133,8 @@ func PageOf(preview engine.OfferPreview) Page {
 	}
 	switch readme := preview.Readme; {
 	case !preview.Read:
-		page.NotFetched = "This plugin is kept outside the marketplace, so its contents and README are unknown until you fetch it. " +
-			"Fetching installs nothing and runs nothing."
+		page.NotFetched = "This plugin is kept outside the marketplace. Fetch it to see its contents and its README. " +
+			"That installs nothing and runs nothing."
 	case readme.Fault != nil:
 		page.ReadmeNote = safetext.Line("The README is not shown: " + readme.Fault.Error() + ".")
 	case strings.TrimSpace(readme.Text) == "":
@@ -170,7 +171,7 @@ func contentFacts(preview engine.OfferPreview) (facts []Fact) {
 	}
 	for _, part := range KnownParts(&preview.Offer) {
 		label := review.Count(part.Count(preview.Contents), part.Noun)
-		facts = append(facts, Fact{label, shortList(Names(preview.Definition, part))})
+		facts = append(facts, Fact{label, shortList(partNames(preview.Definition, part))})
 	}
 	var unsupported []string
 	for _, part := range preview.Definition.Unsupported {
@@ -182,8 +183,8 @@ func contentFacts(preview engine.OfferPreview) (facts []Fact) {
 	return facts
 }
 
-// Names lists a plugin's parts of one kind, unescaped. A hook goes by its event, which says more than its id.
-func Names(plugin *manifest.Plugin, part *Part) (names []string) {
+// partNames lists a plugin's parts of one kind, unescaped. A hook goes by its event, which says more than its id.
+func partNames(plugin *manifest.Plugin, part *Part) (names []string) {
 	for _, c := range plugin.Capabilities() {
 		switch {
 		case !part.covers(c.Kind):

@@ -93,7 +93,7 @@ func (e *Engine) offersOf(ctx context.Context, markets ...trustdb.Marketplace) (
 	}
 	byOwner, taken := map[string]*trustdb.Plugin{}, map[string]bool{}
 	for _, record := range records {
-		byOwner[record.Current.Origin.Owner], taken[record.ID] = record, true
+		byOwner[listedOwner(record.Current.Origin, markets)], taken[record.ID] = record, true
 	}
 	var offers []Offer
 	for _, market := range markets {
@@ -111,6 +111,16 @@ func (e *Engine) offersOf(ctx context.Context, markets ...trustdb.Marketplace) (
 		}
 	}
 	return offers, nil
+}
+
+// listedOwner is an installed plugin's owner as ownerIn spells it. In an old ledger the owner may be the package's own source.
+func listedOwner(origin trustdb.Origin, markets []trustdb.Marketplace) string {
+	for _, market := range markets {
+		if market.Name == origin.Marketplace && origin.Owner == source.SpecOf(origin).Identity() {
+			return ownerIn(market, origin.Entry)
+		}
+	}
+	return origin.Owner
 }
 
 // asInstalled spares fetching a package that is already here.
