@@ -213,13 +213,13 @@ func (r *rig) install(dir string) (id string) {
 	return gjson.Get(r.tenter("install", dir, "--json"), "installed.id").Str
 }
 
-// approveToLeaveMarks lets a plugin's confined hooks write in the project, where the tests
-// look for proof that they ran, and give any answer.
+// approveToLeaveMarks lets a plugin's confined hooks write in the project and the shared data
+// folder, where the tests look for proof that they ran, and give any answer.
 func (r *rig) approveToLeaveMarks(id string) {
 	r.t.Helper()
 	var permissions []string
 	if gjson.Get(r.tenter("inspect", id, "--json"), `runtime_capabilities.#(confinement=="confined")`).Exists() {
-		permissions = []string{"workspace", "answer:rewrite", "answer:allow", "session-env"}
+		permissions = []string{"workspace", "write:${data}", "answer:rewrite", "answer:allow", "session-env"}
 	}
 	r.tenter(fixture.Approve(id, permissions...)...)
 }

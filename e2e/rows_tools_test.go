@@ -130,6 +130,7 @@ func TestAPatchInCodexsShellMeetsAWriteHookOnce(t *testing.T) {
 			userHook{event: "PostToolUse", matcher: "Write", command: note + "after"},
 		)}),
 	})
+	r.tenter(fixture.Approve("files", "write:~/before", "write:~/after")...)
 	r.connect()
 	r.session("work", r.shell(shellPatch("a")), r.shell("cd sub && "+shellPatch("b")),
 		call{"exec_command", object{"cmd": shellPatch("c"), "workdir": "sub"}})
