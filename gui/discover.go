@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -178,7 +179,7 @@ func newOfferRow() *kit.Recycled[*engine.Offer] {
 		mark := standingMark(offer)
 		standing.Set(mark.Glyph, mark.Tone)
 		name.Set(offer.Name)
-		about.Set(discover.Description(offer))
+		about.Set(cmp.Or(discover.Description(offer), "No description"))
 		byline.Set(discover.Byline(offer) + " · " + offer.Market.Name)
 		contents.In(kit.Accent)
 		if len(offer.Contents) == 0 {

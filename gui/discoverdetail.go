@@ -78,7 +78,7 @@ func (p *offerPane) draw(ctx context.Context, reading offerReading) {
 		fetch := kit.NewButton("Fetch details", func() { p.fetch(&reading.Offer) })
 		kit.EnableIf(fetch, reading.Forbidden == "")
 		advice := kit.Row(12, kit.Grow(kit.Text(words.NotFetched).Wrap()), fetch)
-		page.Objects = append(page.Objects, kit.Callout(kit.Accent, kit.Text(discover.Contents(&reading.Offer)).Strong().Wrap(), advice))
+		page.Objects = append(page.Objects, kit.Card(kit.Text(discover.Contents(&reading.Offer)).Strong().Wrap(), advice))
 	}
 	page.Objects = append(page.Objects, offerFacts(words.Origin, kit.Muted))
 
@@ -97,17 +97,17 @@ func (p *offerPane) heading(offer *engine.Offer, action fyne.CanvasObject) fyne.
 		byline += " · Version " + safetext.Line(version)
 	}
 	mark := standingMark(offer)
-	names := kit.Column(0, kit.Title(offer.Name).Clip(), kit.Text(byline).In(kit.Muted).Clip())
+	names := kit.Column(0, kit.Title(offer.Name).Wrap(), kit.Text(byline).In(kit.Muted).Clip())
 	return kit.Pad(16, 10, kit.Row(8, kit.Grow(names), optional(mark.Word != "" && !offer.NameTaken, kit.NewBadge(mark).Container), action))
 }
 
-// action is nil for a plugin that the marketplace or a policy does not allow.
+// action is nil for a plugin that cannot be installed, whose page says why.
 func (p *offerPane) action(preview engine.OfferPreview) fyne.CanvasObject {
 	w, request := p.screen.w, installRequest{target: preview.Target()}
 	switch {
 	case preview.InstalledAs != "":
 		return kit.NewButton("Open", func() { w.openPlugin(preview.InstalledAs) })
-	case preview.Status != manifest.StatusAvailable || preview.Forbidden != "":
+	case preview.Status != manifest.StatusAvailable || preview.Forbidden != "" || preview.Fault != nil:
 		return nil
 	case preview.NameTaken:
 		return kit.NewButton("Install…", func() { w.askInstall(request) })

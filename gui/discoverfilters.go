@@ -39,7 +39,7 @@ func newDiscoverFilters(changed func()) *discoverFilters {
 func (f *discoverFilters) offer(markets []engine.Marketplace, categories []string) {
 	const most = 40
 	f.categories = slices.Sorted(slices.Values(categories[:min(len(categories), most)]))
-	labels := each(f.categories, func(category string) string { return manifest.Shorten(discover.Capital(category), 100) })
+	labels := each(f.categories, func(category string) string { return manifest.Shorten(discover.Capital(category), 40) })
 	f.category.Offer(append([]string{allCategories}, labels...))
 	f.market.Offer(append([]string{allMarkets}, each(markets, func(m engine.Marketplace) string { return m.Name })...))
 }

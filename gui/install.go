@@ -2,7 +2,6 @@ package gui
 
 import (
 	"context"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/dialog"
@@ -21,9 +20,11 @@ type installRequest struct {
 // askInstall opens the install dialog, filled in from request.
 func (w *Window) askInstall(request installRequest) {
 	target := kit.NewEntry("A folder, a zip, a URL, or plugin@marketplace").Holding(request.target)
-	withDeps := kit.NewCheck("Fetch the dependencies in its lockfile, with their scripts off", request.withDeps)
+	withDeps := kit.NewCheck("Download its npm dependencies, without running their scripts", request.withDeps)
 	replace := kit.NewCheck("Replace a plugin of the same name from another source", request.replace)
-	install := kit.NewButton("Install", func() { w.install(installRequest{strings.TrimSpace(target.Text), withDeps.Checked, replace.Checked}) }).Primary()
+	install := kit.NewButton("Install", func() {
+		w.install(installRequest{w.typedPath(target), withDeps.Checked, replace.Checked})
+	}).Primary()
 	needs(install, target)
 	zip := kit.NewButton("Zip…", func() {
 		chooser := dialog.NewFileOpen(func(file fyne.URIReadCloser, _ error) {
@@ -35,8 +36,9 @@ func (w *Window) askInstall(request installRequest) {
 		chooser.SetFilter(storage.NewExtensionFileFilter([]string{".zip"}))
 		w.showChooser(chooser)
 	})
+	const advice = "Installing runs nothing: each hook waits for your review. You can also drop a folder or a zip on this window."
 	w.ask("Install a plugin", kit.Column(10,
-		kit.Text("Installing runs nothing: each hook then waits for your review. You can also drop a folder or a zip on the window.").In(kit.Muted).Wrap(),
+		kit.Text(advice).In(kit.Muted).Wrap(),
 		kit.Row(6, kit.Grow(target), w.folderButton(target), zip), kit.Column(0, withDeps, replace)), install, target)
 }
 
@@ -60,7 +62,8 @@ func (w *Window) install(request installRequest) {
 	var duplicates []string
 	isUpdate := func(c *engine.Candidate) bool { return c.Installed != nil && c.Changed() }
 	task(w, "Installing "+safetext.Line(request.target), func(ctx context.Context, progress engine.Progress) (*engine.Candidate, error) {
-		candidate, err := w.engine.Prepare(ctx, request.target, engine.InstallOptions{WithDeps: request.withDeps, Replace: request.replace, Progress: progress})
+		options := engine.InstallOptions{WithDeps: request.withDeps, Replace: request.replace, Progress: progress}
+		candidate, err := w.engine.Prepare(ctx, request.target, options)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +87,8 @@ func (w *Window) install(request installRequest) {
 			w.toasts.say("Installed, with nothing to review")
 		}
 		if len(duplicates) > 0 {
-			w.inform("An agent already has "+candidate.ID, w.notes(duplicates), kit.Text("Adopt, on the Agents screen, does the same as that command.").In(kit.Muted).Wrap())
+			advice := kit.Text("You can also do this with Adopt, on the Agents screen.").In(kit.Muted).Wrap()
+			w.inform("An agent already has "+candidate.ID, w.notes(duplicates), advice)
 		}
 	})
 }

@@ -76,7 +76,8 @@ func (w *Window) welcome() fyne.CanvasObject {
 		if i == 0 {
 			install.Primary()
 		}
-		about := kit.Column(2, kit.Row(8, kit.Text(offer.name).Strong(), kit.NewBadge(offer.reach).Container), kit.Text(offer.description).In(kit.Muted).Wrap())
+		name := kit.Row(8, kit.Text(offer.name).Strong(), kit.NewBadge(offer.reach).Container)
+		about := kit.Column(2, name, kit.Text(offer.description).In(kit.Muted).Wrap())
 		offers = append(offers, optional(i > 0, kit.Rule()), kit.Row(12, kit.Grow(about), install))
 	}
 	if w.samples.missing != "" {
@@ -117,16 +118,17 @@ func (w *Window) firstSteps() fyne.CanvasObject {
 		return kit.Row(8, append([]fyne.CanvasObject{icon, words}, actions...)...)
 	}
 	install := []fyne.CanvasObject{kit.NewButton("Install…", func() { w.askInstall(installRequest{}) }).Primary()}
-	advice := "Install one, or adopt an agent's own below."
+	advice := "Install one, or adopt the hooks that an agent already has."
 	if offers := w.samples.offers; len(offers) > 0 {
-		advice = "Try a sample, or adopt an agent's own below."
+		advice = "Try a sample, or adopt an agent's existing hooks."
 		install = []fyne.CanvasObject{
 			kit.NewButton("All samples", func() { w.show(reviewName) }),
 			kit.NewButton("Install the "+offers[0].name, func() { w.install(installRequest{target: offers[0].dir}) }).Primary(),
 		}
 	}
+	reviewIt := optional(h.waiting, kit.NewButton("Review it", func() { w.show(reviewName) }).Primary())
 	return kit.Card(kit.Heading("Three steps to a guarded agent").In(kit.Accent).Clip(),
 		step(h.installed, "1. Install a plugin", advice, install...),
-		step(h.approved, "2. Approve its hooks", "None runs until you have read what it can do.", optional(h.waiting, kit.NewButton("Review it", func() { w.show(reviewName) }).Primary())),
-		step(h.connected, "3. Connect an agent", "Connect, below, adds Tenterhook to its settings. Disconnect undoes that."))
+		step(h.approved, "2. Approve its hooks", "A hook does not run until you approve it.", reviewIt),
+		step(h.connected, "3. Connect an agent", "This adds Tenterhook to the agent's settings. You can undo it at any time."))
 }

@@ -202,7 +202,7 @@ func (c *catalogueReader) entry(o object) CatalogueEntry {
 	entry := CatalogueEntry{
 		Name: foreignID(o.text("name")), Version: scalarText(o.values["version"]), Description: o.label("description"),
 		Status: cmp.Or(o.child("availability").oneOf("status", StatusAvailable, StatusDeprecated, StatusBlocked), StatusAvailable),
-		Digest: o.child("integrity").text("digest"), About: aboutIn(gjson.Parse(o.raw)),
+		Digest: o.child("integrity").text("digest"), About: readAbout(Claude, []byte(o.raw)),
 	}
 	checkPluginID(o.place, entry.Name)
 	if o.values["policy"].Get("installation").Str == "NOT_AVAILABLE" {

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -24,21 +23,15 @@ const (
 	maxKeywords                          = 32
 )
 
-// aboutIn reads a catalogue's entry or a JSON manifest, which share these keys.
-func aboutIn(value gjson.Result) About {
-	first := func(limit int, keys ...string) string {
-		for _, key := range keys {
-			if text := strings.TrimSpace(value.Get(key).Str); text != "" {
-				return Shorten(text, limit)
-			}
-		}
-		return ""
+// readAbout reads a manifest or a catalogue's entry, which share these keys.
+func readAbout(format Format, text []byte) About {
+	credits := ReadCredits(format, text, nil)
+	about := About{Author: Shorten(credits.Author, maxLabel), Homepage: Shorten(credits.Homepage, maxAddress)}
+	if format == Tenter {
+		return about
 	}
-	about := About{
-		Author:   first(maxLabel, "author.name", "author", "interface.developerName"),
-		Homepage: first(maxAddress, "homepage", "interface.websiteURL"),
-		Category: strings.ToLower(first(maxLabel, "category", "interface.category")),
-	}
+	value := gjson.ParseBytes(text)
+	about.Category = strings.ToLower(Shorten(firstText(value, "category", "interface.category"), maxLabel))
 	for _, word := range append(value.Get("keywords").Array(), value.Get("tags").Array()...) {
 		about.addKeyword(word.Str)
 	}
@@ -68,7 +61,8 @@ func (e CatalogueEntry) WithPackage(dir string, plugin *Plugin) CatalogueEntry {
 		e.PackageVersion = Shorten(plugin.Version, maxLabel)
 	}
 	own := aboutPackage(dir, plugin)
-	e.Author, e.Homepage, e.Category = cmp.Or(e.Author, own.Author), cmp.Or(e.Homepage, own.Homepage), cmp.Or(e.Category, own.Category)
+	// Review names the package's author too. The categories are the marketplace's to arrange.
+	e.Author, e.Homepage, e.Category = cmp.Or(own.Author, e.Author), cmp.Or(own.Homepage, e.Homepage), cmp.Or(e.Category, own.Category)
 	e.Keywords = slices.Clone(e.Keywords)
 	for _, word := range own.Keywords {
 		e.addKeyword(word)
@@ -82,7 +76,8 @@ func aboutPackage(dir string, plugin *Plugin) About {
 		return About{}
 	}
 	defer t.close()
-	return aboutIn((&loader{tree: t}).peek(plugin.ManifestPath))
+	text, _ := t.readText(plugin.ManifestPath, mib) // A Claude package may have no manifest.
+	return readAbout(plugin.Format, text)
 }
 
 var inlineKinds = map[string]Kind{
@@ -118,7 +113,7 @@ func FindReadme(dir string) string {
 	files := t.list(".")
 	for _, wanted := range readmeNames {
 		for _, file := range files {
-			if strings.EqualFold(path.Base(file), wanted) {
+			if strings.EqualFold(file, wanted) {
 				return file
 			}
 		}

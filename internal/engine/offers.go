@@ -3,7 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -176,6 +179,9 @@ func (f *fetching) readPackage(
 	entry.Contents = nil
 	if why := files.MissingSubmodule(files.Dir); why != "" {
 		return entry, nil, fail(codeSourceUnavailable, "`%s` is in a submodule that %s", entry.Name, why)
+	}
+	if _, err := os.Stat(files.Dir); errors.Is(err, fs.ErrNotExist) {
+		return entry, nil, fail(codeSourceUnavailable, "its folder is missing from the marketplace")
 	}
 	files, _, err := f.withSharedFiles(ctx, files, "")
 	if err != nil {
