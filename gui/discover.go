@@ -48,7 +48,7 @@ func newDiscoverScreen(w *Window) screen {
 	s.results = newEither(kit.Panes(0, kit.Sized(listWidth(w), s.list), kit.Rule(), kit.Grow(s.detail.view)))
 	actions := each(s.official, func(b officialButton) fyne.CanvasObject { return b.Button })
 	actions = append(actions, kit.NewButton("Add…", s.askMarket), kit.NewButton("Marketplaces", s.showMarkets))
-	body := kit.Column(8, kit.Row(6, kit.Grow(s.search), s.filters.view), s.leftOut, kit.Grow(kit.Frame(s.results.view)))
+	body := kit.Column(8, s.filters.beside(s.search), s.leftOut, kit.Grow(kit.Frame(s.results.view)))
 	s.frame = newEither(titled(discoverName, s.summary, body, actions...))
 	return s
 }

@@ -15,7 +15,6 @@ const allMarkets, allCategories, anyContents, installedOrNot = "All marketplaces
 
 // discoverFilters are the dropdowns beside Discover's search field. The first option of each filters nothing.
 type discoverFilters struct {
-	view                                  fyne.CanvasObject
 	market, category, contents, installed *kit.Dropdown
 	// categories are the values of the category dropdown's other options.
 	categories []string
@@ -29,10 +28,20 @@ func newDiscoverFilters(changed func()) *discoverFilters {
 		contents:  kit.NewDropdown(append([]string{anyContents}, parts...), changed),
 		installed: kit.NewDropdown([]string{installedOrNot, "Installed", "Not installed"}, changed),
 	}
-	f.view = kit.Row(6,
-		kit.Wide(150, kit.Frame(f.market)), kit.Wide(130, kit.Frame(f.category)),
-		kit.Wide(130, kit.Frame(f.contents)), kit.Wide(140, kit.Frame(f.installed)))
 	return f
+}
+
+func (f *discoverFilters) dropdowns() []*kit.Dropdown {
+	return []*kit.Dropdown{f.market, f.category, f.contents, f.installed}
+}
+
+// beside sets the dropdowns in a row after the search field. All of them grow with the window.
+func (f *discoverFilters) beside(search *kit.Entry) fyne.CanvasObject {
+	items := []fyne.CanvasObject{kit.Grow(kit.Wide(160, search))}
+	for _, dropdown := range f.dropdowns() {
+		items = append(items, kit.Grow(kit.Wide(104, kit.Frame(dropdown))))
+	}
+	return kit.Row(6, items...)
 }
 
 // offer keeps to the commonest categories, since a catalogue may have thousands. Searching finds the others.
@@ -62,7 +71,7 @@ func (f *discoverFilters) query(text string) discover.Query {
 }
 
 func (f *discoverFilters) clear() {
-	for _, dropdown := range []*kit.Dropdown{f.market, f.category, f.contents, f.installed} {
+	for _, dropdown := range f.dropdowns() {
 		dropdown.SetSelectedIndex(0)
 	}
 }

@@ -137,7 +137,7 @@ func PageOf(preview engine.OfferPreview) Page {
 			"That installs nothing and runs nothing."
 	case readme.Fault != nil:
 		page.ReadmeNote = safetext.Line("The README is not shown: " + readme.Fault.Error() + ".")
-	case strings.TrimSpace(readme.Text) == "":
+	case strings.TrimSpace(readme.Text) == "" && preview.Fault == nil:
 		page.ReadmeNote = "This plugin has no README."
 	case readme.Cut:
 		page.ReadmeNote = fmt.Sprintf("This README is long, so only its first %d KiB are shown.", engine.MaxReadme>>10)
