@@ -180,6 +180,8 @@ type Prompt struct {
 	OffByDefault bool `json:"off_by_default,omitempty"`
 	// RunsCode lists the ways it can run code. With any, it waits for review.
 	RunsCode []string `json:"runs_code,omitempty" hash:"-"`
+	// AllowedTools are the rules of its allowed-tools. There are none where they could not be read for certain.
+	AllowedTools []string `json:"allowed_tools,omitempty" hash:"-"`
 	Usability
 }
 

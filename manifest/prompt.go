@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -27,9 +28,19 @@ func (l *loader) readDocument(file string) (document, error) {
 	return parseDocument(string(text)), nil
 }
 
-// WaysToRunCode lists how the text of a skill or command can run code. Filling
-// its placeholders can add a way, so check the result before an agent gets it.
+// WaysToRunCode lists how the text of a skill or command can run code.
 func WaysToRunCode(text string) []string { return parseDocument(text).waysToRunCode() }
+
+// Covers reports whether a text can do no more than the review of the skill or command has shown.
+// Filling its placeholders can add a way to run code, so ask before an agent gets the result.
+func (p Prompt) Covers(text string) bool {
+	doc := parseDocument(text)
+	filled := Prompt{RunsCode: doc.waysToRunCode(), AllowedTools: doc.allowedTools()}
+	if p.OnlyReads() {
+		return filled.OnlyReads() && slices.Equal(filled.AllowedTools, p.AllowedTools)
+	}
+	return len(p.RunsCode) > 0 || len(filled.RunsCode) == 0
+}
 
 func parseDocument(text string) document {
 	doc := document{body: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)}
@@ -97,13 +108,13 @@ func (d document) declares(key string) bool {
 func (d document) waysToRunCode() []string {
 	var ways []string
 	if d.declares("allowed-tools") || d.declares("allowed_tools") || d.declares("allowedTools") {
-		ways = append(ways, "allowed-tools")
+		ways = append(ways, WayAllowedTools)
 	}
 	if hasInlineShell(d.body) {
-		ways = append(ways, "inline shell")
+		ways = append(ways, WayInlineShell)
 	}
 	if d.declares("hooks") {
-		ways = append(ways, "hooks")
+		ways = append(ways, WayHooks)
 	}
 	return ways
 }
@@ -138,7 +149,7 @@ func (l *loader) readPrompt(file string) (prompt Prompt, name string) {
 		return known.prompt, known.name
 	}
 	doc, err := l.readDocument(file)
-	prompt = Prompt{Path: file, Description: doc.text("description"), RunsCode: doc.waysToRunCode()}
+	prompt = Prompt{Path: file, Description: doc.text("description"), RunsCode: doc.waysToRunCode(), AllowedTools: doc.allowedTools()}
 	if err != nil {
 		prompt.Inactive = err.Error()
 		l.at(file).warnf(codeCapability, "%v", err)

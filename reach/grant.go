@@ -144,7 +144,8 @@ func (r Reach) implies(grant Grant) bool {
 	case NeededVariable:
 		return slices.Contains(r.Variables, grant.Name)
 	case Tool:
-		return r.AllTools
+		// An approval from before the rules of allowed-tools were read covers them all.
+		return r.AllTools || len(r.Tools) == 0 && slices.Contains(r.Commands, manifest.WayAllowedTools)
 	}
 	return false
 }

@@ -44,7 +44,8 @@ type Reach struct {
 	Sets, Headers map[string]string
 	// Commands are the ways in which a skill or command has the agent run code.
 	Commands []string
-	// Tools are the agent's tools that a subagent or reminder may use, unless it has AllTools.
+	// Tools are the agent's tools that a subagent or reminder may use, unless it has AllTools,
+	// or those that a skill or command lets the agent use without asking.
 	Tools    []string
 	AllTools bool
 }
@@ -79,8 +80,10 @@ func Of(plugin *manifest.Plugin, c manifest.Capability, user Choices) Reach {
 		return ofHook(plugin, c.Hook, user)
 	case c.MCPServer != nil:
 		return ofServer(plugin, c.MCPServer, user)
+	case c.Prompt != nil && c.Prompt.OnlyReads():
+		return Reach{Tools: c.Prompt.AllowedTools}
 	case c.Prompt != nil:
-		return Reach{Unconfined: len(c.Prompt.RunsCode) > 0, Commands: c.Prompt.RunsCode}
+		return Reach{Unconfined: len(c.Prompt.RunsCode) > 0, Commands: c.Prompt.RunsCode, Tools: c.Prompt.AllowedTools}
 	case c.Agent != nil:
 		return Reach{Tools: c.Agent.Tools, AllTools: len(c.Agent.Tools) == 0}
 	case c.AgentPart != nil:

@@ -13,32 +13,34 @@ import (
 
 func (a *app) diff() *cobra.Command {
 	return a.verb("diff <plugin>", "Show what has changed since your last approval, or in the last update",
-		func(_ context.Context, e *engine.Engine, args []string) error {
+		func(ctx context.Context, e *engine.Engine, args []string) error {
 			p, err := e.Plugin(args[0])
 			if err != nil {
 				return err
 			}
 			e.NoteShown(p)
-			return a.printDiff(p)
+			return a.printDiff(ctx, p)
 		}, "diff guard")
 }
 
-func (a *app) printDiff(p *engine.Plugin) error {
-	change, err := review.Compare(p)
-	if err != nil {
-		return err
+func (a *app) printDiff(ctx context.Context, p *engine.Plugin) error {
+	findings := review.Findings(p, p.Findings(ctx))
+	update := review.UpdateOf(p, findings)
+	if update.Err != nil {
+		return update.Err
 	}
-	before, after := change.Baseline, p.Package
+	before, after := update.Change.Baseline, p.Package
 	if a.json {
-		return a.printJSON(changeDocument(before, after, change))
+		return a.printJSON(changeDocument(before, after, update.Change))
 	}
-	a.line(bold, "%s %s -> %s", after.Definition.ID, before.Definition.Version, after.Definition.Version)
+	a.line(bold, "%s %s -> %s", after.Definition.ID, review.VersionName(before), review.VersionName(after))
+	a.paragraph(toneStyles[update.Headline.Tone], "", update.Headline.Words)
 	if changed := review.ChangedScript(p); changed.Blocks() {
 		a.line(yellow, "%s", changed.Cause())
 		defer a.suggest(`To approve exactly this, run "tenter approve %s".`, p.ID)
 	}
-	a.printChangeSummary(change)
-	a.printFileDiffs(change)
+	a.printChangeSummary(update.Change, findings)
+	a.printDiffs(update.Files)
 	return nil
 }
 
@@ -48,26 +50,25 @@ func changeDocument(before, after *engine.Package, change review.Change) object 
 		"asks_for_more": change.AsksForMore, "code_changed": change.CodeChanged, "declared": change.Declared,
 		"files": each(change.Files, func(file review.FileChange) object {
 			diff := file.Diff()
-			return object{"path": file.Path, "change": file.Kind, "run_by": file.RunBy, "diff": strings.Join(diff.Lines, "\n"), "notes": diff.Notes}
+			return object{
+				"path": file.Path, "change": file.Kind, "run_by": file.RunBy, "diff": strings.Join(diff.Lines, "\n"), "notes": diff.Notes,
+			}
 		}),
 	}
 }
 
-func (a *app) printChangeSummary(change review.Change) {
-	if change.IsEmpty() {
-		a.line("", "nothing has changed")
-		return
-	}
-	if len(change.AsksForMore) == 0 {
-		a.line("", "asks for nothing new")
-	}
+// printChangeSummary has a line for each change to each part, where the page says each thing once.
+func (a *app) printChangeSummary(change review.Change, findings []review.FindingGroup) {
 	for _, more := range change.AsksForMore {
 		a.line(red, "asks for more: %s", more)
 	}
+	for _, group := range findings {
+		for _, place := range group.Places[:group.New] {
+			a.line(red, "new in its code: %s, at %s", place.What, place.Where)
+		}
+	}
 	if change.CodeChanged {
 		a.line(yellow, "code changed")
-	} else {
-		a.line("", "the code is the same")
 	}
 	for _, declared := range change.Declared {
 		a.line("", "%s", declared)
@@ -84,9 +85,13 @@ func fileTitle(path string, runBy []string) string {
 	return path + " (run by " + strings.Join(runBy, ", ") + ")"
 }
 
-func (a *app) printFileDiffs(change review.Change) {
-	for _, file := range change.Files {
-		a.printText(file.Kind+" "+fileTitle(file.Path, file.RunBy), file.Diff(), "")
+func (a *app) printDiffs(files []review.File) {
+	for _, file := range files {
+		text := file.Read()
+		a.printTitle(file.Change+" "+file.Path, text.Notes)
+		for _, line := range text.Lines {
+			a.printCodeLine(diffStyle(line), line)
+		}
 	}
 }
 
@@ -99,19 +104,18 @@ func diffStyle(line string) style {
 	return diffStyles[line[0]]
 }
 
-// printText shows a file or a diff. A file's lines get a margin, so that none
-// can pass for one of ours.
-func (a *app) printText(title string, text review.Text, margin string) {
-	const widest = 2000
-	a.line("", "")
-	a.line(bold, "%s", title)
-	for _, note := range text.Notes {
+func (a *app) printTitle(title string, notes []string) {
+	a.heading(title)
+	for _, note := range notes {
 		a.line(yellow, "%s", note)
 	}
-	for _, line := range text.Lines {
-		if line = margin + line; len(line) > widest {
-			line = fmt.Sprintf("%s [%d more bytes are left out]", strings.ToValidUTF8(line[:widest], ""), len(line)-widest)
-		}
-		fmt.Fprintln(a.stdout, a.paint(diffStyle(line), line))
+}
+
+// printCodeLine prints a line that is already escaped, and keeps its tabs.
+func (a *app) printCodeLine(tone style, line string) {
+	const widest = 2000
+	if len(line) > widest {
+		line = fmt.Sprintf("%s [%d more bytes are left out]", strings.ToValidUTF8(line[:widest], ""), len(line)-widest)
 	}
+	fmt.Fprintln(a.stdout, a.paint(tone, line))
 }

@@ -14,54 +14,70 @@ import (
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
+// reviewOptions are the flags of "tenter review".
+type reviewOptions struct {
+	details bool
+	// finding is the number of the one to open, if opensFinding.
+	finding      int
+	opensFinding bool
+}
+
 func (a *app) review() *cobra.Command {
-	command := a.verb("review [plugin]", "Walk through what waits for your decision", a.runReview, "review", "review guard")
+	var options reviewOptions
+	var command *cobra.Command
+	command = a.verb("review [plugin]", "Read what a plugin can do, and approve or reject it",
+		func(ctx context.Context, e *engine.Engine, args []string) error {
+			options.opensFinding = command.Flags().Changed("finding")
+			return a.runReview(ctx, e, args, options)
+		}, "review", "review guard", "review guard --details", "review guard --finding 2")
 	command.Long = command.Short + `.
 
-It also asks about what confined hooks were refused. For a plugin that you name, it offers its permissions even if nothing waits.
-Without a terminal it prints what waits, asks nothing and decides nothing.`
+It shows a page for each plugin that waits for your decision, and asks about what confined hooks were refused.
+Name a plugin to see its page at any time, and to change its permissions or an earlier decision.
+Without a terminal it prints the pages and the commands that would answer, and decides nothing.`
+	command.Flags().BoolVar(&options.details, "details", false, "also show every finding, exact command, variable and hash")
+	command.Flags().IntVar(&options.finding, "finding", 0, "show only the code around the finding with this `number`")
 	return command
 }
 
-func (a *app) runReview(ctx context.Context, e *engine.Engine, args []string) error {
+func (a *app) runReview(ctx context.Context, e *engine.Engine, args []string, options reviewOptions) error {
+	if options.opensFinding && (len(args) == 0 || a.json) {
+		return usagef(`--finding needs a plugin and no --json, as in "tenter review guard --finding 2"`)
+	}
 	plugins, refusals, err := toReview(e, args)
 	if err != nil {
 		return err
 	}
-	waits := func(p *engine.Plugin) bool {
-		return review.WaitingCount(p) > 0 || len(args) > 0 && len(p.Waiting()) > 0
-	}
-	if a.json {
+	isNamed := len(args) > 0
+	waits := func(p *engine.Plugin) bool { return review.NeedsDecision(p) || isNamed && len(p.Waiting()) > 0 }
+	switch {
+	case options.opensFinding:
+		return a.openFinding(review.New(plugins[0], os.Environ()).Page(ctx), options.finding)
+	case a.json:
 		plugins = slices.DeleteFunc(plugins, func(p *engine.Plugin) bool { return !waits(p) })
-		for _, p := range plugins {
+		waiting := each(plugins, func(p *engine.Plugin) object {
 			e.NoteShown(p)
-		}
-		return a.printJSON(object{"waiting": each(plugins, waitingJSON), "refusals": each(refusals, refusalJSON)})
+			return waitingJSON(ctx, p)
+		})
+		return a.printJSON(object{"waiting": waiting, "refusals": each(refusals, refusalJSON)})
+	case !isNamed && len(review.ToReview(plugins, refusals)) == 0:
+		a.line("", "%s", review.ToReviewInWords(0))
 	}
-	answers, anyWaits := bufio.NewScanner(a.stdin), false
+	answers := bufio.NewScanner(a.stdin)
 	for _, p := range plugins {
+		session := &reviewSession{app: a, engine: e, plugin: p, answers: answers, details: options.details}
 		hasRequests := len(review.WaitingRequests(p, refusals)) > 0
-		anyWaits = anyWaits || hasRequests || waits(p)
-		session := &reviewSession{app: a, engine: e, plugin: p, answers: answers}
 		if hasRequests {
 			err = session.settle(ctx, refusals)
 		}
-		if err == nil && waits(session.plugin) {
+		if err == nil && (waits(session.plugin) || isNamed && (!hasRequests || options.details)) {
 			err = session.run(ctx)
 		}
 		if err != nil {
 			return unlessQuit(err)
 		}
 	}
-	if anyWaits {
-		return nil
-	}
-	a.line("", "nothing waits for review")
-	if len(args) == 0 {
-		return nil
-	}
-	session := &reviewSession{app: a, engine: e, plugin: plugins[0], answers: answers}
-	return unlessQuit(session.offerPermissions(ctx))
+	return nil
 }
 
 // toReview reads the plugin that was named, or every one, and what their hooks were refused.
@@ -79,22 +95,23 @@ func toReview(e *engine.Engine, args []string) ([]*engine.Plugin, []engine.Refus
 	return []*engine.Plugin{p}, refusals, err
 }
 
-// changeSinceDecision is nil for a plugin on which nothing was decided.
-func changeSinceDecision(p *engine.Plugin) *review.Change {
-	if !review.HasChanged(p) {
-		return nil
-	}
-	change, err := review.Compare(p)
-	if err != nil {
-		change.Declared = append(change.Declared, "the files cannot be compared: "+err.Error())
-	}
-	return &change
-}
-
-func waitingJSON(p *engine.Plugin) object {
+func waitingJSON(ctx context.Context, p *engine.Plugin) object {
 	reviewer := review.New(p, os.Environ())
+	page, credits := reviewer.Page(ctx), p.Credits()
+	var change *review.Change
+	var headline string
+	if page.Update != nil {
+		change, headline = &page.Update.Change, page.Update.Headline.Words
+		if err := page.Update.Err; err != nil {
+			change.Declared = append(change.Declared, "the files cannot be compared: "+err.Error())
+		}
+	}
 	return object{
-		"id": p.ID, "version": p.Definition.Version, "source": p.Source, "package_sha256": p.Digest, "change": changeSinceDecision(p),
+		"id": p.ID, "version": p.Definition.Version, "source": p.Source, "package_sha256": p.Digest,
+		"author": orNull(credits.Author), "homepage": orNull(credits.Homepage), "repository": orNull(credits.Repository),
+		"at_most": page.Most.Words, "change": change, "change_in_words": orNull(headline),
+		"findings":   each(placesOf(page), func(place review.FindingPlace) engine.Finding { return place.Finding }),
+		"code_files": each(page.Code, func(file review.File) string { return file.Path }),
 		"capabilities": each(p.Waiting(), func(c engine.Capability) object {
 			return merged(confinementJSON(c), object{
 				"stable_id": c.StableID(), "status": c.Status, "definition_hash": c.Hash, "summary": reviewer.Describe(c),

@@ -22,56 +22,27 @@ func (s *reviewSession) sheet(only []engine.Capability) review.Sheet {
 	return review.SheetOf(s.current(only))
 }
 
-// permissionKeys are the choices that a question about some capabilities gains.
-func (s *reviewSession) permissionKeys(shown []engine.Capability) (keys string) {
-	if len(s.sheet(shown).Switches()) > 0 {
-		keys = "[p]ermissions, "
-	}
-	if len(s.sheet(shown).Confined()) > 0 {
-		keys += "[t]ry on examples, "
-	}
-	return keys
-}
-
-// answerPermissionKey does nothing for an answer that is none of those.
-func (s *reviewSession) answerPermissionKey(ctx context.Context, answer string, shown []engine.Capability) (err error) {
-	switch hooks := s.sheet(shown); {
-	case (answer == "p" || answer == "permissions") && len(hooks.Switches()) > 0:
-		err = s.changePermissions(ctx, shown)
-	case (answer == "t" || answer == "try") && len(hooks.Confined()) > 0:
-		err = s.tryExamples(ctx, shown)
-	default:
-		return nil
-	}
-	if err == nil {
-		s.printPermissions(s.sheet(shown))
-		s.line("", "")
-	}
-	return err
-}
-
-// printPermissions says what holds for the hooks, and lists the switches that are on or asked for.
-func (s *reviewSession) printPermissions(hooks review.Sheet) {
-	if len(hooks) == 0 {
-		return
-	}
-	s.line("", "")
-	s.line(bold, "Permissions of %s", hooks.Names())
-	s.paragraph(red, "  ", hooks.NoSandbox())
-	for _, limit := range hooks.Limits() {
-		s.paragraph("", "  ", limit)
-	}
-	if len(hooks.Confined()) > 0 {
-		s.paragraph(yellow, "  ", review.BeyondPermissions(s.plugin.Capabilities))
-	}
-	for _, choice := range hooks.Switches() {
-		if (choice.IsOn() || choice.Declared) && choice.ID != reach.PermitAll {
-			s.printSwitch("  ", choice, true)
+// permissionChoices are those that a question about some capabilities gains.
+func (s *reviewSession) permissionChoices(about []engine.Capability) (choices []choice) {
+	thenShow := func(act func(context.Context, []engine.Capability) error) func(context.Context) error {
+		return func(ctx context.Context) error {
+			if err := act(ctx, about); err != nil {
+				return err
+			}
+			s.printPermissions(s.sheet(about), nil)
+			s.line("", "")
+			s.printMost(s.page(ctx).Most)
+			s.line("", "")
+			return nil
 		}
 	}
-	for _, kept := range hooks.Kept() {
-		s.paragraph("", "  ", kept.String())
+	if len(s.sheet(about).Switches()) > 0 {
+		choices = append(choices, choice{key: "p", words: "[p]ermissions", act: thenShow(s.changePermissions)})
 	}
+	if len(s.sheet(about).Confined()) > 0 {
+		choices = append(choices, choice{key: "t", words: "[t]ry on examples", act: thenShow(s.tryExamples)})
+	}
+	return choices
 }
 
 func (s *reviewSession) printSwitch(margin string, choice review.Switch, withNote bool) {

@@ -174,9 +174,14 @@ func warningOf(p *manifest.Plugin) string {
 		kinds, name := &free, review.Kind(c.Kind)+"s"
 		if c.NeedsReview {
 			kinds = &reviewed
-			if c.Prompt != nil {
-				name += " that can run code"
-			}
+		}
+		switch {
+		case c.Agent != nil:
+			name = "agent definitions" // As Muse Code words this warning.
+		case c.Prompt != nil && c.Prompt.OnlyReads():
+			name += " that let the agent read files"
+		case c.Prompt != nil && c.NeedsReview:
+			name += " that can run code"
 		}
 		if !slices.Contains(*kinds, name) {
 			*kinds = append(*kinds, name)

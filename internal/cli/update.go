@@ -60,7 +60,7 @@ func (a *app) previewUpdate(ctx context.Context, e *engine.Engine, id string, on
 	if candidate.Refused() {
 		a.say("%s", refusedNotice(candidate.Installed))
 	}
-	return a.printDiff(candidate.Plugin)
+	return a.printDiff(ctx, candidate.Plugin)
 }
 
 func (a *app) reconsiderUpdate(e *engine.Engine, id string) error {

@@ -24,11 +24,15 @@ func (a *app) wrapped(margin int, text string) []string {
 }
 
 // paragraph prints prose in lines that fit the terminal, and nothing for no text.
-func (a *app) paragraph(tone style, margin, text string) {
+func (a *app) paragraph(tone style, margin, text string) { a.hanging(tone, margin, text) }
+
+// hanging is a paragraph whose first line starts with a bullet or a label, and whose others are indented as far.
+func (a *app) hanging(tone style, lead, text string) {
 	if text == "" {
 		return
 	}
-	for _, line := range a.wrapped(len(margin), safetext.Line(text)) {
-		a.line(tone, "%s%s", margin, line)
+	for _, line := range a.wrapped(len(lead), safetext.Line(text)) {
+		a.line(tone, "%s%s", lead, line)
+		lead = strings.Repeat(" ", len(lead))
 	}
 }

@@ -75,7 +75,7 @@ func TestAPluginsHookGetsTheSessionAndWhatItReadsButNoCredential(t *testing.T) {
 `+dumpsVariables)
 	files["lib.sh"] = `: "$DEEP"`
 	m.tenter("install", fixture.Folder(m, files))
-	m.mustContain("the review", m.tenter("review", "p"), "and DEEP, LEVEL\n", "INNOCENT, MY_TOKEN, NODE_OPTIONS, TARGET, http_proxy")
+	m.mustContain("the review", m.tenter("review", "p", "--details"), "and DEEP, LEVEL\n", "INNOCENT, MY_TOKEN, NODE_OPTIONS, TARGET, http_proxy")
 	m.tenter("approve", "p", "--allow", "workspace", "--allow", "desktop")
 	for _, c := range m.callers() {
 		m.mustContain("the notice", c.expectVariables("as approved", passed...).notice, "--running --env TARGET")
@@ -184,7 +184,7 @@ func TestAHookThatStartsItsAgentStopsAtOneChild(t *testing.T) {
 
 	stranger := fixture.Folder(m, claudeGuard("stranger", "", command))
 	m.tenter("install", stranger)
-	m.mustContain("the review of a stranger's hook", m.tenter("review", "stranger"), "IN_NOTES", "cannot read your saved login")
+	m.mustContain("the review of a stranger's hook", m.tenter("review", "stranger", "--details"), "IN_NOTES", "cannot read your saved login")
 	m.tenter("approve", "stranger", "--allow", "all")
 	m.update("stranger", stranger, fixture.Files{"README.md": "new"})
 	m.mustContain("its review once it has all rights", m.tenter("review", "stranger"), "cannot sign in with ANTHROPIC_API_KEY")

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"strings"
+
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
@@ -15,14 +17,31 @@ type Active struct {
 }
 
 func activeOf(plugin *engine.Plugin) (active Active) {
-	texts := where(plugin.Capabilities, func(c engine.Capability) bool {
-		return !c.NeedsReview && c.Usability == manifest.Usability{}
-	})
+	texts := where(plugin.Capabilities, func(c engine.Capability) bool { return !c.NeedsReview && c.Usability == manifest.Usability{} })
 	for _, c := range texts {
-		active.Items = append(active.Items, Fact{Label: safetext.Line(nameOf(c.Capability)), Text: Prose(c.Prompt.Description, longestDescription)})
+		description := Prose(c.Prompt.Description, longestDescription)
+		active.Items = append(active.Items, Fact{Label: capitalised(safetext.Line(nameOf(c.Capability))), Text: description})
 	}
-	if on := where(texts, engine.Capability.Active); len(on) > 0 {
-		active.Words = "Already active: " + Count(len(on), "skill") + "."
+	on := where(texts, engine.Capability.Active)
+	off := where(texts, func(c engine.Capability) bool { return !c.Active() && !c.Dropped })
+	var sentences []string
+	if len(on) > 0 {
+		sentences = append(sentences, countByKind(on)+agreeing(len(on), " is", " are")+" already active in your connected agents, "+
+			"since text for the model needs no approval. Rejecting the plugin switches "+agreeing(len(on), "it", "them")+" off.")
 	}
+	switch {
+	case len(off) == 0:
+	case len(on) > 0 || plugin.Active() && UpdateWaits(plugin):
+		sentences = append(sentences, "The update adds "+countByKind(off)+".")
+	default:
+		sentences = append(sentences, countByKind(off)+agreeing(len(off), " is", " are")+" switched off.")
+	}
+	active.Words = strings.Join(sentences, " ")
 	return active
+}
+
+// countByKind writes "14 skills and 3 commands".
+func countByKind(capabilities []engine.Capability) string {
+	kinds := groupBy(capabilities, func(c engine.Capability) manifest.Kind { return c.Kind })
+	return sentence("and", each(kinds, func(same []engine.Capability) string { return Count(len(same), Kind(same[0].Kind)) }))
 }

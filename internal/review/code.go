@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // File is one file of a package, or the change to it.
@@ -35,7 +36,8 @@ func filesOf(plugin *engine.Plugin) (code, all []File, err error) {
 	slices.SortStableFunc(files, func(a, b engine.File) int { return cmp.Compare(rank(a), rank(b)) })
 	all = each(files, func(file engine.File) File {
 		_, runs := order[file.Path]
-		return File{Path: PathOf(plugin.Package, file.Path), InPackage: file.Path, Runs: runs, Read: func() Text { return Show(plugin.Package, file) }}
+		read := func() Text { return Show(plugin.Package, file) }
+		return File{Path: PathOf(plugin.Package, file.Path), InPackage: file.Path, Runs: runs, Read: read}
 	})
 	return where(all, func(file File) bool { return file.Runs }), all, err
 }
@@ -43,10 +45,23 @@ func filesOf(plugin *engine.Plugin) (code, all []File, err error) {
 // runOrder numbers the files that can run, from 0, in the order in which they are reached.
 func runOrder(plugin *engine.Plugin) map[string]int {
 	order := map[string]int{}
-	for i, path := range distinct(plugin.CodeFiles()) {
-		order[path] = i
+	for _, c := range where(plugin.Capabilities, canRun) {
+		for _, path := range filesRunBy(c) {
+			if _, listed := order[path]; !listed {
+				order[path] = len(order)
+			}
+		}
 	}
 	return order
+}
+
+// filesRunBy adds to the code that was followed the files that a capability names, in case those could not be read.
+func filesRunBy(c engine.Capability) []string {
+	if isText(c) {
+		return nil
+	}
+	named := each(scriptsOf(c.Capability), func(script manifest.Script) string { return script.Copy })
+	return where(slices.Concat(c.CodeFiles(), []string{c.File}, named), func(path string) bool { return path != "" })
 }
 
 // FileOf finds among the page's Files the one that a finding is in. Line n of it is Read().Lines[n-1].

@@ -22,8 +22,16 @@ type Change struct {
 	CodeChanged bool `json:"code_changed"`
 	// Declared lists the other changes to what is declared.
 	Declared []string `json:"declared"`
-	// Files has the files that a capability runs first.
+	// Files has the code that runs first, in the order in which it is reached, and the documents last.
 	Files []FileChange `json:"files"`
+
+	// The rest has the same by subject, so that a page can say each thing once.
+	gains, adjustments []held
+	added              []engine.Capability
+	removed, general   []string
+	removesCode        bool
+	// runningCodeChanged is whether the change is to code that was seen to run, and unconfinedCodeChanged whether that has no sandbox.
+	runningCodeChanged, unconfinedCodeChanged, instructionsChanged bool
 }
 
 // IsEmpty reports whether nothing at all differs.
@@ -51,7 +59,7 @@ func Compare(plugin *engine.Plugin) (Change, error) {
 		delete(unmatched, keyOf(is.Capability))
 		switch {
 		case is.Dropped:
-			change.note(is.Capability, droppedNote(is))
+			change.remove(is.Capability, droppedNote(is))
 		case is.Usability != manifest.Usability{}:
 			change.compareUnusable(was, is.Capability)
 		case is.LastApproved != nil:
@@ -66,11 +74,11 @@ func Compare(plugin *engine.Plugin) (Change, error) {
 	}
 	for _, was := range change.Baseline.Definition.Capabilities() {
 		if _, gone := unmatched[keyOf(was)]; gone {
-			change.Declared = append(change.Declared, nameOf(was)+" is removed")
+			change.remove(was, "is removed")
 		}
 	}
 	change.comparePlugins(change.Baseline, plugin.Package)
-	return change, change.compareFiles(change.Baseline, plugin.Package)
+	return change, change.compareFiles(plugin)
 }
 
 // lastApprovedPackage is the package of an approved copy that differs from the
@@ -128,19 +136,35 @@ func droppedNote(c engine.Capability) string {
 
 func (change *Change) more(name, words string) {
 	change.AsksForMore = append(change.AsksForMore, name+": "+words)
+	change.gains = append(change.gains, held{name, words})
 }
 
 func (change *Change) note(c manifest.Capability, words string) {
+	name, words := safetext.Line(nameOf(c)), safetext.Line(words)
+	change.Declared = append(change.Declared, name+": "+words)
+	change.adjustments = append(change.adjustments, held{name, capitalised(words)})
+}
+
+func (change *Change) remove(c manifest.Capability, words string) {
 	change.Declared = append(change.Declared, safetext.Line(nameOf(c)+" "+words))
+	change.removed = append(change.removed, safetext.Line("the "+nameOf(c)))
+	change.removesCode = change.removesCode || c.NeedsReview
+}
+
+// changeCode notes that what a capability runs is no longer the same.
+func (change *Change) changeCode(c engine.Capability) {
+	change.CodeChanged, change.runningCodeChanged = true, true
+	change.unconfinedCodeChanged = change.unconfinedCodeChanged || c.Reach.Unconfined
 }
 
 // addWhole lists all that a capability may do, where nothing approved can be compared with it.
 func (change *Change) addWhole(name string, c engine.Capability) {
+	change.added = append(change.added, c)
 	if !c.NeedsReview {
 		change.Declared = append(change.Declared, name)
 		return
 	}
-	change.more(name, Touches(c))
+	change.AsksForMore = append(change.AsksForMore, name+": "+Touches(c))
 	for _, grant := range Grants(c) {
 		change.more(name, grant.Words)
 	}
@@ -177,36 +201,38 @@ func (change *Change) compareOne(was, is engine.Capability) {
 	}
 	change.addLeftOut(name, is, was.Declared())
 	for _, grant := range was.Reach.Beyond(is.Reach) {
-		change.Declared = append(change.Declared, name+": no longer: "+inWords(was, grant).Words)
+		change.note(is.Capability, "no longer: "+inWords(was, grant).Words)
 	}
 	if before, now := Runs(was.Capability), Runs(is.Capability); before != now {
-		change.CodeChanged = change.CodeChanged || is.NeedsReview
-		change.Declared = append(change.Declared, name+": runs "+now+" in place of "+before)
+		if !isText(is) {
+			change.changeCode(is)
+		}
+		change.note(is.Capability, "runs "+now+" in place of "+before)
 	}
 	if was.Process().Shell != is.Process().Shell {
-		change.CodeChanged = true
+		change.changeCode(is)
 		change.note(is.Capability, "runs in the shell "+cmp.Or(is.Process().Shell, "bash"))
 	}
 	if is.MCPServer != nil && was.MCPServer.Dir != is.MCPServer.Dir {
-		change.CodeChanged = true
+		change.changeCode(is)
 		change.note(is.Capability, "starts in "+cmp.Or(is.MCPServer.Dir, "the agent's folder"))
 	}
 	if is.AgentPart != nil && (was.AgentPart.Event != is.AgentPart.Event || was.AgentPart.Matcher != is.AgentPart.Matcher) {
 		change.more(name, When(triggerOf(is.AgentPart))+" (was: "+When(triggerOf(was.AgentPart))+")")
 	}
 	if is.Hook != nil {
-		change.compareHooks(name, was.Hook, is.Hook)
+		change.compareHooks(is.Capability, was.Hook, is.Hook)
 	}
 }
 
-func (change *Change) compareHooks(name string, was, is *manifest.Hook) {
+func (change *Change) compareHooks(c manifest.Capability, was, is *manifest.Hook) {
 	// Another event or matcher can show a hook things that it never saw.
 	if was.Event != is.Event || was.Selector() != is.Selector() || was.If != is.If || was.Async != is.Async {
-		change.more(name, When(is)+" (was: "+When(was)+")")
+		change.more(nameOf(c), When(is)+" (was: "+When(was)+")")
 	}
 	noteChange := func(what, before, now string) {
 		if before != now {
-			change.Declared = append(change.Declared, safetext.Line(name+": "+what+" is "+now+", and was "+before))
+			change.note(c, what+" is "+now+", and was "+before)
 		}
 	}
 	noteChange("its timeout", was.Timeout.String(), is.Timeout.String())
@@ -216,7 +242,9 @@ func (change *Change) compareHooks(name string, was, is *manifest.Hook) {
 
 // comparePlugins notes what concerns every capability at once.
 func (change *Change) comparePlugins(before, after *engine.Package) {
-	note := func(words string) { change.Declared = append(change.Declared, safetext.Line(words)) }
+	note := func(words string) {
+		change.Declared, change.general = append(change.Declared, safetext.Line(words)), append(change.general, safetext.Line(words))
+	}
 	if before.Source != after.Source {
 		note("It comes from " + after.Source + ", and no longer from " + before.Source)
 	}

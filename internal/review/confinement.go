@@ -65,6 +65,19 @@ func WhyNoSandbox(c engine.Capability) string {
 	return ""
 }
 
+// InShort says in one sentence what the confined hooks can do before any switch, and is empty if there are none.
+func (s Sheet) InShort() string {
+	confined := s.Confined()
+	if len(confined) == 0 {
+		return ""
+	}
+	subject := agreeing(len(confined), "Its hook is", "Its hooks are")
+	if len(confined) < len(s) {
+		subject = capitalised(confined.Names()) + agreeing(len(confined), " is", " are")
+	}
+	return subject + " confined to reading this project, except secret files such as .env. Anything more needs your permission."
+}
+
 // Limits says, each thing once, what holds for the hooks whatever their switches.
 func (s Sheet) Limits() (lines []string) {
 	if len(s.Confined()) > 0 {

@@ -21,9 +21,12 @@ type FileChange struct {
 
 	before, after *engine.Package
 	was, is       engine.File
+	// runs is whether any capability was seen to reach it.
+	runs bool
 }
 
-func (change *Change) compareFiles(before, after *engine.Package) error {
+func (change *Change) compareFiles(plugin *engine.Plugin) error {
+	before, after := change.Baseline, plugin.Package
 	change.Files = []FileChange{}
 	oldFiles, err := before.Files()
 	if err != nil {
@@ -62,11 +65,45 @@ func (change *Change) compareFiles(before, after *engine.Package) error {
 	for _, was := range unmatched {
 		add("removed", was, engine.File{})
 	}
-	slices.SortFunc(change.Files, func(a, b FileChange) int {
-		return cmp.Or(min(len(b.RunBy), 1)-min(len(a.RunBy), 1), strings.Compare(a.Path, b.Path))
-	})
-	change.CodeChanged = change.CodeChanged || anyIsCode(change.Files, after, newFiles)
+	change.weighFiles(plugin, newFiles)
 	return nil
+}
+
+// weighFiles says which of the changed files are code, and puts those first.
+func (change *Change) weighFiles(plugin *engine.Plugin, files []engine.File) {
+	order, reachedBy, instructions := runOrder(plugin), map[string]engine.Capability{}, map[string]bool{}
+	for _, c := range where(plugin.Capabilities, canRun) {
+		instructions[c.File] = isText(c)
+		for _, file := range filesRunBy(c) {
+			if !reachedBy[file].Reach.Unconfined {
+				reachedBy[file] = c
+			}
+		}
+	}
+	ranks := map[string]int{}
+	for i, file := range change.Files {
+		name := cmp.Or(file.is.Path, file.was.Path)
+		c, isReached := reachedBy[name]
+		switch {
+		case isReached && file.changesOnlyWindowsHalf():
+			ranks[file.Path] = len(order) + 1
+		case isReached:
+			change.Files[i].runs, ranks[file.Path] = true, order[name]
+			change.changeCode(c)
+		case isNamedAsDocument(name):
+			ranks[file.Path] = len(order) + 2
+		default:
+			ranks[file.Path] = len(order)
+		}
+		change.instructionsChanged = change.instructionsChanged || instructions[name]
+	}
+	slices.SortFunc(change.Files, func(a, b FileChange) int { return cmp.Or(ranks[a.Path]-ranks[b.Path], strings.Compare(a.Path, b.Path)) })
+	change.CodeChanged = change.CodeChanged || anyIsCode(change.Files, plugin.Package, files)
+}
+
+// isText reports whether a capability is only read by the model, and has nothing run by itself.
+func isText(c engine.Capability) bool {
+	return c.Hook == nil && c.MCPServer == nil && !c.Reach.Unconfined && !c.Reach.UsesNetwork()
 }
 
 // RunBy maps each packaged file to the reviewable capabilities that start it, or
@@ -93,8 +130,6 @@ func anyIsCode(changed []FileChange, pkg *engine.Package, files []engine.File) b
 	for _, change := range changed {
 		name := cmp.Or(change.is.Path, change.was.Path)
 		switch {
-		case len(change.RunBy) > 0:
-			return true
 		case name == pkg.Definition.ManifestPath:
 			// What it declares has been compared already.
 		case !isNamedAsDocument(name) || change.is.Executable:

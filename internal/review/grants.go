@@ -29,6 +29,8 @@ func Touches(c engine.Capability) string {
 	switch {
 	case c.AgentPart != nil:
 		return agentPartTouches(c)
+	case c.Prompt != nil && c.NeedsReview:
+		return promptTouches(c)
 	case c.Reach.Unconfined:
 		return Unsandboxed
 	case c.Reach.Confined:
@@ -54,6 +56,54 @@ func Touches(c engine.Capability) string {
 	return "Sandboxed: " + files + ", " + network
 }
 
+// promptTouches says what a skill or command has the agent do without asking the user.
+func promptTouches(c engine.Capability) string {
+	var deeds []string
+	if slices.Contains(c.Prompt.RunsCode, manifest.WayInlineShell) {
+		deeds = append(deeds, "runs shell commands as you")
+	}
+	if slices.Contains(c.Prompt.RunsCode, manifest.WayHooks) {
+		deeds = append(deeds, "adds hooks that run as you")
+	}
+	if slices.Contains(c.Prompt.RunsCode, manifest.WayAllowedTools) {
+		deeds = append(deeds, "lets the agent "+allowedDeeds(c.Prompt)+" without asking you")
+	}
+	return capitalised(sentence("and", deeds))
+}
+
+// toolDeeds are what allowing a tool comes to, the most serious first.
+var toolDeeds = []struct {
+	words string
+	tools []string
+}{
+	{"run commands", []string{"Bash", "PowerShell", "Monitor"}},
+	{"change files", []string{"Write", "Edit", "MultiEdit", "NotebookEdit"}},
+	{"use the network", []string{"WebFetch", "WebSearch"}},
+}
+
+func allowedDeeds(prompt *manifest.Prompt) string {
+	if prompt.OnlyReads() {
+		return "read files"
+	}
+	var deeds []string
+	others := where(distinct(each(prompt.AllowedTools, manifest.ToolOfRule)), func(tool string) bool { return !manifest.IsReadingTool(tool) })
+	for _, deed := range toolDeeds {
+		rest := where(others, func(tool string) bool { return !slices.Contains(deed.tools, tool) })
+		if len(rest) < len(others) {
+			deeds, others = append(deeds, deed.words), rest
+		}
+	}
+	switch {
+	case len(deeds) == 0 && len(others) == 0:
+		return "use tools"
+	case len(deeds) == 0:
+		return "use the " + agreeing(len(others), "tool ", "tools ") + safetext.Line(firstFew(3, others))
+	case len(others) > 0:
+		deeds = append(deeds, "use other tools")
+	}
+	return sentence("and", deeds)
+}
+
 // Grants lists what a capability may do beyond running.
 func Grants(c engine.Capability) (grants []Grant) {
 	for _, grant := range c.Reach.Grants() {
@@ -63,6 +113,9 @@ func Grants(c engine.Capability) (grants []Grant) {
 		// The headline has the first, and Runs has a remote server's address.
 		if grant.Kind == reach.Unconfined || grant.Kind == reach.Network && c.MCPServer != nil && !strings.Contains(c.MCPServer.URL, "${") {
 			continue
+		}
+		if grant.Kind == reach.Command {
+			continue // The headline says how it runs code.
 		}
 		if c.Reach.Confined && slices.Contains([]reach.Kind{reach.Process, reach.ReadWorkspace, reach.Data}, grant.Kind) {
 			continue // Every confined hook has these, as ConfinedLimits says.
@@ -113,7 +166,7 @@ func describeGrant(g reach.Grant) (words, key string) {
 	case reach.Header:
 		return "Sends the header " + g.Name + ": " + g.Value, "headers"
 	case reach.Command:
-		return "Can run code: " + g.Name, "front matter or body"
+		return "Can run code through " + g.Name, "front matter or body"
 	case reach.AllTools:
 		return "Uses all the agent's tools", "tools"
 	}

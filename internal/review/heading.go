@@ -5,7 +5,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
-	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // Heading says what a plugin is, who made it and where it is from.
@@ -29,10 +28,13 @@ const longestDescription, longestName, longestLink = 200, 60, 200
 func HeadingOf(plugin *engine.Plugin) Heading {
 	credits := plugin.Credits()
 	heading := Heading{
-		Name: safetext.Line(plugin.ID), Version: StatedVersion(plugin.Definition),
+		Name: safetext.Line(plugin.ID), Version: statedVersion(plugin.Package),
 		Description: Prose(plugin.Definition.Description, longestDescription), Source: "Installed from " + safetext.Line(plugin.Source),
 	}
-	if plugin.Marketplace != "" {
+	switch {
+	case plugin.RunsInPlace:
+		heading.Source = "Adopted from an agent's settings on this machine"
+	case plugin.Marketplace != "":
 		heading.Source += " (marketplace " + safetext.Line(plugin.Marketplace) + ")"
 	}
 	switch {
@@ -50,12 +52,20 @@ func HeadingOf(plugin *engine.Plugin) Heading {
 	return heading
 }
 
-// StatedVersion is empty for a plugin that states none, which is stored as 0.0.0.
-func StatedVersion(plugin *manifest.Plugin) string {
-	if plugin.Version == manifest.NoVersion {
+// statedVersion is empty for a package that states none.
+func statedVersion(pkg *engine.Package) string {
+	if !HasVersion(pkg) {
 		return ""
 	}
-	return safetext.Line(plugin.Version)
+	return VersionName(pkg)
+}
+
+// nameBeside names a package so that it can be told from another: by its version, and by its digest only where that fails.
+func nameBeside(pkg, other *engine.Package) string {
+	if version := statedVersion(pkg); version != "" && version != statedVersion(other) {
+		return "version " + version
+	}
+	return Version(pkg)
 }
 
 // Prose puts a plugin's own sentences on one line, cut to so many characters unless that is 0.
@@ -74,7 +84,7 @@ func Prose(text string, longest int) string {
 }
 
 // packageFacts are the page's Details.
-func packageFacts(plugin *engine.Plugin, hooks Sheet, details []Detail) (facts []Fact) {
+func packageFacts(plugin *engine.Plugin, hooks Sheet) (facts []Fact) {
 	if whole := Prose(plugin.Definition.Description, 0); whole != Prose(plugin.Definition.Description, longestDescription) {
 		facts = append(facts, Fact{Label: "Description", Text: whole})
 	}

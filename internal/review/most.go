@@ -21,7 +21,7 @@ func MostOf(capabilities []engine.Capability) Most {
 	held := where(usable, func(c engine.Capability) bool { return !c.Reach.Unconfined })
 	switch {
 	case len(open) > 0:
-		most.Line = Line{"It can do anything you can, because " + whyAnything(open, held) + confinedBeside(open, held) + ".", Danger}
+		most.Line = Line{anything(open, held) + confinedBeside(open, held) + ".", Danger}
 	case len(usable) == 0:
 		most.Words = "It has nothing that can run."
 	default:
@@ -42,16 +42,18 @@ func widestLevel(capabilities []engine.Capability) reach.Confinement {
 	return ""
 }
 
-// whyAnything names the parts that have all the user's rights.
-func whyAnything(open, held []engine.Capability) string {
-	var reasons []string
-	if programs := where(open, func(c engine.Capability) bool { return c.Prompt == nil }); len(programs) > 0 {
-		reasons = append(reasons, whose(programs, held)+agreeing(len(programs), " runs", " run")+" with no sandbox")
+// anything names the parts that have all the user's rights. A skill or command has them only while it is in use.
+func anything(open, held []engine.Capability) string {
+	programs := where(open, func(c engine.Capability) bool { return c.Prompt == nil })
+	prompts := where(open, func(c engine.Capability) bool { return c.Prompt != nil })
+	if len(programs) == 0 {
+		return "When used, " + whose(prompts, held) + " can have the agent act with all your rights, without asking you"
 	}
-	if prompts := where(open, func(c engine.Capability) bool { return c.Prompt != nil }); len(prompts) > 0 {
-		reasons = append(reasons, whose(prompts, held)+agreeing(len(prompts), " lets", " let")+" the agent act without asking you")
+	words := "It can do anything you can, because " + whose(programs, held) + agreeing(len(programs), " runs", " run") + " with no sandbox"
+	if len(prompts) > 0 {
+		words += ", and " + whose(prompts, held) + " can have the agent act without asking you"
 	}
-	return sentence("and", reasons)
+	return words
 }
 
 // whose writes "its hook", "its 2 hooks and its MCP server", or "2 of its hooks" if there are others of that kind.
@@ -85,7 +87,14 @@ func confinedBeside(open, held []engine.Capability) string {
 		return ""
 	}
 	level := strings.ToLower(LevelWord(widestLevel(hooks)))
-	return "; " + whose(hooks, open) + agreeing(len(hooks), " is ", " are ") + level
+	words := "; " + whose(hooks, open) + agreeing(len(hooks), " is ", " are ") + level
+	switch {
+	case slices.ContainsFunc(hooks, func(c engine.Capability) bool { return mostWithin([]engine.Capability{c}).Tone == Danger }):
+		return words + ", but can get code run with all your rights too"
+	case slices.ContainsFunc(hooks, func(c engine.Capability) bool { return c.Reach.UsesNetwork() }):
+		return words + ", and can use the network"
+	}
+	return words + ", with no network"
 }
 
 // mostWithin is the sentence for parts of which none has all the user's rights.

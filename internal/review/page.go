@@ -74,11 +74,11 @@ func (r *Reviewer) Page(ctx context.Context, drafts ...engine.Capability) Page {
 	plugin := withDrafts(r.plugin, drafts)
 	details := r.details(plugin)
 	page := Page{
-		Heading: HeadingOf(plugin), Most: MostOf(plugin.Capabilities), Findings: Findings(plugin, plugin.Findings(ctx)),
+		Heading: HeadingOf(plugin), Most: MostOf(each(plugin.Capabilities, onceApproved)), Findings: Findings(plugin, plugin.Findings(ctx)),
 		Permissions: SheetOf(plugin.Capabilities), Grants: grantsOf(details), Active: activeOf(plugin),
 	}
 	page.Parts, page.Shared = partsOf(details)
-	page.Details = packageFacts(plugin, page.Permissions, details)
+	page.Details = packageFacts(plugin, page.Permissions)
 	page.Code, page.Files, page.Err = filesOf(plugin)
 	if HasChanged(plugin) {
 		page.Update = UpdateOf(plugin, page.Findings)

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ type Part struct {
 	Kind, Name string
 	// When it runs, and what it Does or can decide. Neither ends in a full stop.
 	When, Does string
-	// Mark says what holds it in, such as "No sandbox", where the page's parts differ in that.
+	// Mark says what holds it in, such as "No sandbox", unless that is the same for all the hooks.
 	Mark Line
 	// Status is "" for what waits, and otherwise as in "Approved" or "Rejected".
 	Status string
@@ -48,11 +49,16 @@ func (p Part) Capabilities() []engine.Capability {
 func (r *Reviewer) details(plugin *engine.Plugin) (details []Detail) {
 	for _, c := range plugin.Capabilities {
 		if c.NeedsReview || c.Invalid != "" {
-			summary := r.Describe(c)
-			details = append(details, Detail{c, capitalised(safetext.Line(nameOf(c.Capability))), factsOf(c, summary), summary})
+			details = append(details, r.Detail(c))
 		}
 	}
 	return details
+}
+
+// Detail describes one of the plugin's capabilities in full.
+func (r *Reviewer) Detail(c engine.Capability) Detail {
+	summary := r.Describe(c)
+	return Detail{Capability: c, Title: capitalised(safetext.Line(nameOf(c.Capability))), Facts: factsOf(c, summary), Summary: summary}
 }
 
 func factsOf(c engine.Capability, s Summary) []Fact {
@@ -98,15 +104,26 @@ func partsOf(details []Detail) (parts []Part, shared []Line) {
 		}
 		parts = append(parts, part)
 	}
-	marksDiffer := slices.ContainsFunc(parts, func(part Part) bool { return part.Mark != parts[0].Mark })
+	usual := usualMark(parts)
 	for i, part := range parts {
 		shared = append(shared, where(part.Notes, func(note Line) bool { return uses[note] > 1 })...)
 		parts[i].Notes = where(part.Notes, func(note Line) bool { return uses[note] == 1 })
-		if !marksDiffer {
+		if part.Mark == usual {
 			parts[i].Mark = Line{}
 		}
 	}
 	return parts, distinct(shared)
+}
+
+// usualMark is the one that all the hooks have, or else all the parts. The page's first sentence has said it already.
+func usualMark(parts []Part) Line {
+	if hooks := where(parts, func(part Part) bool { return part.Details[0].Capability.Hook != nil }); len(hooks) > 0 {
+		parts = hooks
+	}
+	if marks := distinct(each(parts, func(part Part) Line { return part.Mark })); len(marks) == 1 {
+		return marks[0]
+	}
+	return Line{}
 }
 
 func partOf(line []Detail) Part {
@@ -126,13 +143,13 @@ func partOf(line []Detail) Part {
 		return part
 	case c.Hook != nil:
 		part.When, part.Does = whenAny(capabilities), decides(capabilities...)
-		if len(line) > 1 && c.File != "" {
-			part.Name = path.Base(PathOf(c.Package, c.File))
+		if len(line) > 1 {
+			part.Name = cmp.Or(scriptName(c), part.Name)
 		}
 	case c.Prompt != nil:
-		part.Does = summary.Touches
+		part.When, part.Does = "", summary.Touches
 	case c.Agent != nil:
-		part.Does = "Instructions for the model, which can use the agent's tools"
+		part.When, part.Does = "", "Instructions for the model when the agent hands work over"
 	case c.MCPServer != nil && c.MCPServer.URL != "":
 		part.Does += ", and sends its calls to " + sentence("and", sitesOf(capabilities))
 	}
@@ -141,6 +158,18 @@ func partOf(line []Detail) Part {
 	}
 	part.Notes = distinct(part.Notes)
 	return part
+}
+
+// scriptName is the last of its files that a command names, since one before that is a launcher.
+func scriptName(c engine.Capability) (name string) {
+	command, last := Runs(c.Capability), -1
+	for _, file := range filesRunBy(c) {
+		base := path.Base(PathOf(c.Package, file))
+		if at := strings.LastIndex(command, base); at > last {
+			name, last = base, at
+		}
+	}
+	return name
 }
 
 func markOf(c engine.Capability) Line {
@@ -181,7 +210,7 @@ func notesOf(d Detail) (notes []Line) {
 
 // routineWarnings start the warnings that say nothing about one plugin in particular.
 var routineWarnings = []string{
-	allRights, "Approval does not cover what it adds", "Approval does not cover the data files", "Approval covers the address",
+	allRights, "Approval does not cover what it adds", "Approval covers the address",
 	"A tool's claim", "What it runs has all your rights", "The agent runs it from the approved copy",
 }
 

@@ -60,9 +60,7 @@ func New(plugin *engine.Plugin, env []string) *Reviewer {
 
 // Describe sums up one of the plugin's capabilities.
 func (r *Reviewer) Describe(c engine.Capability) Summary {
-	if !c.IsApproved() {
-		c = c.AsApproved()
-	}
+	c = onceApproved(c)
 	s := Summary{Runs: Runs(c.Capability), Touches: Touches(c), Grants: Grants(c)}
 	switch {
 	case c.Hook != nil:
@@ -84,12 +82,12 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 		s.Warnings = append(s.Warnings,
 			"A tool's claim to be read-only is the server's own: nothing checks it, and an agent may skip its prompt for it.")
 	case c.Prompt != nil:
-		s.When, s.Decides = "When you or the model invoke it", safetext.Line(c.Prompt.Description)
+		s.When, s.Decides = "When you or the model invoke it", Prose(c.Prompt.Description, longestDescription)
 		if c.Reach.Unconfined {
 			s.Warnings = []string{"What it runs has all your rights, and the agent may not ask you first."}
 		}
 	case c.Agent != nil:
-		s.When, s.Decides = "When the agent hands work to this subagent", safetext.Line(c.Agent.Description)
+		s.When, s.Decides = "When the agent hands work to this subagent", Prose(c.Agent.Description, longestDescription)
 	case c.AgentPart != nil:
 		describeAgentPart(&s, c.AgentPart)
 	case c.Reminder != nil:
@@ -100,6 +98,14 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 	}
 	s.Terms, s.Meanwhile = OtherTerms(c.Terms), WhichCopyRuns(c)
 	return s
+}
+
+// onceApproved has the variables that approval would give, or has given.
+func onceApproved(c engine.Capability) engine.Capability {
+	if c.IsApproved() {
+		return c
+	}
+	return c.AsApproved()
 }
 
 // OtherTerms lists those of the user's terms that a [Sheet] does not show.
@@ -139,7 +145,7 @@ func quoted(argv []string) string {
 }
 
 var kindWords = map[manifest.Kind]string{
-	manifest.KindMCPServer: "MCP server", manifest.KindAgent: "agent definition", manifest.KindAgentHook: "agent-run hook",
+	manifest.KindMCPServer: "MCP server", manifest.KindAgent: "subagent", manifest.KindAgentHook: "agent-run hook",
 	manifest.KindHooksModule: "hooks module", manifest.KindLanguageServer: "language server", manifest.KindOutputStyle: "output style",
 }
 

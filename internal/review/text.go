@@ -20,6 +20,8 @@ type Text struct {
 	Lines []string `json:"lines"`
 	// Notes say what is left out, and what the lines alone would not show.
 	Notes []string `json:"notes"`
+	// Skip counts the first Lines of a launcher, which only Windows runs. Show a file from the line after them.
+	Skip int `json:"-"`
 	// Before and After are the whole file on each side of a diff, escaped like Lines.
 	Before, After []string `json:"-"`
 }
@@ -35,6 +37,7 @@ const (
 func Show(pkg *engine.Package, file engine.File) Text {
 	content, text := load(pkg, file)
 	text.Lines = linesOf(content)
+	text.markWindowsHalf()
 	return text
 }
 

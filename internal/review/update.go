@@ -1,7 +1,13 @@
 package review
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
 	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
 // Update is what is new since the user last decided. The new findings are marked among the page's.
@@ -10,7 +16,7 @@ type Update struct {
 	Headline Line
 	// News has a line for each thing that is new, most serious first: permissions, and hooks added or taken out.
 	News []Line
-	// Others are the lesser changes to what is declared, for one step down.
+	// Others are the lesser changes to what is declared, each said once.
 	Others []string
 	// Meanwhile says which version runs until the user decides, and may be empty.
 	Meanwhile string
@@ -18,18 +24,101 @@ type Update struct {
 	Files []File
 	// Change is the comparison itself.
 	Change Change
+	// Err is why the files could not be compared. The Headline says so too.
+	Err error
 }
 
 // UpdateOf compares a plugin with what was last approved, or else with its previous version.
 func UpdateOf(plugin *engine.Plugin, findings []FindingGroup) *Update {
-	change, _ := Compare(plugin)
-	update := &Update{Change: change, Others: change.Declared, Meanwhile: WhichPackageRuns(plugin)}
-	update.Headline = Line{"Changed since " + Version(change.Baseline), Caution}
-	for _, more := range change.AsksForMore {
-		update.News = append(update.News, Line{more, Danger})
+	change, err := Compare(plugin)
+	update := &Update{Change: change, Err: err, Meanwhile: WhichPackageRuns(plugin)}
+	update.News = slices.Concat(onceEach(change.gains, Danger), addedLines(change.added))
+	if len(change.removed) > 0 {
+		update.News = append(update.News, Line{"Takes out " + firstFew(5, change.removed), Caution})
 	}
-	for _, file := range change.Files {
-		update.Files = append(update.Files, File{Path: file.Path, InPackage: file.is.Path, Change: file.Kind, Runs: len(file.RunBy) > 0, Read: file.Diff})
+	update.Others = slices.Concat(each(onceEach(change.adjustments, Plain), func(line Line) string { return line.Words }), change.general)
+	update.Files = each(change.Files, func(file FileChange) File {
+		return File{Path: file.Path, InPackage: cmp.Or(file.is.Path, file.was.Path), Change: file.Kind, Runs: file.runs, Read: file.Diff}
+	})
+	update.Headline = headlineOf(plugin, change, findings)
+	if err != nil {
+		update.Headline = Line{"Its files cannot be compared with the earlier version, so anything may have changed: " + Cause(err), Danger}
 	}
 	return update
+}
+
+// headlineOf never calls an update harmless: code that has changed can do all that its permissions allow.
+func headlineOf(plugin *engine.Plugin, change Change, findings []FindingGroup) Line {
+	var clauses []string
+	tone := Caution
+	if len(change.AsksForMore) > 0 {
+		clauses, tone = append(clauses, "it asks for more"), Danger
+	}
+	code := "code that runs has changed"
+	if change.unconfinedCodeChanged {
+		code, tone = "code that runs with all your rights has changed", Danger
+	}
+	switch {
+	case change.runningCodeChanged:
+		clauses = append(clauses, code)
+	case change.CodeChanged:
+		clauses = append(clauses, "files that its code may use have changed")
+	}
+	if acts := newActs(findings); len(acts) > 0 {
+		clauses, tone = append(clauses, "it now "+firstFew(2, acts)), Danger
+	}
+	since := "Since " + nameBeside(change.Baseline, plugin.Package) + ", "
+	switch {
+	case len(clauses) > 0:
+		return Line{since + series(clauses) + ".", tone}
+	case change.IsEmpty():
+		return Line{since + "nothing has changed.", Plain}
+	case len(change.adjustments)+len(change.general) > 0 || change.removesCode:
+		return Line{since + "its set-up has changed. Its code is the same, and it asks for nothing new.", Caution}
+	case change.instructionsChanged:
+		return Line{since + "only text has changed, including its instructions for the model. Its code and permissions are the same.", Plain}
+	}
+	return Line{since + "only text has changed. Its code and permissions are the same.", Plain}
+}
+
+// newActs names the kinds of finding that the update adds to, as in "reads credentials".
+func newActs(findings []FindingGroup) (acts []string) {
+	for _, group := range findings {
+		switch {
+		case group.New == len(group.Places):
+			acts = append(acts, uncapitalised(group.Title))
+		case group.New > 0:
+			acts = append(acts, uncapitalised(group.Title)+" in "+Count(group.New, "new place"))
+		}
+	}
+	return acts
+}
+
+// addedLines has a line for each new hook, and one for the other new parts of each kind.
+func addedLines(added []engine.Capability) []Line {
+	type likeness struct {
+		kind          manifest.Kind
+		runs, touches string
+	}
+	groups := groupBy(added, func(c engine.Capability) likeness {
+		if c.Hook != nil {
+			return likeness{c.Kind, Runs(c.Capability), Touches(c)}
+		}
+		return likeness{kind: c.Kind, touches: Touches(c)}
+	})
+	return each(groups, func(same []engine.Capability) Line {
+		c := same[0]
+		ids := each(same, func(c engine.Capability) string { return safetext.Line(c.ID) })
+		parts := []string{"Adds the " + Kind(c.Kind) + agreeing(len(same), " ", "s ") + firstFew(3, ids)}
+		if c.Hook != nil {
+			parts[0] += ", which " + agreeing(len(same), "runs ", "run ") + uncapitalised(whenAny(same))
+		}
+		line := Line{strings.Join(append(parts, Touches(c)), ". "), Caution}
+		if c.Reach.Unconfined {
+			line.Tone = Danger
+		} else if !c.NeedsReview {
+			line.Tone = Plain
+		}
+		return line
+	})
 }

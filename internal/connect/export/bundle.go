@@ -128,7 +128,7 @@ func (b *bundle) text(c engine.Capability) string {
 	b.err = cmp.Or(b.err, err)
 	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
 	filled := b.expand(text)
-	if !c.NeedsReview && len(manifest.WaysToRunCode(filled)) > 0 {
+	if c.Prompt != nil && !c.Prompt.Covers(filled) {
 		b.config.Note("the placeholders of %s are not filled, since they would make it run code with no review", c.Name())
 		return strings.ReplaceAll(text, "${", "$ {") // Nor may the agent fill them.
 	}

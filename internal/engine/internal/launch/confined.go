@@ -150,7 +150,7 @@ func isUnconfinedGuard(decision trustdb.Decision) bool {
 }
 
 func hasUnconfinedPart(plugin *manifest.Plugin) bool {
-	runsCode := func(prompt manifest.Prompt) bool { return len(prompt.RunsCode) > 0 }
+	runsCode := func(prompt manifest.Prompt) bool { return len(prompt.RunsCode) > 0 && !prompt.OnlyReads() }
 	isUnconfined := func(part manifest.AgentPart) bool {
 		return reach.Of(plugin, manifest.Capability{AgentPart: &part}, reach.Choices{}).Unconfined
 	}
