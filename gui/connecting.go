@@ -59,14 +59,15 @@ func (w *Window) outcome(a connect.State, result connect.Result) fyne.CanvasObje
 	for i, step := range result.Steps {
 		steps = append(steps, kit.TopRow(6, kit.Text(fmt.Sprint(i+1, ".")).Strong(), kit.Grow(w.fixLine(a, step, kit.Plain))))
 	}
-	diffs, files := fileSet{title: "Changes to " + a.Title}, []string(nil)
+	var diffs []*fileEntry
+	var files []string
 	for _, change := range result.Changes {
 		path := w.shorten(safetext.Line(change.Path))
 		files = append(files, path+" ("+changeWords[change.Action]+")")
 		if len(change.Diff) > 0 {
-			diffs.entries = append(diffs.entries, fileEntry{path: path, change: changeWords[change.Action], read: func() review.Text {
+			diffs = append(diffs, entryOf(review.File{Path: path, Change: changeWords[change.Action], Read: func() review.Text {
 				return review.Text{Lines: each(change.Diff, safetext.Block)}
-			}})
+			}}))
 		}
 	}
 	verb := " changed"
@@ -75,11 +76,11 @@ func (w *Window) outcome(a connect.State, result connect.Result) fyne.CanvasObje
 	}
 	heading := review.Count(len(files), "file") + verb
 	toDo := append([]fyne.CanvasObject{kit.Text("Still to do").Strong().In(kit.Accent)}, steps...)
-	seeDiff := kit.NewButton("See the diff", func() { w.browse(diffs, diffs.entries[0]) })
+	seeDiff := kit.NewButton("See the diff", func() { w.browse("Changes to "+a.Title, diffs, diffs[0]) })
 	return kit.Column(8,
 		optional(len(steps) > 0, kit.Callout(kit.Accent, toDo...)),
 		w.notes(result.Notes),
-		kit.Row(8, kit.Grow(kit.Text(heading).Strong().Clip()), optional(len(diffs.entries) > 0, seeDiff)),
+		kit.Row(8, kit.Grow(kit.Text(heading).Strong().Clip()), optional(len(diffs) > 0, seeDiff)),
 		bullets(kit.Document, kit.Muted, files))
 }
 

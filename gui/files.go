@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"math"
 	"path"
 	"strings"
 
@@ -8,33 +9,78 @@ import (
 
 	"github.com/tenterhook/tenterhook/gui/internal/code"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
-	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
 )
 
-// previewRows is how much of a file a review page shows in place.
-const previewRows = 40
-
-// about says how a file has changed, and what runs it.
-func (f fileEntry) about() kit.Mark {
-	words := f.change
-	if len(f.runBy) == 0 {
-		return kit.Mark{Glyph: kit.Document, Tone: kit.Muted, Word: sentence(words)}
-	}
-	if words != "" {
-		words += ", and "
-	}
-	return kit.Mark{Glyph: kit.Play, Tone: kit.Accent, Word: sentence(words + "run by " + strings.Join(f.runBy, ", "))}
+// fileEntry is a row of a browser: a file, a diff, or a place in one.
+type fileEntry struct {
+	review.File
+	// name and about are the row's two lines, and note stands above the code.
+	name, about, note string
+	glyph             kit.Glyph
+	tone              kit.Tone
+	spot              code.Spot
+	// diff, if set, is shown in place of the file when it has the spot.
+	diff *review.File
 }
 
-func (f fileEntry) heading(beside fyne.CanvasObject) fyne.CanvasObject {
-	about := f.about()
-	name := kit.Column(0, kit.Mono(f.path).Wrap(), optional(about.Word != "", kit.Small(about.Word).In(about.Tone).Clip()))
-	return kit.On(&kit.Panel{Fill: kit.Inset, Radius: 7}, kit.Pad(12, 6, kit.Row(9, kit.NewIcon(about.Glyph, about.Tone, 16), kit.Grow(name), beside)))
+func entryOf(file review.File) *fileEntry {
+	mark, folder := fileMark(file), path.Dir(file.Path)+"/"
+	if folder == "./" {
+		folder = "Top folder"
+	}
+	return &fileEntry{File: file, name: path.Base(file.Path), about: folder, note: mark.Word, glyph: mark.Glyph, tone: mark.Tone}
+}
+
+// fileMark says how a file has changed, and whether it runs.
+func fileMark(file review.File) kit.Mark {
+	change := sentence(file.Change)
+	if file.Change == "mode" {
+		change = "Permissions changed"
+	}
+	switch {
+	case !file.Runs:
+		return kit.Mark{Glyph: kit.Document, Tone: kit.Muted, Word: change}
+	case change != "":
+		change += ", and it can run"
+	}
+	return kit.Mark{Glyph: kit.Play, Tone: kit.Accent, Word: change}
+}
+
+func fileHeading(file review.File, about kit.Mark, beside fyne.CanvasObject) fyne.CanvasObject {
+	name := kit.Column(0, kit.Mono(file.Path).Wrap(), optional(about.Word != "", kit.Small(about.Word).In(about.Tone).Wrap()))
+	row := kit.Row(9, kit.NewIcon(about.Glyph, about.Tone, 16), kit.Grow(name), beside)
+	return kit.On(&kit.Panel{Fill: kit.Inset, Radius: 7}, kit.Pad(12, 6, row))
+}
+
+// content is a file or a diff, coloured.
+type content struct {
+	review.Text
+	lines []code.Line
+}
+
+// load reads the disk, and colours at most so many lines.
+func load(file review.File, most int) content {
+	text := file.Read()
+	shown := text.Lines[:min(len(text.Lines), most)]
+	if file.Change != "" {
+		return content{text, code.ParseDiff(file.Path, shown, text.Before, text.After)}
+	}
+	return content{text, code.Parse(file.Path, shown)}
+}
+
+func (f *fileEntry) load() content {
+	if f.diff != nil {
+		if diff := load(*f.diff, math.MaxInt); code.Has(diff.lines, f.spot) {
+			return diff
+		}
+	}
+	return load(f.File, math.MaxInt)
 }
 
 func (c content) notes() fyne.CanvasObject {
 	if len(c.Notes)+len(c.lines) == 0 {
-		return kit.Pad(12, 8, kit.Text("It is empty.").In(kit.Muted))
+		return kit.Pad(12, 8, kit.Text("This file is empty.").In(kit.Muted))
 	}
 	tone := kit.Caution
 	if len(c.Notes) > 0 && strings.HasPrefix(c.Notes[0], "A WebAssembly") {
@@ -43,86 +89,62 @@ func (c content) notes() fyne.CanvasObject {
 	return optional(len(c.Notes) > 0, kit.Pad(12, 8, bullets(kit.Info, tone, c.Notes)))
 }
 
-// filePreview is the start of a file or a diff, within a page.
-func (w *Window) filePreview(set fileSet, i int) fyne.CanvasObject {
-	entry, start := set.entries[i], set.previews[i]
-	open := optional(len(start.lines) > 0, kit.NewButton("Open", func() { w.browse(set, entry) }))
-	return kit.Frame(kit.Column(0, entry.heading(open), start.notes(), optional(len(start.lines) > 0, kit.Pad(0, 5, code.Excerpt(start.lines, previewRows)))))
-}
-
-func (w *Window) browseButton(set fileSet) fyne.CanvasObject {
-	if len(set.entries) == 0 {
-		return nil
-	}
-	return kit.NewButton("Browse", func() { w.browse(set, set.entries[0]) })
-}
-
-// browsePlugin opens a plugin's files, at that of a capability if one is given.
-func (w *Window) browsePlugin(plugin *engine.Plugin, at ...engine.Capability) {
-	attempt(w, func() (fileSet, error) { return filesOf(plugin, at) }, func(set fileSet, err error) {
-		if w.succeeded("Its files cannot be read", err) && len(set.entries) > 0 {
-			w.browse(set, set.entries[0])
-		}
-	})
-}
-
-// browser shows every line of any file in a set.
+// browser shows every line of any of some entries.
 type browser struct {
 	w      *Window
 	dialog *kit.Dialog
-	list   *kit.List[fileEntry]
+	list   *kit.List[*fileEntry]
 	top    *fyne.Container
 	source *code.View
-	path   string
+	chosen *fileEntry
 	shown  content
 }
 
-func (w *Window) browse(set fileSet, first fileEntry) {
-	b := &browser{w: w, top: kit.Column(0), source: code.NewView()}
+func (w *Window) browse(title string, entries []*fileEntry, first *fileEntry) {
+	b := &browser{w: w, top: kit.Column(0, kit.Pad(12, 8, kit.Text("Reading the file…").In(kit.Muted))), source: code.NewView()}
 	b.list = kit.NewList(newFileRow, b.open)
 	b.list.HideSeparators = true
 	var search *kit.Entry
-	search = kit.NewSearch("Find a file", func() {
+	search = kit.NewSearch("Filter", func() {
 		query := search.Text
-		background(w, func() []fileEntry {
-			return where(set.entries, func(f fileEntry) bool { return matches(query, f.path) })
-		}, func(found []fileEntry) {
+		background(w, func() []*fileEntry {
+			return where(entries, func(f *fileEntry) bool { return matches(query, f.Path, f.name) })
+		}, func(found []*fileEntry) {
 			if query == search.Text {
 				b.list.Set(found)
 				b.list.Mark(b.isOpen)
 			}
 		})
 	})
-	b.list.Set(set.entries)
-	body := kit.Panes(12, kit.Wide(216, kit.Column(8, search, kit.Grow(b.list))), kit.Grow(kit.Frame(kit.Column(0, b.top, kit.Grow(kit.Pad(0, 5, b.source))))))
-	b.dialog = w.openLarge(set.title, body, kit.NewButton("Copy the text", func() { w.app.Clipboard().SetContent(strings.Join(b.shown.Lines, "\n")) }))
+	b.list.Set(entries)
+	body := kit.Panes(12, optional(len(entries) > 1, kit.Wide(232, kit.Column(8, search, kit.Grow(b.list)))),
+		kit.Grow(kit.Frame(kit.Column(0, b.top, kit.Grow(kit.Pad(0, 5, b.source))))))
+	copier := kit.NewButton("Copy the text", func() { w.app.Clipboard().SetContent(strings.Join(b.shown.Lines, "\n")) })
+	b.dialog = w.openLarge(title, body, copier)
+	b.dialog.OnTurn = b.source.Turn
 	b.open(first)
 }
 
-func (b *browser) isOpen(f fileEntry) bool { return f.path == b.path }
+func (b *browser) isOpen(entry *fileEntry) bool { return entry == b.chosen }
 
-func (b *browser) open(entry fileEntry) {
-	b.path = entry.path
+func (b *browser) open(entry *fileEntry) {
+	b.chosen = entry
 	b.list.Mark(b.isOpen)
 	background(b.w, entry.load, func(loaded content) {
 		if b.isOpen(entry) {
 			b.shown = loaded
-			kit.Fill(b.top, entry.heading(nil), loaded.notes())
+			kit.Fill(b.top, fileHeading(entry.File, kit.Mark{Glyph: entry.glyph, Tone: entry.tone, Word: entry.note}, nil), loaded.notes())
 			b.dialog.Fit()
-			b.source.Set(loaded.lines, code.Spot{})
+			b.source.Set(loaded.lines, entry.spot)
 		}
 	})
 }
 
-func newFileRow() *kit.Recycled[fileEntry] {
-	icon, name, folder := kit.NewIcon("", kit.Plain, 15), kit.Text("").Clip(), kit.Small("").Clip()
-	return kit.Recycle(kit.Pad(8, 2, kit.Row(8, icon, kit.Grow(kit.Column(0, name, folder)))), func(f fileEntry) {
-		about := f.about()
-		icon.Set(about.Glyph, about.Tone)
-		name.Set(path.Base(f.path))
-		folder.Set(path.Dir(f.path) + "/")
-		if folder.String() == "./" {
-			folder.Set("top folder")
-		}
+func newFileRow() *kit.Recycled[*fileEntry] {
+	icon, name, about := kit.NewIcon("", kit.Plain, 15), kit.Text("").Clip(), kit.Small("").Elide()
+	return kit.Recycle(kit.Pad(8, 2, kit.Row(8, icon, kit.Grow(kit.Column(0, name, about)))), func(f *fileEntry) {
+		icon.Set(f.glyph, f.tone)
+		name.Set(f.name)
+		about.Set(f.about)
 	})
 }

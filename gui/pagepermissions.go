@@ -1,6 +1,7 @@
 package gui
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tenterhook/tenterhook/internal/engine"
@@ -11,10 +12,10 @@ import (
 // This file ties a review page to its switches. A hook that waits keeps a change
 // for its approval, and an approved one gets it at once.
 
-func (p *reviewPage) sheet() review.Sheet { return review.SheetOf(each(p.cards, (*card).offered)) }
+func (p *reviewPage) sheet() review.Sheet { return review.SheetOf(p.offered()) }
 
 func (p *reviewPage) editPermissions(edit review.Edit) {
-	if !p.open() {
+	if !p.isSteady() {
 		return
 	}
 	// The edit was made up when its switch was drawn, and a hook may have been approved since.
@@ -26,6 +27,7 @@ func (p *reviewPage) editPermissions(edit review.Edit) {
 	if slices.ContainsFunc(edit.Hooks, engine.Capability.IsApproved) {
 		p.w.saveEdit(edit, nil)
 	}
+	p.holdsSwitches = true
 	p.w.redraw()
 }
 
@@ -41,19 +43,32 @@ func (p *reviewPage) answerRequest(edit review.Edit) {
 
 // draft makes an edit for all the hooks that are not approved, or for none.
 func (p *reviewPage) draft(edit review.Edit) error {
-	drafts := map[*card]trustdb.Terms{}
-	for _, c := range p.cards {
-		if c.IsApproved() || !c.IsProcessHook() || !edit.Concerns(c.Capability) {
+	drafts := map[string]trustdb.Terms{}
+	for _, c := range p.offered() {
+		if c.IsApproved() || !c.IsProcessHook() || !edit.Concerns(c) {
 			continue
 		}
-		terms, err := edit.Draft(c.offered())
+		terms, err := edit.Draft(c)
 		if err != nil {
 			return err
 		}
-		drafts[c] = terms
+		drafts[c.StableID()] = terms
 	}
-	for c, terms := range drafts {
-		c.terms = terms
-	}
+	maps.Copy(p.drafts, drafts)
 	return nil
+}
+
+// showRunningPermissions has the switches of the version in use, since those on the page are for an update that waits.
+func (w *Window) showRunningPermissions(id string) {
+	view := w.newPermissionsView(nil)
+	dialog := w.inform("The current version of "+id, view.view)
+	follow := func() {
+		if plugin := w.state.plugin(id); plugin != nil {
+			view.set(plugin, review.RunningSheet(plugin), false)
+			dialog.Fit()
+		}
+	}
+	view.edit = func(edit review.Edit) { w.saveEdit(edit, func() { w.reload(follow) }) }
+	view.drawnAgain = dialog.Fit
+	follow()
 }

@@ -10,8 +10,6 @@ import (
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
-	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
 // newPluginList is the left pane of Review and Plugins.
@@ -32,15 +30,6 @@ func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Pl
 	return list
 }
 
-// pluginHeading says which package a page is about.
-func (w *Window) pluginHeading(p *engine.Plugin, badges ...fyne.CanvasObject) fyne.CanvasObject {
-	about := strings.Join([]string{"Version " + safetext.Line(p.Definition.Version), string(p.Definition.Format) + " format", "digest " + review.ShortHash(p.Digest)}, "  ·  ")
-	return kit.Column(3,
-		kit.TopRow(10, kit.Grow(kit.Title(p.ID).Wrap()), kit.Pad(0, 4, kit.Row(6, badges...))),
-		optional(p.Definition.Description != "", kit.Text(safetext.Line(p.Definition.Description)).Wrap()),
-		kit.Small(about).Wrap(), kit.Small("From "+w.shorten(safetext.Line(p.Source))).Wrap())
-}
-
 // optional is an item, or nil for a layout to leave out.
 func optional(present bool, item fyne.CanvasObject) fyne.CanvasObject {
 	if !present {
@@ -59,13 +48,15 @@ func textFact(name, text string) fyne.CanvasObject {
 	return optional(text != "", fact(name, kit.Text(text).Wrap()))
 }
 
-// bullets lists escaped lines, and counts those past the first few dozen.
+// bullets lists escaped lines.
 func bullets(glyph kit.Glyph, tone kit.Tone, lines []string) fyne.CanvasObject {
+	return limited(lines, func(line string) fyne.CanvasObject { return kit.Bullet(glyph, tone, kit.Text(line)) })
+}
+
+// limited draws the first few dozen of some lines, and counts the rest. It is nil if there are none.
+func limited[T any](lines []T, draw func(T) fyne.CanvasObject) fyne.CanvasObject {
 	const most = 40
-	var items []fyne.CanvasObject
-	for _, line := range lines[:min(len(lines), most)] {
-		items = append(items, kit.Bullet(glyph, tone, kit.Text(line)))
-	}
+	items := each(lines[:min(len(lines), most)], draw)
 	if len(lines) > most {
 		items = append(items, kit.Text(fmt.Sprintf("… and %d more that are not shown", len(lines)-most)).Strong())
 	}

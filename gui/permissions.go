@@ -23,6 +23,8 @@ type permissionsView struct {
 	// edit makes a change, once the user has confirmed it if that is needed.
 	edit  func(review.Edit)
 	trial *exampleTrial
+	// drawnAgain is called when its height may have changed.
+	drawnAgain func()
 
 	sheet review.Sheet
 	// beyond tells of the parts that no switch binds.
@@ -38,7 +40,7 @@ type permissionsView struct {
 }
 
 func (w *Window) newPermissionsView(edit func(review.Edit)) *permissionsView {
-	v := &permissionsView{w: w, view: kit.Column(12), edit: edit}
+	v := &permissionsView{w: w, view: kit.Column(12), edit: edit, drawnAgain: w.relayout}
 	v.trial = newExampleTrial(v)
 	v.view.Hide()
 	return v
@@ -85,7 +87,7 @@ func (v *permissionsView) draw() {
 			surface.Focus(v.switches[id])
 		}
 	}
-	v.w.relayout()
+	v.drawnAgain()
 }
 
 func (v *permissionsView) hookChooser() *kit.Button {

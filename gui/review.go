@@ -26,17 +26,17 @@ type reviewScreen struct {
 
 func newReviewScreen(w *Window) screen {
 	s := &reviewScreen{w: w, summary: kit.Text("").In(kit.Muted).Clip(), detail: kit.Grow(nil)}
-	s.list = w.newPluginList(func(p *engine.Plugin) { s.open(p.ID, nil) })
+	s.list = w.newPluginList(func(p *engine.Plugin) { s.open(p.ID) })
 	s.frame = newEither(listAndDetail(kit.Column(0, kit.Title(reviewName), s.summary), s.list, nil, s.detail))
 	return s
 }
 
 func (s *reviewScreen) view() fyne.CanvasObject { return s.frame.view }
+func (s *reviewScreen) openPage() *reviewPage   { return s.page }
 
-// waitingCount counts each capability and request that waits, and each update.
-func (w *Window) waitingCount() int { return w.state.waitingTotal() + len(w.updates) }
+func (w *Window) waitingCount() int { return w.state.waitingTotal() }
 
-func (w *Window) waits(id string) bool { return w.state.waitingOf(id) > 0 || w.updates[id] != nil }
+func (w *Window) waits(id string) bool { return w.state.toReview[id] }
 
 func (s *reviewScreen) update() {
 	w := s.w
@@ -49,24 +49,24 @@ func (s *reviewScreen) update() {
 	isOpen := func(p *engine.Plugin) bool { return s.page != nil && s.page.plugin.ID == p.ID }
 	s.list.Set(where(w.state.plugins, func(p *engine.Plugin) bool { return w.waits(p.ID) || isOpen(p) }))
 	s.list.Mark(isOpen)
-	if s.summary.Set("Nothing waits"); w.waitingCount() > 0 {
-		s.summary.Set(fmt.Sprint(w.waitingCount(), " waiting for you"))
-	}
+	s.summary.Set(review.ToReviewInWords(w.waitingCount()))
+	seePlugins := kit.NewButton("See your plugins", func() { w.show(pluginsName) })
+	checkUpdates := kit.NewButton("Check for updates", w.checkUpdates)
 	switch {
 	case s.page != nil:
 		s.frame.showContent()
 	case len(s.list.Items()) > 0:
 		s.frame.showContent()
-		kit.Fill(s.detail, kit.Empty(kit.Inbox, "Something new waits for you", "Nothing runs, or gets a permission, until you say so.",
+		kit.Fill(s.detail, kit.Empty(kit.Inbox, "There is something new to review", "No hook runs, or gets a permission, until you say so.",
 			kit.NewButton("Start the review", s.openNext).Primary()))
 	case len(w.state.plugins) == 0:
 		s.frame.instead(fmt.Sprint("welcome", w.samples), w.welcome)
 	case w.checkup.unconnected():
-		s.frame.showEmpty(kit.Link, "Nothing waits for review", "No agent is connected yet, so what you approve guards nothing.",
-			kit.NewButton(connectVerb, func() { w.show(agentsName) }).Primary(), kit.NewButton("See your plugins", func() { w.show(pluginsName) }), kit.NewButton("Check for updates", w.checkUpdates))
+		s.frame.showEmpty(kit.Link, review.ToReviewInWords(0), "No agent is connected yet, so the hooks that you approve do not run.",
+			kit.NewButton(connectVerb, func() { w.show(agentsName) }).Primary(), seePlugins, checkUpdates)
 	default:
-		s.frame.showEmpty(kit.Tick, "Nothing waits for review", "New and changed hooks appear here, and do not run until you approve them.",
-			kit.NewButton("See your plugins", func() { w.show(pluginsName) }), kit.NewButton("Check for updates", w.checkUpdates))
+		s.frame.showEmpty(kit.Tick, review.ToReviewInWords(0), "New and changed hooks appear here, and do not run until you approve them.",
+			seePlugins, checkUpdates)
 	}
 }
 
@@ -88,44 +88,48 @@ func (s *reviewScreen) next() *engine.Plugin {
 
 func (s *reviewScreen) openNext() {
 	if next := s.next(); next != nil {
-		s.open(next.ID, nil)
+		s.open(next.ID)
 		return
 	}
+	s.page.stopReading()
 	s.page = nil
 	s.w.redraw()
 }
 
-// open shows a plugin's capabilities that pass pick. With no pick, it shows its
-// update, or else what waits, or else all that takes a decision.
-func (s *reviewScreen) open(id string, pick func(engine.Capability) bool) {
+func (s *reviewScreen) open(id string) {
 	plugin := s.w.state.plugin(id)
 	if plugin == nil {
 		s.openNext()
 		return
 	}
-	var update *engine.Candidate
-	shown := review.Shown(plugin)
-	switch {
-	case pick != nil:
-		shown = where(plugin.Capabilities, pick)
-	case s.w.updates[id] != nil:
-		update = s.w.updates[id]
-		plugin, shown = update.Plugin, where(update.Capabilities, engine.Capability.Reviewable)
-	}
-	s.page = newReviewPage(s, plugin, update, shown)
+	s.page.stopReading()
+	s.page = s.w.newReviewPage(s, plugin)
 	kit.Fill(s.detail, s.page.view)
 	s.w.redraw()
 }
 
-// review goes to a plugin's page, or with some capabilities to those alone.
-func (w *Window) review(id string, only ...engine.Capability) {
-	var pick func(engine.Capability) bool
-	if len(only) > 0 {
-		pick = func(c engine.Capability) bool { return slices.ContainsFunc(only, sameAs(c)) }
+func (s *reviewScreen) reopen() { s.open(s.page.plugin.ID) }
+
+func (s *reviewScreen) manage(*engine.Plugin) fyne.CanvasObject { return nil }
+
+func (s *reviewScreen) onward(id string) (label string, step func()) {
+	w := s.w
+	switch next, progress := s.next(), w.headway(); {
+	case next != nil && next.ID != id:
+		return "Next plugin", s.openNext
+	case next != nil:
+		return "", nil // It has a request to answer.
+	case progress.approved && !progress.connected:
+		return connectVerb, func() { w.show(agentsName) }
 	}
-	w.show(reviewName).(*reviewScreen).open(id, pick)
+	return "Done", s.openNext
 }
 
-func sameAs(c engine.Capability) func(engine.Capability) bool {
-	return func(other engine.Capability) bool { return other.Kind == c.Kind && other.ID == c.ID }
+// review goes to a plugin's page, and opens the details of any capabilities that are given.
+func (w *Window) review(id string, details ...engine.Capability) {
+	s := w.show(reviewName).(*reviewScreen)
+	s.open(id)
+	if len(details) > 0 && s.page != nil {
+		s.page.showParts(details)
+	}
 }

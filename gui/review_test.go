@@ -160,10 +160,11 @@ func TestANewPageTakesNoDecisionAtFirst(t *testing.T) {
 	u.build()
 	u.w.settleTime = time.Hour
 	u.w.start()
-	u.until(func() bool { return strings.Contains(u.text(), "in the package") })
+	u.until(func() bool { return strings.Contains(u.text(), "The package") })
 	page := u.w.built[reviewName].(*reviewScreen).page
 	test.Tap(u.find("Approve"))
-	if page.approveAll(); page.busy {
+	page.press(review.Approve)
+	if page.busy {
 		t.Fatal("the page began a decision before the user could have read it")
 	}
 }

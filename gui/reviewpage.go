@@ -1,7 +1,8 @@
 package gui
 
 import (
-	"fmt"
+	"context"
+	"encoding/json"
 	"slices"
 
 	"fyne.io/fyne/v2"
@@ -9,299 +10,182 @@ import (
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
-// reviewPage is one package as it was when the user opened it. A later change
-// alters a status or disables a button where it stands, and moves nothing.
-type reviewPage struct {
-	w      *Window
-	screen *reviewScreen
-	plugin *engine.Plugin
-	// candidate is set when the package is an update that is not installed yet.
-	candidate   *engine.Candidate
-	reviewer    *review.Reviewer
-	cards       []*card
-	settings    *settingsView
-	permissions *permissionsView
-	requests    *requestsView
-	// ready is whether all of it has been on screen long enough to be meant.
-	ready, busy bool
-
-	view, body                  *fyne.Container
-	note                        markLine
-	reach                       *kit.Badge
-	next, keep, reject, approve *kit.Button
+// pageHost is the screen that a page is on.
+type pageHost interface {
+	// reopen replaces the page with a fresh one of the same plugin.
+	reopen()
+	// onward is the step that follows a page on which nothing waits. Its label is empty if there is none.
+	onward(id string) (label string, step func())
+	// manage has the controls beneath a page's heading, and may be nil.
+	manage(plugin *engine.Plugin) fyne.CanvasObject
 }
 
-func newReviewPage(s *reviewScreen, plugin *engine.Plugin, candidate *engine.Candidate, shown []engine.Capability) *reviewPage {
-	w := s.w
-	p := &reviewPage{w: w, screen: s, plugin: plugin, candidate: candidate, reviewer: review.New(plugin, w.options.Env), note: newMarkLine()}
-	for _, c := range shown {
-		p.cards = append(p.cards, &card{page: p, Capability: c, terms: c.Terms, describedOn: c.Terms.String()})
-	}
-	p.settings, p.permissions, p.requests = w.newSettingsView(), w.newPermissionsView(p.editPermissions), w.newRequestsView(p.answerRequest)
-	p.reach = kit.NewBadge(widestReach(shown))
-	p.next, p.reject, p.approve = kit.NewButton("Next", p.moveOn), kit.NewButton("Reject", p.rejectAll), kit.NewButton("Approve", p.approveAll).Primary()
-	p.keep = kit.NewButton("Reject update", p.rejectUpdate)
-	var badges []fyne.CanvasObject
-	if len(shown) > 0 {
-		badges = append(badges, p.reach.Container)
-	}
-	if candidate != nil {
-		p.reject.Text, p.approve.Text, badges = "Not now", "Approve update", append(badges, kit.NewBadge(updateMark).Container)
-	} else if len(shown) > 1 {
-		// The count is in the note, so that the buttons keep their size and place.
-		p.reject.Text, p.approve.Text = "Reject all", "Approve all"
-	}
-	p.body = kit.Column(12, w.pluginHeading(plugin, badges...))
-	footer := kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Row(8, kit.Grow(p.note.view), p.next, p.keep, p.reject, p.approve)))
-	scroller := readable(p.body)
-	p.view = kit.Column(0, kit.Grow(scroller), kit.Rule(), footer)
+// reviewPage draws a [review.Page], in Review and in Plugins. It is about one package: decisions
+// and terms are followed as they change, but another package only marks it as out of date.
+type reviewPage struct {
+	w    *Window
+	host pageHost
+	// plugin is the latest reading that has the package and the hashes that the page opened with.
+	plugin *engine.Plugin
+	// drafts are the terms that the user has chosen and not yet approved, by stable id.
+	drafts map[string]trustdb.Terms
 
-	isOpen := func() bool { return s.page == p }
-	background(w, func() dossier { return readDossier(p.reviewer, plugin, candidate, shown) }, func(d dossier) {
-		if isOpen() {
-			w.gradually(scroller, p.body, p.sections(d), isOpen, func() {
-				w.after(0, w.relayout)
-				w.after(w.settleTime, func() {
-					p.ready = true
-					p.update()
-				})
-			})
-		}
+	// heading and content are nil until they have been read.
+	heading *review.Heading
+	content *pageContent
+	// askedFor names the standing that was last read or is being read, and cancel is nil unless it is being read.
+	askedFor string
+	cancel   context.CancelFunc
+	// whenRead, if set, is called once the content is on screen.
+	whenRead func()
+	// busy is whether a decision is being saved. holds counts the recent changes to the page that a click may not have meant.
+	busy  bool
+	holds int
+	// holdsSwitches is whether the user has just used a switch, which must then stay where it is.
+	holdsSwitches bool
+
+	view, scroller *fyne.Container
+	sections       pageSections
+	settings       *settingsView
+	permissions    *permissionsView
+	requests       *requestsView
+	footer         *pageFooter
+	// details is the dialog of a hook, if one is open.
+	details *partDialog
+}
+
+// pageContent is all that a page needs from the disk.
+type pageContent struct {
+	review.Page
+	// previews are the starts of the first diffs or, if there are none, of the files that run first.
+	previews []preview
+}
+
+func (w *Window) newReviewPage(host pageHost, plugin *engine.Plugin) *reviewPage {
+	p := &reviewPage{w: w, host: host, plugin: plugin, drafts: map[string]trustdb.Terms{}, settings: w.newSettingsView()}
+	p.permissions, p.requests, p.footer = w.newPermissionsView(p.editPermissions), w.newRequestsView(p.answerRequest), newPageFooter(p)
+	p.scroller = readable(p.newBody())
+	p.view = kit.Column(0, kit.Grow(p.scroller), kit.Rule(), p.footer.view)
+	background(w, func() review.Heading { return review.HeadingOf(plugin) }, func(heading review.Heading) {
+		p.heading = &heading
+		w.redraw()
 	})
 	return p
 }
 
-// sections are in the order of reading: what is new, what each part does, the files.
-func (p *reviewPage) sections(d dossier) (items []func() fyne.CanvasObject) {
-	add := func(item fyne.CanvasObject) { items = append(items, func() fyne.CanvasObject { return item }) }
-	addFiles := func(files fileSet) {
-		for i := range files.previews {
-			items = append(items, func() fyne.CanvasObject { return p.w.filePreview(files, i) })
-		}
-	}
-	if d.err != nil {
-		add(kit.Callout(kit.Danger, kit.Bullet(kit.Warning, kit.Danger, kit.Text(sentence(d.err.Error())))))
-	}
-	if !p.plugin.Enabled {
-		add(kit.Callout(kit.Muted, kit.Bullet(kit.Dash, kit.Muted, kit.Text("This plugin is disabled. What you approve runs once you enable it."))))
-	}
-	add(p.requests.view)
-	if p.candidate == nil {
-		add(whichRuns(p.plugin))
-	}
-	if d.change != nil {
-		add(changeSummary(*d.change))
-		if count := len(d.changed.entries); count > 0 {
-			add(section(review.Count(count, "changed file"), p.w.browseButton(d.changed)))
-			addFiles(d.changed)
-			add(optional(count > len(d.changed.previews), kit.Text(fmt.Sprint(count-len(d.changed.previews), " more are not shown here: Browse has them all.")).In(kit.Muted).Wrap()))
-		}
-	}
-	add(p.permissions.view)
-	if d.change != nil {
-		add(optional(len(p.cards) > 0, section("What it does now")))
-	} else {
-		add(optional(len(p.sheet()) > 0, section("What it does")))
-	}
-	for i, c := range p.cards {
-		items = append(items, func() fyne.CanvasObject { return c.build(d.summaries[i]) })
-	}
-	if p.candidate == nil {
-		add(p.settings.view)
-	}
-	add(section(review.Count(len(d.files.entries), "file")+" in the package", p.w.browseButton(d.files)))
-	addFiles(d.files)
-	return items
-}
-
-func changeSummary(change review.Change) fyne.CanvasObject {
-	since := "since " + review.Version(change.Baseline)
-	tone, headline := kit.Novel, "Changed "+since+", and asks for nothing more"
-	if len(change.AsksForMore) > 0 {
-		tone, headline = kit.Caution, "Asks for more "+since
-	}
-	code := "No code has changed"
-	if change.CodeChanged {
-		code = "Its code has changed"
-	}
-	return kit.Callout(tone, kit.Text(headline).Strong().In(tone).Wrap(),
-		bullets(kit.Plus, tone, change.AsksForMore), bullets(kit.Pencil, kit.Muted, append([]string{code}, change.Declared...)))
-}
-
 // outdated reports whether the page no longer shows what a decision would be about.
 func (p *reviewPage) outdated() bool {
-	if p.candidate != nil {
-		return p.w.updates[p.plugin.ID] != p.candidate
-	}
 	now := p.w.state.plugin(p.plugin.ID)
-	return now == nil || now.Digest != p.plugin.Digest || slices.ContainsFunc(p.cards, func(c *card) bool {
-		_, current := c.in(now)
-		return !current
+	return now == nil || now.Digest != p.plugin.Digest || !slices.Equal(hashesOf(now), hashesOf(p.plugin))
+}
+
+// hashesOf leaves out what an update takes away, which is gone once that is approved.
+func hashesOf(plugin *engine.Plugin) []string {
+	kept := where(plugin.Capabilities, func(c engine.Capability) bool { return !c.Dropped })
+	return each(kept, func(c engine.Capability) string { return c.StableID() + c.Hash })
+}
+
+// offered has the plugin's capabilities on the terms that are on screen.
+func (p *reviewPage) offered() []engine.Capability {
+	return each(p.plugin.Capabilities, p.onChosenTerms)
+}
+
+func (p *reviewPage) onChosenTerms(c engine.Capability) engine.Capability {
+	terms, isDrafted := p.drafts[c.StableID()]
+	if c.IsApproved() {
+		// A change to its permissions is saved at once, so they are the ledger's.
+		terms.Confined, terms.Allow, terms.KeepRefusing = c.Terms.Confined, c.Terms.Allow, c.Terms.KeepRefusing
+	}
+	if !isDrafted || terms.String() == c.Terms.String() {
+		return c
+	}
+	return c.WithTerms(terms)
+}
+
+// standing is equal for two readings of one package whose pages would say the same.
+func (p *reviewPage) standing() string {
+	plugin := p.plugin
+	facts := []any{plugin.Enabled, plugin.Rejected, plugin.InUse.Digest, plugin.Obstacle, plugin.InUse.Obstacle, plugin.Settings}
+	for _, c := range p.offered() {
+		facts = append(facts, c.Status, c.Undecided, c.Obstacle, c.InUse().Hash, c.Active(), c.Terms.String())
+	}
+	named, _ := json.Marshal(facts) // They are plain values.
+	return string(named)
+}
+
+// read brings the content up to date with the page's standing, unless that is done or under way.
+func (p *reviewPage) read() {
+	standing := p.standing()
+	if standing == p.askedFor {
+		return
+	}
+	p.stopReading()
+	ctx, cancel := context.WithCancel(p.w.lifetime)
+	p.askedFor, p.cancel = standing, cancel
+	plugin, offered, readPage := p.plugin, p.offered(), p.w.readPage
+	background(p.w, func() *pageContent {
+		page := readPage(review.New(plugin, p.w.options.Env), ctx, offered...)
+		return &pageContent{page, previewsOf(ctx, page)}
+	}, func(content *pageContent) {
+		if ctx.Err() != nil {
+			return // It may be incomplete.
+		}
+		cancel()
+		p.cancel = nil
+		p.show(content)
 	})
 }
 
-// open reports whether the page takes a decision now.
-func (p *reviewPage) open() bool { return p.ready && !p.busy && !p.outdated() }
+// stopReading is for a page that leaves the screen. If it comes back, it reads again.
+func (p *reviewPage) stopReading() {
+	if p != nil && p.cancel != nil {
+		p.cancel()
+		p.askedFor, p.cancel = "", nil
+	}
+}
+
+func (p *reviewPage) show(content *pageContent) {
+	if p.content == nil {
+		p.hold()
+	}
+	p.content, p.heading = content, &content.Heading
+	hasMoved := kit.Track(p.scroller, p.permissions.view, p.holdsSwitches, p.w.redraw)
+	if hasMoved {
+		p.w.noteShift()
+	}
+	p.holdsSwitches = false
+	if then := p.whenRead; then != nil {
+		p.whenRead = nil
+		then()
+	}
+}
+
+// hold keeps the page from taking a decision until what is on it has been there long enough to be meant.
+func (p *reviewPage) hold() {
+	p.holds++
+	p.w.after(p.w.settleTime, func() {
+		p.holds--
+		p.w.redraw()
+	})
+}
+
+// isRead reports whether the findings are on screen, for the terms that are on screen.
+func (p *reviewPage) isRead() bool { return p.content != nil && p.cancel == nil && p.askedFor != "" }
+
+// isSteady reports whether the page takes a click now.
+func (p *reviewPage) isSteady() bool { return p.holds == 0 && !p.busy && !p.outdated() }
 
 func (p *reviewPage) update() {
-	outdated, open := p.outdated(), p.open()
-	if now := p.w.state.plugin(p.plugin.ID); p.candidate == nil && !outdated {
-		for _, c := range p.cards {
-			current, _ := c.in(now)
-			c.follow(current)
-		}
-		p.settings.set(now)
+	if !p.outdated() {
+		p.plugin = p.w.state.plugin(p.plugin.ID)
+		p.read()
 	}
-	for _, c := range p.cards {
-		c.update(open, outdated)
-		c.describeAgain()
+	p.drawSections()
+	p.footer.update()
+	if p.details != nil {
+		p.details.update()
 	}
-	requests := p.w.state.requests[p.plugin.ID]
-	p.requests.set(requests)
-	p.permissions.set(p.plugin, p.sheet(), p.candidate == nil)
-	p.reach.Set(widestReach(each(p.cards, (*card).offered)))
-	toApprove, toReject := p.covered(true), p.covered(false)
-	kit.EnableIf(p.approve, open && (p.candidate != nil || len(toApprove) > 0))
-	kit.EnableIf(p.reject, open && (p.candidate != nil || len(toReject) > 0))
-	now := p.w.state.plugin(p.plugin.ID)
-	kit.ShowIf(p.keep, p.candidate == nil && review.UpdateWaits(p.plugin))
-	kit.EnableIf(p.keep, open && now != nil && review.UpdateWaits(now))
-	waiting := len(where(p.cards, func(c *card) bool { return c.offered().Undecided }))
-	note, next := kit.Mark{Glyph: kit.Clock, Tone: kit.Muted, Word: fmt.Sprint(waiting, " waiting, not running")}, ""
-	switch {
-	case p.busy:
-		note.Word = "Saving your decision…"
-	case outdated && now == nil:
-		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It has been removed"}, "Close"
-	case outdated:
-		note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It changed after you opened it"}, "Reload"
-	case p.candidate != nil:
-		note.Word = "The installed version stays until you approve"
-	case slices.ContainsFunc(p.cards, func(c *card) bool { return c.Undecided && c.Active() }):
-		note.Word = "The approved copy still runs"
-	case waiting == 0 && len(requests) > 0:
-		note = requestsMark(len(requests))
-		if len(p.cards) == 1 {
-			// Beside a request, a bare Reject would read as its answer.
-			p.reject.SetText("Reject the " + review.Kind(p.cards[0].Kind))
-		}
-		if other := p.screen.next(); other != nil && other.ID != p.plugin.ID {
-			next = "Next"
-		}
-	case waiting == 0:
-		if note, next = (kit.Mark{Glyph: kit.Tick, Tone: kit.Good, Word: "Nothing here waits"}), "Done"; p.screen.next() != nil {
-			next = "Next"
-		} else if h := p.w.headway(); h.approved && !h.connected {
-			note, next = kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "No agent yet"}, connectVerb
-		}
-	}
-	p.note.set(note)
-	p.next.SetText(next)
-	kit.ShowIf(p.next, next != "")
-}
-
-func (p *reviewPage) moveOn() {
-	if p.outdated() {
-		p.screen.open(p.plugin.ID, nil)
-	} else if p.screen.openNext(); p.next.Text == connectVerb {
-		p.w.show(agentsName)
-	}
-}
-
-// covered are the cards that the footer's Approve, or else its Reject, decides on.
-func (p *reviewPage) covered(approve bool) []*card {
-	return where(p.cards, func(c *card) bool {
-		if p.candidate != nil {
-			return review.CoveredByUpdate(c.offered())
-		}
-		return c.takes(approve) && review.CoveredByAll(c.offered(), len(p.cards))
-	})
-}
-
-func (p *reviewPage) rejectUpdate() {
-	if !p.open() {
-		return
-	}
-	w, id := p.w, p.plugin.ID
-	p.busy = true
-	w.redraw()
-	background(w, func() error { return errorOf(w.engine.RejectUpdate(id, p.plugin.Digest)) }, func(err error) {
-		w.reload(func() {
-			p.busy = false
-			if w.succeeded("The update was not rejected", err) {
-				w.toasts.say("Kept " + review.Version(p.plugin.InUse) + " of " + id)
-				p.screen.openNext()
-			}
-			w.redraw()
-		})
-	})
-}
-
-func (p *reviewPage) approveAll() { p.approveThese(p.covered(true)) }
-
-func (p *reviewPage) rejectAll() {
-	switch {
-	case !p.open():
-	case p.candidate == nil:
-		p.decide(false, p.covered(false))
-	default:
-		p.screen.openNext()
-	}
-}
-
-// approveThese asks once more if any of them has no sandbox.
-func (p *reviewPage) approveThese(cards []*card) {
-	if !p.open() {
-		return
-	}
-	var unconfined, warnings []string
-	for _, c := range cards {
-		if review.NeedsConfirmation(c.offered()) {
-			unconfined = append(unconfined, c.ID+":  "+review.Runs(c.Capability.Capability))
-			warnings = append(warnings, where(c.warnings, func(warning string) bool { return !slices.Contains(warnings, warning) })...)
-		}
-	}
-	if len(unconfined) == 0 {
-		p.decide(true, cards)
-		return
-	}
-	p.w.confirm("Let "+p.plugin.ID+" run with no sandbox?", kit.Column(10, bullets(kit.Warning, kit.Caution, warnings), kit.Rule(), bullets(kit.Play, kit.Muted, unconfined)),
-		"Approve with no sandbox", func() { p.decide(true, cards) })
-}
-
-// decide names the digest and the hashes on screen. If they are no longer the
-// installed ones, the engine writes nothing.
-func (p *reviewPage) decide(approve bool, cards []*card) {
-	if p.busy || len(cards) == 0 && p.candidate == nil || p.candidate != nil && p.outdated() {
-		return
-	}
-	w, id := p.w, p.plugin.ID
-	options := review.AsSeen(p.plugin, each(cards, (*card).offered))
-	p.busy = true
-	if p.candidate != nil {
-		delete(w.updates, id) // It is this decision's to discard.
-	}
-	w.redraw()
-	background(w, func() error {
-		switch {
-		case p.candidate != nil:
-			defer p.candidate.Discard()
-			return errorOf(p.candidate.InstallAndApprove(w.lifetime, options))
-		case approve:
-			return errorOf(w.engine.Approve(w.lifetime, id, options))
-		}
-		return errorOf(w.engine.Reject(w.lifetime, id, options))
-	}, func(err error) {
-		w.reload(func() {
-			p.busy = false
-			if err != nil {
-				w.fail("Nothing was decided", err)
-			} else if p.candidate != nil && p.screen.page == p {
-				p.screen.open(id, nil)
-			}
-			w.redraw()
-		})
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
@@ -24,6 +25,8 @@ type (
 	liveScreen interface{ poll() }
 	// enteredScreen is told when the user comes to it.
 	enteredScreen interface{ enter() }
+	// pageScreen shows a plugin's page, which is nil while it shows none.
+	pageScreen interface{ openPage() *reviewPage }
 	// searchScreen has a field for Ctrl+F, which is nil while it is not in view.
 	searchScreen interface{ searchField() *kit.Entry }
 )
@@ -61,6 +64,7 @@ func (w *Window) show(name string) screen {
 	}
 	if name != w.current {
 		w.window.Canvas().Unfocus()
+		w.pageInView().stopReading()
 	}
 	w.current = name
 	// The others stay in the tree, where a change of theme reaches them.
@@ -72,6 +76,14 @@ func (w *Window) show(name string) screen {
 		entered.enter()
 	}
 	return w.built[name]
+}
+
+// pageInView is nil unless a plugin's page is on screen.
+func (w *Window) pageInView() *reviewPage {
+	if host, is := w.built[w.current].(pageScreen); is {
+		return host.openPage()
+	}
+	return nil
 }
 
 func (w *Window) redraw() {
@@ -98,17 +110,21 @@ func (w *Window) bindKeys() {
 	for i, row := range screens() {
 		bind(fyne.KeyName(strconv.Itoa(i+1)), func() { w.show(row.name) })
 	}
-	onPage := func(do func(*reviewPage)) func() {
+	press := func(action review.Action) func() {
 		return func() {
-			if review, is := w.built[w.current].(*reviewScreen); is && review.page != nil {
-				do(review.page)
+			if page := w.pageInView(); page != nil {
+				page.press(action)
 			}
 		}
 	}
-	bind(fyne.KeyReturn, onPage((*reviewPage).approveAll))
-	bind(fyne.KeyEnter, onPage((*reviewPage).approveAll))
-	bind(fyne.KeyD, onPage((*reviewPage).rejectAll))
-	bind(fyne.KeyN, onPage(func(page *reviewPage) { page.screen.openNext() }))
+	bind(fyne.KeyReturn, press(review.Approve))
+	bind(fyne.KeyEnter, press(review.Approve))
+	bind(fyne.KeyD, press(review.Reject))
+	bind(fyne.KeyN, func() {
+		if reviews, is := w.built[w.current].(*reviewScreen); is {
+			reviews.openNext()
+		}
+	})
 	bind(fyne.KeyO, func() { w.askInstall(installRequest{}) })
 	bind(fyne.KeyF, func() {
 		if searchable, is := w.built[w.current].(searchScreen); is && searchable.searchField() != nil {

@@ -79,9 +79,6 @@ func (s *state) withRequests(e *engine.Engine) *state {
 	return &fresh
 }
 
-// waitingOf is 1 for a plugin that waits for the user, and otherwise 0.
-func (s *state) waitingOf(id string) int { return oneIf(s.toReview[id]) }
-
 // waitingTotal is the one count of what waits: the plugins that there are to review.
 func (s *state) waitingTotal() int { return len(s.toReview) }
 

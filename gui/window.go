@@ -51,9 +51,7 @@ type Window struct {
 	problems []review.Problem
 	checkup  checkup
 	samples  samples
-	// updates have been fetched and not installed, by plugin. updateFaults are
-	// the checks that failed.
-	updates      map[string]*engine.Candidate
+	// updateFaults are the checks for updates that failed.
 	updateFaults []review.Problem
 	reader       reader
 
@@ -64,10 +62,11 @@ type Window struct {
 	built   map[string]screen
 	current string
 
-	// onUI crosses to the UI thread, and settleTime is how long a new page takes
-	// no decision. Tests replace both.
+	// onUI crosses to the UI thread, settleTime is how long a new page takes
+	// no decision, and readPage reads a plugin's code. Tests replace them.
 	onUI       func(func())
 	settleTime time.Duration
+	readPage   func(*review.Reviewer, context.Context, ...engine.Capability) review.Page
 	// recentShifts counts the times that a page's controls have moved within the last settleTime.
 	recentShifts int
 	// lifetime ends at Close. pending counts the work whose result is still to come.
@@ -83,8 +82,8 @@ func New(app fyne.App, e *engine.Engine, options Options) *Window {
 	app.SetIcon(appIcon)
 	w := &Window{
 		app: app, window: app.NewWindow("Tenterhook"), engine: e, agents: connect.New(e, options.Machine), options: options,
-		state: &state{}, updates: map[string]*engine.Candidate{}, built: map[string]screen{},
-		stage: container.NewStack(), onUI: fyne.Do, settleTime: 400 * time.Millisecond,
+		state: &state{}, built: map[string]screen{},
+		stage: container.NewStack(), onUI: fyne.Do, settleTime: 400 * time.Millisecond, readPage: (*review.Reviewer).Page,
 	}
 	w.lifetime, w.end = context.WithCancel(context.Background())
 	w.sidebar, w.toasts = newSidebar(w), newToasts(w)
@@ -127,13 +126,10 @@ func (w *Window) start() {
 	})
 }
 
-// close cancels what is under way, and deletes the updates that were not taken.
+// close cancels what is under way.
 func (w *Window) close() {
 	w.end()
 	w.workers.Wait()
-	for _, candidate := range w.updates {
-		candidate.Discard()
-	}
 }
 
 // background does work off the UI thread, and gives its result to done on it.

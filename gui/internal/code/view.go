@@ -158,8 +158,8 @@ func (v *View) rewrap() {
 	}
 }
 
-// Keys is what to focus so that the arrow and page keys scroll the view.
-func (v *View) Keys() fyne.Focusable { return v.list }
+// Turn scrolls by a number of pages.
+func (v *View) Turn(pages float32) { v.list.Turn(pages) }
 
 // CreateRenderer is for Fyne.
 func (v *View) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(v.list) }

@@ -10,6 +10,8 @@ type Dialog struct {
 	widget.BaseWidget
 	// OnClosed, when set, is called once, however the dialog is closed.
 	OnClosed func()
+	// OnTurn, when set, takes the page keys, for a body that does its own scrolling.
+	OnTurn func(pages float32)
 
 	surface fyne.Canvas
 	content *fyne.Container

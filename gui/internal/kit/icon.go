@@ -44,6 +44,9 @@ const (
 	Folder   Glyph = "M3 5.5H9.5L11.5 8H21V19H3Z"
 	Play     Glyph = "M7 4.5L19 12L7 19.5Z"
 	Plus     Glyph = "M12 5V19M5 12H19"
+	Chevron  Glyph = "M9 5L16 12L9 19"
+	Globe    Glyph = ring + "M3 12H21M12 3C7 8 7 16 12 21C17 16 17 8 12 3Z"
+	Download Glyph = "M12 3.5V15M7.5 10.5L12 15L16.5 10.5M4 16V20H20V16"
 	Key      Glyph = "M3 15.5A4.5 4.5 0 0 1 12 15.5A4.5 4.5 0 0 1 3 15.5ZM11 12L20 3.5M16.5 7L19.5 10"
 )
 

@@ -84,11 +84,16 @@ func (l *List[T]) Mark(is func(T) bool) {
 	l.UnselectAll()
 }
 
+// Turn scrolls by a number of pages.
+func (l *List[T]) Turn(pages float32) {
+	l.ScrollToOffset(max(l.GetScrollOffset()+pages*l.Size().Height*0.85, 0))
+}
+
 // TypedKey is for Fyne.
 func (l *List[T]) TypedKey(key *fyne.KeyEvent) {
-	pages := map[fyne.KeyName]float32{fyne.KeyPageUp: -0.85, fyne.KeyPageDown: 0.85}[key.Name]
+	pages := map[fyne.KeyName]float32{fyne.KeyPageUp: -1, fyne.KeyPageDown: 1}[key.Name]
 	if pages != 0 {
-		l.ScrollToOffset(max(l.GetScrollOffset()+pages*l.Size().Height, 0))
+		l.Turn(pages)
 	} else if !passOn(l, key) {
 		l.List.TypedKey(asSpace(key))
 	}

@@ -29,12 +29,28 @@ func Turn(root fyne.CanvasObject, pages float32) {
 	case *container.Scroll:
 		scrollBy(root, pages*root.Size().Height*0.85)
 	case *Dialog:
+		if root.OnTurn != nil {
+			root.OnTurn(pages)
+		}
 		Turn(root.content, pages)
 	case *fyne.Container:
 		for _, item := range visible(root.Objects) {
 			Turn(item, pages)
 		}
 	}
+}
+
+// Track makes a change to the content of a Scroller, and reports whether that moved an item which
+// lies directly in its column. With hold, it first scrolls so that the item stays where it was.
+func Track(scroller *fyne.Container, item fyne.CanvasObject, hold bool, change func()) (hasMoved bool) {
+	scroll := scroller.Objects[0].(*container.Scroll)
+	place := func() float32 { return item.Position().Y - scroll.Offset.Y }
+	before := place()
+	change()
+	if hold {
+		scrollBy(scroll, place()-before)
+	}
+	return place() != before
 }
 
 func scrollBy(scroll *container.Scroll, distance float32) {

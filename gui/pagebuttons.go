@@ -1,0 +1,202 @@
+package gui
+
+import (
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
+)
+
+// pageFooter says how a page stands, beside its buttons.
+type pageFooter struct {
+	page      *reviewPage
+	view, row *fyne.Container
+	note      markLine
+	// drawn names the buttons that are on screen.
+	drawn   string
+	buttons map[review.Action]*kit.Button
+}
+
+func newPageFooter(p *reviewPage) *pageFooter {
+	f := &pageFooter{page: p, row: kit.Row(8), note: newMarkLine()}
+	f.view = kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Tall(33, kit.Row(8, kit.Grow(f.note.view), f.row))))
+	return f
+}
+
+func (f *pageFooter) update() {
+	p := f.page
+	f.note.set(p.status())
+	answers := p.buttons()
+	label, _ := p.onward()
+	drawn := fmt.Sprint(label, review.NeedsDecision(p.plugin), each(answers, func(b review.Button) string { return b.Label }))
+	if drawn != f.drawn {
+		f.drawn = drawn
+		f.draw(answers, label)
+		p.hold()
+	}
+	for action, button := range f.buttons {
+		kit.EnableIf(button, p.takes(action))
+	}
+}
+
+func (f *pageFooter) draw(answers []review.Button, onward string) {
+	p := f.page
+	var row []fyne.CanvasObject
+	for _, button := range f.buttons {
+		button.Disable() // It may keep the focus, and a key may be held down.
+	}
+	f.buttons = map[review.Action]*kit.Button{}
+	for _, answer := range answers {
+		button := kit.NewButton(answer.Label, func() { p.press(answer.Action) })
+		if answer.Action == review.Approve && (review.NeedsDecision(p.plugin) || len(p.drafts) > 0) {
+			button.Primary()
+		}
+		f.buttons[answer.Action], row = button, append(row, button)
+	}
+	if onward != "" {
+		// It takes the place of the answer that has just been given, so that a second click gives no other.
+		next, place := kit.NewButton(onward, p.moveOn), 0
+		if f.buttons[review.Approve] == nil {
+			next, place = next.Primary(), len(row)
+		}
+		row = slices.Insert(row, place, fyne.CanvasObject(next))
+	}
+	evenly := func(needs fyne.Size) fyne.Size { return needs.Max(fyne.NewSize(104, 0)) }
+	kit.Fill(f.row, each(row, func(button fyne.CanvasObject) fyne.CanvasObject { return kit.Sized(evenly, button) })...)
+}
+
+// status is the footer's note.
+func (p *reviewPage) status() kit.Mark {
+	waits := kit.Mark{Glyph: kit.Clock, Tone: kit.Muted}
+	isRunning := func(c engine.Capability) bool { return c.Undecided && c.Active() }
+	switch {
+	case p.busy:
+		waits.Word = "Saving your decision…"
+	case p.w.state.plugin(p.plugin.ID) == nil:
+		return kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "This plugin has been removed"}
+	case p.outdated():
+		return kit.Mark{Glyph: kit.Warning, Tone: kit.Caution, Word: "It changed after you opened it"}
+	case p.content == nil:
+		waits.Word = readingTheCode
+	case !review.NeedsDecision(p.plugin):
+		return p.w.pluginMark(p.plugin)
+	case review.WhichPackageRuns(p.plugin) != "" || slices.ContainsFunc(p.plugin.Capabilities, isRunning):
+		waits.Word = "Your current version still runs"
+	default:
+		waits.Word = "Waiting for your decision"
+	}
+	return waits
+}
+
+func (p *reviewPage) onward() (label string, step func()) {
+	switch {
+	case p.w.state.plugin(p.plugin.ID) == nil:
+		return "Close", p.host.reopen
+	case p.outdated():
+		return "Reload", p.host.reopen
+	case review.NeedsDecision(p.plugin):
+		return "", nil
+	}
+	return p.host.onward(p.plugin.ID)
+}
+
+func (p *reviewPage) moveOn() {
+	if _, step := p.onward(); step != nil && p.holds == 0 {
+		step()
+	}
+}
+
+// buttons are the page's answers. One that is out of date has none.
+func (p *reviewPage) buttons() []review.Button {
+	if p.outdated() {
+		return nil
+	}
+	return review.Buttons(p.plugin, p.onApproval(p.offered())...)
+}
+
+// onApproval gives an approved hook the variables that approving it again would add, which only its code can tell.
+func (p *reviewPage) onApproval(capabilities []engine.Capability) []engine.Capability {
+	details := p.detailsByID()
+	return each(capabilities, func(c engine.Capability) engine.Capability {
+		if fuller := details[c.StableID()].Summary.OnApproval; review.MissesVariables(c, fuller) {
+			c.Reach = fuller
+		}
+		return c
+	})
+}
+
+// takes reports whether the page takes an answer now. Nothing is approved before its findings are on screen.
+func (p *reviewPage) takes(action review.Action) bool {
+	return p.isSteady() && (action != review.Approve || p.isRead())
+}
+
+// press gives the answer with that action, if the page offers it.
+func (p *reviewPage) press(action review.Action) {
+	if button, isOffered := review.Find(p.buttons(), action); isOffered {
+		p.answer(button)
+	}
+}
+
+// answer asks once more if any part would have no sandbox.
+func (p *reviewPage) answer(button review.Button) {
+	if !p.takes(button.Action) {
+		return
+	}
+	unconfined := button.ToConfirm()
+	if len(unconfined) == 0 {
+		p.save(button)
+		return
+	}
+	p.w.confirm("Let "+p.heading.Name+" run with no sandbox?", p.risksOf(unconfined), "Approve with no sandbox", func() { p.save(button) })
+}
+
+// risksOf repeats what the page says against some parts that have no sandbox.
+func (p *reviewPage) risksOf(unconfined []engine.Capability) fyne.CanvasObject {
+	var commands, findings []string
+	for _, c := range unconfined {
+		if command := review.Runs(c.Capability); !slices.Contains(commands, command) {
+			commands = append(commands, command)
+		}
+	}
+	for _, group := range p.content.Findings {
+		if !group.Stopped {
+			findings = append(findings, group.Title+": "+group.Summary)
+		}
+	}
+	return kit.Column(10, line(review.MostOf(unconfined).Line), bullets(kit.Warning, kit.Caution, findings),
+		kit.Rule(), bullets(kit.Play, kit.Muted, commands))
+}
+
+// save names the digest and the hashes on screen. If they are no longer the installed ones, the engine writes nothing.
+func (p *reviewPage) save(button review.Button) {
+	if p.busy {
+		return
+	}
+	w := p.w
+	p.busy = true
+	w.redraw()
+	background(w, func() error { return errorOf(button.Press(w.lifetime, w.engine)) }, func(err error) {
+		w.reload(func() {
+			p.busy = false
+			switch {
+			case err != nil:
+				w.fail("Your decision was not saved", err)
+			case button.Action == review.Approve:
+				for _, c := range button.Covers {
+					delete(p.drafts, c.StableID())
+				}
+			case button.Action != review.Reject:
+				// The user's own answer has put another package in place.
+				w.toasts.say(button.Done)
+				if w.pageInView() == p {
+					p.host.reopen()
+				}
+			}
+			w.redraw()
+		})
+	})
+}

@@ -1,0 +1,102 @@
+package gui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/gui/internal/code"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/review"
+)
+
+// A page shows the start of a few files in place, and lists some more.
+const (
+	mostDiffs, diffRows   = 6, 40
+	mostSources, fileRows = 2, 20
+	mostListedFiles       = 12
+)
+
+// preview is the start of a file or a diff.
+type preview struct {
+	review.File
+	content
+	rows int
+}
+
+func previewsOf(ctx context.Context, page review.Page) (previews []preview) {
+	files, rows := page.Code[:min(len(page.Code), mostSources)], fileRows
+	if page.Update != nil {
+		files, rows = page.Update.Files[:min(len(page.Update.Files), mostDiffs)], diffRows
+	}
+	for _, file := range files {
+		if ctx.Err() == nil {
+			previews = append(previews, preview{file, load(file, rows+1), rows}) // The last line tells that there are more.
+		}
+	}
+	return previews
+}
+
+// codeView ends a page: an update's diffs, the code in the order in which it runs, and the package itself.
+func (p *reviewPage) codeView() fyne.CanvasObject {
+	page, items := p.content, []fyne.CanvasObject(nil)
+	listed := page.Code
+	if page.Update != nil && len(page.previews) > 0 {
+		items = append(items, section("What changed"))
+		for i, diff := range page.previews {
+			items = append(items, diff.view(func() { p.browseChanges(i) }))
+		}
+		if more := len(page.Update.Files) - len(page.previews); more > 0 {
+			words := kit.Text(review.Count(more, "more changed file")).Clip()
+			items = append(items, ruled(link(kit.Document, kit.Muted, words, nil, func() { p.browseChanges(len(page.previews)) })))
+		}
+	}
+	items = append(items, optional(len(page.Code) > 0, section("Code that runs")))
+	if page.Update == nil {
+		for _, file := range page.previews {
+			items = append(items, file.view(func() { p.browseFiles(file.InPackage) }))
+		}
+		listed = page.Code[len(page.previews):]
+	}
+	rows := each(listed[:min(len(listed), mostListedFiles)], func(file review.File) fyne.CanvasObject {
+		return link(kit.Play, kit.Accent, kit.Mono(file.Path).Elide(), nil, func() { p.browseFiles(file.InPackage) })
+	})
+	if more := len(listed) - len(rows); more > 0 {
+		words := kit.Text(fmt.Sprint(review.Count(more, "more file"), " that can run")).Clip()
+		rows = append(rows, link(kit.Play, kit.Accent, words, nil, func() { p.browseFiles(listed[mostListedFiles].InPackage) }))
+	}
+	return kit.Column(8, append(items, ruled(rows...), section("The package"), p.packageRows())...)
+}
+
+func (p *reviewPage) packageRows() fyne.CanvasObject {
+	files := kit.Text("Browse its " + review.Count(len(p.content.Files), "file")).Clip()
+	return ruled(
+		optional(len(p.content.Files) > 0, link(kit.Folder, kit.Muted, files, nil, func() { p.browseFiles("") })),
+		link(kit.Info, kit.Muted, kit.Text("Links, digest and other details").Clip(), nil, func() {
+			p.w.inform("About "+p.heading.Name, factsView(slices.Concat(p.content.Links, p.content.Details)))
+		}))
+}
+
+func (f preview) view(open func()) fyne.CanvasObject {
+	hasLines := len(f.lines) > 0
+	heading := fileHeading(f.File, fileMark(f.File), optional(hasLines, kit.NewButton("Open", open)))
+	return kit.Frame(kit.Column(0, heading, f.notes(), optional(hasLines, kit.Pad(0, 5, code.Excerpt(f.lines, f.rows)))))
+}
+
+// browseFiles opens all the package's files, at one of them or else at the first.
+func (p *reviewPage) browseFiles(inPackage string) {
+	entries := each(p.content.Files, entryOf)
+	if len(entries) > 0 {
+		at := slices.IndexFunc(entries, func(entry *fileEntry) bool { return entry.InPackage == inPackage })
+		p.w.browse("Files of "+p.heading.Name, entries, entries[max(at, 0)])
+	}
+}
+
+func (p *reviewPage) browseChanges(at int) {
+	if update := p.content.Update; update != nil && at < len(update.Files) {
+		entries := each(update.Files, entryOf)
+		p.w.browse("Changes to "+p.heading.Name, entries, entries[at])
+	}
+}

@@ -1,0 +1,157 @@
+package gui
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/codescan"
+	"github.com/tenterhook/tenterhook/gui/internal/code"
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
+)
+
+var findingGlyphs = map[engine.FindingKind]kit.Glyph{
+	codescan.Credentials: kit.Key, codescan.Network: kit.Globe, codescan.Installs: kit.Download, codescan.Persists: kit.Pencil,
+	codescan.DynamicCode: kit.Play, codescan.Obfuscated: kit.Warning, codescan.Unreadable: kit.Question,
+}
+
+// nameFindings gives the same text for pages whose findings and news look the same.
+func nameFindings(page review.Page) string {
+	name := fmt.Sprint(page.Err, each(page.Findings, func(g review.FindingGroup) []any {
+		return []any{g.Title, g.Summary, g.Confinement, g.New, len(g.Places), g.Places[0].Where}
+	}))
+	if update := page.Update; update != nil {
+		name += fmt.Sprint(update.Headline, update.News, update.Others)
+	}
+	return name
+}
+
+// findingsView has what is new in an update, and then a row for each other kind of finding.
+func (p *reviewPage) findingsView() fyne.CanvasObject {
+	// With more rows than this, each loses its line of code, so that all are on the first screen.
+	const mostWithCode = 6
+	page, title := p.content.Page, "Found in its code"
+	var news, rows []fyne.CanvasObject
+	for _, group := range page.Findings {
+		if page.Update != nil && group.New > 0 {
+			news = append(news, p.findingRow(group, len(news) < 2))
+		} else {
+			rows = append(rows, p.findingRow(group, page.Update == nil && len(page.Findings) <= mostWithCode))
+		}
+	}
+	var update, fault fyne.CanvasObject
+	if page.Update != nil {
+		update, title = p.updateView(news), "Found in the earlier version too"
+	}
+	if page.Err != nil {
+		fault = kit.Callout(kit.Danger, line(review.Line{Words: sentence(page.Err.Error()), Tone: review.Danger}))
+	} else if len(page.Findings) == 0 && len(page.Code) > 0 {
+		rows, title = append(rows, kit.Pad(11, 8, line(review.Line{Words: review.NoFindings}))), "Findings"
+	}
+	if update == nil && fault == nil && len(rows) == 0 {
+		return nil
+	}
+	return kit.Column(10, fault, update, optional(len(rows) > 0, kit.Column(6, kit.Heading(title).Clip(), ruled(rows...))))
+}
+
+func findingTone(stopped, isNew bool) kit.Tone {
+	switch {
+	case isNew:
+		return kit.Danger
+	case stopped:
+		return kit.Muted
+	}
+	return kit.Caution
+}
+
+// findingRow leads to the first place of its kind.
+func (p *reviewPage) findingRow(group review.FindingGroup, withCode bool) fyne.CanvasObject {
+	first, tone := group.Places[0], findingTone(group.Stopped, group.New > 0)
+	summary := group.Summary
+	if group.New == 1 {
+		summary = first.What
+	}
+	confinement := kit.Small(sentence(group.Confinement))
+	if !group.Stopped {
+		confinement.In(tone).Strong()
+	}
+	words := kit.Column(1, kit.Row(8, kit.Text(group.Title).Strong(), kit.Grow(kit.Text(summary).In(kit.Muted).Clip()), confinement))
+	if withCode {
+		const longestPlace = 230
+		name := path.Base(first.Where)
+		place := kit.Wide(min(kit.Small(name).MinSize().Width, longestPlace), kit.Small(name).In(kit.Accent).Elide())
+		more := optional(len(group.Places) > 1, kit.Small(fmt.Sprint("and ", len(group.Places)-1, " more")))
+		words.Add(kit.Row(8, place, kit.Grow(kit.Mono(first.Text).Clip()), more))
+	}
+	return link(findingGlyphs[group.Kind], tone, words, nil, func() { p.showFindings(group) })
+}
+
+// showFindings opens the code at the first place of a group, beside a list of them all.
+func (p *reviewPage) showFindings(group review.FindingGroup) {
+	page := p.content.Page
+	entries := each(group.Places, func(place review.FindingPlace) *fileEntry {
+		entry := &fileEntry{
+			name: sentence(place.What), about: place.Where, spot: code.Spot{Line: place.Finding.Line, Text: place.Text},
+			glyph: findingGlyphs[group.Kind], tone: findingTone(place.Stopped, place.New), note: placeNote(place),
+		}
+		file, isInPackage := page.FileOf(place.Finding)
+		if !isInPackage {
+			file = review.File{Path: place.Where, Read: func() review.Text {
+				return review.Text{Notes: []string{"The plugin has no copy of this file. The line is: " + place.Text}}
+			}}
+		}
+		entry.File = file
+		if page.Update != nil && place.New {
+			isDiff := func(diff review.File) bool { return diff.InPackage == file.InPackage }
+			if i := slices.IndexFunc(page.Update.Files, isDiff); i >= 0 {
+				entry.diff = &page.Update.Files[i]
+			}
+		}
+		return entry
+	})
+	p.w.browse(group.Title, entries, entries[0])
+}
+
+func placeNote(place review.FindingPlace) string {
+	note := fmt.Sprint("Line ", place.Finding.Line, " ", place.What, ".")
+	if place.New {
+		note += " This is new."
+	}
+	if place.Stopped {
+		return note + " The sandbox blocks it."
+	}
+	return note + " Nothing blocks it."
+}
+
+// updateView leads with the new findings and permissions. The rest of the change is one click down.
+func (p *reviewPage) updateView(findings []fyne.CanvasObject) fyne.CanvasObject {
+	const mostNews = 3
+	update := p.content.Update
+	tone := lineMarks[update.Headline.Tone].Tone
+	headline := kit.On(&kit.Panel{Fill: tone, Washed: true, Radius: 7},
+		kit.Pad(11, 7, kit.Bullet(kit.Rising, tone, kit.Text(update.Headline.Words).Strong().In(tone))))
+	rows := append([]fyne.CanvasObject{headline}, findings...)
+	news := update.News[:min(len(update.News), mostNews)]
+	if len(news) > 0 {
+		rows = append(rows, kit.Pad(11, 7, lines(news)))
+	}
+	if hidden := len(update.News) - len(news); hidden+len(update.Others) > 0 {
+		words, glyph, tone := review.Count(len(update.Others), "other change"), kit.Pencil, kit.Muted
+		if hidden > 0 {
+			words, glyph, tone = fmt.Sprint("See all ", len(update.News), " things that are new"), kit.Warning, kit.Danger
+		}
+		rows = append(rows, link(glyph, tone, kit.Text(words).Clip(), nil, func() {
+			p.w.inform("What has changed", lines(update.News), bullets(kit.Pencil, kit.Muted, update.Others))
+		}))
+	}
+	if len(update.Files) > 0 {
+		words := kit.Row(8, kit.Text(review.Count(len(update.Files), "changed file")),
+			kit.Grow(kit.Text(update.Files[0].Path).In(kit.Muted).Clip()))
+		rows = append(rows, link(kit.Document, kit.Muted, words, nil, func() { p.browseChanges(0) }))
+	}
+	return ruled(rows...)
+}

@@ -1,0 +1,196 @@
+package gui
+
+import (
+	"fmt"
+	"strings"
+
+	"fyne.io/fyne/v2"
+
+	"github.com/tenterhook/tenterhook/gui/internal/kit"
+	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
+)
+
+const readingTheCode = "Reading the code…"
+
+// slot is a part of a page that is drawn again only when what it says has changed, so that it keeps the focus.
+type slot struct {
+	view  *fyne.Container
+	drawn string
+}
+
+func (s *slot) place() fyne.CanvasObject {
+	s.view = kit.Column(0)
+	s.view.Hide()
+	return s.view
+}
+
+// show draws the slot, unless it was last drawn from the same values. Draw may return nil.
+func (s *slot) show(draw func() fyne.CanvasObject, from ...any) {
+	drawn := fmt.Sprintln(from...)
+	if drawn == s.drawn {
+		return
+	}
+	s.drawn = drawn
+	item := draw()
+	kit.ShowIf(s.view, item != nil)
+	if item != nil {
+		kit.Fill(s.view, kit.Settle(item))
+	}
+}
+
+type pageSections struct{ heading, manage, notices, most, findings, grants, parts, code slot }
+
+func (p *reviewPage) newBody() *fyne.Container {
+	s := &p.sections
+	return kit.Column(12, s.heading.place(), s.manage.place(), s.notices.place(), s.most.place(), p.requests.view, s.findings.place(),
+		p.permissions.view, s.grants.place(), s.parts.place(), p.settings.view, s.code.place())
+}
+
+// drawSections leaves the page empty below its findings until those arrive, so that they push no control aside.
+func (p *reviewPage) drawSections() {
+	s, plugin, content := &p.sections, p.plugin, p.content
+	if p.heading == nil || p.outdated() && content != nil {
+		return
+	}
+	level := widestReach(where(p.offered(), engine.Capability.Reviewable))
+	s.heading.show(func() fyne.CanvasObject { return p.headingView(level) }, level, review.HasChanged(plugin))
+	s.manage.show(func() fyne.CanvasObject { return p.host.manage(plugin) }, plugin.Enabled, plugin.Previous != nil, plugin.InUse.Digest)
+	notices := noticesOf(plugin)
+	s.notices.show(func() fyne.CanvasObject { return callouts(notices) }, notices)
+	if content == nil {
+		s.findings.show(stillReading, readingTheCode)
+		return
+	}
+	s.most.show(func() fyne.CanvasObject { return mostView(content.Most, level.Glyph) }, content.Most, level.Glyph)
+	p.requests.set(p.w.state.requests[plugin.ID])
+	s.findings.show(p.findingsView, nameFindings(content.Page))
+	p.permissions.set(plugin, p.sheet(), true)
+	s.grants.show(p.grantsView, content.Grants)
+	s.parts.show(p.partsView, nameParts(content.Page))
+	p.settings.set(plugin)
+	s.code.show(p.codeView, content.Update != nil)
+}
+
+func (p *reviewPage) headingView(level kit.Mark) fyne.CanvasObject {
+	h := p.heading
+	description := kit.Text(h.Description).Wrap()
+	if review.HasChanged(p.plugin) {
+		description.Clip() // The user knows the plugin, and the room goes to what is new.
+	}
+	var byline []string
+	if h.Author != "" {
+		byline = append(byline, h.Author)
+	}
+	if h.Version != "" {
+		byline = append(byline, "Version "+h.Version)
+	}
+	return kit.Column(2,
+		kit.TopRow(10, kit.Grow(kit.Title(h.Name).Wrap()), kit.Pad(0, 4, kit.NewBadge(level).Container)),
+		optional(h.Description != "", description),
+		optional(len(byline) > 0, kit.Small(strings.Join(byline, "  ·  ")).Wrap()), kit.Small(p.w.shorten(h.Source)).Wrap())
+}
+
+// noticesOf says what keeps a whole plugin from running, or limits where it does.
+func noticesOf(plugin *engine.Plugin) (notices []review.Line) {
+	add := func(applies bool, words string, tone review.Tone) {
+		if applies {
+			notices = append(notices, review.Line{Words: words, Tone: tone})
+		}
+	}
+	for _, pkg := range []*engine.Package{plugin.InUse, plugin.Package} {
+		add(pkg.Obstacle.Blocks() && len(notices) == 0, sentence(review.InWindow(pkg.Obstacle)), review.Danger)
+	}
+	add(!plugin.Enabled, "This plugin is disabled. What you approve runs once you enable it.", review.Plain)
+	add(plugin.Rejected, "You rejected this plugin, so Tenterhook gives none of it to any agent. It stays off until you approve it.", review.Plain)
+	add(review.RefusedNote(plugin) != "", review.RefusedNote(plugin), review.Plain)
+	add(review.EditNote(plugin) != "", review.EditNote(plugin), review.Caution)
+	return notices
+}
+
+// scopeOf says where a plugin applies, if that is not everywhere.
+func scopeOf(plugin *engine.Plugin) (limits []review.Line) {
+	add := func(words, value string) {
+		if value != "" {
+			limits = append(limits, review.Line{Words: words + safetext.Line(value) + "."})
+		}
+	}
+	add("It loads only while you trust the workspace ", plugin.Workspace)
+	add("It gets events only from the agent ", plugin.OnlyAgent)
+	add("It gets events only from the project ", plugin.OnlyProject)
+	return limits
+}
+
+var lineMarks = map[review.Tone]kit.Mark{
+	review.Plain:   {Glyph: kit.Info, Tone: kit.Muted},
+	review.Caution: {Glyph: kit.Warning, Tone: kit.Caution},
+	review.Danger:  {Glyph: kit.Warning, Tone: kit.Danger},
+}
+
+func line(l review.Line) fyne.CanvasObject {
+	return kit.Bullet(lineMarks[l.Tone].Glyph, lineMarks[l.Tone].Tone, kit.Text(l.Words))
+}
+
+// lines is nil if there are none, and counts those past the first few dozen.
+func lines(all []review.Line) fyne.CanvasObject {
+	return limited(all, line)
+}
+
+func callouts(all []review.Line) fyne.CanvasObject {
+	return limited(all, func(l review.Line) fyne.CanvasObject { return kit.Callout(lineMarks[l.Tone].Tone, line(l)) })
+}
+
+func mostView(most review.Most, glyph kit.Glyph) fyne.CanvasObject {
+	tone := lineMarks[most.Tone].Tone
+	if most.Tone == review.Plain {
+		tone = kit.Accent
+	}
+	return kit.Callout(tone, kit.Bullet(glyph, tone, kit.Text(most.Words)))
+}
+
+func stillReading() fyne.CanvasObject {
+	words := kit.Column(1, kit.Text(readingTheCode).Strong().Wrap(),
+		kit.Text("Nothing is being run. You can approve once the findings are here.").In(kit.Muted).Wrap())
+	return kit.Card(kit.TopRow(8, kit.Pad(0, 1, kit.NewIcon(kit.Clock, kit.Accent, 16)), kit.Grow(words)))
+}
+
+// grantsView has the permissions that have no switch. They follow the switches, if there are any.
+func (p *reviewPage) grantsView() fyne.CanvasObject {
+	if len(p.content.Grants) == 0 {
+		return nil
+	}
+	grants := bullets(kit.Key, kit.Muted, each(p.content.Grants, func(grant review.Line) string { return grant.Words }))
+	return kit.Column(8, optional(len(p.sheet()) == 0, section("Permissions")), kit.Card(grants))
+}
+
+// factsView sets values beside their labels.
+func factsView(facts []review.Fact) fyne.CanvasObject {
+	return kit.Column(6, each(facts, func(f review.Fact) fyne.CanvasObject {
+		value := kit.Text(f.Text)
+		if f.Verbatim {
+			value = kit.Mono(f.Text)
+		}
+		if f.Tone != review.Plain {
+			value.In(lineMarks[f.Tone].Tone)
+		}
+		return kit.TopRow(8, kit.Wide(88, kit.Text(f.Label).In(kit.Muted).Wrap()), kit.Grow(value.Wrap()))
+	})...)
+}
+
+// link is a row that opens something. Beside, which may be nil, stands before its arrow.
+func link(glyph kit.Glyph, tone kit.Tone, words, beside fyne.CanvasObject, open func()) fyne.CanvasObject {
+	content := kit.TopRow(9, kit.Pad(0, 1, kit.NewIcon(glyph, tone, 16)), kit.Grow(words))
+	return kit.NewTile(kit.Pad(11, 5, kit.Row(8, kit.Grow(content), beside, kit.NewIcon(kit.Chevron, kit.Muted, 13))), open)
+}
+
+// ruled frames some rows, with a hairline between each two. It is nil if there are none.
+func ruled(rows ...fyne.CanvasObject) fyne.CanvasObject {
+	var items []fyne.CanvasObject
+	for _, row := range rows {
+		if row != nil {
+			items = append(items, optional(len(items) > 0, kit.Rule()), row)
+		}
+	}
+	return optional(len(items) > 0, kit.Frame(kit.Column(0, items...)))
+}
