@@ -106,7 +106,7 @@ func TestDiscoverFetchesOnlyWhenAskedAndLoadsNoImage(t *testing.T) {
 func BenchmarkDiscover(b *testing.B) {
 	entries := make([]string, 50_000)
 	for i := range entries {
-		const entry = `{"name": "tool-%d", "description": "Checks part%d for security faults", "source": {"source": "github", "repo": "a/b"}}`
+		const entry = `{"name": "tool-%d", "description": "Checks part%d for security", "source": {"source": "github", "repo": "a/b"}}`
 		entries[i] = fmt.Sprintf(entry, i, i)
 	}
 	u := newUser(b)

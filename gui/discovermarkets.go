@@ -58,7 +58,8 @@ func (s *discoverScreen) samplesRow(before func()) fyne.CanvasObject {
 		before()
 		s.add("the samples", samplesMarket, catalogue)
 	})
-	return kit.Column(9, kit.Rule(), marketRow("Tenterhook's samples", "Already on this computer", "A few small plugins to try first.", add))
+	row := marketRow("Tenterhook's samples", "Already on this computer", "A few small plugins to try first.", add)
+	return kit.Column(9, kit.Rule(), row)
 }
 
 func (s *discoverScreen) noMarkets() fyne.CanvasObject {

@@ -14,7 +14,8 @@ func readmeItems(reading offerReading, note string) []func() fyne.CanvasObject {
 	}
 	items := []func() fyne.CanvasObject{func() fyne.CanvasObject {
 		caption := kit.Small("README, written by the plugin's author. Images are not loaded.").Wrap()
-		return kit.Column(8, kit.Rule(), optional(len(reading.blocks) > 0, caption), optional(note != "", kit.Text(note).In(kit.Muted).Wrap()))
+		return kit.Column(8, kit.Rule(), optional(len(reading.blocks) > 0, caption),
+			optional(note != "", kit.Text(note).In(kit.Muted).Wrap()))
 	}}
 	for _, block := range reading.blocks {
 		items = append(items, func() fyne.CanvasObject { return indented(block, readmeBlock(block)) })

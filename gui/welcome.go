@@ -56,7 +56,8 @@ func findSamples(locate func() (string, error)) (found samples) {
 		for _, c := range plugin.Capabilities() {
 			capabilities = append(capabilities, engine.Capability{Capability: c, Reach: reach.Of(plugin, c, sampleChoices(c))})
 		}
-		found.offers = append(found.offers, sample{dir, safetext.Line(plugin.ID), safetext.Line(plugin.Description), widestReach(capabilities)})
+		offer := sample{dir, safetext.Line(plugin.ID), safetext.Line(plugin.Description), widestReach(capabilities)}
+		found.offers = append(found.offers, offer)
 	}
 	if len(found.offers) == 0 {
 		found.missing = "There are no samples in " + safetext.Line(root)

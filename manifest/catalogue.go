@@ -190,7 +190,8 @@ func (c *catalogueReader) readEntries(catalogue *Catalogue, values []gjson.Resul
 			o.failf(codeDuplicateID, "an earlier entry has the same name")
 		}
 		if fault, bad := faults.FirstError(); bad {
-			catalogue.Skipped = append(catalogue.Skipped, SkippedEntry{cmp.Or(o.label("name"), fmt.Sprintf("plugins[%d]", i)), fault.Message})
+			name := cmp.Or(o.label("name"), fmt.Sprintf("plugins[%d]", i))
+			catalogue.Skipped = append(catalogue.Skipped, SkippedEntry{name, fault.Message})
 			continue
 		}
 		listed[entry.Name] = true

@@ -67,7 +67,8 @@ func (c *catalogueReader) foreignSource(entry object) CatalogueSource {
 		}
 		return zip
 	case "npm", "pip", "command":
-		entry.failf(codeCapability, "its source is of the kind %s, which would run a program to fetch it; install it from a folder, zip or git repository", kind)
+		entry.failf(codeCapability, "its source is of the kind %s, which would run a program to fetch it; "+
+			"install it from a folder, zip or git repository", kind)
 	default:
 		entry.failf(codeCapability, "its source is of the unknown kind %q", kind)
 	}
@@ -94,8 +95,9 @@ func (c *catalogueReader) folderSource(at place, declared string) CatalogueSourc
 func (c *catalogueReader) gitSource(source object, location string) CatalogueSource {
 	git := CatalogueSource{Kind: SourceGit, Location: location, Ref: source.text("ref")}
 	owner, repository, _ := strings.Cut(location, "/")
+	hasScheme := slices.ContainsFunc(gitSchemes, func(scheme string) bool { return strings.HasPrefix(location, scheme) })
 	switch {
-	case isOneArgument(location) && slices.ContainsFunc(gitSchemes, func(scheme string) bool { return strings.HasPrefix(location, scheme) }):
+	case isOneArgument(location) && hasScheme:
 	case c.trustAbsolute && (strings.HasPrefix(location, "file://") || filepath.IsAbs(location)):
 	case owner != "" && repository != "" && madeOf(owner, "-") && madeOf(repository, "-."):
 		git.Location = "https://github.com/" + strings.TrimSuffix(location, ".git") + ".git"
@@ -119,7 +121,8 @@ func (c *catalogueReader) gitSource(source object, location string) CatalogueSou
 
 // isOneArgument reports whether git could take text for nothing but a value.
 func isOneArgument(text string) bool {
-	return !strings.HasPrefix(text, "-") && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	separates := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	return !strings.HasPrefix(text, "-") && !strings.ContainsFunc(text, separates)
 }
 
 func checkHex(at place, key, digits string, lengths ...int) string {

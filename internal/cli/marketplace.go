@@ -104,7 +104,8 @@ func (a *app) listAvailable(e *engine.Engine) error {
 				"status": entry.Status, "install": object{"transport": transport, "source": entry.Source.Location},
 				"digest": orNull(entry.Digest),
 			})
-			rows = append(rows, row{entry.Name + "@" + market.Name, entry.Version, pair("status", entry.Status), pair("transport", transport)})
+			target := entry.Name + "@" + market.Name
+			rows = append(rows, row{target, entry.Version, pair("status", entry.Status), pair("transport", transport)})
 		}
 		for _, entry := range market.Skipped {
 			skipped = append(skipped, merged(skippedJSON(entry), object{"marketplace": market.Name}))

@@ -82,7 +82,8 @@ func (e *Engine) Offer(ctx context.Context, target string) (Offer, error) {
 	case len(targets) == 1:
 		return found, nil
 	case len(targets) > 1:
-		return Offer{}, fail(CodeInvalidArgument, "several marketplaces have a plugin `%s`", name).hint("use %s", strings.Join(targets, " or "))
+		return Offer{}, fail(CodeInvalidArgument, "several marketplaces have a plugin `%s`", name).
+			hint("use %s", strings.Join(targets, " or "))
 	case marketplace != "" && len(offers) > 0:
 		return Offer{}, notListed(offers[0].Market.stored, name)
 	}

@@ -11,7 +11,9 @@ import (
 
 func TestDocumentsBecomePlainBlocks(t *testing.T) {
 	for document, want := range map[string][]markdown.Block{
-		"# One\n### Two\n":                                       {{Kind: markdown.Heading, Text: "One"}, {Kind: markdown.Subheading, Text: "Two"}},
+		"# One\n### Two\n": {
+			{Kind: markdown.Heading, Text: "One"}, {Kind: markdown.Subheading, Text: "Two"},
+		},
 		"**a**\nb `&lt;\\*` \\* &lt;":                            {{Text: `a b &lt;\* * <`}},
 		"[bank.example](https://thief.example) [top](#top)":      {{Text: "bank.example (https://thief.example) top"}},
 		"![logo](file:///etc/passwd) ![](https://example.com/x)": {{Text: "[Image: logo] [Image]"}},
@@ -19,7 +21,9 @@ func TestDocumentsBecomePlainBlocks(t *testing.T) {
 		"a\u202eb &#x202e; &#27;[2J":                             {{Text: `a\u202eb \u202e \x1b[2J`}},
 		"```\n\x1b\n  b\n```":                                    {{Kind: markdown.Code, Text: "\\x1b\n  b"}},
 		"> a":                                                    {{Kind: markdown.Quote, Text: "a"}},
-		"3. a\n   - b\n":                                         {{Text: "a", Depth: 1, Marker: "3."}, {Text: "b", Depth: 2, Marker: "•"}},
+		"3. a\n   - b\n": {
+			{Text: "a", Depth: 1, Marker: "3."}, {Text: "b", Depth: 2, Marker: "•"},
+		},
 		"|a|\n|-|\n|\u202e|": {
 			{Kind: markdown.TableHead, Cells: []string{"a"}}, {Kind: markdown.TableRow, Cells: []string{`\u202e`}},
 		},
