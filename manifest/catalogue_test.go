@@ -41,6 +41,7 @@ func TestForeignSources(t *testing.T) {
 	for source, want := range map[string]manifest.CatalogueSource{
 		`"./"`:                               {Kind: "folder", Location: "."},
 		`"bare"`:                             {Kind: "folder", Location: "plugins/bare"},
+		`{"source": "url", "url": "./"}`:     {Kind: "folder", Location: "."},
 		`{"source": "local", "path": "./a"}`: {Kind: "folder", Location: "a"},
 		`{"source": "github", "repo": "o/r", "ref": "v1"}`:                                                          {Kind: "git", Location: "https://github.com/o/r.git", Ref: "v1"},
 		`{"source": "git-subdir", "url": "git@example.com:r", "path": "./p/", "ref": "main", "sha": "` + sha + `"}`: {Kind: "git", Location: "git@example.com:r", Ref: sha, Subdir: "p"},
@@ -65,6 +66,7 @@ func TestBadEntriesAreSkipped(t *testing.T) {
 		`"name": "good", "source": "./"`:                                              "same name",
 		`"name": "a", "source": "../a"`:                                               "outside",
 		`"name": "a", "source": "..\\a"`:                                              "outside",
+		`"name": "a", "source": {"source": "url", "url": "./../a"}`:                   "outside",
 		`"name": "a", "source": "/srv/a"`:                                             "outside",
 		`"name": "a", "source": {"source": "npm", "package": "a"}`:                    "would run a program",
 		`"name": "a", "source": {"source": "url", "url": "ext::sh -c x"}`:             "remote git repository",

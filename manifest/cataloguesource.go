@@ -56,6 +56,10 @@ func (c *catalogueReader) foreignSource(entry object) CatalogueSource {
 	case "github":
 		return c.gitSource(source, source.text("repo"))
 	case "url", "git", "git-subdir":
+		// Codex catalogues name their own repository in this way. One that pins a revision asks for other files than these.
+		if url := source.text("url"); strings.HasPrefix(url, "./") && !source.has("ref") && !source.has("sha") {
+			return c.folderSource(source.place, url+"/"+source.text("path"))
+		}
 		return c.gitSource(source, source.text("url"))
 	case "archive":
 		zip := CatalogueSource{Kind: SourceZip, Location: source.text("url")}
