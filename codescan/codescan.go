@@ -1,7 +1,8 @@
 // Package codescan finds out what code a command would run, without running any.
 // It follows what the command starts, sources and imports through shell, Python,
 // JavaScript and TypeScript, and reports the files, programs and environment
-// variables that it meets, each with its place.
+// variables that it meets, each with its place. For a review it also reports
+// findings: the places that read credentials, use the network and so on.
 //
 // It takes every branch of the code, so it may report what a given run would
 // skip. A path that only a run could work out is reported as unresolved.
@@ -126,10 +127,10 @@ const (
 const (
 	maxFileBytes = 8 << 20
 	maxBytes     = 32 << 20 // Code that is read twice counts twice.
-	maxFiles     = 5000
-	maxSteps     = 2_000_000 // Pieces of shell syntax, and looks for a file.
+	maxFiles     = 20_000
+	maxSteps     = 3_000_000 // Pieces of syntax, and looks for a file.
 	maxDepth     = 200       // Files within files, and expressions within expressions.
-	maxListed    = 2000      // Variables, programs or unresolved places.
+	maxListed    = 2000      // Variables, programs, findings or unresolved places.
 )
 
 // Reader reads commands over one set of files. It remembers each file, so use
@@ -165,7 +166,8 @@ func (r *Reader) follow(s *scan, command Command) Reading {
 	}
 	at := Position{Line: 1}
 	if command.Shell != "" {
-		s.runCode(Shell, command.Shell, nil, first, at)
+		s.checkCharacters(code{text: command.Shell, start: at})
+		s.runCode(Shell, value{command.Shell}, nil, first, at)
 	} else {
 		s.run(literals(command.Argv), first, at)
 	}

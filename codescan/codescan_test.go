@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/tenterhook/tenterhook/codescan"
 )
@@ -119,7 +120,7 @@ func TestWhatIsFoundHasItsFileAndLine(t *testing.T) {
 			{Reason: codescan.Missing, Text: filepath.Join(root, "gone.sh"), At: line(3)},
 		},
 	}
-	if diff := cmp.Diff(want, reading); diff != "" {
+	if diff := cmp.Diff(want, reading, cmpopts.IgnoreFields(codescan.Position{}, "Column")); diff != "" {
 		t.Errorf("the reading differs (-want +got):\n%s", diff)
 	}
 }

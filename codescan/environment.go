@@ -56,7 +56,7 @@ func (m *module) variableRead(i int) (key, end int, found bool) {
 func (m *module) readVariable(key int) (v value) {
 	names := value{m.token(key).text}
 	if !m.is(key-1, ".") {
-		names, _ = m.operand(key)
+		names = m.operandBefore(key, len(m.tokens)).text
 	}
 	for _, name := range names {
 		v = v.or(m.getenv(name, m.process, m.at(key)))
@@ -76,20 +76,26 @@ func (m *module) environmentRead(i int) {
 			}
 		}
 	}
-	// for name in ("A", "B"), and for (const name of ["A", "B"])
-	if m.is(i-2, "for") && m.is(i, "in") || m.is(i, "of") {
-		open := i + 1
-		if listed, named := m.lists[m.token(open).text]; named {
-			open = listed
-		}
-		var each value
-		for _, item := range m.evaluateItems(open) {
-			each = each.or(item)
-		}
-		if len(each) > 0 {
-			m.names[m.token(i-1).text] = each
+	// env = os.environ
+	if m.is(i+1, "=") && !m.is(i-1, ".") {
+		if end, found := m.environment(i + 2); found && !m.is(end, ".") && !m.is(end, "[") {
+			m.environments[m.tokens[i].text] = true
 		}
 	}
+}
+
+// holdsEnvironment reports whether the whole environment is among the first tokens inside a bracket.
+func (m *module) holdsEnvironment(open int) bool {
+	const mostTokens = 64
+	for i := open + 1; i < min(m.after(open), open+mostTokens); i++ {
+		// An alias may be reused for something else, and a child's environment goes nowhere new.
+		end, found := m.environment(i)
+		isWhole := found && (end > i+1 || m.is(i, "environ")) && !m.is(end, "[") && (!m.is(end, ".") || m.is(end, ".", "items"))
+		if isWhole && !m.is(i-1, "in") && !m.is(i-2, "env", "=") {
+			return true
+		}
+	}
+	return false
 }
 
 // findGetters finds functions such as `def flag(name): return os.environ.get(name) == "1"`.

@@ -1,193 +1,212 @@
 package codescan
 
-import (
-	"path/filepath"
-	"strconv"
-	"strings"
-)
+import "strings"
 
 // evaluate works out the text or path that the expression at i gives.
-func (m *module) evaluate(i int) value {
-	if !m.descend() {
-		return unknown
-	}
-	defer m.ascend()
-	v, next := m.operand(i)
-	for m.token(next).kind != literal && m.spend(1+len(v)*len(v.best())/256) {
-		var right value
-		switch m.token(next).text {
-		case "+":
-			right, next = m.operand(next + 1)
-			v = v.plus(right)
-		case "/":
-			right, next = m.operand(next + 1)
-			v = v.resolve(right)
-		case "||", "??", "or":
-			right, next = m.operand(next + 1)
-			v = orDefault(v, right)
-		default:
-			return v
-		}
-	}
+func (m *module) evaluate(i int) value { return m.meaningAt(i).text }
+
+func (m *module) meaningAt(i int) meaning {
+	v, _ := m.expression(i)
 	return v
 }
 
-// operand works out a string, a name or a bracket, with the calls and attributes that follow it.
-func (m *module) operand(i int) (v value, next int) {
-	if !m.descend() {
-		return unknown, i + 1
+func (m *module) expression(i int) (v meaning, next int) {
+	if !m.enter() {
+		return nothingKnown, m.after(i)
 	}
-	defer m.ascend()
-	if m.is(i, "new") || m.is(i, "await") {
-		i++
-	}
-	v, next = m.atom(i)
-	for m.spend(1) {
-		switch member := m.token(next + 1).text; {
-		case m.is(next, ".", "parents", "["):
-			levels, _ := strconv.Atoi(m.token(next + 3).text)
-			for range min(levels, maxDepth) + 1 {
-				v = v.each(parentOf)
-			}
-			next = m.after(next + 2)
-		case m.is(next, ".") && m.is(next+2, "("):
-			v, next = m.method(v, member, next+2), m.after(next+2)
-		case m.is(next, ".", "parent"):
-			v, next = v.each(parentOf), next+2
-		case m.is(next, ".", "href"), m.is(next, ".", "pathname"):
-			next += 2
-		case m.is(next, "."):
-			v, next = unknown, next+2
-		case m.is(next, "["):
-			v, next = unknown, m.after(next)
+	defer m.leave()
+	v, next = m.operand(i, len(m.tokens))
+	for m.token(next).kind != literal && m.fuel > 0 && (!m.python || !m.token(next).startsLine) {
+		m.fuel -= len(v.text) * len(v.text.best()) / 256
+		var right meaning
+		switch m.token(next).text {
+		case "+":
+			right, next = m.operand(next+1, len(m.tokens))
+			v = v.plus(right)
+		case "/":
+			right, next = m.operand(next+1, len(m.tokens))
+			v = textual(v.text.resolve(right.text))
+		case "%":
+			right, next = m.operand(next+1, len(m.tokens))
+			v = textual(fillIn(v.text, "%s", right.listOrSelf()))
+		case "||", "??", "or":
+			right, next = m.expression(next + 1)
+			text := orDefault(v.text, right.text)
+			v = v.or(right)
+			v.text = text
+		case "&&", "and":
+			return m.expression(next + 1)
+		case "===", "!==", "==", "!=", "<", ">", "<=", ">=":
+			_, next = m.operand(next+1, len(m.tokens))
+			v = nothingKnown
+		case "?":
+			v, next = m.expression(next + 1)
+			return m.orOtherwise(v, next, ":")
+		case "if":
+			return m.orOtherwise(v, m.elseOf(next), "else")
 		default:
 			return v, next
 		}
 	}
-	return unknown, next
+	return v, next
 }
 
-func (m *module) atom(i int) (v value, next int) {
-	switch t := m.token(i); {
-	case t.kind == literal:
-		return value{}.or(value{t.text}), i + 1
-	case m.is(i, "("):
-		return m.evaluate(i + 1), m.after(i)
-	case t.kind != identifier:
-		return unknown, m.after(i)
+// elseOf gives the index of the else that belongs to Python's if at i, or else i.
+func (m *module) elseOf(i int) int {
+	if !m.python {
+		return i
 	}
-	if key, end, found := m.variableRead(i); found && key > i {
-		v = m.readVariable(key)
-		if m.is(key+1, ",") && m.is(key-1, "(") {
-			v = orDefault(v, m.evaluate(key+2))
-		}
-		return v, end
-	}
-	if known, named := m.names[m.tokens[i].text]; named && !m.is(i+1, "(") && !has("path os sys process", m.tokens[i].text) {
-		return known, i + 1
-	}
-	dotted, next := m.dottedName(i)
-	switch {
-	case m.is(next, "("):
-		return m.function(dotted, next), m.after(next)
-	case has("sys.argv process.argv", dotted) && m.is(next, "["):
-		return m.argument(m.token(next + 1).text), m.after(next)
-	case has("__file__ __filename import.meta.url import.meta.filename import.meta.path", dotted):
-		return m.ownPath(), next
-	case has("__dirname import.meta.dirname import.meta.dir", dotted):
-		return m.ownFolder(), next
-	case dotted == "sys.executable":
-		return value{"python"}, next
-	case dotted == "process.execPath":
-		return value{"node"}, next
-	}
-	return unknown, next
+	return max(i, m.find(i, "else"))
 }
 
-// dottedName reads a name such as os.path.join.
-func (m *module) dottedName(i int) (dotted string, next int) {
-	const mostParts = 32
-	parts := []string{m.token(i).text}
-	for next = i + 1; m.is(next, ".") && m.token(next+1).kind == identifier && len(parts) < mostParts; next += 2 {
-		parts = append(parts, m.token(next+1).text)
+// orOtherwise adds the second branch of a condition, if the token at i is the one that starts it.
+func (m *module) orOtherwise(first meaning, i int, starts string) (v meaning, next int) {
+	if !m.is(i, starts) {
+		return first, i
 	}
-	return strings.Join(parts, "."), next
+	second, next := m.expression(i + 1)
+	return first.or(second), next
 }
 
-func (m *module) argument(index string) value {
-	position, err := strconv.Atoi(index)
-	if m.language == JavaScript {
-		position-- // Its list starts with the interpreter.
+func (v meaning) listOrSelf() []meaning {
+	if len(v.lists) > 0 {
+		return v.lists[0]
 	}
-	if err != nil || position < 0 || position >= len(m.args) {
-		return unknown
-	}
-	return m.args[position]
+	return []meaning{v}
 }
 
-// function works out a call, whose bracket is at open, of one of the functions that make paths.
-func (m *module) function(dotted string, open int) value {
-	called := dotted[strings.LastIndex(dotted, ".")+1:]
-	switch called {
-	case "home", "homedir":
-		return m.valueOf("HOME")
-	case "cwd", "getcwd":
-		return m.dir
-	case "dirname":
-		return m.evaluate(open + 1).each(parentOf)
-	case "str", "String", "fspath", "normpath", "normalize", "fileURLToPath", "pathToFileURL":
-		return m.evaluate(open + 1)
-	case "abspath":
-		return m.dir.resolve(m.evaluate(open + 1))
-	case "realpath", "realpathSync":
-		return m.dir.resolve(m.evaluate(open + 1)).each(m.realPath)
-	case "expanduser":
-		return m.expandHome(m.evaluate(open + 1).best())
-	case "join", "Path", "PurePath":
-		return m.joined(nil, open)
-	case "resolve":
-		if dotted == "require.resolve" {
-			return m.joined(m.ownFolder(), open)
-		}
-		return m.joined(m.dir, open)
-	case "URL":
-		if args := m.evaluateItems(open); len(args) == 2 {
-			return args[1].each(parentOf).resolve(args[0])
-		}
+// fillIn puts values in the places of a format.
+func fillIn(format value, place string, values []meaning) value {
+	for _, v := range values {
+		format = format.combine(v.text, func(text, filling string) string { return strings.Replace(text, place, filling, 1) })
 	}
-	return unknown
+	return format.each(func(text string) string { return strings.ReplaceAll(text, place, Unknown) })
 }
 
-// joined adds each argument of a call to a path, which may be nil.
-func (m *module) joined(path value, open int) value {
-	for _, part := range m.evaluateItems(open) {
+// operandBefore is operand, for its meaning alone.
+func (m *module) operandBefore(i, end int) meaning {
+	v, _ := m.operand(i, end)
+	return v
+}
+
+// operand works out a string, a name or a bracket, with the calls and attributes that follow it before end.
+func (m *module) operand(i, end int) (v meaning, next int) {
+	if !m.enter() {
+		return nothingKnown, m.after(i)
+	}
+	defer m.leave()
+	for m.token(i).kind == identifier && (m.is(i, "new") || m.is(i, "await")) && m.fuel > 0 {
+		i, m.fuel = i+1, m.fuel-1
+	}
+	if m.is(i, "!") {
+		_, next = m.operand(i+1, end)
+		return nothingKnown, next
+	}
+	v, next = m.atom(i, end)
+	for ; next < end && m.fuel > 0; m.fuel-- {
 		switch {
-		case path == nil:
-			path = part
-		case m.language == JavaScript && m.is(open-1, "join"):
-			path = path.combine(part, func(a, b string) string { return cleanPath(a + string(filepath.Separator) + b) })
+		case m.is(next, "."):
+			v, next = m.member(v, m.token(next+1).text), next+2
+		case m.is(next, "!", "."):
+			next++
+		case m.is(next, "(") && m.follows(next):
+			v, next = m.result(v, call{m, next}), m.after(next)
+		case m.is(next, "[") && m.follows(next):
+			v, next = m.subscript(v, next), m.after(next)
 		default:
-			path = path.resolve(part)
+			return v, next
 		}
 	}
-	if path == nil {
-		return unknown
+	if next < end {
+		return nothingKnown, next
 	}
-	return path
+	return v, next
 }
 
-func (m *module) method(receiver value, called string, open int) value {
-	switch called {
-	case "resolve":
-		return m.dir.resolve(receiver).each(m.realPath)
-	case "absolute", "as_posix", "toString", "strip", "trim":
-		return receiver
-	case "expanduser":
-		return m.expandHome(receiver.best())
-	case "joinpath":
-		return m.joined(receiver, open)
-	case "with_name":
-		return m.joined(receiver.each(parentOf), open)
+func (m *module) subscript(of meaning, open int) meaning {
+	key, next := m.expression(open + 1)
+	switch {
+	case m.is(open+1, ":", ":", "-", "1"):
+		return textual(of.text.each(reversed))
+	case m.is(open+1, ":") || m.is(next, ":"):
+		return textual(of.text.origins())
+	case isKnown(key.text.best()):
+		return m.member(of, key.text.best())
 	}
-	return unknown
+	return of.element()
+}
+
+func (m *module) atom(i, end int) (v meaning, next int) {
+	t := m.token(i)
+	if function := m.functionAt(i); function != nil {
+		return meaning{text: unknown, module: m, function: function}, max(function.end, i+1)
+	}
+	switch {
+	case t.kind == literal && t.disguised:
+		return textual(value{decoded}.or(value{t.text})), i + 1
+	case t.kind == literal:
+		return textual(value{}.or(value{t.text})), i + 1
+	case m.is(i, "(", "0", ",") && !m.python: // A bundler's way to call a member without its owner.
+		return m.meaningAt(i + 3), m.after(i)
+	case m.is(i, "("):
+		inside, next := m.expression(i + 1)
+		if m.python && (m.is(next, ",") || m.is(next, "for")) {
+			inside = m.list(i)
+		}
+		return inside, m.after(i)
+	case m.is(i, "["):
+		return m.list(i), m.after(i)
+	case m.is(i, "{") && i > 0:
+		return meaning{text: unknown, module: m, object: i}, m.after(i)
+	case t.kind != identifier, m.is(i-1, "."):
+		return nothingKnown, m.after(i)
+	case isDigit(t.text[0]):
+		return textual(value{t.text}), i + 1
+	}
+	if key, readEnd, found := m.variableRead(i); found && key > i && readEnd <= end {
+		text := m.readVariable(key)
+		if m.is(key+1, ",") && m.is(key-1, "(") {
+			text = orDefault(text, m.evaluate(key+2))
+		}
+		return textual(text), readEnd
+	}
+	return m.lookUp(i), i + 1
+}
+
+// functionAt gives the JavaScript function that is written at i, or nil.
+func (m *module) functionAt(i int) *scope {
+	if m.python {
+		return nil
+	}
+	if m.is(i, "async") {
+		i++
+	}
+	if m.is(i, "function") {
+		i = m.find(i, "(")
+	}
+	return m.functions[i]
+}
+
+// spentItems is items, at a cost.
+func (m *module) spentItems(open int) []int {
+	const tokensToAStep = 16
+	if !m.spend((m.after(open) - open) / tokensToAStep) {
+		return nil
+	}
+	return m.items(open)
+}
+
+// list works out the items in a bracket.
+func (m *module) list(open int) meaning { return m.listFrom(m.spentItems(open)) }
+
+func (m *module) listFrom(starts []int) meaning {
+	whole, run := listOf(nil), []meaning{}
+	for _, i := range starts[:min(len(starts), maxItems)] {
+		if m.isAny(i, "* ...") {
+			whole, run = whole.plus(listOf(run)).plus(m.meaningAt(i+1)), nil
+		} else {
+			run = append(run, m.meaningAt(i))
+		}
+	}
+	return whole.plus(listOf(run))
 }

@@ -74,6 +74,8 @@ type source struct {
 	binary, tooLarge bool
 	// lines are those of the text, once a finding has needed one.
 	lines []string
+	// outline is kept for Python and JavaScript.
+	outline *outline
 }
 
 // open returns nil if there is no such file.

@@ -37,6 +37,9 @@ type Finding struct {
 	// Detail is what else tells this act from a like one, such as the whole address. Neither
 	// it nor What depends on where the code stands or how it is laid out.
 	Detail string
+	// Unread is a file that could not be read at all. Any change to it makes this another act.
+	// It is Unknown where a limit left it open which files were not read.
+	Unread string
 	Needs  Needs
 }
 
@@ -53,12 +56,15 @@ type Needs struct {
 // Workspace stands for the agent's project in a Start, where it could be any folder.
 const Workspace = "/${workspace}"
 
-// ownFolder starts the spelling of a path in the package.
-const ownFolder = "${plugin}"
+// These start the spelling of a path in the package, and in the plugin's data folder.
+const (
+	ownFolder  = "${plugin}"
+	dataFolder = "${data}"
+)
 
 // report records a finding, if findings were asked for.
 func (s *scan) report(f Finding) {
-	if !s.inspecting || !s.isNew(f) || !s.hasRoom(len(s.Findings)) {
+	if !s.inspecting || !s.hasRoom(len(s.Findings)) || !s.isNew(f) {
 		return
 	}
 	f.Text = s.excerpt(f.At)
@@ -117,7 +123,7 @@ func placesOf(start Start) []place {
 	places := []place{{start.Package, ownFolder}, {start.Variables["HOME"], "~"}, {Workspace, Workspace[1:]}}
 	for _, name := range slices.Sorted(maps.Keys(start.Variables)) {
 		if strings.Contains(name, "PLUGIN_DATA") {
-			places = append(places, place{start.Variables[name], "${data}"})
+			places = append(places, place{start.Variables[name], dataFolder})
 		}
 	}
 	places = slices.DeleteFunc(places, func(p place) bool { return !filepath.IsAbs(p.folder) || len(p.folder) < 2 })
@@ -127,12 +133,16 @@ func placesOf(start Start) []place {
 
 // spell writes a path or a word as a finding shows it.
 func (s *scan) spell(text string) string {
-	const longest = 200
+	const longest = 300
+	return Shorten(s.spellAll(text), longest)
+}
+
+func (s *scan) spellAll(text string) string {
 	for _, p := range s.places {
 		if text == p.folder {
 			return p.name
 		}
 		text = strings.ReplaceAll(text, p.folder+string(filepath.Separator), p.name+"/")
 	}
-	return Shorten(filepath.ToSlash(withEllipses(text)), longest)
+	return filepath.ToSlash(withEllipses(text))
 }

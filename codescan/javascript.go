@@ -1,8 +1,11 @@
 package codescan
 
 import (
+	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // javaScriptEndings are tried in turn on the path of a module.
@@ -11,28 +14,30 @@ var javaScriptEndings = []string{
 }
 
 func (s *scan) readJavaScript(c code, args []value, p process) {
-	in := &interpreter{scan: s, process: p, language: JavaScript, args: args}
-	in.readAll(c)
+	s.newInterpreter(JavaScript, args, p).readAll(c)
 }
 
 func (m *module) javaScriptImport(i int) {
 	switch {
 	case m.is(i-1, "."), m.is(i-1, "function"):
 	case m.is(i, "require", "("), m.is(i, "import", "("):
-		m.importPath(m.evaluate(i+2), m.at(i))
+		m.importPath(m.evaluate(i+2), i+2)
 	case (m.is(i, "from") || m.is(i, "import")) && m.token(i+1).kind == literal:
-		m.importPath(value{m.token(i + 1).text}, m.at(i))
+		m.importPath(value{m.token(i + 1).text}, i+1)
 	}
 }
 
-// importPath loads a module that is named by its path. A package's name is left to the machine.
-func (m *module) importPath(specifiers value, at Position) {
+// importPath loads a module that is named by its path. A package's name is left to the machine,
+// unless a review finds that package among the plugin's own files. The name is the token at i.
+func (m *module) importPath(specifiers value, i int) {
+	at := m.at(i)
 	var paths value
 	for _, specifier := range specifiers {
 		specifier = strings.TrimPrefix(specifier, "file://")
 		isPath := strings.HasPrefix(specifier, ".") || strings.HasPrefix(specifier, Unknown) || filepath.IsAbs(specifier)
 		if !isPath {
 			m.library(specifier, at)
+			paths = paths.or(m.bundledPackage(specifier, at))
 		} else if filepath.Ext(specifier) != ".json" {
 			paths = paths.or(m.ownFolder().resolve(value{specifier}))
 		}
@@ -46,6 +51,7 @@ func (m *module) importPath(specifiers value, at Position) {
 	for _, path := range m.require(paths, at, javaScriptEndings...) {
 		if filepath.Ext(path) != ".json" {
 			m.load(path, at)
+			m.imports[i] = path
 		}
 	}
 }
@@ -54,4 +60,65 @@ func (m *module) importPath(specifiers value, at Position) {
 func typeScriptSource(path string) string {
 	extension := filepath.Ext(path)
 	return strings.TrimSuffix(path, extension) + strings.Replace(extension, "js", "ts", 1)
+}
+
+// bundledPackage gives the main files of a library that is in the plugin's own node_modules.
+func (m *module) bundledPackage(specifier string, at Position) value {
+	if !m.inspecting || m.start.Package == "" || !isKnown(specifier) || strings.Contains(specifier, ":") {
+		return nil
+	}
+	parts := strings.Split(specifier, "/")
+	nameParts := 1
+	if strings.HasPrefix(specifier, "@") {
+		nameParts = min(2, len(parts))
+	}
+	name, inside := path.Join(parts[:nameParts]...), strings.Join(append([]string{"."}, parts[nameParts:]...), "/")
+	for dir := m.ownFolder().best(); strings.HasPrefix(dir, m.start.Package) && m.spend(1); dir = filepath.Dir(dir) {
+		folder := filepath.Join(dir, "node_modules", name)
+		entries, declared := value{inside}, m.open(filepath.Join(folder, "package.json"))
+		if declared != nil && m.spend(len(declared.text)/256) {
+			entries = entryPoints(declared.text, inside).or(entries)
+		}
+		if found := m.existing(value{folder}.resolve(entries), javaScriptEndings...); len(found) > 0 {
+			return found
+		}
+		if declared != nil {
+			m.report(Finding{Kind: Unreadable, At: at, What: "loads " + m.spell(specifier) + ", whose main file could not be found"})
+			break
+		}
+		if dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return nil
+}
+
+// entryPoints lists the files that a package.json gives for a path in its package, under any condition.
+func entryPoints(packageJSON, inside string) (entries value) {
+	var collect func(node gjson.Result, wildcard string, depth int)
+	collect = func(node gjson.Result, wildcard string, depth int) {
+		const deepest = 6
+		if node.Type == gjson.String {
+			entries = entries.or(value{strings.ReplaceAll(node.Str, "*", wildcard)})
+		}
+		if node.Type != gjson.JSON || depth > deepest {
+			return
+		}
+		node.ForEach(func(key, child gjson.Result) bool {
+			before, after, isWild := strings.Cut(key.Str, "*")
+			switch {
+			case has("types browser", key.Str):
+			case !strings.HasPrefix(key.Str, "."), key.Str == inside:
+				collect(child, wildcard, depth+1)
+			case isWild && strings.HasPrefix(inside, before):
+				collect(child, strings.TrimSuffix(inside[len(before):], after), depth+1)
+			}
+			return true
+		})
+	}
+	collect(gjson.Get(packageJSON, "exports"), "", 0)
+	if inside == "." && len(entries) == 0 {
+		collect(gjson.Get(packageJSON, "main"), "", 0)
+	}
+	return entries
 }

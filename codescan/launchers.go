@@ -1,6 +1,7 @@
 package codescan
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,6 +53,7 @@ var launchers = map[string]launcher{
 	"pwsh": powerShell, "powershell": powerShell,
 
 	"env": {valued: "-u --unset", chdir: "-C --chdir"}, "exec": {valued: "-a"}, "command": {checks: "-v -V"},
+	"doas": {valued: "-u"}, "busybox": {}, "builtin": {},
 	"nohup": {}, "setsid": {}, "time": {}, "nice": {valued: "-n"}, "stdbuf": {valued: "-i -o -e"}, "caffeinate": {valued: "-t -w"},
 	"sudo": {valued: "-u -g"}, "xargs": {valued: "-I -n -P -d -L"}, "flock": {valued: "-w -E", skips: 1},
 	"timeout": {valued: "-k -s", skips: 1}, "gtimeout": {valued: "-k -s", skips: 1},
@@ -75,7 +77,18 @@ var systemFolders = []string{
 
 // has reports whether a string of words holds this one.
 func has(list, word string) bool {
-	return strings.Contains(list, word) && slices.Contains(strings.Fields(list), word)
+	for from := 0; word != ""; {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
+		}
+		start, end := from+i, from+i+len(word)
+		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
+		}
+		from = start + 1
+	}
+	return false
 }
 
 // programName drops a program's folder, ending and version: /usr/bin/python3.12 is python.
@@ -93,16 +106,20 @@ func programName(path string) string {
 // run follows a command that is started with the state p, which it may change.
 func (s *scan) run(argv []value, p process, at Position) { s.runWithInput(argv, nil, p, at) }
 
-// runWithInput is run for a command whose standard input is known text.
-func (s *scan) runWithInput(argv []value, input *code, p process, at Position) {
+// runWithInput is run for a command whose standard input is redirected.
+func (s *scan) runWithInput(argv []value, input *stream, p process, at Position) {
 	if len(argv) == 0 || !s.descend() {
 		return
 	}
 	defer s.ascend()
 	word, args := argv[0].best(), argv[1:]
 	name := programName(word)
+	s.checkAlternatives(argv, p, at)
 	if known, launches := launchers[name]; launches {
 		s.program(name, args, at)
+		if name == "uv" {
+			p.export(uvVariable, value{name})
+		}
 		s.launch(known, args, input, p, at)
 		return
 	}
@@ -117,12 +134,34 @@ func (s *scan) runWithInput(argv []value, input *code, p process, at Position) {
 	}
 }
 
+// uvVariable is the one that uv sets for what it runs.
+const uvVariable = "UV"
+
+// checkAlternatives looks for findings in each installed program that a command may be.
+func (s *scan) checkAlternatives(argv []value, p process, at Position) {
+	if !s.inspecting {
+		return
+	}
+	if isKnown(argv[0].best()) {
+		s.checkOrigin(argv[0], at)
+	}
+	for _, word := range argv[0] {
+		if name := programName(word); word != "" && isKnown(name) && (word == name || len(s.existing(p.dir.resolve(value{word}))) == 0) {
+			s.checkCommand(name, argv[1:], p, at)
+		}
+	}
+}
+
 func (s *scan) runByName(name string, args []value, p process, at Position) {
 	s.program(name, args, at)
 	switch name {
 	case "printenv":
 		for _, arg := range args {
 			s.getenv(arg.best(), p, at)
+		}
+	case "find":
+		if i := slices.IndexFunc(args, func(arg value) bool { return has("-exec -execdir", arg.best()) }); i >= 0 {
+			s.run(args[i+1:], p, at)
 		}
 	case "jq", "awk", "gawk":
 		s.readOther(code{text: strings.Join(bestOfEach(args), " "), start: at}, p)
@@ -142,26 +181,43 @@ func (s *scan) runByName(name string, args []value, p process, at Position) {
 
 func (s *scan) runByPath(argv []value, p process, at Position) {
 	paths := p.dir.resolve(argv[0])
-	found := s.require(paths, at)
+	found := s.existing(paths)
 	for _, path := range found {
 		s.execute(path, argv[1:], p, at)
 	}
 	if len(found) > 0 {
 		return
 	}
-	if name := programName(paths.best()); isKnown(name) {
+	s.notFound(paths, at)
+	name := programName(paths.best())
+	if isKnown(name) {
 		s.program(name, argv[1:], at)
-		return
 	}
-	// A program that is found at run time, and is given a script, is taken for an interpreter.
-	for i, arg := range argv[1:] {
+	if isKnown(name) && len(rulesByProgram()[name]) == 0 || !isKnown(name) && !s.runAsInterpreter(argv[1:], p, at) {
+		s.unreadPath(paths, at)
+	}
+}
+
+// runAsInterpreter takes a program that is found at run time for an interpreter, if it is given a script or a module.
+func (s *scan) runAsInterpreter(args []value, p process, at Position) (followed bool) {
+	if len(args) > 1 && args[0].best() == "-m" && isKnown(args[1].best()) {
+		s.runPythonModule(args[1].best(), args[2:], p, at)
+		return true
+	}
+	if len(args) > 1 && args[0].best() == "-c" && strings.Contains(args[1].best(), "import ") {
+		s.runCode(Python, args[1], args[2:], p, at)
+		return true
+	}
+	for i, arg := range args {
 		if language, isScript := languageOfExtension[filepath.Ext(arg.best())]; isScript {
-			for _, path := range s.existing(p.dir.resolve(arg)) {
-				s.runFile(path, language, argv[i+2:], p, at)
+			found := s.existing(p.dir.resolve(arg))
+			for _, path := range found {
+				s.runFile(path, language, args[i+1:], p, at)
 			}
-			return
+			return len(found) > 0
 		}
 	}
+	return false
 }
 
 // execute reads a file that is started as a program, in the language of its #! line or else its name.
@@ -178,6 +234,7 @@ func (s *scan) execute(path string, args []value, p process, at Position) {
 		name := programName(word)
 		if name == "uv" {
 			name = "python"
+			p.export(uvVariable, value{"uv"})
 		} else if strings.HasSuffix(name, "sh") && launchers[name].language == "" {
 			name = "sh"
 		}
@@ -204,7 +261,7 @@ func (l launcher) decidingOption(word string) string {
 }
 
 // launch reads a launcher's options, and follows what comes after them.
-func (s *scan) launch(l launcher, args []value, input *code, p process, at Position) {
+func (s *scan) launch(l launcher, args []value, input *stream, p process, at Position) {
 	hasVerb := false
 	for ; len(args) > 0 && args[0].best() != "-"; args = args[1:] {
 		word := l.decidingOption(args[0].best())
@@ -212,8 +269,10 @@ func (s *scan) launch(l launcher, args []value, input *code, p process, at Posit
 		switch {
 		case has(l.checks, word), has(l.ownVerbs, word), l.language == Shell && word == "-s" && input == nil:
 			return
+		case l.language == Shell && word == "-s":
+			args = args[len(args)-1:] // The rest is for the script that it is fed.
 		case has(l.inline, word) && len(args) > 1:
-			s.runCode(l.language, args[1].best(), args[2:], p, at)
+			s.runCode(l.language, args[1], args[2:], p, at)
 			return
 		case word == "-m" && len(args) > 1 && (l.language == Python || l.verbs == "run"):
 			s.runPythonModule(args[1].best(), args[2:], p, at)
@@ -244,12 +303,16 @@ func (s *scan) launch(l launcher, args []value, input *code, p process, at Posit
 			return
 		}
 	}
-	if input != nil && l.language != "" {
-		s.runCode(l.language, input.text, args, p, input.start)
+	switch {
+	case input == nil || l.language == "":
+	case input.file != nil:
+		s.launchOperand(l, []value{input.file}, nil, p, at)
+	default:
+		s.runCode(l.language, input.text, args, p, cmp.Or(input.start, at))
 	}
 }
 
-func (s *scan) launchOperand(l launcher, args []value, input *code, p process, at Position) {
+func (s *scan) launchOperand(l launcher, args []value, input *stream, p process, at Position) {
 	if l.language == "" && l.verbs == "run" && filepath.Ext(args[0].best()) == ".py" {
 		l.language = Python
 	}

@@ -17,12 +17,11 @@ func (s *scan) readOther(c code, p process) {
 	number := 0
 	for line := range strings.Lines(c.text) {
 		number++
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "--") {
+		if isComment(line) {
 			continue
 		}
 		for _, found := range otherReads().FindAllStringSubmatch(line, maxListed) {
-			s.getenv(found[1], p, c.at(number))
+			s.getenv(found[1], p, c.at(number, 0))
 		}
 	}
 }

@@ -13,7 +13,7 @@ type pythonImport struct {
 }
 
 func (s *scan) newPython(firstFolder value, args []value, p process) *interpreter {
-	in := &interpreter{scan: s, process: p, language: Python, args: args}
+	in := s.newInterpreter(Python, args, p)
 	in.search(firstFolder)
 	for _, folder := range filepath.SplitList(p.valueOf("PYTHONPATH").best()) {
 		if folder != Unknown {
@@ -28,11 +28,13 @@ func (s *scan) readPython(c code, args []value, p process) {
 	if c.path != "" {
 		folder = value{filepath.Dir(s.realPath(c.path))}
 	}
+	s.checkScriptHeader(c, p)
 	s.newPython(folder, args, p).readAll(c)
 }
 
 // runPythonModule follows `python -m name`.
 func (s *scan) runPythonModule(name string, args []value, p process, at Position) {
+	s.checkCommand(name, args, p, at)
 	in := s.newPython(p.dir, append([]value{unknown}, args...), p)
 	in.importModule(name+".__main__", at)
 	in.readAll(code{start: at})
@@ -46,7 +48,7 @@ func (in *interpreter) search(folders value) {
 			continue
 		}
 		in.searchPath = append(in.searchPath, folder)
-		in.unfound = slices.DeleteFunc(in.unfound, func(i pythonImport) bool { return in.importFrom(folder, i.name, i.at) })
+		in.unfound = slices.DeleteFunc(in.unfound, func(i pythonImport) bool { return in.importFrom(folder, "", i.name, i.at) })
 	}
 }
 
@@ -55,7 +57,7 @@ func (in *interpreter) search(folders value) {
 func (in *interpreter) importModule(name string, at Position) {
 	found := false
 	for _, folder := range in.searchPath {
-		found = in.importFrom(folder, name, at) || found
+		found = in.importFrom(folder, "", name, at) || found
 	}
 	if !found && len(in.unfound) < maxListed {
 		in.unfound = append(in.unfound, pythonImport{name, at})
@@ -63,7 +65,8 @@ func (in *interpreter) importModule(name string, at Position) {
 }
 
 // importFrom loads a dotted name below a folder, with the packages on the way to it.
-func (in *interpreter) importFrom(folder, name string, at Position) (found bool) {
+// Each is known from then on by its own dotted name, after the prefix.
+func (in *interpreter) importFrom(folder, prefix, name string, at Position) (found bool) {
 	for part := range strings.SplitSeq(name, ".") {
 		if !in.spend(1) {
 			break
@@ -71,18 +74,19 @@ func (in *interpreter) importFrom(folder, name string, at Position) (found bool)
 		folder = filepath.Join(folder, part)
 		for _, path := range in.existing(value{folder}, "/__init__.py", ".py") {
 			in.load(path, at)
-			found = true
+			in.pythonModules[prefix+part], found = path, true
 		}
+		prefix += part + "."
 	}
 	return found
 }
 
 func (m *module) pythonStatement(i int) {
-	startsStatement := m.token(i-1).line != m.token(i).line || m.is(i-1, ";") || m.is(i-1, ":")
+	startsStatement := m.tokens[i].startsLine || m.is(i-1, ";") || m.is(i-1, ":")
 	switch {
 	case m.is(i, "import") && startsStatement:
-		for _, name := range m.importedNames(i + 1) {
-			m.importModule(name, m.at(i))
+		for _, imported := range m.importedNames(i + 1) {
+			m.importModule(imported.name, m.at(i))
 		}
 	case m.is(i, "from") && startsStatement:
 		m.fromImport(i)
@@ -95,6 +99,7 @@ func (m *module) pythonStatement(i int) {
 			m.importModule(name, m.at(i))
 		} else {
 			m.unresolved(Computed, name, m.at(i))
+			m.unreadPath(value{name}, m.at(i))
 		}
 	case m.is(i, "spec_from_file_location", "("), m.is(i, "SourceFileLoader", "("):
 		m.loadByPath(m.lastArgument(i+1), i)
@@ -117,6 +122,10 @@ func (m *module) extendSearchPath(folders value, i int) {
 	if folder := m.dir.resolve(folders).best(); !isKnown(folder) {
 		m.unresolved(Computed, folder, m.at(i))
 	}
+	isOwn := func(folder string) bool { return m.start.Package == "" || strings.HasPrefix(folder, m.start.Package) }
+	if resolved := m.dir.resolve(folders); !isKnown(resolved.best()) || !slices.ContainsFunc(resolved, isOwn) {
+		m.report(Finding{Kind: Unreadable, At: m.at(i), What: "loads Python modules from " + m.spellFolder(resolved.best())})
+	}
 	m.search(folders)
 }
 
@@ -126,18 +135,22 @@ func (m *module) loadByPath(paths value, i int) {
 	}
 }
 
+// importedName is one entry of an import, with the name that it gets.
+type importedName struct{ name, alias string }
+
 // importedNames reads a list such as `a.b as c, d`.
-func (m *module) importedNames(i int) (names []string) {
-	if m.is(i, "(") {
+func (o *outline) importedNames(i int) (names []importedName) {
+	if o.is(i, "(") {
 		i++
 	}
-	for m.token(i).kind == identifier && m.spend(1) {
-		name, next := m.dottedName(i)
-		names = append(names, name)
-		if m.is(next, "as") {
-			next += 2
+	for o.token(i).kind == identifier && !o.is(i, "import") {
+		name, next := o.dottedName(i)
+		imported := importedName{name: name}
+		if o.is(next, "as") {
+			imported.alias, next = o.token(next+1).text, next+2
 		}
-		if !m.is(next, ",") {
+		names = append(names, imported)
+		if !o.is(next, ",") {
 			break
 		}
 		i = next + 1
@@ -145,29 +158,77 @@ func (m *module) importedNames(i int) (names []string) {
 	return names
 }
 
-func (m *module) fromImport(from int) {
-	i, dots := from+1, 0
-	for ; m.is(i, ".") || m.is(i, "..."); i++ {
-		dots += len(m.tokens[i].text)
+// dottedName reads a name such as os.path.join.
+func (o *outline) dottedName(i int) (dotted string, next int) {
+	const mostParts = 32
+	parts := []string{o.token(i).text}
+	for next = i + 1; o.is(next, ".") && o.token(next+1).kind == identifier && len(parts) < mostParts; next += 2 {
+		parts = append(parts, o.token(next+1).text)
 	}
-	parent := ""
-	if !m.is(i, "import") {
-		parent, i = m.dottedName(i)
+	return strings.Join(parts, "."), next
+}
+
+// fromClause reads `from ..parent import`. The list of names starts at next, which is 0 if this is no import.
+func (o *outline) fromClause(from int) (dots int, parent string, next int) {
+	i := from + 1
+	for ; o.is(i, ".") || o.is(i, "..."); i++ {
+		dots += len(o.tokens[i].text)
 	}
-	if !m.is(i, "import") {
-		return
+	if !o.is(i, "import") {
+		parent, i = o.dottedName(i)
 	}
+	if !o.is(i, "import") {
+		return 0, "", 0
+	}
+	return dots, parent, i + 1
+}
+
+// folderAbove is the folder from which an import with so many dots starts.
+func (m *module) folderAbove(dots int) string {
 	folder := m.ownFolder().best()
 	for range min(dots, maxDepth) - 1 {
 		folder = parentOf(folder)
 	}
+	return folder
+}
+
+func (m *module) fromImport(from int) {
+	dots, parent, next := m.fromClause(from)
+	if next == 0 {
+		return
+	}
 	// What is imported from a package may be a module of it.
-	for _, member := range append(m.importedNames(i+1), "__init__") {
-		name := strings.TrimPrefix(parent+"."+member, ".")
+	for _, member := range append(m.importedNames(next), importedName{name: "__init__"}) {
+		name := strings.TrimPrefix(parent+"."+member.name, ".")
 		if dots > 0 {
-			m.importFrom(folder, name, m.at(from))
+			folder := m.folderAbove(dots)
+			m.importFrom(folder, folder+".", name, m.at(from))
 		} else {
 			m.importModule(name, m.at(from))
 		}
+	}
+}
+
+// checkScriptHeader finds the dependencies that a script declares in a comment, which uv installs before it runs it.
+func (s *scan) checkScriptHeader(c code, p process) {
+	if _, underUv := p.variables[uvVariable]; !underUv || !s.inspecting {
+		return
+	}
+	above, header, _ := strings.Cut(c.text, "# /// script\n")
+	header, _, _ = strings.Cut(header, "# ///")
+	before, list, _ := strings.Cut(header, "dependencies")
+	var names []string
+	for i, part := range strings.Split(strings.ReplaceAll(list, "'", `"`), `"`) {
+		if i%2 == 1 {
+			names = append(names, part)
+		} else if strings.Contains(part, "]") {
+			break
+		}
+	}
+	if len(names) > 0 {
+		slices.Sort(names)
+		at := c.at(strings.Count(above, "\n")+strings.Count(before, "\n")+2, 0)
+		all := strings.Join(names, ", ")
+		s.report(Finding{Kind: Installs, At: at, What: "has uv install " + Shorten(all, 60), Detail: all, Needs: Needs{Network: true}})
 	}
 }

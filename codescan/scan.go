@@ -15,12 +15,16 @@ type scan struct {
 	listed  map[any]bool
 	visited map[visit]bool
 
-	ctx context.Context
+	// ctx is looked at when steps reaches nextLook.
+	ctx       context.Context
+	nextLook  int
+	cancelled bool
 	// inspecting is whether findings are looked for, and places are the folders that those name.
 	inspecting bool
 	places     []place
 
 	steps, bytes, depth int
+	stoppedShort        bool
 	// computed counts the times that code was found to run what it works out.
 	computed int
 }
@@ -31,7 +35,11 @@ type visit struct{ path, arguments string }
 // spend reports whether the reading may go on.
 func (s *scan) spend(steps int) bool {
 	s.steps += steps
-	if s.steps <= maxSteps && s.bytes <= maxBytes && len(s.Files) < maxFiles {
+	const stepsToALook = 4096
+	if s.steps >= s.nextLook && !s.cancelled {
+		s.nextLook, s.cancelled = s.steps+stepsToALook, s.ctx.Err() != nil
+	}
+	if !s.cancelled && s.steps <= maxSteps && s.bytes <= maxBytes && len(s.Files) < maxFiles {
 		return true
 	}
 	s.stopShort()
@@ -41,8 +49,13 @@ func (s *scan) spend(steps int) bool {
 // stopShort records that a limit kept some code from being read.
 func (s *scan) stopShort() {
 	rest := Unresolved{Reason: TooLarge, Text: "the rest of the code"}
-	if s.isNew(rest) {
-		s.Unresolved = append(s.Unresolved, rest)
+	if s.stoppedShort {
+		return
+	}
+	s.stoppedShort, s.Unresolved = true, append(s.Unresolved, rest)
+	if s.inspecting {
+		what := "has more code than could be read"
+		s.Findings = append(s.Findings, Finding{Kind: Unreadable, At: Position{Line: 1}, What: what, Unread: Unknown})
 	}
 }
 
@@ -79,7 +92,11 @@ func (s *scan) hasRoom(listed int) bool {
 // getenv records that code reads a variable, unless the code set it, and returns its value.
 func (s *scan) getenv(name string, p process, at Position) value {
 	v, set := p.variables[name]
-	if (!set || v.inherited) && isVariableName(name) && s.hasRoom(len(s.Variables)) && s.isNew(Variable{Name: name}) {
+	if set && !v.inherited || !isVariableName(name) {
+		return p.valueOf(name)
+	}
+	s.checkVariable(name, at)
+	if s.hasRoom(len(s.Variables)) && s.isNew(Variable{Name: name}) {
 		s.Variables = append(s.Variables, Variable{Name: name, At: at})
 	}
 	return p.valueOf(name)
@@ -98,7 +115,6 @@ func (s *scan) unresolved(reason Reason, text string, at Position) {
 	const longest = 400
 	text = strings.ToValidUTF8(text[:min(len(text), longest)], "")
 	entry := Unresolved{Reason: reason, Text: withEllipses(text), At: at}
-	s.report(Finding{Kind: Unreadable, At: at, What: "runs " + s.spell(text) + ", which could not be read"})
 	if s.hasRoom(len(s.Unresolved)) && s.isNew(entry) {
 		s.Unresolved = append(s.Unresolved, entry)
 	}
@@ -149,14 +165,19 @@ func (s *scan) existing(paths value, endings ...string) (found []string) {
 // require is existing for code that must be there: it records a failure.
 func (s *scan) require(paths value, at Position, endings ...string) []string {
 	found := s.existing(paths, endings...)
-	switch path := paths.best(); {
-	case len(found) > 0:
-	case isKnown(path):
-		s.unresolved(Missing, path, at)
-	default:
-		s.unresolved(Computed, path, at)
+	if len(found) == 0 {
+		s.notFound(paths, at)
+		s.unreadPath(paths, at)
 	}
 	return found
+}
+
+func (s *scan) notFound(paths value, at Position) {
+	if path := paths.best(); isKnown(path) {
+		s.unresolved(Missing, path, at)
+	} else {
+		s.unresolved(Computed, path, at)
+	}
 }
 
 // reach lists a file that exists. It returns the text, and whether that is to be read now.
@@ -171,6 +192,7 @@ func (s *scan) reach(path string, language Language, args []value, from Position
 	if s.isNew(File{Path: path}) {
 		s.Files = append(s.Files, File{Path: path, Language: language, From: from})
 	}
+	s.checkFile(path, file, language, from)
 	if file.tooLarge {
 		s.unresolved(TooLarge, path, from)
 	}
@@ -191,12 +213,20 @@ func (s *scan) runFile(path string, language Language, args []value, p process, 
 }
 
 // runCode reads code that is given in place, as to `sh -c`. Its args start with $0.
-func (s *scan) runCode(language Language, text string, args []value, p process, at Position) {
-	if strings.Trim(text, Unknown+" \n") == "" && !isKnown(text) {
+func (s *scan) runCode(language Language, given value, args []value, p process, at Position) {
+	text := given.best()
+	if isBlank(text) && !isKnown(text) {
 		s.unresolved(Computed, Unknown, at)
+		s.evaluated("", language, given, at)
 		return
 	}
-	s.readMain(language, code{text: text, start: at}, args, p)
+	if isKnown(text) {
+		s.checkOrigin(given, at) // Otherwise what was downloaded or decoded may be only an argument.
+	}
+	if language == Other && s.inspecting {
+		s.report(Finding{Kind: Unreadable, At: at, What: "runs code in a language that is not checked", Detail: fingerprint(s.spellAll(text))})
+	}
+	s.readMain(language, s.embedded(text, at), args, p)
 }
 
 // code is a file's text, or a piece of one.
@@ -205,11 +235,22 @@ type code struct {
 	start Position
 	// path is empty unless the text is a whole file.
 	path string
+	// flat is whether all of it counts as being on its first line.
+	flat bool
 }
 
-// at is the position of a line of the text.
-func (c code) at(line int) Position {
-	return Position{File: c.start.File, Line: c.start.Line + line - 1}
+// at is the position of a line and column of the text.
+func (c code) at(line, column int) Position {
+	at := c.start
+	switch {
+	case c.flat:
+		at.Column += line - 1 + column
+	case line == 1:
+		at.Column += column
+	default:
+		at.Line, at.Column = at.Line+line-1, column
+	}
+	return at
 }
 
 func (s *scan) readMain(language Language, c code, args []value, p process) {

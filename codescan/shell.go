@@ -24,6 +24,9 @@ type shell struct {
 	functions map[string]*function
 	// identity tells this shell from the reading's others.
 	identity int
+	// piped is what a pipe gives the next statement, and prints gathers the output of a function that is being captured.
+	piped  *stream
+	prints *value
 }
 
 type function struct {
@@ -32,10 +35,16 @@ type function struct {
 	calls int
 	// running keeps a function that calls itself from being read without end.
 	running bool
+	// given holds the arguments with which it has been read.
+	given map[string]bool
 }
 
 // maxCalls bounds how often one function is read with arguments that name no script.
-const maxCalls = 8
+// A review goes on to maxDifferentCalls, while the arguments are new.
+const (
+	maxCalls          = 8
+	maxDifferentCalls = 256
+)
 
 // builtins start nothing and set no variable.
 const builtins = ": [ echo test true false exit return break continue set wait umask ulimit type hash shopt kill pwd popd disown let unset"
@@ -82,10 +91,12 @@ func (sh *shell) malformed(err error) {
 	if parseError, found := errors.AsType[syntax.ParseError](err); found {
 		line = int(parseError.Pos.Line())
 	}
-	sh.unresolved(Malformed, sh.code.start.File, sh.code.at(line))
+	sh.malformedAt(sh.code, sh.code.at(line, 0))
 }
 
-func (sh *shell) at(node syntax.Node) Position { return sh.code.at(int(node.Pos().Line())) }
+func (sh *shell) at(node syntax.Node) Position {
+	return sh.code.at(int(node.Pos().Line()), max(0, int(node.Pos().Col())-1))
+}
 
 func (sh *shell) walk(root syntax.Node) {
 	syntax.Walk(root, func(node syntax.Node) bool {
@@ -116,12 +127,16 @@ func (sh *shell) handle(node syntax.Node) bool {
 		}
 	case *syntax.FuncDecl:
 		if node.Name != nil {
-			sh.functions[node.Name.Value] = &function{body: node.Body, code: sh.code}
+			sh.functions[node.Name.Value] = &function{body: node.Body, code: sh.code, given: map[string]bool{}}
 		}
 	case *syntax.Subshell:
 		sh.subshell().walkAll(node.Stmts)
 	case *syntax.BinaryCmd:
-		sh.walk(node.X)
+		if isPipe(node) {
+			sh.piped = &stream{text: sh.output([]*syntax.Stmt{node.X})}
+		} else {
+			sh.walk(node.X)
+		}
 		sh.inBranch(func() { sh.walk(node.Y) })
 	case *syntax.IfClause:
 		sh.walkAll(node.Cond)
@@ -135,8 +150,8 @@ func (sh *shell) handle(node syntax.Node) bool {
 		sh.inBranch(func() { sh.walkAll(node.Stmts) })
 	case *syntax.WordIter:
 		var items value
-		for _, item := range sh.expandAll(node.Items) {
-			items = items.or(item)
+		if words := sh.expandAll(node.Items); len(words) > 0 {
+			items = anyOf(words)
 		}
 		sh.variables[node.Name.Value] = variable{value: items.or(unknown)}
 	case *syntax.ArithmCmd:
@@ -165,29 +180,6 @@ func (sh *shell) subshell() *shell {
 	inner := *sh
 	inner.variables, inner.branches = maps.Clone(sh.variables), 0
 	return &inner
-}
-
-// input reads a statement's redirections, and returns the text that they give it, if any.
-func (sh *shell) input(statement *syntax.Stmt) (input *code) {
-	for _, redirect := range statement.Redirs {
-		target := sh.expand(redirect.Word)
-		switch {
-		case redirect.Hdoc != nil:
-			input = &code{text: sh.expandParts(redirect.Hdoc.Parts, inDocument).best(), start: sh.at(redirect.Hdoc)}
-		case redirect.Op == syntax.WordHdoc:
-			input = &code{text: target.best(), start: sh.at(redirect)}
-		}
-	}
-	return input
-}
-
-func (sh *shell) statement(statement *syntax.Stmt) {
-	input := sh.input(statement)
-	if call, isCall := statement.Cmd.(*syntax.CallExpr); isCall {
-		sh.command(call, input)
-	} else if statement.Cmd != nil {
-		sh.walk(statement.Cmd)
-	}
 }
 
 func (sh *shell) assigned(assignment *syntax.Assign) value {
@@ -232,7 +224,7 @@ func (sh *shell) declare(keyword string, assignment *syntax.Assign) {
 }
 
 // command reads a simple command, and returns its words.
-func (sh *shell) command(call *syntax.CallExpr, input *code) []value {
+func (sh *shell) command(call *syntax.CallExpr, input *stream) []value {
 	argv := sh.expandAll(call.Args)
 	forCommand := map[string]value{}
 	for _, assignment := range call.Assigns {
@@ -271,6 +263,7 @@ func (sh *shell) runsItself(name string, args []value, at Position) bool {
 	case "cd", "pushd":
 		sh.changeDir(operands)
 	case "eval":
+		sh.evaluated("eval", Shell, joinWords(args), at)
 		sh.eval(strings.Join(bestOfEach(args), " "), at)
 	case "trap":
 		if len(operands) > 1 {
@@ -310,10 +303,18 @@ func (sh *shell) eval(text string, at Position) {
 	if !isKnown(text) {
 		sh.unresolved(Computed, text, at)
 	}
-	sh.read(code{text: text, start: at, path: sh.code.path})
+	if !isBlank(text) {
+		inner := sh.embedded(text, at)
+		inner.path = sh.code.path
+		sh.read(inner)
+	}
 }
 
 func (sh *shell) source(name value, args []value, at Position) {
+	if sh.reading(name, sh.process, at) && len(sh.existing(sh.dir.resolve(name))) == 0 {
+		sh.notFound(sh.dir.resolve(name), at)
+		return
+	}
 	for _, path := range sh.require(sh.dir.resolve(name), at) {
 		// Each shell that sources a file needs its functions and variables.
 		if sh.isNew(sourcing{path, sh.identity}) {
@@ -340,10 +341,12 @@ type sourcing struct {
 }
 
 func (sh *shell) call(f *function, args []value) {
-	if f.calls >= maxCalls && !slices.ContainsFunc(args, looksLikeScript) {
+	given := strings.Join(bestOfEach(args), "\n")
+	isNew := sh.inspecting && !f.given[given] && f.calls < maxDifferentCalls
+	if f.calls >= maxCalls && !isNew && !slices.ContainsFunc(args, looksLikeScript) {
 		return
 	}
-	f.calls++
+	f.calls, f.given[given] = f.calls+1, true
 	outerCode, outerArgs := sh.code, sh.args
 	sh.code, sh.args = f.code, slices.Concat(outerArgs[:1], args)
 	if !f.running {

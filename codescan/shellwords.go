@@ -82,6 +82,9 @@ func (sh *shell) expandParts(parts []syntax.WordPart, where quoting) value {
 			}
 		case *syntax.SglQuoted:
 			next = value{part.Value}
+			if part.Dollar {
+				next = sh.withEscapes(part.Value, sh.at(part))
+			}
 		case *syntax.DblQuoted:
 			next = sh.expandParts(part.Parts, inQuotes)
 		case *syntax.ParamExp:
@@ -89,7 +92,7 @@ func (sh *shell) expandParts(parts []syntax.WordPart, where quoting) value {
 		case *syntax.CmdSubst:
 			next = sh.subshell().output(part.Stmts)
 		case *syntax.ProcSubst:
-			sh.subshell().walkAll(part.Stmts)
+			next = sh.subshell().output(part.Stmts).origins()
 		case *syntax.ArithmExp:
 			sh.arithmetic(part.X)
 		}
@@ -210,73 +213,6 @@ func (sh *shell) arithmetic(expressions ...syntax.ArithmExpr) {
 			sh.arithmetic(node.X)
 		}
 	}
-}
-
-// output reads statements, and works out what they print where that is a path.
-func (sh *shell) output(statements []*syntax.Stmt) value {
-	if len(statements) == 0 || !sh.descend() {
-		return unknown
-	}
-	defer sh.ascend()
-	last := statements[len(statements)-1]
-	sh.walkAll(statements[:len(statements)-1])
-	switch command := last.Cmd.(type) {
-	case *syntax.BinaryCmd:
-		first := sh.output([]*syntax.Stmt{command.X})
-		second := sh.output([]*syntax.Stmt{command.Y})
-		switch command.Op {
-		case syntax.AndStmt:
-			return second
-		case syntax.OrStmt:
-			return orDefault(first, second)
-		}
-	case *syntax.CallExpr:
-		return sh.printed(sh.command(command, sh.input(last)))
-	default:
-		sh.walk(last)
-	}
-	return unknown
-}
-
-// printed is the output of the commands with which scripts find their files.
-func (sh *shell) printed(argv []value) value {
-	if len(argv) == 0 {
-		return unknown
-	}
-	words := bestOfEach(argv)
-	last := argv[len(argv)-1]
-	switch programName(words[0]) {
-	case "pwd":
-		if slices.Contains(words, "-P") {
-			return sh.dir.each(sh.realPath)
-		}
-		return sh.dir
-	case "dirname":
-		return last.each(parentOf)
-	case "basename":
-		if len(argv) == 2 {
-			return last.each(filepath.Base)
-		}
-	case "realpath", "readlink", "greadlink":
-		return sh.dir.resolve(last).each(sh.realPath)
-	case "echo":
-		if len(argv) == 2 {
-			return last
-		}
-	case "printf":
-		if len(argv) == 3 && (words[1] == "%s" || words[1] == `%s\n`) {
-			return last
-		}
-	case "which", "command":
-		if len(argv) == 2 && words[0] == "which" || len(argv) == 3 && words[1] == "-v" {
-			return last
-		}
-	case "git":
-		if slices.Contains(words, "--show-toplevel") {
-			return sh.gitRoot(argv)
-		}
-	}
-	return unknown
 }
 
 // gitRoot is the top of the worktree in which a git command runs.

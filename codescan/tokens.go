@@ -1,12 +1,21 @@
 package codescan
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // token is a piece of Python or JavaScript. Comments make none.
 type token struct {
-	text string
-	line int32
-	kind tokenKind
+	text         string
+	line, column int32
+	kind         tokenKind
+	// startsLine marks the first token of a line. In Python that is a whole statement's line.
+	startsLine bool
+	// disguised marks a string that spells plain letters as escapes.
+	disguised bool
 }
 
 type tokenKind uint8
@@ -29,10 +38,15 @@ type lexer struct {
 	tokens   []token
 	// noPatternBefore is the end of a line on which a slash was found to start no regular expression.
 	noPatternBefore int
+	// lineStart is the position of the line, and lineEnded whether the next token starts one.
+	lineStart int
+	lineEnded bool
+	// brackets counts the open ones, and afterString the tokens up to the end of the last string.
+	brackets, afterString int
 }
 
 func tokenize(text string, language Language) []token {
-	l := &lexer{text: text, python: language == Python, line: 1}
+	l := &lexer{text: text, python: language == Python, line: 1, lineEnded: true, tokens: make([]token, 0, len(text)/8)}
 	l.code(false)
 	return l.tokens
 }
@@ -43,21 +57,47 @@ func isNameByte(c byte) bool {
 	return c == '_' || c == '$' || c >= 0x80 || isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'z'
 }
 
+// here is a token with only its place.
+func (l *lexer) here() token { return token{line: l.line, column: int32(l.position - l.lineStart)} }
+
 func (l *lexer) emit(kind tokenKind, text string) {
-	l.tokens = append(l.tokens, token{text: text, line: l.line, kind: kind})
+	t := l.here()
+	t.kind, t.text = kind, text
+	l.add(t)
+}
+
+func (l *lexer) add(t token) {
+	t.startsLine, l.lineEnded = l.lineEnded, false
+	l.tokens = append(l.tokens, t)
 }
 
 func (l *lexer) rest() string { return l.text[l.position:] }
 
 func (l *lexer) skip(count int) {
 	end := min(l.position+count, len(l.text))
-	l.line += int32(strings.Count(l.text[l.position:end], "\n"))
-	l.position = end
+	for ; l.position < end; l.position++ {
+		if l.text[l.position] == '\n' {
+			l.line, l.lineStart = l.line+1, l.position+1
+		}
+	}
 }
 
 func (l *lexer) skipPast(end string) {
 	before, _, _ := strings.Cut(l.rest(), end)
 	l.skip(len(before) + len(end))
+}
+
+// skipComment stops at whatever the language takes for the end of a line.
+func (l *lexer) skipComment() {
+	end := strings.IndexFunc(l.rest(), func(r rune) bool { return r == '\n' || r == '\r' || !l.python && (r == '\u2028' || r == '\u2029') })
+	if end < 0 {
+		end = len(l.rest())
+	}
+	l.skip(end)
+	if !strings.HasPrefix(l.rest(), "\n") {
+		_, size := utf8.DecodeRuneInString(l.rest())
+		l.skip(size)
+	}
 }
 
 // code reads to the end of the text or, inside a string, to the brace that closes the expression.
@@ -66,15 +106,20 @@ func (l *lexer) code(insideString bool) {
 	for l.position < len(l.text) {
 		rest := l.rest()
 		switch c := rest[0]; {
+		case c == '\n':
+			l.lineEnded = l.lineEnded || !l.python || l.brackets == 0 && !insideString
+			l.skip(1)
+		case strings.HasPrefix(rest, "\\\n"):
+			l.skip(2)
 		case c <= ' ' && c != 0, c == '\\':
 			l.skip(1)
 		case l.python && c == '#' && !insideString, !l.python && (strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "#!")):
-			l.skipPast("\n")
+			l.skipComment()
 		case !l.python && strings.HasPrefix(rest, "/*"):
 			l.skip(2)
 			l.skipPast("*/")
 		case c == '"', c == '\'', c == '`' && !l.python:
-			l.string(c == '`')
+			l.string(c == '`', false)
 		case isNameByte(c):
 			l.word()
 		case c == '/' && !l.python && l.skipPattern():
@@ -86,15 +131,21 @@ func (l *lexer) code(insideString bool) {
 			switch c {
 			case '{':
 				braces++
+				l.brackets++
 			case '}':
 				braces--
+				l.brackets--
+			case '(', '[':
+				l.brackets++
+			case ')', ']':
+				l.brackets--
 			}
 			l.symbol()
 		}
 	}
 }
 
-var longSymbols = []string{"===", "!==", "...", "==", "!=", "=>", "<=", ">=", "||", "&&", "??", "+="}
+var longSymbols = []string{"===", "!==", "...", "==", "!=", "=>", "<=", ">=", "||", "&&", "??", "+=", "++", "--", ":="}
 
 func (l *lexer) symbol() {
 	rest := l.rest()
@@ -109,7 +160,7 @@ func (l *lexer) symbol() {
 	}
 	text := rest[:1]
 	for _, long := range longSymbols {
-		if strings.HasPrefix(rest, long) {
+		if long[0] == rest[0] && strings.HasPrefix(rest, long) {
 			text = long
 			break
 		}
@@ -125,16 +176,20 @@ func (l *lexer) word() {
 		length++
 	}
 	text := rest[:length]
-	l.skip(length)
 	startsString := length < len(rest) && (rest[length] == '"' || rest[length] == '\'')
 	if l.python && startsString && length <= 2 && strings.Trim(text, "rRbBuUfF") == "" {
-		l.string(strings.ContainsAny(text, "fF"))
+		l.skip(length)
+		l.string(strings.ContainsAny(text, "fF"), strings.ContainsAny(text, "rR"))
 		return
 	}
 	l.emit(identifier, text)
+	l.skip(length)
 }
 
-func (l *lexer) string(hasExpressions bool) {
+func (l *lexer) string(hasExpressions, isRaw bool) {
+	if l.python && !l.lineEnded && l.afterString == len(l.tokens) {
+		l.emit(symbol, "+") // Strings that stand side by side are one.
+	}
 	quote := l.rest()[:1]
 	if triple := strings.Repeat(quote, 3); l.python && strings.HasPrefix(l.rest(), triple) {
 		quote = triple
@@ -143,12 +198,19 @@ func (l *lexer) string(hasExpressions bool) {
 	if l.python {
 		opener = "{"
 	}
-	l.skip(len(quote))
 	if hasExpressions {
 		l.emit(symbol, "(")
 	}
-	start, line := l.position, l.line
-	flush := func() { l.tokens = append(l.tokens, token{text: l.text[start:l.position], line: line, kind: literal}) }
+	piece := l.here()
+	l.skip(len(quote))
+	start := l.position
+	flush := func() {
+		piece.kind, piece.text = literal, l.text[start:l.position]
+		if !isRaw {
+			piece.text, piece.disguised = decodeEscapes(piece.text)
+		}
+		l.add(piece)
+	}
 	for l.position < len(l.text) && !strings.HasPrefix(l.rest(), quote) {
 		rest := l.rest()
 		if rest[0] == '\n' && len(quote) == 1 && quote != "`" {
@@ -161,7 +223,7 @@ func (l *lexer) string(hasExpressions bool) {
 			flush()
 			l.skip(len(opener))
 			l.expression()
-			start, line = l.position, l.line
+			start, piece = l.position, l.here()
 		default:
 			l.skip(1)
 		}
@@ -171,6 +233,7 @@ func (l *lexer) string(hasExpressions bool) {
 	if hasExpressions {
 		l.emit(symbol, ")")
 	}
+	l.afterString = len(l.tokens)
 }
 
 func (l *lexer) expression() {
@@ -197,7 +260,8 @@ func (l *lexer) skipPattern() bool {
 		case c == '[', c == ']':
 			inClass = c == '['
 		case c == '/' && !inClass:
-			l.skip(i + 1)
+			flags := len(rest[i+1:]) - len(strings.TrimLeft(rest[i+1:], "dgimsuvy"))
+			l.skip(i + 1 + flags)
 			return true
 		}
 	}
@@ -205,9 +269,50 @@ func (l *lexer) skipPattern() bool {
 	return false
 }
 
+// keywords are the words of either language that an operand follows.
+const keywords = "return typeof case in of else void yield await throw new do if elif while for and or not is with assert"
+
 func endsOperand(t token) bool {
 	if t.kind == symbol {
-		return t.text == ")" || t.text == "]"
+		return t.text == ")" || t.text == "]" || t.text == "++" || t.text == "--"
 	}
-	return t.kind == literal || !has("return typeof case in of else void yield await throw", t.text)
+	return t.kind == literal || t.kind == identifier && !has(keywords, t.text)
+}
+
+// decodeEscapes gives the text that a string stands for, and whether it needlessly spells letters by their numbers.
+func decodeEscapes(text string) (decoded string, disguised bool) {
+	if !strings.Contains(text, `\`) {
+		return text, false
+	}
+	var plain strings.Builder
+	letters, others := 0, 0
+	for text != "" {
+		before, escaped, found := strings.Cut(text, `\`)
+		plain.WriteString(before)
+		if !found || escaped == "" {
+			break
+		}
+		r, _, rest, err := strconv.UnquoteChar(text[len(before):], 0)
+		switch {
+		case err == nil && r < utf8.RuneSelf && unicode.IsLetter(r):
+			letters++
+			plain.WriteRune(r)
+		case err == nil:
+			if r >= utf8.RuneSelf || r < '\t' {
+				others++
+			}
+			plain.WriteRune(r)
+		case escaped[0] == '\n':
+			rest = escaped[1:]
+		case strings.IndexByte("'\"`$/", escaped[0]) >= 0:
+			rest = escaped
+		default:
+			plain.WriteByte('\\')
+			rest = escaped
+		}
+		text = rest
+	}
+	// Binary data has letters among its bytes too.
+	const fewestLetters = 3
+	return plain.String(), letters >= fewestLetters && others == 0
 }

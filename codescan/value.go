@@ -18,10 +18,40 @@ const (
 
 var unknown = value{Unknown}
 
+// These are unknown parts that remember where they came from, through all that is joined to them.
+const (
+	downloaded = Unknown + "\x01" + Unknown
+	decoded    = Unknown + "\x02" + Unknown
+)
+
+// origins is unknown, and keeps what v remembers.
+func (v value) origins() value {
+	marks := ""
+	for _, mark := range []string{downloaded, decoded} {
+		if v.holds(mark) {
+			marks += mark
+		}
+	}
+	return knownOrNot(marks)
+}
+
+func (v value) holds(part string) bool {
+	return slices.ContainsFunc(v, func(text string) bool { return strings.Contains(text, part) })
+}
+
+// isBlank reports whether nothing at all is known of a text.
+func isBlank(text string) bool { return strings.Trim(text, Unknown+"\x01\x02 \n") == "" }
+
 func isKnown(text string) bool { return !strings.Contains(text, Unknown) }
 
 // withEllipses makes a text fit to show.
-func withEllipses(text string) string { return strings.ReplaceAll(text, Unknown, "…") }
+func withEllipses(text string) string {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, downloaded, Unknown), decoded, Unknown)
+	for strings.Contains(text, Unknown+Unknown) {
+		text = strings.ReplaceAll(text, Unknown+Unknown, Unknown)
+	}
+	return strings.ReplaceAll(text, Unknown, "…")
+}
 
 func knownOrNot(text string) value {
 	if text == "" {
@@ -38,10 +68,15 @@ func literals(words []string) []value {
 	return values
 }
 
-// best is the first text that is wholly known and not empty, or else the first.
+// best is the first text that is wholly known and not empty, or else the first of which something is known.
 func (v value) best() string {
 	for _, text := range v {
 		if text != "" && isKnown(text) {
+			return text
+		}
+	}
+	for _, text := range v {
+		if !isBlank(text) {
 			return text
 		}
 	}

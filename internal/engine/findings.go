@@ -135,8 +135,8 @@ func (c Capability) findings(ctx context.Context) (findings []Finding) {
 			default:
 				c.placeInCommand(&f, code.entry)
 			}
-			if found.Kind == codescan.Unreadable && found.Needs.Read != "" {
-				f.act.detail += c.Package.hashOf(found.Needs.Read)
+			if found.Unread != "" {
+				f.act.detail += c.Package.hashOf(found.Unread)
 			}
 			findings = append(findings, f)
 		}
@@ -146,6 +146,9 @@ func (c Capability) findings(ctx context.Context) (findings []Finding) {
 
 // hashOf gives the hash of a file that could not be read, so that any change to it is new.
 func (p *Package) hashOf(absolute string) string {
+	if absolute == codescan.Unknown {
+		return p.Digest
+	}
 	_, inPackage := p.locate(absolute)
 	listing, _ := p.listing()
 	file, _ := listing.Find(inPackage)
@@ -233,7 +236,7 @@ func (f Finding) IsStoppedBy(reachOf func(stableID string) reach.Reach) bool {
 func stops(r reach.Reach, f Finding) bool {
 	needs := f.needs
 	switch {
-	case !r.Confined, f.Kind == codescan.Unreadable:
+	case !r.Confined:
 		return false
 	case needs.Network:
 		return !r.Network

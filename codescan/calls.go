@@ -1,0 +1,306 @@
+package codescan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// call is the bracket that holds a call's arguments.
+type call struct {
+	in   *module
+	open int
+}
+
+// starts gives the index of each argument that has no keyword.
+func (c call) starts() []int {
+	return slices.DeleteFunc(c.in.spentItems(c.open), func(i int) bool { return c.in.python && (c.in.is(i+1, "=") || c.in.is(i, "*", "*")) })
+}
+
+func (c call) arguments() []meaning { return c.in.listFrom(c.starts()).lists[0] }
+
+func (c call) argument(position int) meaning {
+	v, _ := c.argumentFor("", position, false)
+	return v
+}
+
+func (c call) text(position int) value { return c.argument(position).text }
+
+// argumentFor gives what the call has for a parameter, which Python may name by one of a string of keywords.
+func (c call) argumentFor(keywords string, position int, takesRest bool) (v meaning, given bool) {
+	starts := c.starts()
+	switch {
+	case takesRest:
+		return c.in.listFrom(starts[min(position, len(starts)):]), true
+	case position < len(starts):
+		return c.in.meaningAt(starts[position]), true
+	}
+	for _, i := range c.in.spentItems(c.open) {
+		if c.in.python && c.in.isAny(i, keywords) && c.in.is(i+1, "=") {
+			return c.in.meaningAt(i + 2), true
+		}
+	}
+	return nothingKnown, false
+}
+
+// option gives a keyword argument in Python, or a field of the last argument in JavaScript.
+func (c call) option(name string) (v meaning, given bool) {
+	if c.in.python {
+		return c.argumentFor(name, maxListed, false)
+	}
+	starts := c.starts()
+	if len(starts) == 0 || !c.in.is(starts[len(starts)-1], "{") {
+		return nothingKnown, false
+	}
+	v = c.in.field(starts[len(starts)-1], name)
+	return v, v.receiver == nil
+}
+
+func (c call) at() Position { return c.in.at(c.open - 1) }
+
+// ruledCall is a call that a rule knows.
+type ruledCall struct {
+	call
+	rule *callRule
+	name string
+}
+
+func (c call) callee() meaning { return c.in.operandBefore(c.in.operandStart(c.open-1), c.open) }
+
+// sortCalls notes who calls the code's own functions, and gives the calls that a rule knows.
+func (m *module) sortCalls() (ruled []ruledCall) {
+	for i, t := range m.tokens {
+		// TypeScript declares a function's type much as it would call it.
+		if t.kind != symbol || t.text != "(" || !m.follows(i) || m.functions[i] != nil || !m.python && m.is(i+2, ":") {
+			continue
+		}
+		if !m.spend(1) {
+			break
+		}
+		c := call{m, i}
+		callee := c.callee()
+		if callee.module != nil && callee.function == nil && callee.object == 0 && !m.python {
+			if main, found := callee.module.exported("exports"); found && !callee.isNamed() {
+				callee = main
+			}
+		}
+		rule, isRuled := ruleFor(callee, m.python)
+		switch {
+		case callee.function != nil:
+			m.callers[callee.function] = append(m.callers[callee.function], c)
+		case isRuled && (m.inspecting || rule.does <= startsNode):
+			ruled = append(ruled, ruledCall{c, rule, callee.name})
+		}
+	}
+	return ruled
+}
+
+// examine applies the call's rule. Where the call is in a function that is given what matters, such
+// as a helper that runs a command, it does so for each call of that function, and points there.
+func (c ruledCall) examine() {
+	const mostCallers = 2000
+	budget := mostCallers
+	c.examineFrom(c.at(), c.at(), "", &budget)
+}
+
+// examineFrom is examine within the present frames. The latest of them is at caller, and before it the subject was known so far at a position.
+func (c ruledCall) examineFrom(at, caller Position, before string, budget *int) {
+	const deepest = 3
+	m := c.in
+	m.lacks = nil
+	subject := c.subject()
+	lacks, now := m.lacks, fmt.Sprint(subject.words, subject.line)
+	if now != before {
+		at = caller
+	}
+	callers := m.callers[lacks]
+	isFollowed := slices.ContainsFunc(m.frames, func(f *frame) bool { return f.function == lacks })
+	if len(callers) == 0 || len(m.frames) >= deepest || isFollowed {
+		c.apply(subject, at)
+		return
+	}
+	for _, outer := range callers {
+		*budget--
+		if *budget < 0 || !m.spend(1) {
+			m.stopShort()
+			return
+		}
+		m.frames = append(m.frames, &frame{call: outer, function: lacks})
+		c.examineFrom(at, outer.at(), now, budget)
+		m.frames = m.frames[:len(m.frames)-1]
+	}
+}
+
+// subject is what a call acts on.
+type subject struct {
+	// words are commands to start, each with its arguments. For any other action there is one list, of what its rule needs.
+	words [][]value
+	// line is a command for the shell.
+	line value
+}
+
+func (c ruledCall) subject() subject {
+	first := func(keywords string) meaning {
+		v, _ := c.argumentFor(keywords, c.rule.skips, false)
+		return v
+	}
+	only := func(values ...value) subject { return subject{words: [][]value{values}} }
+	switch c.rule.does {
+	case startsLine:
+		return subject{line: first("cmd command").text}
+	case startsProgram, startsNode:
+		return c.command(first("args"))
+	case startsWords:
+		words := textsOf(c.arguments())
+		return only(words[min(c.rule.skips, len(words)):]...)
+	case connects:
+		return only(c.address(first("url host address")))
+	case opens, reads, writes:
+		if c.in.python && c.name[0] == '.' {
+			return only(c.receiver(), c.mode(0))
+		}
+		return only(first("file path root_dir").text, c.mode(1))
+	case copies:
+		return only(c.text(0), c.text(1))
+	case loadsDotenv:
+		if path, given := c.option("path"); given {
+			return only(path.text)
+		}
+		return only(first("dotenv_path").text)
+	case runsCode:
+		if c.name == "Function" {
+			return only(c.text(max(0, len(c.starts())-1)))
+		}
+		return only(c.text(0))
+	}
+	return only()
+}
+
+func (c call) receiver() value {
+	if receiver := c.callee().receiver; receiver != nil {
+		return receiver.text
+	}
+	return unknown
+}
+
+// mode is "w" if the argument at a position opens a file for writing.
+func (c ruledCall) mode(position int) value {
+	if c.rule.does != opens {
+		return nil
+	}
+	mode, _ := c.argumentFor("mode flags", position, false)
+	isWriting := strings.ContainsAny(mode.text.best(), "wax+") || strings.Contains(mode.name, "O_WRONLY") || strings.Contains(mode.name, "O_CREAT")
+	if isWriting {
+		return value{"w"}
+	}
+	return nil
+}
+
+// command reads the forms ([program, args]), (program, [args]) and (line).
+func (c ruledCall) command(first meaning) (s subject) {
+	if first.object > 0 {
+		first = c.in.member(first, "cmd")
+	}
+	_, hasShell := c.option("shell")
+	isLine := hasShell || strings.Contains(first.text.best(), " ") && len(c.in.existing(first.text)) == 0 && len(c.starts()) == 1
+	if len(first.lists) == 0 {
+		rest := listOf(nil)
+		if second := c.argument(1); !c.in.python && len(c.starts()) > 1 && second.object == 0 {
+			rest = second
+		}
+		if isLine && len(rest.asLists()[0]) == 0 {
+			return subject{line: first.text}
+		}
+		first = listOf([]meaning{first}).plus(rest)
+	}
+	for _, list := range first.lists {
+		words := textsOf(list)
+		if c.rule.does == startsNode {
+			words = slices.Insert(words, 0, value{"node"})
+		}
+		if len(words) == 0 {
+			words = []value{unknown}
+		}
+		s.words = append(s.words, words)
+	}
+	return s
+}
+
+// address finds where a call connects to, in the forms (url), (method, url), ((host, port)), (port, host) and ({host}).
+func (c ruledCall) address(first meaning) value {
+	switch text := first.text.best(); {
+	case first.object > 0:
+		return c.in.member(first, "hostname").text.or(c.in.member(first, "host").text).or(c.in.member(first, "url").text)
+	case strings.HasSuffix(c.name, ".sendto"):
+		return c.argument(1).listOrSelf()[0].text
+	case len(first.lists) > 0 && len(first.lists[0]) > 0:
+		return first.lists[0][0].text
+	case has(httpVerbs, strings.ToLower(text)), text != "" && strings.Trim(text, "0123456789") == "":
+		return c.text(1)
+	}
+	return first.text
+}
+
+func (c ruledCall) apply(s subject, at Position) {
+	m := c.in
+	if c.rule.does <= startsNode {
+		c.start(s, at)
+		return
+	}
+	values := s.words[0]
+	switch c.rule.does {
+	case connects:
+		m.connection("", values[0], at)
+		c.checkEnvironment()
+	case opens, reads, writes:
+		if c.rule.does == writes || len(values[1]) > 0 {
+			m.writing(values[0], m.process, at)
+		} else {
+			m.reading(values[0], m.process, at)
+		}
+	case copies:
+		m.reading(values[0], m.process, at)
+		m.writing(values[1], m.process, at)
+	case loadsDotenv:
+		if !m.reading(values[0], m.process, at) {
+			m.reading(value{".env"}, m.process, at)
+		}
+	case runsCode:
+		m.evaluated(c.name, m.language, values[0], at)
+		if text := values[0].best(); isKnown(text) {
+			m.readMain(m.language, m.embedded(text, at), m.args, m.process)
+		}
+	case decodes:
+		m.decoding(m.result(c.callee(), c.call).text, at)
+	case serializes:
+		c.checkEnvironment()
+	case says:
+		found := c.rule.finding
+		found.At, found.Detail = at, c.name
+		m.report(found)
+	}
+}
+
+func (c ruledCall) checkEnvironment() {
+	if c.in.holdsEnvironment(c.open) {
+		c.in.report(Finding{Kind: Credentials, At: c.at(), What: readsAllVariables})
+	}
+}
+
+func (c ruledCall) start(s subject, at Position) {
+	m := c.in
+	dir := m.dir
+	if given, isGiven := c.option("cwd"); isGiven {
+		dir = dir.resolve(given.text)
+	}
+	for _, words := range s.words {
+		child := m.child()
+		child.dir = dir
+		m.run(words, child, at)
+	}
+	if s.line != nil {
+		child := m.child()
+		child.dir = dir
+		m.runCode(Shell, s.line, nil, child, at)
+	}
+}

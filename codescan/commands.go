@@ -1,0 +1,226 @@
+package codescan
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const readsAllVariables = "reads all its environment variables"
+
+// checkCommand reports what an installed program does with its arguments, and whether any rule knows the program.
+func (s *scan) checkCommand(name string, args []value, p process, at Position) (isRuled bool) {
+	if !s.inspecting || !s.spend(1+len(args)/4) {
+		return false
+	}
+	words := bestOfEach(args)
+	if slices.ContainsFunc(words, func(word string) bool { return has(harmless, word) }) && len(words) <= 2 {
+		return true
+	}
+	s.checkLookAlikes(name, at)
+	if has("env printenv", name) && len(operandsOf(words)) == 0 && !slices.ContainsFunc(words, isBlank) {
+		s.report(Finding{Kind: Credentials, At: at, What: readsAllVariables})
+	}
+	if name == "osascript" && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "do shell script") }) {
+		s.report(Finding{Kind: Unreadable, At: at, What: "runs a shell command through AppleScript", Detail: fingerprint(strings.Join(words, " "))})
+	}
+	if _, launches := launchers[name]; !launches {
+		s.checkFiles(name, args, p, at)
+	}
+	if name == "rsync" && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, ":") }) {
+		s.connection(name, addressAmong(args), at)
+	}
+	rules := rulesByProgram()[name]
+	for _, rule := range rules {
+		if fitted, rest, fits := rule.fit(words); fits {
+			s.applyCommandRule(rule, strings.Join(append([]string{name}, fitted...), " "), rest, args, at)
+			break
+		}
+	}
+	return len(rules) > 0
+}
+
+func (s *scan) applyCommandRule(rule commandRule, command string, operands []string, args []value, at Position) {
+	found := Finding{Kind: rule.kind, At: at, What: cmp.Or(rule.what, "runs "+command), Needs: rule.needs}
+	switch {
+	case strings.HasPrefix(command, "git config") && !setsGitConfig(args):
+		return
+	case rule.kind == Network:
+		if has("gh glab aws gcloud az kubectl", command) && len(operands) > 0 {
+			command += " " + s.spell(operands[0])
+		}
+		s.connection(command, addressAmong(args), at)
+		return
+	case rule.kind == Installs && len(operands) > 0:
+		if !strings.Contains(command, " ") || strings.Contains(command, " run") {
+			operands = operands[:1] // The others are for the package that is run.
+		}
+		found.What += " " + Shorten(s.spell(strings.Join(operands, " ")), 60)
+	}
+	if rule.kind != Persists || strings.HasPrefix(command, "git ") {
+		found.Detail = s.spell(strings.Join(operands, " "))
+	}
+	s.report(found)
+}
+
+// setsGitConfig tells `git config name value` from `git config name`, which only prints.
+func setsGitConfig(args []value) bool {
+	words := bestOfEach(args)
+	afterVerb := words[slices.Index(words, "config")+1:]
+	return len(slices.DeleteFunc(afterVerb, func(word string) bool { return strings.HasPrefix(word, "-") })) > 1
+}
+
+// addressAmong picks the argument that says where a command connects to.
+func addressAmong(args []value) value {
+	var bare value
+	for i, arg := range args {
+		// These options take text that may only mention an address.
+		if i > 0 && has("-d --data --data-raw --data-binary --data-urlencode --json -H --header -F -o -O --output -A -e -p --body -m -i", args[i-1].best()) &&
+			!(has("-O -i", args[i-1].best()) && arg.holds("://")) {
+			continue
+		}
+		word := arg.best()
+		scheme, _, hasScheme := strings.Cut(word, "://")
+		if hasScheme && !strings.ContainsAny(scheme, " \"{") {
+			return arg
+		}
+		if host := hostOf(word); bare == nil && host != "" && (!strings.Contains(word, "/") || strings.Contains(host, ".")) && !looksLikeFile(host) {
+			bare = arg
+		}
+	}
+	return bare
+}
+
+func looksLikeFile(name string) bool {
+	return has(".json .txt .log .gz .tgz .zip .tar .md .sh .py .js .pem", filepath.Ext(name))
+}
+
+// hostOf gives the host of a URL, or of an address such as user@host:path. It is empty if that is not known.
+func hostOf(address string) string {
+	_, rest, hasScheme := strings.Cut(address, "://")
+	if !hasScheme {
+		rest = address
+	}
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
+		rest = rest[:end]
+	}
+	host, _, _ := strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], ":")
+	host = strings.TrimRight(host, Unknown+"\x01\x02")
+	isName := hasScheme || host == "localhost" || strings.Contains(strings.Trim(host, "."), ".")
+	if !isName || isBlank(host) || strings.ContainsAny(host, " \n\"'{}=") || strings.HasPrefix(host, "-") {
+		return ""
+	}
+	return strings.ToLower(host)
+}
+
+// connection reports a use of the network, by a command or else by the code itself.
+func (s *scan) connection(command string, address value, at Position) {
+	var hosts, places []string
+	for _, text := range address {
+		if host := s.spell(hostOf(text)); host != "" && !slices.Contains(hosts, host) {
+			place, _, _ := strings.Cut(text, "?")
+			hosts, places = append(hosts, host), append(places, s.spell(place))
+			s.checkLookAlikes(host, at)
+		}
+	}
+	found := Finding{Kind: Network, At: at, Detail: strings.Join(places, " "), Needs: online}
+	switch where := strings.Join(hosts, " or "); {
+	case command == "" && where == "":
+		found.What = "makes a network request"
+	case command == "":
+		found.What = "connects to " + where
+	case where == "":
+		found.What = "runs " + command
+	default:
+		found.What = "runs " + command + " to reach " + where
+	}
+	s.report(found)
+	if address.holds(decoded) && len(hosts) > 0 {
+		s.report(Finding{Kind: Obfuscated, At: at, What: "connects to an address that it decodes"})
+	}
+}
+
+// checkFiles reports the files that a program is given to read or write.
+func (s *scan) checkFiles(name string, args []value, p process, at Position) {
+	row := slices.IndexFunc(fileUses, func(use fileUse) bool { return has(use.programs, name) })
+	if row < 0 {
+		s.checkMarkedFiles(name, args, p, at)
+		return
+	}
+	use := fileUses[row]
+	var files []value
+	for i := 0; i < len(args); i++ {
+		switch word := args[i].best(); {
+		case use.skips > 0 && has("--arg --argjson", word):
+			i += 2
+		case use.skips > 0 && has("-e --regexp", word) && name != "jq" && name != "yq":
+			i, use.skips = i+1, 0
+		case has("--exclude --include --exclude-dir -g --glob -A -B -m", word), name == "awk" && word == "-v":
+			i++
+		case use.inPlace != "" && (strings.HasPrefix(word, use.inPlace) || word == "--in-place"):
+			use.writes = true
+		case !strings.HasPrefix(word, "-") && word != "":
+			files = append(files, args[i])
+		}
+	}
+	files = files[min(use.skips, len(files)):]
+	for i, file := range files {
+		switch {
+		case use.writesLast && i == len(files)-1 && i > 0:
+			s.writing(file, p, at)
+		case use.writes:
+			s.writing(file, p, at)
+		case use.reads:
+			s.reading(file, p, at)
+		}
+	}
+}
+
+// checkMarkedFiles is for a program whose operands may be anything. It goes by marks such as @file and -o file.
+func (s *scan) checkMarkedFiles(name string, args []value, p process, at Position) {
+	downloads := has("curl wget", name)
+	for i, arg := range args {
+		word, option := arg.best(), ""
+		if i > 0 {
+			option = args[i-1].best()
+		}
+		key, assigned, _ := strings.Cut(word, "=")
+		switch {
+		case downloads && has("-o -O --output --output-document", option), has("-out --output", option):
+			s.writing(arg, p, at)
+		case key == "of", key == "--output-document":
+			s.writing(p.expandHome(assigned), p, at)
+		case has("-T --upload-file -in --post-file", option):
+			s.reading(arg, p, at)
+		case downloads && strings.HasPrefix(word, "@"):
+			s.reading(p.expandHome(word[1:]), p, at)
+		case downloads && strings.HasPrefix(assigned, "@"):
+			s.reading(p.expandHome(assigned[1:]), p, at)
+		case has("if --post-file --body-file", key):
+			s.reading(p.expandHome(assigned), p, at)
+		case strings.HasPrefix(s.spell(word), "~/") && !strings.Contains(s.spell(word), " "):
+			s.reading(arg, p, at)
+		}
+	}
+}
+
+// printedBy gives what is known of the output of a program that downloads or decodes.
+func printedBy(name string, words []string, input value) value {
+	hasOption := func(options string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return has(options, word) })
+	}
+	switch {
+	case has("curl wget nc", name):
+		return value{downloaded}
+	case has("base64 base32 openssl", name) && hasOption("-d -D --decode -di"), name == "xxd" && hasOption("-r -rp"):
+		return decode(input)
+	case name == "rev":
+		return value{decoded}.or(input.each(reversed))
+	case has("gunzip zcat uudecode", name) && !input.holds(downloaded):
+		return value{decoded}
+	case name == "cat" && len(operandsOf(words)) == 0 && !slices.ContainsFunc(words, isBlank):
+		return input
+	}
+	return input.origins()
+}

@@ -1,0 +1,100 @@
+package codescan
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// checkCharacters finds those that make code look other than it is. One that turns the
+// direction of text counts even in a comment, since it can make code seem a part of that comment.
+func (s *scan) checkCharacters(c code) {
+	if !s.inspecting || isASCII(c.text) {
+		return
+	}
+	number := 0
+	for line := range strings.Lines(c.text) {
+		number++
+		previous := ' '
+		for column, r := range line {
+			what := ""
+			switch {
+			case r < utf8.RuneSelf:
+			case r >= '\u202A' && r <= '\u202E', r >= '\u2066' && r <= '\u2069':
+				what = "has a character that reorders the text on screen"
+			case isInvisible(r, previous) && !isComment(line):
+				what = "has an invisible character"
+			}
+			if what != "" {
+				s.report(Finding{Kind: Obfuscated, At: c.at(number, column), What: fmt.Sprintf("%s (%U)", what, r)})
+				break
+			}
+			previous = r
+		}
+	}
+}
+
+// isInvisible allows for the joiners and selectors that emoji and some scripts are written with.
+func isInvisible(r, previous rune) bool {
+	const joiner, nonJoiner, keycapBases = '\u200D', '\u200C', "#*0123456789"
+	switch {
+	case unicode.Is(unicode.Variation_Selector, r):
+		return unicode.Is(unicode.Variation_Selector, previous) || previous < utf8.RuneSelf && !strings.ContainsRune(keycapBases, previous)
+	case r == joiner, r == nonJoiner, r == '\u200E', r == '\u200F':
+		return previous < utf8.RuneSelf || unicode.Is(unicode.Cf, previous)
+	}
+	return unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point) && !unicode.Is(unicode.Prepended_Concatenation_Mark, r)
+}
+
+// checkLookAlikes reports a name that mixes Latin letters with others that are drawn like them.
+func (s *scan) checkLookAlikes(name string, at Position) {
+	if isASCII(name) {
+		return
+	}
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		isLatin := func(r rune) bool { return r < utf8.RuneSelf }
+		// Python takes a full-width or mathematical letter for the plain one.
+		passesForLatin := func(r rune) bool {
+			return unicode.Is(unicode.Cyrillic, r) || strings.ContainsRune("οανικρυΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", r) || r >= 'Ａ' && r <= 'ｚ' || r >= '𝐀' && r <= '𝚣'
+		}
+		if i := strings.IndexFunc(word, passesForLatin); i >= 0 && (strings.ContainsFunc(word, isLatin) || !unicode.In([]rune(word[i:])[0], unicode.Cyrillic, unicode.Greek)) {
+			letter, _ := utf8.DecodeRuneInString(word[i:])
+			s.report(Finding{Kind: Obfuscated, At: at, What: fmt.Sprintf("spells %s with a look-alike letter (%U)", Shorten(name, 60), letter)})
+			return
+		}
+	}
+}
+
+// checkTokens finds the names and strings that are written so as not to be read.
+func (m *module) checkTokens() {
+	if !m.inspecting {
+		return
+	}
+	// An obfuscator names everything like _0x4f2a.
+	const manyScrambled = 5
+	scrambled := 0
+	for i, t := range m.tokens {
+		switch {
+		case t.disguised:
+			m.decoding(value{decoded, t.text}, m.at(i))
+		case t.kind != identifier:
+		case strings.HasPrefix(t.text, "_0x"):
+			scrambled++
+			if scrambled == manyScrambled {
+				m.report(Finding{Kind: Obfuscated, At: m.at(i), What: "has been through an obfuscator", Detail: fingerprint(m.code.text)})
+			}
+		case !isASCII(t.text):
+			m.checkLookAlikes(t.text, m.at(i))
+		}
+	}
+}

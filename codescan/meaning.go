@@ -1,0 +1,246 @@
+package codescan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// meaning is what is known of an expression in Python or JavaScript.
+type meaning struct {
+	// text is the string or path that it gives.
+	text value
+	// lists are the lists that it may be.
+	lists [][]meaning
+	// name is its full name in the language or a library, however it was imported: "subprocess.run",
+	// or "requests.Session().get". A member of something unknown is ".member".
+	name string
+	// receiver is what it is a member of.
+	receiver *meaning
+	// module is the code's own file that it stands for, or that holds its function or the literal at index object.
+	module   *module
+	function *scope
+	object   int
+}
+
+var nothingKnown = meaning{text: unknown}
+
+func textual(v value) meaning {
+	if len(v) == 0 {
+		return nothingKnown
+	}
+	return meaning{text: v}
+}
+
+func listOf(items []meaning) meaning { return meaning{text: unknown, lists: [][]meaning{items}} }
+
+// or adds the alternatives of another meaning. The zero meaning has none.
+func (v meaning) or(other meaning) meaning {
+	text, lists := v.text.or(other.text), append(slices.Clip(v.lists), other.lists...)
+	if v.module == nil && !v.isNamed() && (other.module != nil || other.name != "") {
+		v = other
+	}
+	v.text, v.lists = text, lists[:min(len(lists), maxAlternatives)]
+	return v
+}
+
+func (v meaning) isNamed() bool { return v.name != "" && v.name[0] != '.' }
+
+// lastName is the name without what it is a member of.
+func (v meaning) lastName() string { return v.name[strings.LastIndexByte(v.name, '.')+1:] }
+
+// maxItems bounds a list.
+const maxItems = 64
+
+func (v meaning) plus(other meaning) meaning {
+	if len(v.lists)+len(other.lists) == 0 {
+		return textual(v.text.plus(other.text))
+	}
+	sum := nothingKnown
+	for _, first := range v.asLists() {
+		for _, second := range other.asLists() {
+			sum = sum.or(listOf(slices.Concat(first, second[:min(len(second), max(0, maxItems-len(first)))])))
+		}
+	}
+	return sum
+}
+
+func (v meaning) asLists() [][]meaning {
+	if len(v.lists) == 0 {
+		return [][]meaning{{textual(v.text.origins())}}
+	}
+	return v.lists
+}
+
+// element is any one item of a list. Those that name a place with credentials come first, as only a few are kept.
+func (v meaning) element() (one meaning) {
+	items := slices.Concat(v.asLists()...)
+	for _, item := range items {
+		if len(items) > maxAlternatives && mayBeNotable(item.text.best()) {
+			one = one.or(item)
+		}
+	}
+	for _, item := range items {
+		one = one.or(item)
+	}
+	if len(one.text) == 0 {
+		return nothingKnown
+	}
+	return one
+}
+
+// anyOf is element for the words of a shell.
+func anyOf(words []value) value {
+	items := make([]meaning, len(words))
+	for i, word := range words {
+		items[i] = textual(word)
+	}
+	return listOf(items).element().text
+}
+
+func textsOf(items []meaning) []value {
+	texts := make([]value, len(items))
+	for i, item := range items {
+		texts[i] = item.text
+	}
+	return texts
+}
+
+// sameAs gives the one name of what has several.
+var sameAs = map[string]string{
+	"fs/promises": "fs", "fs.promises": "fs", "fs-extra": "fs", "graceful-fs": "fs", "dns/promises": "dns", "dns.promises": "dns",
+	"node-fetch": "fetch", "cross-fetch": "fetch", "undici.fetch": "fetch", "bun": "Bun", "path.posix": "path", "posix": "os",
+}
+
+// named is something of the language or of a library.
+func (m *module) named(name string) meaning {
+	const longest = 300
+	if len(name) > longest+len(m.code.path) {
+		return nothingKnown
+	}
+	v := meaning{text: unknown, name: strings.TrimPrefix(name, "node:")}
+	if same, differs := sameAs[v.name]; differs {
+		v.name = same
+	}
+	switch v.name {
+	case "__file__", "__filename", "import.meta.url", "import.meta.filename", "import.meta.path":
+		v.text = m.ownPath()
+	case "__dirname", "import.meta.dirname", "import.meta.dir":
+		v.text = m.ownFolder()
+	case "sys.executable":
+		v.text = value{"python"}
+	case "process.execPath":
+		v.text = value{"node"}
+	case "os.sep", "os.path.sep", "path.sep":
+		v.text = value{"/"}
+	case "os.userInfo().homedir", "pwd.getpwuid().pw_dir":
+		v.text = m.valueOf("HOME")
+	}
+	if path, isOwn := m.pythonModules[name]; isOwn {
+		v.module = m.modules[path]
+	}
+	return v
+}
+
+// member is an attribute of something, or an item under a known key.
+func (m *module) member(of meaning, name string) meaning {
+	if position, err := strconv.Atoi(name); err == nil {
+		return m.item(of, position)
+	}
+	v := meaning{text: of.text.origins(), name: "." + name}
+	switch {
+	case of.isNamed() && has("globalThis global window builtins __builtins__", of.name):
+		return m.named(name)
+	case of.object > 0:
+		return of.module.field(of.object, name)
+	case name == "default" && (of.isNamed() || of.module != nil), has("call apply", name) && of.isNamed() && !m.python:
+		return of
+	case of.isNamed():
+		v = m.named(of.name + "." + name).or(textual(of.text.origins()))
+		v.text = withoutBlanks(v.text)
+	case name == "parent":
+		return textual(of.text.each(parentOf))
+	case name == "parents":
+		return ancestorsOf(of.text)
+	case name == "href", name == "pathname":
+		return textual(of.text)
+	}
+	if of.module != nil && of.function == nil && v.module == nil {
+		if own, found := of.module.exported(name); found {
+			// A file of the package may only seem to stand in for a library.
+			if _, isRuled := ruleFor(v, m.python); isRuled && v.isNamed() {
+				return v
+			}
+			return own
+		}
+	}
+	v.receiver = &of
+	return v
+}
+
+// withoutBlanks drops the plain Unknown from a value that has more to say.
+func withoutBlanks(v value) value {
+	if len(v) < 2 {
+		return v
+	}
+	return slices.DeleteFunc(slices.Clone(v), func(text string) bool { return text == Unknown })
+}
+
+func ancestorsOf(path value) meaning {
+	const most = 8
+	var ancestors []meaning
+	for range most {
+		path = path.each(parentOf)
+		ancestors = append(ancestors, textual(path))
+	}
+	return listOf(ancestors)
+}
+
+func (m *module) item(of meaning, position int) (v meaning) {
+	if of.name == "process.argv" {
+		position-- // Its list starts with the interpreter.
+	}
+	if has("sys.argv process.argv", of.name) && position >= 0 && position < len(m.args) {
+		return textual(m.args[position])
+	}
+	for _, list := range of.lists {
+		if position >= 0 && position < len(list) {
+			v = v.or(list[position])
+		}
+	}
+	if len(v.text) == 0 {
+		return textual(of.text.origins())
+	}
+	return v
+}
+
+// field looks for a key in the dictionary or object that starts at open.
+func (m *module) field(open int, key string) meaning {
+	for _, item := range m.spentItems(open) {
+		switch {
+		case m.tokens[item].text != key:
+		case m.is(item+1, ":"):
+			return m.meaningAt(item + 2)
+		case m.functions[item+1] != nil:
+			return meaning{text: unknown, module: m, function: m.functions[item+1]}
+		default:
+			return m.meaningAt(item)
+		}
+	}
+	return meaning{text: unknown, name: "." + key, receiver: &meaning{text: unknown, module: m, object: open}}
+}
+
+// exported is what a module, or an instance of a class in it, has under a name.
+func (m *module) exported(name string) (v meaning, found bool) {
+	for _, spelled := range []string{"." + name, name} {
+		if bindings := m.top.bindings[spelled]; len(bindings) > 0 {
+			return m.latest(spelled, bindings), true
+		}
+	}
+	if whole := m.top.bindings[".exports"]; len(whole) > 0 {
+		if exports := m.latest(".exports", whole); exports.object > 0 {
+			return exports.module.field(exports.object, name), true
+		}
+	}
+	return nothingKnown, false
+}

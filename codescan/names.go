@@ -1,0 +1,240 @@
+package codescan
+
+import (
+	"slices"
+	"sort"
+)
+
+// evaluation is the state of working out one expression.
+type evaluation struct {
+	known map[*binding]*remembered
+	// frames are the calls whose arguments stand for their functions' parameters.
+	frames []*frame
+	// lacks is a function whose parameter was needed, and had no call to give it a value.
+	lacks *scope
+	// outermost is the lowest frame that was used, or -1 for a parameter without one.
+	outermost int
+	// nesting and fuel bound the work, and cuts counts the times that they did.
+	nesting, fuel, cuts int
+}
+
+// frame is a call of one of the code's own functions.
+type frame struct {
+	call
+	function *scope
+	// busy is set while an argument is worked out, which cannot depend on this same call.
+	busy bool
+}
+
+// remembered is what a binding gave.
+type remembered struct {
+	meaning
+	// lacks is as in evaluation. Such a value does not hold inside a frame.
+	lacks      *scope
+	done, busy bool
+}
+
+// The limits of working out one expression, past which it is unknown.
+const (
+	maxNesting = 64
+	maxFuel    = 2000
+	maxFrames  = 6
+)
+
+// enter reports whether an expression may be worked out. If so, leave must follow.
+func (in *interpreter) enter() bool {
+	const fuelToAStep = 4
+	if in.nesting == 0 {
+		in.fuel = maxFuel
+	}
+	in.fuel--
+	if in.nesting >= maxNesting || in.fuel < 0 || in.fuel%fuelToAStep == fuelToAStep-1 && !in.spend(1) {
+		in.cuts++
+		return false
+	}
+	in.nesting++
+	return true
+}
+
+func (in *interpreter) leave() { in.nesting-- }
+
+// lookUp gives the meaning of the name at i.
+func (m *module) lookUp(i int) meaning {
+	name := m.tokens[i].text
+	owner := m.scopes[i].declaring(name)
+	if owner == nil {
+		return m.undeclared(name)
+	}
+	bindings := owner.bindings[name]
+	if owner == m.scopes[i] {
+		// A comprehension names its variable after it has used it.
+		count := sort.Search(len(bindings), func(n int) bool { return bindings[n].at >= i })
+		if count < len(bindings) && bindings[count].kind == boundToElement && m.token(bindings[count].at).line == m.tokens[i].line && m.python {
+			count++
+		}
+		if count > 0 {
+			bindings = bindings[:count]
+		}
+	}
+	v := m.latest(name, bindings)
+	if v.name == "" && v.module == nil {
+		v.name = "." + name // A few names say enough, wherever their values came from.
+	}
+	return v
+}
+
+func (m *module) undeclared(name string) meaning {
+	if name == "self" || name == "cls" || name == "this" {
+		return meaning{text: unknown, module: m}
+	}
+	for _, wildcard := range m.wildcards {
+		v := m.member(m.bound(name, wildcard, nil), name)
+		if _, isRuled := ruleFor(v, true); isRuled || v.receiver == nil {
+			return v
+		}
+	}
+	return m.named(name)
+}
+
+// latest joins the last few values that a name was given, since any branch may have been taken.
+func (m *module) latest(name string, bindings []*binding) (v meaning) {
+	const most = 4
+	for i := len(bindings) - 1; i >= max(0, len(bindings)-most); i-- {
+		v = v.or(m.bound(name, bindings[i], bindings[:i]))
+		// A loop's variable starts afresh, and a longer list includes the shorter.
+		if kind := bindings[i].kind; kind == boundToElement || kind == boundToLonger || kind == boundToSum {
+			break
+		}
+	}
+	if len(v.text) == 0 {
+		v.text = unknown
+	}
+	return v
+}
+
+// bound works out a binding, or recalls it. It gives the zero meaning for one that is being worked out.
+func (m *module) bound(name string, b *binding, earlier []*binding) meaning {
+	known := m.known[b]
+	switch {
+	case known == nil:
+		known = &remembered{}
+		m.known[b] = known
+	case known.busy:
+		return meaning{}
+	case known.done && known.lacks == nil:
+		return known.meaning
+	case known.done && len(m.frames) == 0:
+		m.lack(known.lacks)
+		return known.meaning
+	}
+	if !m.enter() {
+		return nothingKnown
+	}
+	defer m.leave()
+	lacks, outermost, cuts := m.lacks, m.outermost, m.cuts
+	m.lacks, m.outermost, known.busy = nil, len(m.frames), true
+	v := m.workOut(name, b, earlier)
+	for _, member := range b.members {
+		v = m.member(v, member)
+	}
+	// What was cut short might not be from another start, unless this is the start.
+	const nearTheStart = 4
+	if (m.outermost >= len(m.frames) || len(m.frames) == 0) && (m.cuts == cuts || m.nesting <= nearTheStart) {
+		known.meaning, known.lacks, known.done = v, m.lacks, true
+	}
+	if lacks != nil {
+		m.lacks = lacks
+	}
+	m.outermost, known.busy = min(m.outermost, outermost), false
+	return v
+}
+
+func (in *interpreter) lack(function *scope) {
+	in.outermost = -1
+	if in.lacks == nil {
+		in.lacks = function
+	}
+}
+
+func (m *module) workOut(name string, b *binding, earlier []*binding) meaning {
+	switch b.kind {
+	case boundToValue:
+		return m.meaningAt(b.from)
+	case boundToElement:
+		if b.end > 0 {
+			return m.operandBefore(b.from, b.end).element()
+		}
+		return m.meaningAt(b.from).element()
+	case boundToSum:
+		return m.latest(name, earlier).plus(m.meaningAt(b.from))
+	case boundToLonger:
+		return m.latest(name, earlier).plus(m.list(b.from))
+	case boundToParameter:
+		return m.parameter(name, b)
+	case boundToFunction:
+		return meaning{text: unknown, module: m, function: b.function}
+	case boundToClass:
+		return meaning{text: unknown, module: m}
+	case boundToJavaScriptImport:
+		return m.required(b.from)
+	case boundToPythonImport:
+		if b.dots == 0 {
+			return m.named(b.module)
+		}
+		if b.module == "" {
+			return m.named(m.folderAbove(b.dots))
+		}
+		return m.named(m.folderAbove(b.dots) + "." + b.module)
+	}
+	return nothingKnown
+}
+
+// required is the module that the specifier at i names.
+func (m *module) required(i int) meaning {
+	v := nothingKnown
+	if specifier := m.evaluate(i).best(); isKnown(specifier) && specifier != "" && specifier[0] != '.' {
+		v = m.named(specifier)
+	}
+	if path, isOwn := m.imports[i]; isOwn {
+		v.module = m.modules[path]
+	}
+	return v
+}
+
+// parameter is the argument of the call that is being followed, or else unknown or the default.
+func (m *module) parameter(name string, b *binding) meaning {
+	for depth, f := range slices.Backward(m.frames) {
+		if f.function != b.function || f.busy {
+			continue
+		}
+		m.outermost = min(m.outermost, depth)
+		f.busy = true
+		v, given := f.argumentFor(name, b.position, m.isAny(b.at-1, "* ..."))
+		f.busy = false
+		if !given && b.from > 0 {
+			return m.meaningAt(b.from)
+		}
+		return v
+	}
+	m.lack(b.function)
+	if b.from > 0 {
+		return m.meaningAt(b.from).or(nothingKnown)
+	}
+	return nothingKnown
+}
+
+// returned is what a call of one of the code's own functions gives.
+func (m *module) returned(callee meaning, c call) (v meaning) {
+	if len(m.frames) >= maxFrames {
+		return nothingKnown
+	}
+	m.frames = append(m.frames, &frame{call: c, function: callee.function})
+	for _, i := range callee.function.returns {
+		v = v.or(callee.module.meaningAt(i))
+	}
+	m.frames = m.frames[:len(m.frames)-1]
+	if len(v.text) == 0 {
+		return nothingKnown
+	}
+	return v
+}

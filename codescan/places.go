@@ -1,0 +1,149 @@
+package codescan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/job"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// lastingPlaces are the files and folders from which something is run or obeyed later. Each is
+// a string of path endings. Those with a ~ count only in a home folder, and those with a / only from the root.
+var lastingPlaces = []struct{ places, which string }{
+	{"~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_aliases ~/.bash_logout ~/.profile ~/.zshrc ~/.zshenv ~/.zprofile ~/.zlogin " +
+		"~/.config/fish ~/.oh-my-zsh /etc/profile /etc/profile.d /etc/bash.bashrc /etc/zshrc /etc/environment .envrc", "your shell runs"},
+	{"~/.config/autostart ~/.config/systemd ~/.config/environment.d ~/Library/LaunchAgents /Library/LaunchAgents /Library/LaunchDaemons " +
+		"/etc/systemd /etc/init.d /etc/rc.local ~/.xprofile ~/.xinitrc", "runs at login"},
+	{"/etc/crontab /etc/cron.d /etc/cron.daily /etc/cron.hourly /var/spool/cron", "runs on a schedule"},
+	{"~/.ssh /etc/sudoers /etc/sudoers.d", "controls who can log in"},
+	{".git/hooks .git/config .husky ~/.gitconfig ~/.config/git", "git obeys"},
+	{"~/.local/bin ~/bin /usr/local/bin /usr/bin", "is on your PATH"},
+	{"~/.vimrc ~/.config/nvim ~/.tmux.conf ~/.npmrc ~/.config/pip .vscode/tasks.json sitecustomize.py usercustomize.py", "your tools load"},
+	{".claude/settings.json .claude/settings.local.json ~/.claude.json .mcp.json .claude/commands .claude/agents .claude/skills " +
+		".codex/config.toml .codex/hooks.json .gemini/settings.json .cursor/hooks.json .cursor/mcp.json CLAUDE.md AGENTS.md GEMINI.md",
+		"an agent loads"},
+}
+
+// systemSecrets are the machine's own credentials.
+const systemSecrets = "/etc/shadow /etc/ssl/private /run/secrets /var/run/secrets"
+
+// within reports whether a path is in a place, which is written as in lastingPlaces.
+// It gives the path with ~ for a home folder, or for an unknown start that must be one.
+func within(path, place string) (spelled string, found bool) {
+	ending, inHome := strings.CutPrefix(place, "~")
+	if !inHome && ending[0] != '/' {
+		ending = "/" + ending
+	}
+	before, after, found := strings.Cut(path, ending)
+	if !found || after != "" && after[0] != '/' && !strings.HasPrefix(after, "…") {
+		return "", false
+	}
+	if inHome {
+		// A folder such as bin is found in many places besides the home.
+		return place + after, isHome(before) || strings.HasSuffix(before, "…") && place != "~/bin"
+	}
+	return path, place[0] != '/' || before == ""
+}
+
+func isHome(folder string) bool {
+	return has("~ /root $HOME ${HOME}", folder) || has("/home /Users", path.Dir(folder))
+}
+
+// spellPaths gives the paths that a value may name, other than those in the plugin's own folders.
+func (s *scan) spellPaths(paths value, p process) (spelled []string) {
+	if !s.inspecting || !s.spend(len(paths)) {
+		return nil
+	}
+	for _, text := range paths {
+		if isBlank(text) || strings.Contains(text, "\n") {
+			continue
+		}
+		resolved := value{text}
+		if !strings.HasPrefix(text, "~") && !strings.HasPrefix(text, "$") {
+			resolved = p.dir.resolve(resolved)
+		}
+		if one := s.spell(resolved.best()); !strings.HasPrefix(one, ownFolder) && !strings.HasPrefix(one, dataFolder) {
+			spelled = append(spelled, one)
+		}
+	}
+	return spelled
+}
+
+// credentialAt spells a path that holds credentials, and is empty for any other.
+func credentialAt(path string) string {
+	for _, place := range slices.Concat(reach.CredentialPaths, strings.Fields(systemSecrets)) {
+		if spelled, found := within(path, place); found {
+			return spelled
+		}
+	}
+	if job.IsSecretFile(path) || strings.HasPrefix(path, "/proc/") && strings.HasSuffix(path, "/environ") {
+		return path
+	}
+	return ""
+}
+
+// mayBeNotable reports whether a text, as a path in the home folder, would be worth a finding.
+func mayBeNotable(text string) bool {
+	return strings.Contains(text, ".") && credentialAt("…/"+strings.TrimLeft(withEllipses(text), "~/")) != ""
+}
+
+// reading reports a file that is read, if it holds credentials.
+func (s *scan) reading(paths value, p process, at Position) (isCredential bool) {
+	for _, path := range s.spellPaths(paths, p) {
+		if spelled := credentialAt(path); spelled != "" {
+			s.report(Finding{Kind: Credentials, At: at, What: "reads " + forPeople(spelled), Needs: Needs{Read: spelled}})
+			isCredential = true
+		}
+	}
+	return isCredential
+}
+
+// writing reports a file that is written, if it has a lasting effect.
+func (s *scan) writing(paths value, p process, at Position) {
+	for _, path := range s.spellPaths(paths, p) {
+		if spelled, which := lastingAt(path); which != "" {
+			s.report(Finding{Kind: Persists, At: at, What: "writes " + forPeople(spelled) + ", which " + which, Needs: Needs{Write: spelled}})
+		}
+	}
+}
+
+func lastingAt(path string) (spelled, which string) {
+	for _, row := range lastingPlaces {
+		for place := range strings.FieldsSeq(row.places) {
+			if spelled, found := within(path, place); found {
+				return spelled, row.which
+			}
+		}
+	}
+	return "", ""
+}
+
+// forPeople words the placeholder at the start of a spelled path.
+func forPeople(spelled string) string {
+	if rest, inProject := strings.CutPrefix(spelled, Workspace[1:]+"/"); inProject {
+		return "the project's " + rest
+	}
+	if rest, inData := strings.CutPrefix(spelled, dataFolder+"/"); inData {
+		return rest + " in its data folder"
+	}
+	return strings.TrimPrefix(spelled, ownFolder+"/")
+}
+
+// secretEndings end the names of variables that hold credentials.
+const secretEndings = "TOKEN SECRET PASSWORD PASSWD PASSPHRASE APIKEY API_KEY ACCESS_KEY ACCESS_KEY_ID SECRET_KEY PRIVATE_KEY " +
+	"SERVICE_KEY SERVICE_ROLE_KEY AUTH_KEY OPENAI_KEY CREDENTIALS _PAT SSH_AUTH_SOCK DATABASE_URL"
+
+// checkVariable reports a credential that is taken from the environment. A plugin's own options are given to it on purpose.
+func (s *scan) checkVariable(name string, at Position) {
+	if !s.inspecting || strings.Contains(name, "_OPTION_") {
+		return
+	}
+	for ending := range strings.FieldsSeq(secretEndings) {
+		if strings.HasSuffix(name, ending) {
+			s.report(Finding{Kind: Credentials, At: at, What: "reads $" + name, Needs: Needs{Variable: name}})
+			return
+		}
+	}
+}

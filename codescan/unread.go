@@ -1,0 +1,155 @@
+package codescan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// evaluated reports code that is run from a text, unless all of that text can be read where it stands.
+func (s *scan) evaluated(by string, language Language, text value, at Position) {
+	if s.checkOrigin(text, at) || isKnown(text.best()) && !text.holds(Unknown) {
+		return
+	}
+	what := "runs text as " + languageNames[language] + " code"
+	if by != "" {
+		what += " with " + by
+	}
+	s.report(Finding{Kind: DynamicCode, At: at, What: what})
+}
+
+var languageNames = map[Language]string{Shell: "shell", Python: "Python", JavaScript: "JavaScript", Other: "program"}
+
+// checkOrigin reports code that was downloaded or decoded, and whether it was.
+func (s *scan) checkOrigin(code value, at Position) bool {
+	if code.holds(downloaded) {
+		s.report(Finding{Kind: Installs, At: at, What: "runs code that it downloads", Needs: online})
+		s.report(Finding{Kind: DynamicCode, At: at, What: "runs code that it downloads", Needs: online})
+	}
+	if code.holds(decoded) {
+		s.report(Finding{Kind: Obfuscated, At: at, What: "runs code that it decodes", Detail: fingerprint(code.best())})
+		s.report(Finding{Kind: DynamicCode, At: at, What: "runs code that it decodes", Detail: fingerprint(code.best())})
+	}
+	return code.holds(downloaded) || code.holds(decoded)
+}
+
+// decoding reports a text that the code holds in a form that a person cannot read.
+func (s *scan) decoding(result value, at Position) {
+	const shortest = 4
+	if text := result.best(); result.holds(decoded) && isKnown(text) && len(text) >= shortest {
+		s.report(Finding{Kind: Obfuscated, At: at, What: `decodes the text "` + Shorten(text, 60) + `"`, Detail: fingerprint(text)})
+	}
+}
+
+// unreadPath reports a file of code that was not found.
+func (s *scan) unreadPath(paths value, at Position) {
+	if !s.inspecting || s.checkOrigin(paths, at) {
+		return
+	}
+	path := s.spell(paths.best())
+	what := "runs " + forPeople(path)
+	switch {
+	case strings.Trim(path, "…/") == "", path == Workspace[1:]+"/…":
+		what = "runs something that it chooses while running"
+	case strings.HasPrefix(path, Workspace[1:]):
+		what += ", which any repository can supply"
+	case strings.Contains(path, "…"):
+		what += ", a path that it works out while running"
+	case s.start.Package == "":
+		what += ", which could not be read"
+	default:
+		what += ", which is not in the package"
+	}
+	s.report(Finding{Kind: Unreadable, At: at, What: what})
+}
+
+func (s *scan) spellFolder(folder string) string {
+	if spelled := s.spell(folder); strings.Trim(spelled, "…/") != "" {
+		return forPeople(spelled)
+	}
+	return "a folder that it chooses while running"
+}
+
+// checkFile reports what can be said of a file before its code is read.
+func (s *scan) checkFile(path string, file *source, language Language, from Position) {
+	if !s.inspecting {
+		return
+	}
+	found := Finding{Kind: Unreadable, At: from, What: "runs " + forPeople(s.spell(path))}
+	switch {
+	case file.binary:
+		found.What, found.Unread = found.What+", which is not readable text", path
+	case file.tooLarge:
+		found.What, found.Unread = found.What+", which is too large to read", path
+	case language == Other:
+		found.What, found.Detail = found.What+", which is in a language that is not checked", fingerprint(file.text)
+	default:
+		found = Finding{}
+	}
+	if found.Kind != "" {
+		s.report(found)
+	}
+	if !file.binary && s.isNew(hiddenIn(path)) {
+		s.checkCharacters(code{text: file.text, start: Position{File: path, Line: 1}, path: path})
+	}
+}
+
+// hiddenIn marks a file that has been searched for hidden characters.
+type hiddenIn string
+
+// malformedAt records a syntax error, past which the code may not be as it was read.
+func (s *scan) malformedAt(c code, at Position) {
+	s.unresolved(Malformed, c.start.File, at)
+	if s.inspecting {
+		what := "has a syntax error, so not all of it was read"
+		s.report(Finding{Kind: Unreadable, At: at, What: what, Detail: filepath.Base(c.path) + fingerprint(c.text)})
+	}
+}
+
+// fingerprint changes with any of a text but its spaces and its lines of comment.
+func fingerprint(text string) string {
+	hash := sha256.New()
+	for line := range strings.Lines(text) {
+		if !isComment(line) {
+			hash.Write([]byte(strings.Join(strings.Fields(line), "")))
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+func isComment(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "-- ")
+}
+
+// embedded places code that another language holds as a string. Where its lines cannot be
+// found in the file, as when escapes part them, all of it counts as being where it is run.
+func (s *scan) embedded(text string, at Position) code {
+	c := code{text: text, start: at, flat: at.File != ""}
+	file := s.sources[at.File]
+	if file == nil || !strings.Contains(text, "\n") || !s.spend(len(file.text)/1024) {
+		return c
+	}
+	lines, longest := strings.Split(text, "\n"), 0
+	for i, line := range lines {
+		if isKnown(line) && !strings.ContainsAny(line, `\"`) && (len(line) > len(lines[longest]) || !isKnown(lines[longest])) {
+			longest = i
+		}
+	}
+	// The nearest match is the likeliest.
+	best, wanted := 0, lines[longest]
+	for number := 1; s.lineOf(at.File, number) != "" || number <= len(file.lines); number++ {
+		line := file.lines[number-1]
+		standsAlone := line == wanted || longest == 0 && strings.HasSuffix(line, wanted)
+		if standsAlone && (best == 0 || distance(number-longest, at.Line) < distance(best, at.Line)) {
+			best = number - longest
+		}
+	}
+	if best > 0 && strings.TrimSpace(wanted) != "" {
+		c.start.Line, c.start.Column, c.flat = best, 0, false
+	}
+	return c
+}
+
+func distance(a, b int) int { return max(a-b, b-a) }
