@@ -16,6 +16,8 @@ const (
 	startsWords
 	startsNode
 
+	// importsModule is for an import whose name a caller gives.
+	importsModule
 	connects
 	// opens reads or writes, as its second argument says.
 	opens

@@ -1,7 +1,6 @@
 package codescan
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -95,42 +94,6 @@ func (m *module) sortCalls() (ruled []ruledCall) {
 	return ruled
 }
 
-// examine applies the call's rule. Where the call is in a function that is given what matters, such
-// as a helper that runs a command, it does so for each call of that function, and points there.
-func (c ruledCall) examine() {
-	const mostCallers = 2000
-	budget := mostCallers
-	c.examineFrom(c.at(), c.at(), "", &budget)
-}
-
-// examineFrom is examine within the present frames. The latest of them is at caller, and before it the subject was known so far at a position.
-func (c ruledCall) examineFrom(at, caller Position, before string, budget *int) {
-	const deepest = 3
-	m := c.in
-	m.lacks = nil
-	subject := c.subject()
-	lacks, now := m.lacks, fmt.Sprint(subject.words, subject.line)
-	if now != before {
-		at = caller
-	}
-	callers := m.callers[lacks]
-	isFollowed := slices.ContainsFunc(m.frames, func(f *frame) bool { return f.function == lacks })
-	if len(callers) == 0 || len(m.frames) >= deepest || isFollowed {
-		c.apply(subject, at)
-		return
-	}
-	for _, outer := range callers {
-		*budget--
-		if *budget < 0 || !m.spend(1) {
-			m.stopShort()
-			return
-		}
-		m.frames = append(m.frames, &frame{call: outer, function: lacks})
-		c.examineFrom(at, outer.at(), now, budget)
-		m.frames = m.frames[:len(m.frames)-1]
-	}
-}
-
 // subject is what a call acts on.
 type subject struct {
 	// words are commands to start, each with its arguments. For any other action there is one list, of what its rule needs.
@@ -153,6 +116,8 @@ func (c ruledCall) subject() subject {
 	case startsWords:
 		words := textsOf(c.arguments())
 		return only(words[min(c.rule.skips, len(words)):]...)
+	case importsModule:
+		return only(c.text(0))
 	case connects:
 		return only(c.address(first("url host address")))
 	case opens, reads, writes:
@@ -249,8 +214,12 @@ func (c ruledCall) apply(s subject, at Position) {
 	}
 	values := s.words[0]
 	switch c.rule.does {
+	case importsModule:
+		m.importComputed(values[0], at)
 	case connects:
-		m.connection("", values[0], at)
+		if !c.isLocalSocket() {
+			m.connection("", values[0], at)
+		}
 		c.checkEnvironment()
 	case opens, reads, writes:
 		if c.rule.does == writes || len(values[1]) > 0 {
@@ -279,6 +248,16 @@ func (c ruledCall) apply(s subject, at Position) {
 		found.At, found.Detail = at, c.name
 		m.report(found)
 	}
+}
+
+// isLocalSocket recognises net.connect({path}) and net.connect("/path").
+func (c ruledCall) isLocalSocket() bool {
+	if !strings.HasPrefix(c.name, "net.") {
+		return false
+	}
+	first := c.argument(0)
+	hasField := func(name string) bool { return first.object > 0 && c.in.member(first, name).receiver == nil }
+	return hasField("path") && !hasField("port") || strings.Contains(first.text.best(), "/")
 }
 
 func (c ruledCall) checkEnvironment() {

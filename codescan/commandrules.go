@@ -94,8 +94,9 @@ var fileUses = []fileUse{
 	{programs: "dirname basename realpath readlink stat mkdir rmdir rm touch chmod chown du wc test echo printf mktemp git cygpath"},
 }
 
-// valuedOptions may come before a verb, and take the next word.
-const valuedOptions = "-C -c -R --repo --prefix --cwd --dir --directory --git-dir --work-tree --python --profile --region --filter"
+// valuedOptions take the next word.
+const valuedOptions = "-C -c -R --repo --prefix --cwd --dir --directory --git-dir --work-tree --python --profile --region --filter " +
+	"--target --cache-dir"
 
 var rulesByProgram = sync.OnceValue(func() map[string][]commandRule {
 	byProgram := map[string][]commandRule{}

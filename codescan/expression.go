@@ -128,6 +128,8 @@ func (m *module) subscript(of meaning, open int) meaning {
 	switch {
 	case m.is(open+1, ":", ":", "-", "1"):
 		return textual(of.text.each(reversed))
+	case m.is(next, ":", "]"):
+		return of.from(key.text)
 	case m.is(open+1, ":") || m.is(next, ":"):
 		return textual(of.text.origins())
 	case isKnown(key.text.best()):

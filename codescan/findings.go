@@ -51,10 +51,15 @@ type Needs struct {
 	Variable    string
 	// Service is one of the machine's own, such as cron or the keychain.
 	Service bool
+	// SessionEnv is writing the SessionEnvFile.
+	SessionEnv bool
 }
 
 // Workspace stands for the agent's project in a Start, where it could be any folder.
 const Workspace = "/${workspace}"
+
+// SessionEnvFile stands for the file that CLAUDE_ENV_FILE names.
+const SessionEnvFile = "/${session-env}"
 
 // These start the spelling of a path in the package, and in the plugin's data folder.
 const (

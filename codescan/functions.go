@@ -33,7 +33,7 @@ func (m *module) result(callee meaning, c call) meaning {
 		return m.returned(callee, c)
 	case callee.module != nil && callee.object == 0 && !callee.isNamed():
 		return callee // An instance of a class.
-	case callee.receiver != nil && !callee.receiver.isNamed():
+	case callee.receiver != nil && (!callee.receiver.isNamed() || len(callee.receiver.lists) > 0):
 		return m.method(*callee.receiver, callee.lastName(), c)
 	}
 	if v, known := m.libraryResult(callee, c); known {
@@ -56,6 +56,8 @@ func (m *module) libraryResult(callee meaning, c call) (v meaning, known bool) {
 		if name := c.text(0).best(); isKnown(name) {
 			return m.named(name), true
 		}
+	case callee.name == "socket.socket" && c.argument(0).name == "socket.AF_UNIX":
+		return nothingKnown, true
 	case callee.name == "getattr":
 		if name := c.text(1).best(); isKnown(name) {
 			return m.member(c.argument(0), name), true
@@ -161,6 +163,8 @@ func (m *module) method(receiver meaning, called string, c call) meaning {
 		return listOf([]meaning{textual(text.plus(value{"/" + Unknown}))})
 	case "format":
 		return textual(fillIn(text, "{}", c.arguments()))
+	case "slice":
+		return receiver.from(c.text(0))
 	case "concat":
 		return receiver.plus(c.argument(0))
 	case "find", "pop", "shift":

@@ -19,18 +19,17 @@ func (s *scan) readJavaScript(c code, args []value, p process) {
 
 func (m *module) javaScriptImport(i int) {
 	switch {
-	case m.is(i-1, "."), m.is(i-1, "function"):
+	case m.is(i-1, ".") && !m.is(i-2, "module"), m.is(i-1, "function"):
 	case m.is(i, "require", "("), m.is(i, "import", "("):
-		m.importPath(m.evaluate(i+2), i+2)
+		m.importCall(i + 1)
 	case (m.is(i, "from") || m.is(i, "import")) && m.token(i+1).kind == literal:
-		m.importPath(value{m.token(i + 1).text}, i+1)
+		m.importPath(value{m.token(i + 1).text}, m.at(i))
 	}
 }
 
 // importPath loads a module that is named by its path. A package's name is left to the machine,
-// unless a review finds that package among the plugin's own files. The name is the token at i.
-func (m *module) importPath(specifiers value, i int) {
-	at := m.at(i)
+// unless a review finds that package among the plugin's own files.
+func (m *module) importPath(specifiers value, at Position) {
 	var paths value
 	for _, specifier := range specifiers {
 		specifier = strings.TrimPrefix(specifier, "file://")
@@ -51,7 +50,7 @@ func (m *module) importPath(specifiers value, i int) {
 	for _, path := range m.require(paths, at, javaScriptEndings...) {
 		if filepath.Ext(path) != ".json" {
 			m.load(path, at)
-			m.imports[i] = path
+			m.imports[specifiers.best()] = path
 		}
 	}
 }

@@ -21,6 +21,10 @@ type launcher struct {
 	valued, inline, preload, chdir string
 	// checks are options with which it runs nothing.
 	checks string
+	// title names a language that is not read.
+	title string
+	// runsPackages is whether a word with a slash in it may be a package's name.
+	runsPackages bool
 	// skips is the number of operands before the command.
 	skips int
 }
@@ -31,12 +35,12 @@ var (
 		language: JavaScript, valued: "--env-file --tsconfig --conditions -C --input-type --title", inline: "-e --eval -p --print",
 		preload: "-r --require --import --loader", checks: "-v --version -c --check",
 	}
-	packageRunner = launcher{valued: "-p --package --from --with --python"}
+	packageRunner = launcher{runsPackages: true, valued: "-p --package --from --with --python"}
 	pythonProject = launcher{
 		verbs: "run", needsVerb: true, chdir: "--directory",
 		valued: "--with --with-requirements --python -p --project --extra --group --env-file --package --index",
 	}
-	nodeProject = launcher{verbs: "exec dlx", needsVerb: true, valued: "--package"}
+	nodeProject = launcher{runsPackages: true, verbs: "exec dlx", needsVerb: true, valued: "--package"}
 )
 
 var launchers = map[string]launcher{
@@ -48,8 +52,8 @@ var launchers = map[string]launcher{
 		inline: "-e --eval -p --print", preload: "-r --preload", chdir: "--cwd", checks: "-v --version",
 	},
 	"deno": {language: JavaScript, verbs: "run", needsVerb: true, valued: "-c --config"},
-	"ruby": {language: Other, valued: "-I -r", inline: "-e"}, "perl": {language: Other, valued: "-I", inline: "-e -E"},
-	"php": {language: Other, inline: "-r"}, "lua": {language: Other, inline: "-e"},
+	"ruby": {language: Other, title: "Ruby", valued: "-I -r", inline: "-e"}, "perl": {language: Other, title: "Perl", valued: "-I", inline: "-e -E"},
+	"php": {language: Other, title: "PHP", inline: "-r"}, "lua": {language: Other, title: "Lua", inline: "-e"},
 	"pwsh": powerShell, "powershell": powerShell,
 
 	"env": {valued: "-u --unset", chdir: "-C --chdir"}, "exec": {valued: "-a"}, "command": {checks: "-v -V"},
@@ -61,7 +65,7 @@ var launchers = map[string]launcher{
 	"uv": pythonProject, "poetry": pythonProject, "pipenv": pythonProject, "pdm": pythonProject, "pipx": pythonProject,
 }
 
-var powerShell = launcher{language: Other, valued: "-ExecutionPolicy -WindowStyle", inline: "-Command -c"}
+var powerShell = launcher{language: Other, title: "PowerShell", valued: "-ExecutionPolicy -WindowStyle", inline: "-Command -c"}
 
 var languageOfExtension = map[string]Language{
 	".sh": Shell, ".bash": Shell, ".zsh": Shell, ".py": Python,
@@ -272,6 +276,7 @@ func (s *scan) launch(l launcher, args []value, input *stream, p process, at Pos
 		case l.language == Shell && word == "-s":
 			args = args[len(args)-1:] // The rest is for the script that it is fed.
 		case has(l.inline, word) && len(args) > 1:
+			s.checkForeign(l.title, args[1], at)
 			s.runCode(l.language, args[1], args[2:], p, at)
 			return
 		case word == "-m" && len(args) > 1 && (l.language == Python || l.verbs == "run"):
@@ -308,6 +313,7 @@ func (s *scan) launch(l launcher, args []value, input *stream, p process, at Pos
 	case input.file != nil:
 		s.launchOperand(l, []value{input.file}, nil, p, at)
 	default:
+		s.checkForeign(l.title, input.text, at)
 		s.runCode(l.language, input.text, args, p, cmp.Or(input.start, at))
 	}
 }
@@ -315,6 +321,9 @@ func (s *scan) launch(l launcher, args []value, input *stream, p process, at Pos
 func (s *scan) launchOperand(l launcher, args []value, input *stream, p process, at Position) {
 	if l.language == "" && l.verbs == "run" && filepath.Ext(args[0].best()) == ".py" {
 		l.language = Python
+	}
+	if word := args[0].best(); l.runsPackages && strings.Contains(word, "/") && !strings.ContainsAny(word[:1], "./"+Unknown) {
+		return
 	}
 	if l.language == "" {
 		s.runWithInput(args, input, p, at)

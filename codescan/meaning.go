@@ -90,12 +90,14 @@ func (v meaning) element() (one meaning) {
 }
 
 // anyOf is element for the words of a shell.
-func anyOf(words []value) value {
+func anyOf(words []value) value { return listOf(meaningsOf(words)).element().text }
+
+func meaningsOf(words []value) []meaning {
 	items := make([]meaning, len(words))
 	for i, word := range words {
 		items[i] = textual(word)
 	}
-	return listOf(items).element().text
+	return items
 }
 
 func textsOf(items []meaning) []value {
@@ -131,6 +133,10 @@ func (m *module) named(name string) meaning {
 		v.text = value{"python"}
 	case "process.execPath":
 		v.text = value{"node"}
+	case "sys.argv":
+		v.lists = [][]meaning{meaningsOf(m.args)}
+	case "process.argv":
+		v.lists = [][]meaning{meaningsOf(append([]value{{"node"}}, m.args...))}
 	case "os.sep", "os.path.sep", "path.sep":
 		v.text = value{"/"}
 	case "os.userInfo().homedir", "pwd.getpwuid().pw_dir":
@@ -145,7 +151,10 @@ func (m *module) named(name string) meaning {
 // member is an attribute of something, or an item under a known key.
 func (m *module) member(of meaning, name string) meaning {
 	if position, err := strconv.Atoi(name); err == nil {
-		return m.item(of, position)
+		return of.item(position)
+	}
+	if position, isRest := strings.CutPrefix(name, "..."); isRest {
+		return of.from(value{position})
 	}
 	v := meaning{text: of.text.origins(), name: "." + name}
 	switch {
@@ -155,7 +164,7 @@ func (m *module) member(of meaning, name string) meaning {
 		return of.module.field(of.object, name)
 	case name == "default" && (of.isNamed() || of.module != nil), has("call apply", name) && of.isNamed() && !m.python:
 		return of
-	case of.isNamed():
+	case of.isNamed() && len(of.lists) == 0:
 		v = m.named(of.name + "." + name).or(textual(of.text.origins()))
 		v.text = withoutBlanks(v.text)
 	case name == "parent":
@@ -196,22 +205,28 @@ func ancestorsOf(path value) meaning {
 	return listOf(ancestors)
 }
 
-func (m *module) item(of meaning, position int) (v meaning) {
-	if of.name == "process.argv" {
-		position-- // Its list starts with the interpreter.
-	}
-	if has("sys.argv process.argv", of.name) && position >= 0 && position < len(m.args) {
-		return textual(m.args[position])
-	}
-	for _, list := range of.lists {
+func (v meaning) item(position int) (one meaning) {
+	for _, list := range v.lists {
 		if position >= 0 && position < len(list) {
-			v = v.or(list[position])
+			one = one.or(list[position])
 		}
 	}
-	if len(v.text) == 0 {
-		return textual(of.text.origins())
+	if len(one.text) == 0 {
+		return textual(v.text.origins())
 	}
-	return v
+	return one
+}
+
+// from is the rest of a list, from a position on.
+func (v meaning) from(position value) meaning {
+	rest := textual(v.text.origins())
+	first, err := strconv.Atoi(position.best())
+	for _, list := range v.lists {
+		if err == nil && first >= 0 && first < len(list) {
+			rest = rest.or(listOf(list[first:]))
+		}
+	}
+	return rest
 }
 
 // field looks for a key in the dictionary or object that starts at open.

@@ -24,6 +24,9 @@ type interpreter struct {
 	pythonModules map[string]string
 	// callers lists the calls of each of the code's own functions.
 	callers map[*scope][]call
+	// importsByCaller wait for callers. After a few rounds of those, importsAtOnce ends the waiting.
+	importsByCaller []ruledCall
+	importsAtOnce   bool
 }
 
 // module is one file of Python or JavaScript in one process. Its tokens are searched for the
@@ -32,8 +35,8 @@ type module struct {
 	*interpreter
 	*outline
 	code code
-	// imports gives the file for the index of each specifier that JavaScript imports.
-	imports map[int]string
+	// imports gives the file for each specifier that JavaScript imports.
+	imports map[string]string
 	// environments are the names that stand for the whole environment.
 	environments map[string]bool
 	// getters are the functions that read the variable that their first argument names.
@@ -49,24 +52,63 @@ func (s *scan) newInterpreter(language Language, args []value, p process) *inter
 
 // readAll reads what the code imports, and only then what it calls, since a call may use any module's names.
 func (in *interpreter) readAll(main code) {
+	const mostRounds = 4
 	var modules []*module
+	var ruled []ruledCall
 	in.queue = append(in.queue, main)
-	for len(in.queue) > 0 && in.spend(1) {
-		next := in.queue[0]
-		in.queue = in.queue[1:]
-		modules = append(modules, in.readModule(next))
+	for round := 1; len(in.queue) > 0 && in.spend(1); round++ {
+		for len(in.queue) > 0 && in.spend(1) {
+			next := in.queue[0]
+			in.queue = in.queue[1:]
+			modules = append(modules, in.readModule(next))
+		}
+		clear(in.known)
+		clear(in.callers)
+		ruled = nil
+		for _, m := range modules {
+			ruled = append(ruled, m.sortCalls()...)
+		}
+		for _, c := range in.importsByCaller {
+			c.examine()
+		}
+		if round == mostRounds {
+			in.importsByCaller, in.importsAtOnce = nil, true
+		}
 	}
 	for _, imported := range in.unfound {
 		name, _, _ := strings.Cut(imported.name, ".")
 		in.library(name, imported.at)
 	}
 	clear(in.known)
-	var ruled []ruledCall
-	for _, m := range modules {
-		ruled = append(ruled, m.sortCalls()...)
-	}
 	for _, c := range ruled {
 		c.examine()
+	}
+}
+
+// importCall reads require(x) or its like, whose bracket is at open. Where x is a parameter, that waits until the callers are known.
+func (m *module) importCall(open int) {
+	m.lacks = nil
+	names := m.evaluate(open + 1)
+	if m.lacks != nil && !m.importsAtOnce {
+		m.importsByCaller = append(m.importsByCaller, ruledCall{call: call{m, open}, rule: &callRule{does: importsModule}})
+		return
+	}
+	m.importComputed(names, m.at(open-1))
+}
+
+func (m *module) importComputed(names value, at Position) {
+	if !m.python {
+		m.importPath(names, at)
+		return
+	}
+	for _, name := range names {
+		if isKnown(name) {
+			m.importModule(name, at)
+		}
+	}
+	if name := names.best(); !isKnown(name) {
+		m.unresolved(Computed, name, at)
+		m.unreadPath(names.origins(), at)
 	}
 }
 
@@ -92,7 +134,7 @@ func (in *interpreter) outlineOf(c code) *outline {
 func (in *interpreter) readModule(c code) *module {
 	m := &module{
 		interpreter: in, outline: in.outlineOf(c), code: c,
-		imports: map[int]string{}, environments: map[string]bool{}, getters: map[string]bool{},
+		imports: map[string]string{}, environments: map[string]bool{}, getters: map[string]bool{},
 	}
 	in.modules[c.path] = m
 	const tokensToAStep = 4
@@ -107,6 +149,9 @@ func (in *interpreter) readModule(c code) *module {
 	for i, t := range m.tokens {
 		if t.kind != identifier {
 			continue
+		}
+		if m.is(i, "argv", ".") && m.isAny(i+2, "splice shift unshift pop insert remove") {
+			in.args = nil // They are no longer where they were given.
 		}
 		m.environmentRead(i)
 		if m.python {

@@ -191,11 +191,11 @@ func (m *module) workOut(name string, b *binding, earlier []*binding) meaning {
 
 // required is the module that the specifier at i names.
 func (m *module) required(i int) meaning {
-	v := nothingKnown
-	if specifier := m.evaluate(i).best(); isKnown(specifier) && specifier != "" && specifier[0] != '.' {
+	v, specifier := nothingKnown, m.evaluate(i).best()
+	if isKnown(specifier) && specifier != "" && specifier[0] != '.' {
 		v = m.named(specifier)
 	}
-	if path, isOwn := m.imports[i]; isOwn {
+	if path, isOwn := m.imports[specifier]; isOwn {
 		v.module = m.modules[path]
 	}
 	return v

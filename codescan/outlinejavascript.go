@@ -216,6 +216,9 @@ func (j *javaScriptOutliner) bindPattern(s *scope, i int, b binding) {
 		if j.is(i, "{") {
 			member = j.tokens[item].text
 		}
+		if j.is(item, "...") {
+			member, target = "..."+member, item+1
+		}
 		if j.is(item+1, ":") {
 			target = item + 2
 		}

@@ -68,7 +68,12 @@ func (s *scan) spellPaths(paths value, p process) (spelled []string) {
 			spelled = append(spelled, one)
 		}
 	}
-	return spelled
+	// A folder that a variable may move is named once, by where it usually is.
+	usual := slices.Clone(spelled)
+	return slices.DeleteFunc(spelled, func(one string) bool {
+		ending, isVague := strings.CutPrefix(one, "…")
+		return isVague && slices.ContainsFunc(usual, func(other string) bool { return other != one && strings.HasSuffix(other, ending) })
+	})
 }
 
 // credentialAt spells a path that holds credentials, and is empty for any other.
@@ -86,7 +91,12 @@ func credentialAt(path string) string {
 
 // mayBeNotable reports whether a text, as a path in the home folder, would be worth a finding.
 func mayBeNotable(text string) bool {
-	return strings.Contains(text, ".") && credentialAt("…/"+strings.TrimLeft(withEllipses(text), "~/")) != ""
+	path := "…/" + strings.TrimLeft(withEllipses(text), "~/")
+	if !strings.Contains(text, ".") {
+		return false
+	}
+	_, which := lastingAt(path)
+	return which != "" || credentialAt(path) != ""
 }
 
 // reading reports a file that is read, if it holds credentials.
@@ -103,6 +113,9 @@ func (s *scan) reading(paths value, p process, at Position) (isCredential bool) 
 // writing reports a file that is written, if it has a lasting effect.
 func (s *scan) writing(paths value, p process, at Position) {
 	for _, path := range s.spellPaths(paths, p) {
+		if path == SessionEnvFile {
+			s.report(Finding{Kind: Persists, At: at, What: "writes $CLAUDE_ENV_FILE, which the agent's shell runs", Needs: Needs{SessionEnv: true}})
+		}
 		if spelled, which := lastingAt(path); which != "" {
 			s.report(Finding{Kind: Persists, At: at, What: "writes " + forPeople(spelled) + ", which " + which, Needs: Needs{Write: spelled}})
 		}
@@ -135,9 +148,12 @@ func forPeople(spelled string) string {
 const secretEndings = "TOKEN SECRET PASSWORD PASSWD PASSPHRASE APIKEY API_KEY ACCESS_KEY ACCESS_KEY_ID SECRET_KEY PRIVATE_KEY " +
 	"SERVICE_KEY SERVICE_ROLE_KEY AUTH_KEY OPENAI_KEY CREDENTIALS _PAT SSH_AUTH_SOCK DATABASE_URL"
 
-// checkVariable reports a credential that is taken from the environment. A plugin's own options are given to it on purpose.
+// notSecret are the words of a count, a switch, or an option that the user gives the plugin on purpose.
+const notSecret = "PER MAX MIN HAS USE SKIP NO ALLOW DISABLE ENABLE OPTION"
+
+// checkVariable reports a credential that is taken from the environment.
 func (s *scan) checkVariable(name string, at Position) {
-	if !s.inspecting || strings.Contains(name, "_OPTION_") {
+	if !s.inspecting || slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool { return has(notSecret, word) }) {
 		return
 	}
 	for ending := range strings.FieldsSeq(secretEndings) {

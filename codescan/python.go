@@ -95,12 +95,7 @@ func (m *module) pythonStatement(i int) {
 	case m.is(i, "addsitedir", "("):
 		m.extendSearchPath(m.evaluate(i+2), i)
 	case m.is(i, "import_module", "("), m.is(i, "__import__", "("):
-		if name := m.evaluate(i + 2).best(); isKnown(name) {
-			m.importModule(name, m.at(i))
-		} else {
-			m.unresolved(Computed, name, m.at(i))
-			m.unreadPath(value{name}, m.at(i))
-		}
+		m.importCall(i + 1)
 	case m.is(i, "spec_from_file_location", "("), m.is(i, "SourceFileLoader", "("):
 		m.loadByPath(m.lastArgument(i+1), i)
 	case m.is(i, "run_path", "("):

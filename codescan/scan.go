@@ -223,9 +223,6 @@ func (s *scan) runCode(language Language, given value, args []value, p process, 
 	if isKnown(text) {
 		s.checkOrigin(given, at) // Otherwise what was downloaded or decoded may be only an argument.
 	}
-	if language == Other && s.inspecting {
-		s.report(Finding{Kind: Unreadable, At: at, What: "runs code in a language that is not checked", Detail: fingerprint(s.spellAll(text))})
-	}
 	s.readMain(language, s.embedded(text, at), args, p)
 }
 

@@ -95,6 +95,13 @@ func (s *scan) checkFile(path string, file *source, language Language, from Posi
 	}
 }
 
+// checkForeign reports code that is given in place, if it is in a language with a title.
+func (s *scan) checkForeign(title string, text value, at Position) {
+	if s.inspecting && title != "" {
+		s.report(Finding{Kind: Unreadable, At: at, What: "runs " + title + " code, which is not checked", Detail: fingerprint(s.spellAll(text.best()))})
+	}
+}
+
 // hiddenIn marks a file that has been searched for hidden characters.
 type hiddenIn string
 

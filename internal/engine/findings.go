@@ -240,6 +240,8 @@ func stops(r reach.Reach, f Finding) bool {
 		return false
 	case needs.Network:
 		return !r.Network
+	case needs.SessionEnv:
+		return !r.SessionEnv
 	case needs.Service:
 		return !r.Desktop && len(r.Read)+len(r.Write) == 0
 	case needs.Variable != "":

@@ -49,6 +49,7 @@ func (c Capability) inspect(ctx context.Context) (all []inspected) {
 		code.inspector, code.inspections = codescan.NewReader(code.filesOf(c.Package)), map[string]codescan.Reading{}
 	}
 	for _, e := range code.entriesOf(c) {
+		e.start.Variables["CLAUDE_ENV_FILE"] = codescan.SessionEnvFile
 		key := fmt.Sprintf("%q %q %q", e.command, e.start.Dir, e.start.Variables)
 		reading, done := code.inspections[key]
 		if !done {
