@@ -178,7 +178,7 @@ func (m *matrix) newCell() *kit.Recycled[kit.Cell] {
 		kit.ShowIf(plugin, at.Col == 0 && row.plugin != nil)
 		kit.ShowIf(filled, len(found) > 0)
 		if plugin.Visible() {
-			name.Set(row.plugin.ID)
+			name.Set(review.PluginName(row.plugin))
 			kit.ShowIf(off, !row.plugin.Active())
 		}
 		if len(found) == 0 {

@@ -81,7 +81,9 @@ func (s *pluginsScreen) update() {
 	}
 	s.frame.showContent()
 	s.summary.Set(fmt.Sprint(len(w.state.plugins), " installed"))
-	found := where(w.state.plugins, func(p *engine.Plugin) bool { return matches(s.search.Text, p.ID, p.Definition.Description) })
+	found := where(w.state.plugins, func(p *engine.Plugin) bool {
+		return matches(s.search.Text, p.ID, review.PluginName(p), p.Definition.Description)
+	})
 	s.list.Set(found)
 	if len(found) == 0 {
 		s.closePage()

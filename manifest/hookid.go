@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/tenterhook/tenterhook/hook"
 )
 
 var (
@@ -18,24 +20,21 @@ var (
 // So it comes from the event and what the hook runs, never from its position:
 // pre-tool-use-guard. Only hooks that would share an id get more words, from
 // the first of their arguments, matcher and condition that tells them apart.
+// Any that are still alike get a number, which they then keep by inheriting it.
 func (f *foreign) nameHooks(found []foreignHook) []Hook {
 	const subjectLength, wordsLength = 32, 24
 	var hooks []Hook
 	var marks [][]string
 	for _, h := range found {
 		subject, arguments := f.describe(h.Process)
-		event := cmp.Or(h.Event.Spec().Snake, splitCamelCase(string(h.Event)))
-		h.ID = slug(event, wordsLength)
-		if subject = slug(cmp.Or(h.name, subject), subjectLength); strings.HasPrefix(subject, h.ID) {
-			h.ID = subject
-		} else {
-			h.ID = strings.Trim(h.ID+"-"+subject, "-")
-		}
+		h.ID = joinWithEvent(h.Event, wholeWords(cmp.Or(h.name, subject), subjectLength))
 		_, condition, _ := splitRule(h.If)
 		hooks = append(hooks, h.Hook)
-		marks = append(marks, []string{slug(arguments, wordsLength), slug(h.Matcher, wordsLength), slug(cmp.Or(condition, h.If), wordsLength), fingerprint(h.Hook)[:6]})
+		marks = append(marks, []string{
+			wholeWords(arguments, wordsLength), wholeWords(h.Matcher, wordsLength), wholeWords(cmp.Or(condition, h.If), wordsLength),
+		})
 	}
-	for level := range 4 {
+	for level := range 3 {
 		first, differs := map[string]string{}, map[string]bool{}
 		for i, h := range hooks {
 			if mark, seen := first[h.ID]; !seen {
@@ -46,7 +45,7 @@ func (f *foreign) nameHooks(found []foreignHook) []Hook {
 		}
 		for i, h := range hooks {
 			if mark := marks[i][level]; differs[h.ID] && mark != "" {
-				hooks[i].ID = strings.TrimLeft(slug(h.ID, maxIDLength-1-len(mark))+"-"+mark, "-")
+				hooks[i].ID = strings.TrimLeft(wholeWords(h.ID, maxIDLength-1-len(mark))+"-"+mark, "-")
 			}
 		}
 	}
@@ -64,6 +63,58 @@ func (f *foreign) nameHooks(found []foreignHook) []Hook {
 	return hooks
 }
 
+// fillerWords say nothing about a hook by themselves.
+var fillerWords = []string{"on", "hook", "hooks", "run", "cmd", "handler", "main", "index"}
+
+// joinWithEvent makes an id that names the event once, whether or not the subject has it too.
+func joinWithEvent(event hook.Event, subject string) string {
+	prefix := eventWords(event)
+	rest := withoutPhrase(strings.Split(subject, "-"), strings.ReplaceAll(prefix, "-", ""))
+	if !slices.ContainsFunc(rest, func(word string) bool { return word != "" && !slices.Contains(fillerWords, word) }) {
+		return prefix
+	}
+	return strings.Trim(prefix+"-"+strings.Join(rest, "-"), "-")
+}
+
+func eventWords(event hook.Event) string {
+	const longest = 24
+	return slug(cmp.Or(event.Spec().Snake, splitCamelCase(string(event))), longest)
+}
+
+// withoutPhrase leaves out the first run of words that spells phrase.
+func withoutPhrase(words []string, phrase string) []string {
+	for start := range words {
+		for end := start + 1; end <= len(words); end++ {
+			if strings.Join(words[start:end], "") == phrase {
+				return slices.Delete(words, start, end)
+			}
+		}
+	}
+	return words
+}
+
+// wholeWords is slug that cuts between words, unless the first is too long by itself.
+func wholeWords(text string, limit int) string {
+	words := slug(text, kib)
+	if len(words) <= limit {
+		return words
+	}
+	if end := strings.LastIndex(words[:limit+1], "-"); end > 0 {
+		return words[:end]
+	}
+	return words[:limit]
+}
+
+// PlainHookID is a made-up id as it would be worded now. Release 0.1.0 gave ids that
+// repeat the event or end in a hash. Those still name their hooks, and this is only to show.
+func PlainHookID(h *Hook) string {
+	subject, madeUp := strings.CutPrefix(h.ID, eventWords(h.Event)+"-")
+	if !madeUp {
+		return h.ID
+	}
+	return joinWithEvent(h.Event, strings.TrimSuffix(subject, "-"+fingerprint(*h)[:6]))
+}
+
 // likenesses are the ways in which a hook is taken for one of the previous
 // package, from the surest. Each keeps the parts that must be equal.
 var likenesses = []func(Hook) Hook{
@@ -75,13 +126,14 @@ var likenesses = []func(Hook) Hook{
 }
 
 // inheritIDs returns, by index, the ids that hooks had in the previous package.
-// It passes over a likeness that fits more than one hook on either side.
+// It passes over a likeness that fits more than one hook on either side, unless
+// those are exact repeats, which it pairs in order.
 func inheritIDs(hooks []Hook, previous *Plugin) map[int]string {
 	if previous == nil {
 		return nil
 	}
 	inherited, given := map[int]string{}, map[string]bool{}
-	for _, likeness := range likenesses {
+	for level, likeness := range likenesses {
 		before, after := map[string][]string{}, map[string][]int{}
 		for _, h := range previous.Hooks {
 			if key := fingerprint(likeness(h)); !given[h.ID] {
@@ -94,8 +146,11 @@ func inheritIDs(hooks []Hook, previous *Plugin) map[int]string {
 			}
 		}
 		for key, ids := range before {
-			if len(ids) == 1 && len(after[key]) == 1 {
-				inherited[after[key][0]], given[ids[0]] = ids[0], true
+			if isAmbiguous := len(ids) > 1 || len(after[key]) > 1; isAmbiguous && level > 0 {
+				continue
+			}
+			for i := range min(len(ids), len(after[key])) {
+				inherited[after[key][i]], given[ids[i]] = ids[i], true
 			}
 		}
 	}

@@ -1,9 +1,9 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"sync"
@@ -59,11 +59,17 @@ type model struct {
 
 	source, current, previous edition
 	installed, enabled        bool
+	// rejected is whether the last word on the plugin as a whole was no.
+	rejected bool
+	// held stays in use while a found update waits, and refused is the update that the user refused.
+	held, refused edition
 	// approved has the hooks that the user approved and has not switched off.
 	approved map[string]edition
 	// givenUp has those that an accepted update left out. Their approval counts
 	// again if that very package comes back.
-	givenUp  map[string]edition
+	givenUp map[string]edition
+	// revived has those whose package has come back. They have no say in which edition is in use.
+	revived  map[string]bool
 	tampered map[edition]bool
 	// decisions counts approvals, so that the oldest one that stands is known.
 	decisions  int
@@ -110,7 +116,8 @@ func (m *model) edit(rt *rapid.T) {
 			"command = [\"sh\", \"hook.sh\", %[1]q, %q, %q, \"%t\"]\npermissions.unconfined = %[4]t"
 		tables = append(tables, fmt.Sprintf(table, string(id), m.source.argument, m.source.hooks, m.source.unconfined))
 	}
-	fixture.Write(m.t, m.sourceDir, fixture.Files{"hook.sh": m.source.script, "tenter.toml": fixture.Manifest("p", tables...)})
+	fixture.Write(m.t, m.sourceDir, fixture.Files{"hook.sh": m.source.script, "SKILL.md": "Be kind.",
+		"tenter.toml": fixture.Manifest("p", tables...) + "[[skill]]\nid = \"s\"\npath = \"SKILL.md\"\n"})
 }
 
 // expect fails unless a step succeeded exactly when the model says that it can.
@@ -123,10 +130,11 @@ func expect(rt *rapid.T, possible bool, err error) bool {
 
 // switchTo makes an edition the current one.
 func (m *model) switchTo(next, previous edition) {
-	m.current, m.previous = next, previous
+	m.current, m.previous, m.held = next, previous, edition{}
+	clear(m.revived)
 	for id, was := range m.givenUp {
 		if was == next {
-			m.approved[id] = was
+			m.approved[id], m.revived[id] = was, true
 			delete(m.givenUp, id)
 		}
 	}
@@ -136,14 +144,24 @@ func (m *model) install(rt *rapid.T) {
 	_, err := m.desk.Install(m.t.Context(), m.sourceDir, engine.InstallOptions{})
 	expect(rt, true, err)
 	delete(m.tampered, m.source)
+	m.take(m.source)
+}
+
+// take installs an edition at the user's word.
+func (m *model) take(next edition) {
 	switch {
 	case !m.installed:
 		m.installed, m.enabled = true, true
-		m.switchTo(m.source, edition{})
-	case m.current != m.source:
-		m.switchTo(m.source, m.current)
+		m.switchTo(next, edition{})
+	case m.current != next:
+		m.refused = edition{}
+		m.switchTo(next, cmp.Or(m.held, m.current))
+	default:
+		m.release()
 	}
 }
+
+func (m *model) release() { m.previous, m.held = cmp.Or(m.held, m.previous), edition{} }
 
 func (m *model) update(rt *rapid.T) {
 	m.edit(rt)
@@ -167,6 +185,8 @@ func (m *model) approve(rt *rapid.T) {
 	if !expect(rt, possible, err) {
 		return
 	}
+	m.release()
+	m.rejected = m.rejected && only != ""
 	for _, id := range ids {
 		if !m.current.declares(id) {
 			m.givenUp[id] = m.approved[id]
@@ -174,6 +194,7 @@ func (m *model) approve(rt *rapid.T) {
 			continue
 		}
 		m.decisions++
+		delete(m.revived, id)
 		m.approved[id], m.approvedAt[id] = m.current, m.decisions
 		delete(m.givenUp, id)
 		standing, wasApproved := m.rights[id]
@@ -206,18 +227,11 @@ func (m *model) reject(rt *rapid.T) {
 			delete(m.approved, id)
 			delete(m.givenUp, id)
 		}
-	}
-}
-
-func (m *model) rejectUpdate(rt *rapid.T) {
-	kept := m.current
-	if len(m.approved) > 0 {
-		oldest := slices.MinFunc(slices.Collect(maps.Keys(m.approved)), func(a, b string) int { return m.approvedAt[a] - m.approvedAt[b] })
-		kept = m.approved[oldest]
-	}
-	_, err := m.desk.RejectUpdate("p", "")
-	if expect(rt, m.installed && kept != m.current, err) {
-		m.switchTo(kept, edition{})
+		if only == "" {
+			m.rejected = true
+			m.release()
+			clear(m.givenUp)
+		}
 	}
 }
 
@@ -231,14 +245,14 @@ func (m *model) toggle(rt *rapid.T) {
 func (m *model) rollback(rt *rapid.T) {
 	_, err := m.desk.Rollback("p")
 	if expect(rt, m.installed && m.previous != edition{} && !m.tampered[m.previous], err) {
-		m.switchTo(m.previous, m.current)
+		m.switchTo(m.previous, cmp.Or(m.held, m.current))
 	}
 }
 
 func (m *model) remove(rt *rapid.T) {
 	_, err := m.desk.Remove("p", false)
 	expect(rt, m.installed, err)
-	m.installed = false
+	m.installed, m.rejected, m.held, m.refused = false, false, edition{}, edition{}
 	clear(m.approved)
 	clear(m.givenUp)
 	clear(m.rights)
@@ -260,6 +274,7 @@ func (m *model) restart(rt *rapid.T) {
 
 // check sends a call in an old session and in a new one, at times with a fault of the server.
 func (m *model) check(rt *rapid.T) {
+	m.checkSkill(rt)
 	m.sessions++
 	for _, session := range []int{0, m.sessions} {
 		host := &witness{ran: map[string]edition{}, confined: map[string]bool{}}
@@ -299,13 +314,14 @@ func TestWhatRunsIsExactlyWhatIsApproved(t *testing.T) {
 		m := &model{
 			t: t, desk: newDesk(t), sourceDir: t.TempDir(),
 			approved: map[string]edition{}, givenUp: map[string]edition{}, approvedAt: map[string]int{}, tampered: map[edition]bool{},
-			rights: map[string]rights{},
+			rights: map[string]rights{}, revived: map[string]bool{},
 		}
 		defer func() { _ = m.desk.Close() }()
 		m.update(rt)
 		rt.Repeat(map[string]func(*rapid.T){
 			"edit": m.edit, "install": m.install, "update": m.update, "rollback": m.rollback, "remove": m.remove,
 			"approve": m.approve, "approve again": m.approve, "reject": m.reject, "reject the update": m.rejectUpdate, "toggle": m.toggle,
+			"fetch": m.fetch, "find": m.find, "reconsider": m.reconsider,
 			"amend": m.amend, "tamper": m.tamper, "restart": m.restart, "": m.check,
 		})
 		if findings := fixture.Must(m.desk.VerifyAudit())(t); len(m.tampered) == 0 && len(findings) > 0 {
