@@ -98,7 +98,7 @@ func (s *reviewSession) printCommands(page review.Page) {
 	for _, button := range slices.Backward(review.Buttons(p)) {
 		switch button.Action {
 		case review.Approve:
-			for _, selector := range selectorsOf(p) {
+			for _, selector := range review.Selectors(p) {
 				s.line("", "To approve exactly this: tenter approve %s --expect %s", selector, p.Digest)
 			}
 		case review.RefuseUpdate:
@@ -109,14 +109,6 @@ func (s *reviewSession) printCommands(page review.Page) {
 			s.line("", "To switch all of it off: tenter reject %s", p.ID)
 		}
 	}
-}
-
-// selectorsOf names what waits or, where the user would change an earlier decision, the whole plugin.
-func selectorsOf(p *engine.Plugin) []string {
-	if len(p.Waiting()) == 0 {
-		return []string{p.ID}
-	}
-	return review.Selectors(p)
 }
 
 func (s *reviewSession) prompt(ctx context.Context, question string) (string, error) {

@@ -181,10 +181,12 @@ func TestARejectedCopyLeavesThoughTheSettingsAreBroken(t *testing.T) {
 	r.installFiles(harbour)
 	r.approve("harbour")
 	r.write(claudeSettings, "{broken")
-	r.reject("harbour")
+	r.reject("harbour:sound")
 	want(t, "the rejected command", r.has(inClaude+"commands/sound.md"), false)
-	want(t, "the rejected servers", r.has(inClaude+".mcp.json"), false)
 	want(t, "a command that needs no review", r.has(inClaude+"commands/sail.md"), true)
+	r.reject("harbour")
+	want(t, "the rejected plugin's servers", r.has(inClaude+".mcp.json"), false)
+	want(t, "the rejected plugin's other command", r.has(inClaude+"commands/sail.md"), false)
 	want(t, "settings", r.read(claudeSettings), "{broken")
 }
 

@@ -26,22 +26,16 @@ func activeOf(plugin *engine.Plugin) (active Active) {
 	off := where(texts, func(c engine.Capability) bool { return !c.Active() && !c.Dropped })
 	var sentences []string
 	if len(on) > 0 {
-		sentences = append(sentences, countByKind(on)+agreeing(len(on), " is", " are")+" already active in your connected agents, "+
+		sentences = append(sentences, CountKinds(on)+agreeing(len(on), " is", " are")+" already active in your connected agents, "+
 			"since text for the model needs no approval. Rejecting the plugin switches "+agreeing(len(on), "it", "them")+" off.")
 	}
 	switch {
 	case len(off) == 0:
 	case len(on) > 0 || plugin.Active() && UpdateWaits(plugin):
-		sentences = append(sentences, "The update adds "+countByKind(off)+".")
+		sentences = append(sentences, "The update adds "+CountKinds(off)+".")
 	default:
-		sentences = append(sentences, countByKind(off)+agreeing(len(off), " is", " are")+" switched off.")
+		sentences = append(sentences, CountKinds(off)+agreeing(len(off), " is", " are")+" switched off.")
 	}
 	active.Words = strings.Join(sentences, " ")
 	return active
-}
-
-// countByKind writes "14 skills and 3 commands".
-func countByKind(capabilities []engine.Capability) string {
-	kinds := groupBy(capabilities, func(c engine.Capability) manifest.Kind { return c.Kind })
-	return sentence("and", each(kinds, func(same []engine.Capability) string { return Count(len(same), Kind(same[0].Kind)) }))
 }

@@ -96,19 +96,17 @@ func AsSeen(plugin *engine.Plugin, shown []engine.Capability) engine.DecideOptio
 	return engine.DecideOptions{Expect: plugin.Digest, Seen: append([]engine.Capability{}, shown...), TermsOf: terms}
 }
 
-// Selectors are the arguments with which a script approves what waits. The
-// plugin's name would also select what has been decided already, so it is used
-// only if nothing has, or if it alone can accept the update.
-func Selectors(plugin *engine.Plugin) (selectors []string) {
-	waiting := plugin.Waiting()
-	drops := slices.ContainsFunc(waiting, func(c engine.Capability) bool { return c.Dropped })
-	if drops || len(waiting) == len(where(plugin.Capabilities, engine.Capability.Reviewable)) {
+// Selectors are the arguments with which a script approves what the Approve button covers.
+// The plugin's name would also select what has been decided already, so it is used only
+// if nothing is left out, or if it alone can accept the update.
+func Selectors(plugin *engine.Plugin) []string {
+	approve, _ := approvePlugin(plugin, nil)
+	drops := slices.ContainsFunc(approve.Covers, func(c engine.Capability) bool { return c.Dropped })
+	coversAll := len(approve.Covers) == len(where(plugin.Capabilities, engine.Capability.Reviewable))
+	if drops || coversAll || len(approve.Covers) == 0 || len(plugin.Waiting()) == 0 || plugin.Rejected {
 		return []string{plugin.ID}
 	}
-	for _, c := range waiting {
-		selectors = append(selectors, c.StableID())
-	}
-	return selectors
+	return each(approve.Covers, engine.Capability.StableID)
 }
 
 func where[T any](items []T, keep func(T) bool) []T {

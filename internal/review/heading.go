@@ -28,7 +28,7 @@ const longestDescription, longestName, longestLink = 200, 60, 200
 func HeadingOf(plugin *engine.Plugin) Heading {
 	credits := plugin.Credits()
 	heading := Heading{
-		Name: safetext.Line(plugin.ID), Version: statedVersion(plugin.Package),
+		Name: PluginName(plugin), Version: statedVersion(plugin.Package),
 		Description: Prose(plugin.Definition.Description, longestDescription), Source: "Installed from " + safetext.Line(plugin.Source),
 	}
 	switch {
@@ -87,6 +87,9 @@ func Prose(text string, longest int) string {
 func packageFacts(plugin *engine.Plugin, hooks Sheet) (facts []Fact) {
 	if whole := Prose(plugin.Definition.Description, 0); whole != Prose(plugin.Definition.Description, longestDescription) {
 		facts = append(facts, Fact{Label: "Description", Text: whole})
+	}
+	if id := safetext.Line(plugin.ID); id != PluginName(plugin) {
+		facts = append(facts, Fact{Label: "Name in commands", Text: id, Verbatim: true})
 	}
 	facts = append(facts,
 		Fact{Label: "Format", Text: string(plugin.Definition.Format)},

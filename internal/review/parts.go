@@ -58,7 +58,7 @@ func (r *Reviewer) details(plugin *engine.Plugin) (details []Detail) {
 // Detail describes one of the plugin's capabilities in full.
 func (r *Reviewer) Detail(c engine.Capability) Detail {
 	summary := r.Describe(c)
-	return Detail{Capability: c, Title: capitalised(safetext.Line(nameOf(c.Capability))), Facts: factsOf(c, summary), Summary: summary}
+	return Detail{Capability: c, Title: capitalised(Kind(c.Kind)) + " " + PartName(c), Facts: factsOf(c, summary), Summary: summary}
 }
 
 func factsOf(c engine.Capability, s Summary) []Fact {
@@ -132,7 +132,7 @@ func partOf(line []Detail) Part {
 		Kind: capitalised(Kind(c.Kind)), When: summary.When, Does: summary.Decides, Mark: markOf(c), Status: statusOnLine(c), Details: line,
 	}
 	capabilities := part.Capabilities()
-	part.Name = firstFew(4, each(capabilities, func(c engine.Capability) string { return safetext.Line(c.ID) }))
+	part.Name = firstFew(4, each(capabilities, PartName))
 	if len(line) > 1 {
 		part.Kind = Count(len(line), Kind(c.Kind))
 	}

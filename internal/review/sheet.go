@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tenterhook/tenterhook/internal/engine"
-	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -48,9 +47,9 @@ func (s Sheet) CanConfine() bool { return len(s) > 0 && s[0].CannotConfine() == 
 func (s Sheet) Names() string {
 	switch len(s) {
 	case 1:
-		return "the hook " + safetext.Line(s[0].ID)
+		return "the hook " + PartName(s[0])
 	case 2:
-		return "the hooks " + safetext.Line(s[0].ID+" and "+s[1].ID)
+		return "the hooks " + PartName(s[0]) + " and " + PartName(s[1])
 	}
 	return Count(len(s), "hook")
 }

@@ -72,17 +72,6 @@ func RefusedNote(p *engine.Plugin) string {
 
 // CountKinds counts some parts by kind, as in "14 skills and 1 command".
 func CountKinds(parts []engine.Capability) string {
-	var kinds []manifest.Kind
-	counts := map[manifest.Kind]int{}
-	for _, c := range parts {
-		if counts[c.Kind] == 0 {
-			kinds = append(kinds, c.Kind)
-		}
-		counts[c.Kind]++
-	}
-	var words []string
-	for _, kind := range kinds {
-		words = append(words, Count(counts[kind], Kind(kind)))
-	}
-	return sentence("and", words)
+	kinds := groupBy(parts, func(c engine.Capability) manifest.Kind { return c.Kind })
+	return sentence("and", each(kinds, func(same []engine.Capability) string { return Count(len(same), Kind(same[0].Kind)) }))
 }
