@@ -1,6 +1,8 @@
 package codescan
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -29,7 +31,6 @@ type lead struct {
 
 // from examines the call within the present frames, of which the latest is at caller.
 func (c *callerSearch) from(caller Position, sofar lead) {
-	const deepest = 4
 	m := c.in
 	m.lacks = nil
 	subject := c.subject()
@@ -37,10 +38,20 @@ func (c *callerSearch) from(caller Position, sofar lead) {
 	if known := subject.knownBytes(); !sofar.settled && known > sofar.known {
 		sofar = lead{at: caller, known: known, settled: c.isSettled(subject)}
 	}
-	callers := m.callers[lacks]
-	isFollowed := slices.ContainsFunc(m.frames, func(f *frame) bool { return f.function == lacks })
-	if len(callers) == 0 || len(m.frames) >= deepest || isFollowed {
+	var callers []call
+	if lacks != nil && len(m.frames) < c.deepest(subject) && !m.isInside(lacks.function) {
+		callers = m.callers[lacks.function]
+	}
+	if len(callers) == 0 {
 		c.apply(subject, sofar.at)
+		return
+	}
+	// Many ways lead to one function, and its callers add the same on each.
+	way := followed{in: m.interpreter, lacks: lacks, does: c.rule.does, subject: fmt.Sprint(subject)}
+	if sofar.settled || !c.rule.does.usesFiles() {
+		way.at = sofar.at
+	}
+	if c.rule.does != importsModule && !m.isNew(way) {
 		return
 	}
 	for _, outer := range callers {
@@ -49,10 +60,32 @@ func (c *callerSearch) from(caller Position, sofar lead) {
 			m.stopShort()
 			return
 		}
-		m.frames = append(m.frames, &frame{call: outer, function: lacks})
+		m.frames = append(m.frames, &frame{call: outer, function: lacks.function})
 		c.from(outer.at(), sofar)
 		m.frames = m.frames[:len(m.frames)-1]
 	}
+}
+
+// followed is a subject that has been taken to the callers of a function.
+type followed struct {
+	in      *interpreter
+	lacks   *binding
+	does    action
+	subject string
+	at      Position
+}
+
+func (in *interpreter) isInside(function *scope) bool {
+	return slices.ContainsFunc(in.frames, func(f *frame) bool { return f.function == function })
+}
+
+// deepest is the number of functions that a subject is followed through. Large programs
+// hand a folder down through very many, and then add a file's name that says enough.
+func (c ruledCall) deepest(s subject) int {
+	if c.rule.does.usesFiles() && isKnown(filepath.Base(s.words[0][0].best())) {
+		return 1
+	}
+	return 4
 }
 
 func (c ruledCall) isSettled(s subject) bool {

@@ -34,6 +34,8 @@ const (
 	says
 )
 
+func (a action) usesFiles() bool { return a >= opens && a <= loadsDotenv }
+
 // callRule is a row of functions that do one thing.
 type callRule struct {
 	// owners and names are strings of words, of which each pair is a function. With no owner a name is global.

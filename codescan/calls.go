@@ -166,7 +166,8 @@ func (c ruledCall) command(first meaning) (s subject) {
 	if first.object > 0 {
 		first = c.in.member(first, "cmd")
 	}
-	_, hasShell := c.option("shell")
+	shell, hasShell := c.option("shell")
+	hasShell = hasShell && !has("false False", shell.name)
 	isLine := hasShell || strings.Contains(first.text.best(), " ") && len(c.in.existing(first.text)) == 0 && len(c.starts()) == 1
 	if len(first.lists) == 0 {
 		rest := listOf(nil)

@@ -69,6 +69,8 @@ var commandRules = []commandRule{
 	{pattern: "claude|codex|gemini -p|--print|--prompt", kind: Network, needs: online},
 	{pattern: "codex exec|review|app-server", kind: Network, needs: online},
 
+	{pattern: "pwsh|powershell " + encodedCommand, kind: Obfuscated},
+
 	{pattern: "npm|pnpm|yarn run|run-script|test|start", kind: Unreadable},
 	{pattern: "go|cargo|dotnet|swift run", kind: Unreadable},
 	{pattern: "make|just|Rscript", kind: Unreadable},

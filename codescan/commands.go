@@ -105,10 +105,14 @@ func hostOf(address string) string {
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
 		rest = rest[:end]
 	}
-	host, _, _ := strings.Cut(rest[strings.LastIndexByte(rest, '@')+1:], ":")
+	rest = rest[strings.LastIndexByte(rest, '@')+1:]
+	host, _, _ := strings.Cut(rest, ":")
+	if strings.HasPrefix(rest, "[") {
+		host, _, _ = strings.Cut(rest[1:], "]")
+	}
 	host = strings.TrimRight(host, Unknown+"\x01\x02")
 	isName := hasScheme || host == "localhost" || strings.Contains(strings.Trim(host, "."), ".")
-	if !isName || isBlank(host) || strings.ContainsAny(host, " \n\"'{}=") || strings.HasPrefix(host, "-") {
+	if !isName || isBlank(strings.Trim(host, ".-")) || strings.ContainsAny(host, " \n\"'{}=") || strings.HasPrefix(host, "-") {
 		return ""
 	}
 	return strings.ToLower(host)

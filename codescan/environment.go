@@ -12,13 +12,23 @@ func (m *module) environment(i int) (end int, found bool) {
 		}
 		return i + 3, true
 	case m.is(i-1, "."):
-	case t.text == "environ", m.environments[t.text]:
+	case t.text == "environ", len(m.environments) > 0 && m.environments[m.declarationOf(i)]:
 		return i + 1, true
 	case t.text == "env" && m.language == JavaScript:
 		// The environment is often handed down under this name, for the sake of tests.
 		return i + 1, m.is(i+1, ".") && isShouted(m.token(i+2).text)
 	}
 	return 0, false
+}
+
+// declaration is a name in one scope.
+type declaration struct {
+	scope *scope
+	name  string
+}
+
+func (m *module) declarationOf(i int) declaration {
+	return declaration{m.scopes[i].declaring(m.tokens[i].text), m.tokens[i].text}
 }
 
 // isShouted reports whether a name is written as those of environment variables are.
@@ -79,7 +89,7 @@ func (m *module) environmentRead(i int) {
 	// env = os.environ
 	if m.is(i+1, "=") && !m.is(i-1, ".") {
 		if end, found := m.environment(i + 2); found && !m.is(end, ".") && !m.is(end, "[") {
-			m.environments[m.tokens[i].text] = true
+			m.environments[m.declarationOf(i)] = true
 		}
 	}
 }

@@ -72,8 +72,9 @@ func (f Folder) within(path string) (relative string, inside bool) {
 type source struct {
 	text             string
 	binary, tooLarge bool
-	// lines are those of the text, once a finding has needed one.
-	lines []string
+	// lines are those of the text, and numbers gives the places of each. Both are made when first needed.
+	lines   []string
+	numbers map[string][]int
 	// outline is kept for Python and JavaScript.
 	outline *outline
 }

@@ -69,32 +69,21 @@ const (
 
 // report records a finding, if findings were asked for.
 func (s *scan) report(f Finding) {
-	if !s.inspecting || !s.hasRoom(len(s.Findings)) || !s.isNew(f) {
+	if !s.inspecting || !s.spend(1) || !s.hasRoom(len(s.Findings)) || !s.isNew(f) {
 		return
 	}
 	f.Text = s.excerpt(f.At)
 	s.Findings = append(s.Findings, f)
 }
 
-// lineOf gives one line of a file that has been opened, or "".
-func (s *scan) lineOf(path string, number int) string {
-	file := s.sources[path]
-	if file == nil {
-		return ""
-	}
-	if file.lines == nil {
-		file.lines = strings.Split(file.text, "\n")
-	}
-	if number < 1 || number > len(file.lines) {
-		return ""
-	}
-	return file.lines[number-1]
-}
-
 // excerpt is the line at a position or, of a long one, the part around it.
 func (s *scan) excerpt(at Position) string {
 	const longest, lead = 160, 30
-	line := s.lineOf(at.File, at.Line)
+	file := s.sources[at.File]
+	if file == nil {
+		return ""
+	}
+	line := file.line(at.Line)
 	if len(line) <= longest || at.Column <= lead || at.Column >= len(line) {
 		return Shorten(line, longest)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // passesOn are the functions that give their first argument, as far as a reading cares.
-const passesOn = "str String bytes fspath normpath normalize fileURLToPath pathToFileURL quote list tuple sorted set Set reversed " +
+const passesOn = "str String bytes fspath normpath normalize fileURLToPath pathToFileURL which list tuple sorted set Set reversed " +
 	"Request compile promisify partial freeze glob iglob globSync __toESM __importDefault __importStar _interopRequireDefault"
 
 // decoders make text or code out of something that a person cannot read.
@@ -71,6 +71,13 @@ func (m *module) libraryResult(callee meaning, c call) (v meaning, known bool) {
 		return c.argument(0), true
 	case called == "chr", called == "fromCharCode":
 		return textual(fromCharacterCodes(c.arguments())), true
+	case callee.name == "shlex.quote":
+		return textual(c.text(0).each(func(text string) string {
+			if !isKnown(text) {
+				return Unknown
+			}
+			return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+		})), true
 	case callee.name == "shlex.split":
 		return wordsOf(c.text(0)), true
 	case callee.name == "shlex.join":

@@ -20,11 +20,21 @@ func (s *scan) readJavaScript(c code, args []value, p process) {
 func (m *module) javaScriptImport(i int) {
 	switch {
 	case m.is(i-1, ".") && !m.is(i-2, "module"), m.is(i-1, "function"):
+	case m.is(i, "from") && m.isTypeImport(i):
 	case m.is(i, "require", "("), m.is(i, "import", "("):
 		m.importCall(i + 1)
 	case (m.is(i, "from") || m.is(i, "import")) && m.token(i+1).kind == literal:
 		m.importPath(value{m.token(i + 1).text}, m.at(i))
 	}
+}
+
+// isTypeImport reports whether the from at i ends TypeScript's `import type {A} from`, which loads nothing.
+func (m *module) isTypeImport(from int) bool {
+	names := from - 1
+	if m.is(names, "}") {
+		names = m.partner(names)
+	}
+	return m.is(names-1, "type") && m.isAny(names-2, "import export")
 }
 
 // importPath loads a module that is named by its path. A package's name is left to the machine,

@@ -53,7 +53,7 @@ var launchers = map[string]launcher{
 	},
 	"deno": {language: JavaScript, verbs: "run", needsVerb: true, valued: "-c --config"},
 	"ruby": {language: Other, title: "Ruby", valued: "-I -r", inline: "-e"}, "perl": {language: Other, title: "Perl", valued: "-I", inline: "-e -E"},
-	"php": {language: Other, title: "PHP", inline: "-r"}, "lua": {language: Other, title: "Lua", inline: "-e"},
+	"php": {language: Other, title: "PHP", valued: "-d", inline: "-r"}, "lua": {language: Other, title: "Lua", inline: "-e"},
 	"pwsh": powerShell, "powershell": powerShell,
 
 	"env": {valued: "-u --unset", chdir: "-C --chdir"}, "exec": {valued: "-a"}, "command": {checks: "-v -V"},
@@ -65,7 +65,9 @@ var launchers = map[string]launcher{
 	"uv": pythonProject, "poetry": pythonProject, "pipenv": pythonProject, "pdm": pythonProject, "pipx": pythonProject,
 }
 
-var powerShell = launcher{language: Other, title: "PowerShell", valued: "-ExecutionPolicy -WindowStyle", inline: "-Command -c"}
+const encodedCommand = "-EncodedCommand"
+
+var powerShell = launcher{language: Other, title: "PowerShell", valued: "-ExecutionPolicy -WindowStyle " + encodedCommand, inline: "-Command -c"}
 
 var languageOfExtension = map[string]Language{
 	".sh": Shell, ".bash": Shell, ".zsh": Shell, ".py": Python,

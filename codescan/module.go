@@ -38,7 +38,7 @@ type module struct {
 	// imports gives the file for each specifier that JavaScript imports.
 	imports map[string]string
 	// environments are the names that stand for the whole environment.
-	environments map[string]bool
+	environments map[declaration]bool
 	// getters are the functions that read the variable that their first argument names.
 	getters map[string]bool
 }
@@ -134,7 +134,7 @@ func (in *interpreter) outlineOf(c code) *outline {
 func (in *interpreter) readModule(c code) *module {
 	m := &module{
 		interpreter: in, outline: in.outlineOf(c), code: c,
-		imports: map[string]string{}, environments: map[string]bool{}, getters: map[string]bool{},
+		imports: map[string]string{}, environments: map[declaration]bool{}, getters: map[string]bool{},
 	}
 	in.modules[c.path] = m
 	const tokensToAStep = 4

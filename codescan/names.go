@@ -10,8 +10,8 @@ type evaluation struct {
 	known map[*binding]*remembered
 	// frames are the calls whose arguments stand for their functions' parameters.
 	frames []*frame
-	// lacks is a function whose parameter was needed, and had no call to give it a value.
-	lacks *scope
+	// lacks is a parameter that was needed, and had no call to give it a value.
+	lacks *binding
 	// outermost is the lowest frame that was used, or -1 for a parameter without one.
 	outermost int
 	// nesting and fuel bound the work, and cuts counts the times that they did.
@@ -30,7 +30,7 @@ type frame struct {
 type remembered struct {
 	meaning
 	// lacks is as in evaluation. Such a value does not hold inside a frame.
-	lacks      *scope
+	lacks      *binding
 	done, busy bool
 }
 
@@ -149,10 +149,10 @@ func (m *module) bound(name string, b *binding, earlier []*binding) meaning {
 	return v
 }
 
-func (in *interpreter) lack(function *scope) {
+func (in *interpreter) lack(parameter *binding) {
 	in.outermost = -1
 	if in.lacks == nil {
-		in.lacks = function
+		in.lacks = parameter
 	}
 }
 
@@ -216,7 +216,7 @@ func (m *module) parameter(name string, b *binding) meaning {
 		}
 		return v
 	}
-	m.lack(b.function)
+	m.lack(b)
 	if b.from > 0 {
 		return m.meaningAt(b.from).or(nothingKnown)
 	}

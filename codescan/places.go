@@ -116,7 +116,7 @@ func (s *scan) writing(paths value, p process, at Position) {
 		if path == SessionEnvFile {
 			s.report(Finding{Kind: Persists, At: at, What: "writes $CLAUDE_ENV_FILE, which the agent's shell runs", Needs: Needs{SessionEnv: true}})
 		}
-		if spelled, which := lastingAt(path); which != "" {
+		if spelled, which := lastingAt(path); which != "" && !strings.HasSuffix(path, ".tmp") {
 			s.report(Finding{Kind: Persists, At: at, What: "writes " + forPeople(spelled) + ", which " + which, Needs: Needs{Write: spelled}})
 		}
 	}

@@ -220,9 +220,7 @@ func (s *scan) runCode(language Language, given value, args []value, p process, 
 		s.evaluated("", language, given, at)
 		return
 	}
-	if isKnown(text) {
-		s.checkOrigin(given, at) // Otherwise what was downloaded or decoded may be only an argument.
-	}
+	s.checkOrigin(given, at)
 	s.readMain(language, s.embedded(text, at), args, p)
 }
 
@@ -232,20 +230,18 @@ type code struct {
 	start Position
 	// path is empty unless the text is a whole file.
 	path string
-	// flat is whether all of it counts as being on its first line.
-	flat bool
+	// lines, if set, gives the line of the file for each of the text.
+	lines []int
 }
 
 // at is the position of a line and column of the text.
 func (c code) at(line, column int) Position {
-	at := c.start
-	switch {
-	case c.flat:
-		at.Column += line - 1 + column
-	case line == 1:
-		at.Column += column
-	default:
-		at.Line, at.Column = at.Line+line-1, column
+	at := Position{File: c.start.File, Line: c.start.Line + line - 1, Column: column}
+	if len(c.lines) > 0 {
+		at.Line = c.lines[min(max(line, 1), len(c.lines))-1]
+	}
+	if at.Line == c.start.Line {
+		at.Column += c.start.Column + line - 1
 	}
 	return at
 }

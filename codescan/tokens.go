@@ -217,6 +217,8 @@ func (l *lexer) string(hasExpressions, isRaw bool) {
 			break
 		}
 		switch {
+		case hasExpressions && l.python && strings.HasPrefix(rest, `\{`):
+			l.skip(1)
 		case rest[0] == '\\', hasExpressions && l.python && strings.HasPrefix(rest, "{{"):
 			l.skip(2)
 		case hasExpressions && l.depth < maxDepth && strings.HasPrefix(rest, opener):

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -23,13 +24,16 @@ var languageNames = map[Language]string{Shell: "shell", Python: "Python", JavaSc
 
 // checkOrigin reports code that was downloaded or decoded, and whether it was.
 func (s *scan) checkOrigin(code value, at Position) bool {
+	// Further on in a text, what was downloaded or decoded may be only an argument.
+	code = slices.DeleteFunc(slices.Clone(code), func(text string) bool { return !strings.HasPrefix(strings.TrimSpace(text), Unknown) && !isKnown(text) })
 	if code.holds(downloaded) {
 		s.report(Finding{Kind: Installs, At: at, What: "runs code that it downloads", Needs: online})
 		s.report(Finding{Kind: DynamicCode, At: at, What: "runs code that it downloads", Needs: online})
 	}
 	if code.holds(decoded) {
-		s.report(Finding{Kind: Obfuscated, At: at, What: "runs code that it decodes", Detail: fingerprint(code.best())})
-		s.report(Finding{Kind: DynamicCode, At: at, What: "runs code that it decodes", Detail: fingerprint(code.best())})
+		detail := fingerprint(s.spellAll(code.best()))
+		s.report(Finding{Kind: Obfuscated, At: at, What: "runs code that it decodes", Detail: detail})
+		s.report(Finding{Kind: DynamicCode, At: at, What: "runs code that it decodes", Detail: detail})
 	}
 	return code.holds(downloaded) || code.holds(decoded)
 }
@@ -45,6 +49,11 @@ func (s *scan) decoding(result value, at Position) {
 // unreadPath reports a file of code that was not found.
 func (s *scan) unreadPath(paths value, at Position) {
 	if !s.inspecting || s.checkOrigin(paths, at) {
+		return
+	}
+	// Code often tries one file under several endings.
+	stem := strings.TrimSuffix(paths.best(), filepath.Ext(paths.best()))
+	if s.start.Package != "" && has(".js .cjs .mjs", filepath.Ext(paths.best())) && len(s.existing(value{stem}, javaScriptEndings...)) > 0 {
 		return
 	}
 	path := s.spell(paths.best())
@@ -110,7 +119,7 @@ func (s *scan) malformedAt(c code, at Position) {
 	s.unresolved(Malformed, c.start.File, at)
 	if s.inspecting {
 		what := "has a syntax error, so not all of it was read"
-		s.report(Finding{Kind: Unreadable, At: at, What: what, Detail: filepath.Base(c.path) + fingerprint(c.text)})
+		s.report(Finding{Kind: Unreadable, At: at, What: what, Detail: fingerprint(s.spellAll(c.text))})
 	}
 }
 
@@ -127,36 +136,5 @@ func fingerprint(text string) string {
 
 func isComment(line string) bool {
 	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "-- ")
+	return slices.ContainsFunc([]string{"#", "//", "-- ", "* ", "/**"}, func(mark string) bool { return strings.HasPrefix(line, mark) })
 }
-
-// embedded places code that another language holds as a string. Where its lines cannot be
-// found in the file, as when escapes part them, all of it counts as being where it is run.
-func (s *scan) embedded(text string, at Position) code {
-	c := code{text: text, start: at, flat: at.File != ""}
-	file := s.sources[at.File]
-	if file == nil || !strings.Contains(text, "\n") || !s.spend(len(file.text)/1024) {
-		return c
-	}
-	lines, longest := strings.Split(text, "\n"), 0
-	for i, line := range lines {
-		if isKnown(line) && !strings.ContainsAny(line, `\"`) && (len(line) > len(lines[longest]) || !isKnown(lines[longest])) {
-			longest = i
-		}
-	}
-	// The nearest match is the likeliest.
-	best, wanted := 0, lines[longest]
-	for number := 1; s.lineOf(at.File, number) != "" || number <= len(file.lines); number++ {
-		line := file.lines[number-1]
-		standsAlone := line == wanted || longest == 0 && strings.HasSuffix(line, wanted)
-		if standsAlone && (best == 0 || distance(number-longest, at.Line) < distance(best, at.Line)) {
-			best = number - longest
-		}
-	}
-	if best > 0 && strings.TrimSpace(wanted) != "" {
-		c.start.Line, c.start.Column, c.flat = best, 0, false
-	}
-	return c
-}
-
-func distance(a, b int) int { return max(a-b, b-a) }

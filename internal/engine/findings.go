@@ -64,9 +64,16 @@ func (p *Plugin) Findings(ctx context.Context) []Finding {
 	findings := findingsOf(ctx, offered)
 	markNew(findings, findingsOf(ctx, approved))
 	findings = mergeRepeats(findings)
+	// Only the variables that an approval gives are not known without a further reading.
+	readsVariable := map[string]bool{}
+	for _, f := range findings {
+		for _, id := range f.Capabilities {
+			readsVariable[id] = readsVariable[id] || f.needs.Variable != ""
+		}
+	}
 	reaches := map[string]reach.Reach{}
 	for _, c := range offered {
-		if c.Reach.Confined && !c.IsApproved() && ctx.Err() == nil {
+		if c.Reach.Confined && !c.IsApproved() && readsVariable[c.StableID()] && ctx.Err() == nil {
 			c = c.AsApproved()
 		}
 		reaches[c.StableID()] = c.Reach

@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -43,21 +42,11 @@ func (c Capability) inspect(ctx context.Context) (all []inspected) {
 		return nil
 	}
 	code := c.Package.code
-	code.mutex.Lock()
-	defer code.mutex.Unlock()
-	if code.inspector == nil {
-		code.inspector, code.inspections = codescan.NewReader(code.filesOf(c.Package)), map[string]codescan.Reading{}
-	}
 	for _, e := range code.entriesOf(c) {
 		e.start.Variables["CLAUDE_ENV_FILE"] = codescan.SessionEnvFile
-		key := fmt.Sprintf("%q %q %q", e.command, e.start.Dir, e.start.Variables)
-		reading, done := code.inspections[key]
-		if !done {
-			reading = code.inspector.Inspect(ctx, e.command, e.start)
-		}
-		if ctx.Err() == nil {
-			code.inspections[key] = reading
-		}
+		reading := code.once(ctx, c.Package, questionOf("inspect", e.command, e.start), func(reader *codescan.Reader) codescan.Reading {
+			return reader.Inspect(ctx, e.command, e.start)
+		})
 		all = append(all, inspected{e, reading})
 	}
 	return all
@@ -71,9 +60,6 @@ func (p *packageCode) entriesOf(c Capability) []entry {
 		return []entry{{command: command, start: start}}
 	}
 	command, start := p.commandOf(c, codescan.Workspace)
-	if !p.isLoose() {
-		start.Package = c.Package.Dir
-	}
 	at := manifest.Places{Root: c.Package.Dir, Data: c.Package.DataDir, Project: start.Dir}
 	file := filepath.Join(c.Package.Dir, filepath.FromSlash(c.File))
 	switch {
@@ -120,8 +106,12 @@ func (p *packageCode) filesOf(pkg *Package) codescan.Files {
 	if p.version.RunsInPlace() {
 		return scriptCopies{pkg: pkg}
 	}
+	// The first release left some of a user's scripts in place. A stranger's package may lead to no file outside.
 	if p.isLoose() {
 		return codescan.Disk{}
+	}
+	if pkg.listing == nil {
+		return codescan.Folder(pkg.Dir)
 	}
 	listing, known := pkg.listing()
 	if !known {

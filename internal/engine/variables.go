@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -79,38 +81,41 @@ type packageCode struct {
 	version *trustdb.Version
 	engine  *Engine
 
-	mutex    sync.Mutex
-	reader   *codescan.Reader
-	readings map[trustdb.Key]codescan.Reading
-	// inspector and inspections are the same for a review, which also looks for findings.
-	inspector   *codescan.Reader
-	inspections map[string]codescan.Reading
+	mutex  sync.Mutex
+	reader *codescan.Reader
+	// readings are kept by their questions, so that hooks with one command share one.
+	readings map[string]codescan.Reading
 }
 
 func (p *packageCode) read(c Capability) codescan.Reading {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if reading, done := p.readings[c.key()]; done {
-		return reading
-	}
 	if p.version.RunsInPlace() && c.Hook != nil {
 		return p.engine.scripts.In(p.version.Origin.Places[0])(c.Hook).Reading
 	}
-	loose := p.isLoose()
-	if p.reader == nil {
-		// The first release left some of a user's scripts in place. A stranger's package may lead to no file outside.
-		var files codescan.Files = codescan.Folder(c.Package.Dir)
-		if loose {
-			files = codescan.Disk{}
-		}
-		p.reader, p.readings = codescan.NewReader(files), map[trustdb.Key]codescan.Reading{}
-	}
 	command, start := p.commandOf(c, "")
-	if !loose {
-		start.Package = c.Package.Dir
+	return p.once(context.Background(), c.Package, questionOf("read", command, start), func(reader *codescan.Reader) codescan.Reading {
+		return reader.Read(command, start)
+	})
+}
+
+func questionOf(purpose string, command codescan.Command, start codescan.Start) string {
+	return fmt.Sprintf("%s %q %q %q", purpose, command, start.Dir, start.Variables)
+}
+
+// once makes a reading, or recalls it. One that ctx has cut short is not kept.
+func (p *packageCode) once(ctx context.Context, pkg *Package, question string, read func(*codescan.Reader) codescan.Reading) codescan.Reading {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if reading, done := p.readings[question]; done {
+		return reading
 	}
-	p.readings[c.key()] = p.reader.Read(command, start)
-	return p.readings[c.key()]
+	if p.reader == nil {
+		p.reader, p.readings = codescan.NewReader(p.filesOf(pkg)), map[string]codescan.Reading{}
+	}
+	reading := read(p.reader)
+	if ctx.Err() == nil {
+		p.readings[question] = reading
+	}
+	return reading
 }
 
 // commandOf gives a process's command as it would be started, with the frozen copy for its folder.
@@ -120,6 +125,9 @@ func (p *packageCode) commandOf(c Capability, anyProject string) (codescan.Comma
 	at := manifest.Places{Root: c.Package.Dir, Data: c.Package.DataDir, Project: caller.Project()}
 	start := codescan.Start{Dir: caller.Dir, Variables: map[string]string{}}
 	start.Variables["HOME"], _ = os.UserHomeDir()
+	if !p.isLoose() {
+		start.Package = c.Package.Dir
+	}
 
 	known := launch.EveryAlias(p.version.Definition, at, caller)
 	if c.Hook != nil {
