@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
+	"github.com/tenterhook/tenterhook/internal/review"
 )
 
 // newPluginList is the left pane of Review and Plugins.
@@ -17,7 +18,7 @@ func (w *Window) newPluginList(picked func(*engine.Plugin)) *kit.List[*engine.Pl
 	list := kit.NewList(func() *kit.Recycled[*engine.Plugin] {
 		name, status, open := kit.Text("").Strong().Clip(), newMarkLine(), kit.NewIcon("", kit.Plain, 15)
 		return kit.Recycle(kit.Pad(9, 7, kit.Row(6, kit.Grow(kit.Column(2, name, status.view)), open)), func(p *engine.Plugin) {
-			name.Set(p.ID)
+			name.Set(review.PluginName(p))
 			status.set(w.pluginMark(p))
 			open.Set("", kit.Plain)
 			widest := widestReach(each(p.Capabilities, engine.Capability.InUse))

@@ -29,8 +29,9 @@ func newPluginsScreen(w *Window) screen {
 	s := &pluginsScreen{w: w, summary: kit.Text("").In(kit.Muted).Clip(), detail: kit.Grow(nil)}
 	s.search = kit.NewSearch("Search", w.redraw)
 	s.list = w.newPluginList(func(p *engine.Plugin) { w.openPlugin(p.ID) })
-	actions := kit.Pad(10, 10, kit.Column(6, kit.NewButton("Check for updates", w.checkUpdates), kit.NewButton("Trusted workspaces", w.showWorkspaces)))
-	s.frame = newEither(listAndDetail(kit.Column(10, kit.Column(0, kit.Title(pluginsName), s.summary), s.search), s.list, actions, s.detail))
+	heading := kit.Column(10, kit.Column(0, kit.Title(pluginsName), s.summary), s.search)
+	actions := kit.Column(6, kit.NewButton("Check for updates", w.checkUpdates), kit.NewButton("Trusted workspaces", w.showWorkspaces))
+	s.frame = newEither(listAndDetail(heading, s.list, kit.Pad(10, 10, actions), s.detail))
 	return s
 }
 

@@ -67,17 +67,6 @@ func CanReject(c engine.Capability) bool {
 	return c.Undecided || c.Reviewable() && c.Status != trustdb.Invalid && c.Status != trustdb.TrustedDisabled
 }
 
-// CoveredByAll reports whether "approve all" or "reject all" is about a capability,
-// among so many that are shown. Those that were already decided are left alone,
-// unless only one is shown.
-func CoveredByAll(c engine.Capability, shown int) bool { return c.Undecided || shown == 1 }
-
-// CoveredByUpdate reports whether approving an update in one step is about a
-// capability. It does not switch on what the user had rejected.
-func CoveredByUpdate(c engine.Capability) bool {
-	return !c.Rejected && (c.Undecided || c.Status == trustdb.TrustedEnabled)
-}
-
 // NeedsConfirmation reports whether the user is asked once more before approving
 // a capability, because it gets all their rights. An edit of their own script gives
 // an approved hook no right that it lacked.
