@@ -13,16 +13,21 @@ import (
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
-// changeOf approves a plugin, lays some files over it, and compares the update.
 func changeOf(t *testing.T, approved, update fixture.Files, allow ...reach.Permission) review.Change {
 	t.Helper()
+	return fixture.Must(review.Compare(updated(t, approved, update, allow...)))(t)
+}
+
+// updated approves a plugin, lays some files over it, and fetches the update.
+func updated(t *testing.T, approved, update fixture.Files, allow ...reach.Permission) *engine.Plugin {
+	t.Helper()
 	e := fixture.Must(engine.Open(engine.Options{Home: fixture.Home(t), CanConfine: alwaysConfines}))(t)
-	defer e.Close()
+	t.Cleanup(func() { _ = e.Close() })
 	source := fixture.Folder(t, approved)
 	id := fixture.Must(e.Install(t.Context(), source, engine.InstallOptions{}))(t).ID
 	fixture.Must(e.Approve(t.Context(), id, engine.DecideOptions{Terms: trustdb.Terms{Allow: allow}}))(t)
 	fixture.Write(t, source, update)
-	return fixture.Must(review.Compare(fixture.Must(e.Update(t.Context(), id, nil))(t)))(t)
+	return fixture.Must(e.Update(t.Context(), id, nil))(t)
 }
 
 func TestOnlyWhatNoScriptCanReachIsADocument(t *testing.T) {
