@@ -1,7 +1,6 @@
 package review
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/engine/obstacle"
@@ -51,12 +50,6 @@ func PathOf(pkg *engine.Package, path string) string {
 		}
 	}
 	return safetext.Line(path)
-}
-
-// RunsFile reports whether a capability starts a file of its package, or runs the
-// script that the file is a copy of.
-func RunsFile(c engine.Capability, path string) bool {
-	return c.File == path || slices.ContainsFunc(scriptsOf(c.Capability), func(script manifest.Script) bool { return script.Copy == path })
 }
 
 func scriptsOf(c manifest.Capability) []manifest.Script {
