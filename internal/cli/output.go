@@ -169,5 +169,6 @@ func orSay(rows []row, none string) []row {
 
 // line prints one line of prose. Nothing in its arguments can start another.
 func (a *app) line(s style, format string, args ...any) {
+	a.linesPrinted++
 	fmt.Fprintln(a.stdout, a.paint(s, safetext.Line(fmt.Sprintf(format, args...))))
 }

@@ -39,6 +39,21 @@ func (s *reviewSession) printPage(page review.Page, details bool) {
 	s.line("", "")
 }
 
+// printRecap repeats above the question what matters most, once the top of the page has scrolled away.
+func (a *app) printRecap(page review.Page) {
+	a.paragraph(dim, "", "In short (the whole page is above):")
+	if page.Update != nil {
+		a.paragraph(toneStyles[page.Update.Headline.Tone].strong(), "  ", page.Update.Headline.Words)
+	}
+	a.paragraph(toneStyles[page.Most.Tone].strong(), "  ", page.Most.Words)
+	for _, group := range page.Findings {
+		if page.Update == nil || group.New > 0 {
+			a.printFindingGroup(group, 0, nil)
+		}
+	}
+	a.line("", "")
+}
+
 func (a *app) printMost(most review.Most) {
 	a.paragraph(toneStyles[most.Tone].strong(), "", most.Words)
 }

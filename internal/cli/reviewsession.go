@@ -73,8 +73,13 @@ func (s *reviewSession) run(ctx context.Context) error {
 	s.engine.NoteShown(s.plugin)
 	s.shown = slices.Clone(s.plugin.Capabilities)
 	page := s.page(ctx)
+	top := s.linesPrinted
 	s.printPage(page, s.details)
 	if s.canAsk() {
+		const questionLines = 4
+		if _, height := s.screenSize(); height > 0 && s.linesPrinted-top+questionLines > height {
+			s.printRecap(page)
+		}
 		return s.askAboutPlugin(ctx)
 	}
 	if page.Update != nil && len(page.Update.Files) > 0 && review.NeedsDecision(s.plugin) {
@@ -89,10 +94,11 @@ func (s *reviewSession) run(ctx context.Context) error {
 // printCommands has the command for each of the page's buttons.
 func (s *reviewSession) printCommands(page review.Page) {
 	p := s.plugin
+	listsAny := func(group review.FindingGroup) bool { return len(listedPlaces(group, page.Update != nil, false)) > 0 }
 	if !s.details {
 		s.line("", "For every finding, command and hash: tenter review %s --details", p.ID)
 	}
-	if len(page.Findings) > 0 {
+	if s.details && len(page.Findings) > 0 || slices.ContainsFunc(page.Findings, listsAny) {
 		s.line("", "For the code around a finding: tenter review %s --finding NUMBER", p.ID)
 	}
 	for _, button := range slices.Backward(review.Buttons(p)) {

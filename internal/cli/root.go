@@ -21,6 +21,9 @@ import (
 
 // app is one invocation: its streams and the flags that every verb takes.
 type app struct {
+	// linesPrinted tells whether a page has scrolled off the screen.
+	linesPrinted int
+
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	home           string

@@ -10,13 +10,18 @@ import (
 	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
+// screenSize is 0 by 0 for what is no terminal.
+func (a *app) screenSize() (width, height int) {
+	if file, is := a.stdout.(*os.File); is {
+		width, height, _ = term.GetSize(int(file.Fd()))
+	}
+	return max(width, 0), max(height, 0)
+}
+
 // wrapped breaks one line of text so that it fits the terminal beside a margin. A pipe gets it whole.
 func (a *app) wrapped(margin int, text string) []string {
 	const leastRoom = 20
-	width := 0
-	if file, is := a.stdout.(*os.File); is {
-		width, _, _ = term.GetSize(int(file.Fd())) // It is 0 for what is no terminal.
-	}
+	width, _ := a.screenSize()
 	if room := width - margin - 1; room >= leastRoom {
 		text = wordwrap.WrapString(text, uint(room))
 	}

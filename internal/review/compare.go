@@ -235,9 +235,17 @@ func (change *Change) compareHooks(c manifest.Capability, was, is *manifest.Hook
 			change.note(c, what+" is "+now+", and was "+before)
 		}
 	}
+	noteChange("waking the agent", onOrOff(was.Rewake), onOrOff(is.Rewake))
 	noteChange("its timeout", was.Timeout.String(), is.Timeout.String())
 	noteChange("on_failure", cmp.Or(string(was.OnFailure), "the default"), cmp.Or(string(is.OnFailure), "the default"))
 	noteChange("the agent that it is for", cmp.Or(was.Dialect, "any"), cmp.Or(is.Dialect, "any"))
+}
+
+func onOrOff(isOn bool) string {
+	if isOn {
+		return "on"
+	}
+	return "off"
 }
 
 // comparePlugins notes what concerns every capability at once.

@@ -130,8 +130,8 @@ func anyIsCode(changed []FileChange, pkg *engine.Package, files []engine.File) b
 	for _, change := range changed {
 		name := cmp.Or(change.is.Path, change.was.Path)
 		switch {
-		case name == pkg.Definition.ManifestPath:
-			// What it declares has been compared already.
+		case declaresParts(pkg.Definition, name) && !change.is.Executable:
+			names = append(names, path.Base(name)) // What it declares has been compared already, but a script may read it too.
 		case !isNamedAsDocument(name) || change.is.Executable:
 			return true
 		default:
@@ -143,6 +143,10 @@ func anyIsCode(changed []FileChange, pkg *engine.Package, files []engine.File) b
 	}
 	slices.Sort(names)
 	return len(names) > 0 && scriptsMention(pkg, files, slices.Compact(names))
+}
+
+func declaresParts(plugin *manifest.Plugin, file string) bool {
+	return file == plugin.ManifestPath || slices.ContainsFunc(plugin.Hooks, func(h manifest.Hook) bool { return h.DeclaredIn == file })
 }
 
 var (

@@ -78,6 +78,9 @@ func (r *Reviewer) Page(ctx context.Context, drafts ...engine.Capability) Page {
 		Permissions: SheetOf(plugin.Capabilities), Grants: grantsOf(details), Active: activeOf(plugin),
 	}
 	page.Parts, page.Shared = partsOf(details)
+	if slices.ContainsFunc(page.Findings, func(group FindingGroup) bool { return group.Stopped }) {
+		page.Shared = append(page.Shared, Line{Words: "Some of what its code does is blocked, so parts of it may not work until you allow that."})
+	}
 	page.Details = packageFacts(plugin, page.Permissions)
 	page.Code, page.Files, page.Err = filesOf(plugin)
 	if HasChanged(plugin) {

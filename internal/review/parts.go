@@ -201,10 +201,6 @@ func notesOf(d Detail) (notes []Line) {
 			notes = append(notes, Line{warning, Caution})
 		}
 	}
-	if secrets := where(d.Summary.Withheld, reach.IsSensitiveName); len(secrets) > 0 {
-		notes = append(notes, Line{"It looks for " + firstFew(2, secrets) + " among your variables, and does not get " +
-			agreeing(len(secrets), "it", "them") + " unless you say so.", Plain})
-	}
 	return notes
 }
 

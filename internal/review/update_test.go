@@ -52,6 +52,15 @@ func TestAnUpdatesHeadlineSaysWhatKindOfThingChanged(t *testing.T) {
 	}
 }
 
+func TestAManifestThatAScriptReadsIsNotJustText(t *testing.T) {
+	for script, want := range map[string]string{"true": "only text has changed", `eval "$(jq -r .x plugin.json)"`: "its code may use"} {
+		update := updateOf(t, claudePlugin(fixture.Files{"a.sh": script}, "Stop||a.sh"), fixture.Files{manifestPath: `{"name": "p", "x": "id"}`})
+		if !strings.Contains(update.Headline.Words, want) {
+			t.Errorf("with the script %q, a changed manifest is headed %q; want %q", script, update.Headline.Words, want)
+		}
+	}
+}
+
 func TestChangedCodeComesFirstInTheOrderInWhichItIsReached(t *testing.T) {
 	update := updateOf(t, withLibrary("Stop||main.sh"), fixture.Files{
 		"README.md": "New.", "data.json": "[]", "z/lib.sh": "echo two", "main.sh": `. "$CLAUDE_PLUGIN_ROOT/z/lib.sh"; true`,

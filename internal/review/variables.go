@@ -34,19 +34,29 @@ func (r *Reviewer) describeVariables(s *Summary, c engine.Capability) {
 	if MissesVariables(c, s.OnApproval) {
 		s.Warnings = append(s.Warnings, "Its approval does not cover all the variables that it reads. Approve it again to pass them.")
 	}
+	if warning := signInWarning(c, variables); warning != "" {
+		s.Warnings = append(s.Warnings, warning)
+	}
+}
+
+// signInWarning is empty unless the hook starts an agent, and lacks a way to sign in to it.
+func signInWarning(c engine.Capability, variables engine.Variables) string {
+	var agents, lacks []string
 	for _, started := range variables.Starts {
-		lacks := where(started.Variables.SignIn, func(name string) bool { return slices.Contains(variables.Withheld, name) })
+		agents = append(agents, started.Title)
+		lacks = append(lacks, where(started.Variables.SignIn, func(name string) bool { return slices.Contains(variables.Withheld, name) })...)
 		if note := started.Variables.SignInNote; note != "" {
 			lacks = append(lacks, note)
 		}
-		if c.Reach.Confined {
-			s.Warnings = append(s.Warnings, "It starts "+started.Title+" or calls its model. "+
-				"That needs the network and a way to sign in, and a confined hook cannot read your saved login unless you allow it.")
-		} else if len(lacks) > 0 {
-			s.Warnings = append(s.Warnings, "It starts "+started.Title+" or calls its model. "+
-				"A saved login works, but it cannot sign in with "+sentence("or", lacks)+" unless you pass those variables.")
-		}
 	}
+	starts := "Its code can start " + sentence("or", agents) + ", or call a model. "
+	switch {
+	case len(agents) > 0 && c.Reach.Confined:
+		return starts + "That needs the network, and it cannot read your saved login unless you allow it."
+	case len(lacks) > 0:
+		return starts + "A saved login works, but it cannot sign in with " + sentence("or", distinct(lacks)) + " unless you pass those variables."
+	}
+	return ""
 }
 
 // MissesVariables reports whether approving an approved hook again would give it more
