@@ -211,6 +211,12 @@ func (u *user) click(words ...string) {
 	u.do(func() { test.Tap(control) })
 }
 
+// openLine opens the line of a page that says these words.
+func (u *user) openLine(words string) {
+	u.Helper()
+	u.click("What it does", words)
+}
+
 // fill replaces the text of the field that has this hint.
 func (u *user) fill(hint, text string) {
 	u.Helper()

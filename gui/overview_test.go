@@ -3,6 +3,7 @@ package gui
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/manifest/manifesttest"
+	"github.com/tenterhook/tenterhook/trustdb"
 )
 
 func TestActivityTellsDeadHooksFromQuietOnes(t *testing.T) {
@@ -60,6 +62,7 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.seesNo("\nboxed\n")
 	u.do(func() { u.w.built["Trust"].(*trustScreen).matrix.table.Select(widget.TableCellID{}) })
 	u.sees("loose", "Approved", "Runs as you")
+	u.press(fyne.KeyEscape)
 
 	fixture.Write(t, u.cli.Home(), fixture.Files{"policy.toml": "allow_native = false\n"})
 	u.notice()
@@ -136,17 +139,32 @@ func TestOnlyWhatAnotherProgramLeavesIsNews(t *testing.T) {
 func TestTabAndEnterReachADecision(t *testing.T) {
 	u := newUser(t)
 	u.install(modules("a", 6, ""))
-	surface, last := u.launch().w.window.Canvas(), u.find("h6", "Approve").(fyne.CanvasObject)
-	for presses := 0; surface.Focused() != last.(fyne.Focusable); presses++ {
-		if surface.FocusNext(); presses > 100 {
-			t.Fatal("Tab never reaches the last hook")
+	surface := u.launch().w.window.Canvas()
+	tabTo := func(words ...string) {
+		t.Helper()
+		control := u.find(words...)
+		for presses := 0; surface.Focused() != control.(fyne.Focusable); presses++ {
+			surface.FocusNext()
+			if presses > 100 {
+				t.Fatalf("Tab never reaches %q", words)
+			}
+		}
+		if y := u.w.app.Driver().AbsolutePositionForObject(control.(fyne.CanvasObject)).Y; y < 0 || y > surface.Size().Height {
+			t.Errorf("%q has the focus, and is out of view at %v", words, y)
 		}
 	}
-	if y := u.w.app.Driver().AbsolutePositionForObject(last).Y; y < 0 || y > surface.Size().Height {
-		t.Errorf("the focused button is out of view, at %v", y)
-	}
+	tabTo("Links, digest and other details")
+	tabTo("6 hooks")
 	u.press(fyne.KeyReturn)
-	u.ledgerHas("a", waiting, waiting, waiting, waiting, waiting, approved)
+	tabTo("Approve")
+	u.press(fyne.KeyReturn)
+	u.press(fyne.KeyReturn) // A key that repeats must not undo it.
+	u.ledgerHas("a", approved, waiting, waiting, waiting, waiting, waiting)
+	u.press(fyne.KeyEscape)
+	tabTo("Approve")
+	u.press(fyne.KeyReturn)
+	u.press(fyne.KeyReturn)
+	u.ledgerHas("a", slices.Repeat([]trustdb.Status{approved}, 6)...)
 }
 
 func TestLookingCreatesNothing(t *testing.T) {

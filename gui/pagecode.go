@@ -10,33 +10,48 @@ import (
 	"github.com/tenterhook/tenterhook/gui/internal/code"
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/manifest"
 )
 
-// A page shows the start of a few files in place, and lists some more.
-const (
-	mostDiffs, diffRows   = 6, 40
-	mostSources, fileRows = 2, 20
-	mostListedFiles       = 12
-)
+// A page shows the start of a few diffs in place, or the first scripts if they are short. It lists some more.
+const mostDiffs, mostScripts, mostListedFiles, previewRows = 6, 2, 12, 40
 
 // preview is the start of a file or a diff.
 type preview struct {
 	review.File
 	content
-	rows int
 }
 
 func previewsOf(ctx context.Context, page review.Page) (previews []preview) {
-	files, rows := page.Code[:min(len(page.Code), mostSources)], fileRows
+	files := page.Code[:min(len(page.Code), mostScripts)]
 	if page.Update != nil {
-		files, rows = page.Update.Files[:min(len(page.Update.Files), mostDiffs)], diffRows
+		files = page.Update.Files[:min(len(page.Update.Files), mostDiffs)]
 	}
 	for _, file := range files {
-		if ctx.Err() == nil {
-			previews = append(previews, preview{file, load(file, rows+1), rows}) // The last line tells that there are more.
+		if ctx.Err() != nil {
+			break
 		}
+		start := load(file, previewRows+1) // The last line tells that there are more.
+		if page.Update == nil && len(start.lines) > previewRows {
+			break // The start of a long script is its comments and imports, and says little.
+		}
+		previews = append(previews, preview{file, start})
 	}
 	return previews
+}
+
+// inlineCommands are those that start no file of the package, and so are all of their code.
+func inlineCommands(page review.Page) (commands []string) {
+	for _, part := range page.Parts {
+		for _, d := range part.Details {
+			c := d.Capability
+			isInline := c.Runtime() == manifest.RuntimeProcess && c.File == "" && !c.Dropped
+			if isInline && !slices.Contains(commands, d.Summary.Runs) {
+				commands = append(commands, d.Summary.Runs)
+			}
+		}
+	}
+	return commands
 }
 
 // codeView ends a page: an update's diffs, the code in the order in which it runs, and the package itself.
@@ -53,7 +68,11 @@ func (p *reviewPage) codeView() fyne.CanvasObject {
 			items = append(items, ruled(link(kit.Document, kit.Muted, words, nil, func() { p.browseChanges(len(page.previews)) })))
 		}
 	}
-	items = append(items, optional(len(page.Code) > 0, section("Code that runs")))
+	commands := inlineCommands(page.Page)
+	items = append(items, optional(len(page.Code)+len(commands) > 0, section("Code that runs")),
+		limited(commands, func(command string) fyne.CanvasObject {
+			return kit.Card(kit.Bullet(kit.Play, kit.Accent, kit.Mono(command)))
+		}))
 	if page.Update == nil {
 		for _, file := range page.previews {
 			items = append(items, file.view(func() { p.browseFiles(file.InPackage) }))
@@ -82,7 +101,7 @@ func (p *reviewPage) packageRows() fyne.CanvasObject {
 func (f preview) view(open func()) fyne.CanvasObject {
 	hasLines := len(f.lines) > 0
 	heading := fileHeading(f.File, fileMark(f.File), optional(hasLines, kit.NewButton("Open", open)))
-	return kit.Frame(kit.Column(0, heading, f.notes(), optional(hasLines, kit.Pad(0, 5, code.Excerpt(f.lines, f.rows)))))
+	return kit.Frame(kit.Column(0, heading, f.notes(), optional(hasLines, kit.Pad(0, 5, code.Excerpt(f.lines, previewRows)))))
 }
 
 // browseFiles opens all the package's files, at one of them or else at the first.

@@ -12,6 +12,7 @@ import (
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/reach"
 )
 
 var findingGlyphs = map[engine.FindingKind]kit.Glyph{
@@ -43,13 +44,14 @@ func (p *reviewPage) findingsView() fyne.CanvasObject {
 			rows = append(rows, p.findingRow(group, page.Update == nil && len(page.Findings) <= mostWithCode))
 		}
 	}
+	runsScripts := page.Most.Level == reach.Confined || page.Most.Level == reach.NotConfined
 	var update, fault fyne.CanvasObject
 	if page.Update != nil {
 		update, title = p.updateView(news), "Found in the earlier version too"
 	}
 	if page.Err != nil {
 		fault = kit.Callout(kit.Danger, line(review.Line{Words: sentence(page.Err.Error()), Tone: review.Danger}))
-	} else if len(page.Findings) == 0 && len(page.Code) > 0 {
+	} else if len(page.Findings) == 0 && runsScripts {
 		rows, title = append(rows, kit.Pad(11, 8, line(review.Line{Words: review.NoFindings}))), "Findings"
 	}
 	if update == nil && fault == nil && len(rows) == 0 {

@@ -27,8 +27,6 @@ type permissionsView struct {
 	drawnAgain func()
 
 	sheet review.Sheet
-	// beyond tells of the parts that no switch binds.
-	beyond string
 	// expanded is whether the switches that are off are shown too. only is the id of the one hook in view, if one is.
 	expanded bool
 	only     string
@@ -46,10 +44,10 @@ func (w *Window) newPermissionsView(edit func(review.Edit)) *permissionsView {
 	return v
 }
 
-// set shows some of a plugin's hooks. Only installed ones that no update stands in for can be tried.
+// set shows some of a plugin's hooks. Those that an update stands in for cannot be tried.
 func (v *permissionsView) set(plugin *engine.Plugin, sheet review.Sheet, canTry bool) {
-	v.sheet, v.beyond, v.trial.offered = sheet, review.BeyondPermissions(plugin.Capabilities), canTry && plugin.Enabled
-	drawn := fmt.Sprint(v.trial.offered, v.beyond, sheet.Limits(), each(sheet, func(c engine.Capability) string {
+	v.sheet, v.trial.offered = sheet, canTry && plugin.Enabled
+	drawn := fmt.Sprint(v.trial.offered, sheet.Limits(), each(sheet, func(c engine.Capability) string {
 		return fmt.Sprint(c.Hash, c.IsApproved(), c.Terms.String())
 	}))
 	if drawn != v.drawn {
@@ -74,8 +72,7 @@ func (v *permissionsView) draw() {
 	surface, before := v.w.window.Canvas(), v.switches
 	hooks, isConfined := v.inView(), len(v.inView().Confined()) > 0
 	kit.Fill(v.view, section("Permissions", optional(len(v.sheet) > 1, v.hookChooser())), kit.Card(
-		v.noSandbox(hooks), bullets(kit.Crate, kit.Accent, hooks.Limits()),
-		optional(isConfined && v.beyond != "", kit.Bullet(kit.Unlocked, kit.Caution, kit.Text(v.beyond))),
+		v.noSandbox(hooks), optional(len(hooks.Limits()) > 0, kit.Small(strings.Join(hooks.Limits(), " ")).Wrap()),
 		v.switchRows(hooks), v.keptRows(hooks),
 		optional(isConfined, kit.Flow(8, v.expander(), kit.NewButton("Add a path…", v.askPath), v.trial.button())),
 		optional(len(v.switches) > 0, kit.Small(hooks.WhenChangesCount()).Wrap()), v.trial.results(hooks)))

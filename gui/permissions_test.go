@@ -72,7 +72,7 @@ func (u *user) switchIs(words string, want float32) {
 func TestAConfinedHookIsApprovedWithNoFurtherQuestion(t *testing.T) {
 	u := newConfiningUser(t)
 	u.install(fixture.Script("a", "true"))
-	u.launch().sees("Confined", "Permissions", "A confined hook can read this project", "Confined: reads this project, no network")
+	u.launch().sees("Confined", "cannot change your files or use the network", "Permissions", "A confined hook can read this project")
 	u.seesNo("all your rights")
 	u.click("Approve")
 	u.runsOn("confined")
@@ -106,12 +106,12 @@ func TestNineHooksShareOneSetOfSwitches(t *testing.T) {
 	u.click("h9")
 	u.click("Use the network")
 	u.click("Use the desktop")
-	u.sees("h8", "uses the network", "h9", "no network; can get code run outside", "May use the desktop")
+	u.sees("because it may use the desktop", "use the network", "What it does", "8 hooks", "h9")
 	u.click("For h9…")
 	u.click("All 9 hooks")
 	u.sees("Use the network", "Only for 8 hooks", "Use the desktop", "Only for the hook h9")
 	u.runsOn()
-	u.click("Approve all")
+	u.click("Approve")
 	u.runsOn(append(slices.Repeat([]string{"confined allow=network"}, 8), "confined allow=desktop")...)
 
 	u.click("Use the network")
@@ -166,14 +166,14 @@ func TestFullRightsAreDeliberateAndAButtonEndsThem(t *testing.T) {
 	u.seesNo("has all your rights")
 	u.click("Run with all your rights")
 	u.click("Allow it")
-	u.sees("No sandbox", "The hook hook has all your rights", "Runs as you, with no sandbox")
+	u.sees("No sandbox", "It can do anything you can", "The hook hook has all your rights")
 	u.click("Approve")
 	u.click("Approve with no sandbox")
 	u.runsOn("")
 	u.ctrl(fyne.Key2)
 	u.click("Confine it")
 	u.runsOn("confined")
-	u.sees("Confined: reads this project")
+	u.sees("Confined", "At most it can")
 }
 
 func TestASwitchNeverAcceptsAWaitingUpdate(t *testing.T) {
@@ -181,15 +181,17 @@ func TestASwitchNeverAcceptsAWaitingUpdate(t *testing.T) {
 	dir := u.install(fixture.Script("a", "true"))
 	u.approve("a")
 	u.update("a", dir, fixture.Script("a", "false", `permissions = { workspace = "write" }`))
-	u.launch().sees("Asks for more", "May change this project's files")
+	u.launch().sees("it asks for more", "May change this project's files")
 	u.click("Show all switches")
 	u.click("Use the desktop")
 	u.runsOn("confined")
 	u.ctrl(fyne.Key2)
+	u.click("Current permissions…")
 	u.click("Show all switches")
 	u.switchIs("Change this project's files", 0)
 	u.click("Use the network")
 	u.runsOn("confined allow=network")
+	u.switchIs("Use the network", 1)
 	u.ledgerHas("a", modified)
 }
 
@@ -220,7 +222,7 @@ func TestAnApprovalThatThisMachineCannotEnforceSaysSo(t *testing.T) {
 	u.withNoConfinement().launch().ctrl(fyne.Key7)
 	u.sees("Fault", "does not run", "this kernel has no Landlock")
 	u.click("Show")
-	u.sees("What you approved confined does not run here", "No sandbox on this machine")
+	u.sees("What you approved confined does not run here")
 	u.seesNo("Confined")
 	u.seesNo("--")
 	u.click("Run with all your rights")
@@ -246,9 +248,23 @@ func TestConfiningLiftsAPolicysBlockBeforeApproving(t *testing.T) {
 	u.install(fixture.Script("a", "true", fullRights))
 	fixture.Write(t, u.cli.Home(), fixture.Files{"policy.toml": "require_confinement = true\n"})
 	u.launch().ctrl(fyne.Key2)
-	u.click("Details")
-	u.sees("Blocked")
+	u.sees("Cannot run", "require_confinement")
 	u.click("Confine it")
 	u.click("Approve")
 	u.runsOn("confined")
+}
+
+func TestASwitchChangesTheFindingsAndStaysWhereItWas(t *testing.T) {
+	u := newConfiningUser(t)
+	u.install(fixture.Script("a", "curl https://example.com"))
+	u.launch().sees("cannot change your files or use the network", "Uses the network", "Blocked by the sandbox")
+	u.click("Show all switches")
+	before, _ := u.topOf("Use the network")
+	for _, words := range []string{"Use the network", "Use the desktop", "Change this project's files"} {
+		u.click(words)
+		if after, _ := u.topOf("Use the network"); after != before {
+			t.Errorf("after a click on %q, the first switch moved from %v to %v", words, before, after)
+		}
+	}
+	u.sees("It can get code run with all your rights", "Uses the network", "Not blocked")
 }

@@ -39,7 +39,7 @@ func TestInstallFromAFolderAndFromADroppedZip(t *testing.T) {
 	}
 	u.do(func() { u.w.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(path)}) })
 	u.click("Install")
-	u.sees("Runs as you, with no sandbox")
+	u.sees("It can do anything you can")
 	u.ledgerHas("b", waiting)
 }
 
@@ -76,16 +76,15 @@ func TestAnUpdateWaitsWhileTheApprovedVersionRuns(t *testing.T) {
 	u.sees("Everything is up to date")
 
 	fixture.Write(t, dir, fixture.Files{"NEWS.md": "fresh\n"})
-	for _, verb := range []string{"Not now", "Approve update"} {
-		u.click("Check for updates")
-		u.sees("hook h2, which you have never approved", "NEWS.md", "+fresh", "h2", "approving the update leaves it off")
-		if u.ledgerHas("a", approved, rejected); u.plugin("a").Digest != before {
-			t.Fatal("the update was installed before it was approved")
-		}
-		u.click(verb)
+	u.click("Check for updates")
+	u.launch().sees("h2", "You rejected an earlier version", "NEWS.md", "+fresh", "Your current version still runs")
+	if inUse := u.plugin("a").InUse.Digest; inUse != before {
+		t.Fatalf("before the update is approved, %s is in use; want %s", inUse, before)
 	}
-	if u.ledgerHas("a", approved, modified); u.plugin("a").Digest == before {
-		t.Fatal("the update was not installed")
+	u.click("Approve update")
+	u.ledgerHas("a", approved, rejected)
+	if u.plugin("a").InUse.Digest == before {
+		t.Fatal("after the update is approved, the old version is still in use")
 	}
 }
 
@@ -95,12 +94,7 @@ func TestInstallingAgainIsHeldBackAsAnUpdate(t *testing.T) {
 	u.approve("a")
 	fixture.Write(t, dir, fixture.Files{"NEWS.md": "fresh\n"})
 	u.launch().installFrom(dir)
-	u.sees("Approve update")
-	u.ledgerHas("a", approved)
-
-	u.update("a", dir, fixture.Files{"NEWS.md": "fresher\n"})
-	u.notice()
-	u.click("Approve update")
+	u.sees("Your current version still runs", "Approve update")
 	u.ledgerHas("a", modified)
 }
 
@@ -121,8 +115,7 @@ func TestPluginsAreSearchedSwitchedRolledBackAndRemoved(t *testing.T) {
 	u.click("Roll back…")
 	u.click("Roll back")
 	u.ledgerHas("beta", approved)
-	u.click("Details")
-	u.click("Reject")
+	u.click("Reject plugin")
 	u.ledgerHas("beta", rejected)
 	u.ctrl(fyne.Key2)
 	u.click("Remove…")
@@ -140,9 +133,9 @@ func TestASkillIsReadAsText(t *testing.T) {
 		"skills/tides/SKILL.md":      "---\nname: tides\ndescription: Knows the tides\n---\n![chart](chart.png)\n",
 	})
 	u.launch().click("See your plugins")
-	u.sees(`Hidden\u202etext`, "1 skill", "tides", "Knows the tides", "Active")
-	u.click("Read")
-	u.sees("![chart](chart.png)")
+	u.sees(`Hidden\u202etext`, "1 skill is already active")
+	u.openLine(u.w.pageInView().content.Active.Words)
+	u.sees("skills/tides/SKILL.md", "Knows the tides", "![chart](chart.png)")
 }
 
 func TestWorkspacesAreTrustedAndDistrusted(t *testing.T) {
@@ -188,7 +181,7 @@ func TestInstallFromAnHTTPSZip(t *testing.T) {
 	u.sees("It was not installed", "404")
 	u.press(fyne.KeyEscape)
 	u.installFrom(server.URL + "/a.zip")
-	u.sees("From "+server.URL+"/a.zip", "Needs review")
+	u.sees("Needs review", "Installed from "+server.URL+"/a.zip")
 	u.ledgerHas("a", waiting)
 }
 
@@ -206,12 +199,12 @@ func TestInstallAndUpdateFromAGitURL(t *testing.T) {
 	commit()
 	u := newUser(t).launch()
 	u.installFrom("file://" + filepath.ToSlash(repository))
-	u.sees("From file://")
+	u.sees("Installed from file://")
 	u.click("Approve")
 	fixture.Write(t, repository, fixture.Files{"NEWS.md": "fresh\n"})
 	commit()
 	u.ctrl(fyne.Key2)
 	u.click("Check for updates")
 	u.sees("+fresh", "Approve update")
-	u.ledgerHas("a", approved)
+	u.ledgerHas("a", modified)
 }

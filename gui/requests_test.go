@@ -38,7 +38,7 @@ func refused(t *testing.T, hooks int, script string) (u *user, source string) {
 
 func TestARefusalAppearsOnceForAllHooksAndIsAllowed(t *testing.T) {
 	u, _ := refused(t, 3, readsRules)
-	u.sees("1 waiting for you", "1 request to answer")
+	u.sees("1 plugin to review", "Asks for a permission")
 	u.click("Start the review")
 	u.sees(wantsRules, `Allow lets 3 hooks read "~/.config/tool".`, "needs your consent", "Keep refusing", "Allow")
 	if asked := strings.Count(u.text(), "wanted to"); asked != 1 {
@@ -52,7 +52,7 @@ func TestARefusalAppearsOnceForAllHooksAndIsAllowed(t *testing.T) {
 	u.event()
 	u.notice()
 	u.seesNo("wanted to")
-	u.sees("Nothing waits")
+	u.sees("No plugins to review")
 }
 
 func TestAKeptRefusalIsListedAndCanBeTakenBack(t *testing.T) {
@@ -73,7 +73,7 @@ func TestAKeptRefusalIsListedAndCanBeTakenBack(t *testing.T) {
 func TestAllowingCredentialsAsksOnceMore(t *testing.T) {
 	u, _ := refused(t, 1, `cat "$HOME/.ssh/id_test"`)
 	u.click("Start the review")
-	u.sees("Keep refusing", "Reject the hook")
+	u.sees("Keep refusing", "Reject plugin")
 	u.click("Allow")
 	u.sees("This reaches your credentials", "Cancel", "Allow it")
 	u.press(fyne.KeyReturn)
@@ -87,7 +87,7 @@ func TestAnAnswerLeavesAnUpdateWaitingAndCarriesOverToIt(t *testing.T) {
 	u.click("Start the review")
 	u.click(wantsRules, "Allow")
 	u.ledgerHas("a", modified)
-	u.click("Approve")
+	u.click("Approve update")
 	u.ledgerHas("a", approved)
 	u.runsOn("confined allow=read:~/.config/tool")
 }
@@ -137,7 +137,7 @@ func TestATrialOnExamplesIsSettledBeforeApproving(t *testing.T) {
 	u.click("Start the trial")
 	u.sees("nothing more was wanted")
 	u.runsOn()
-	u.click("Approve all")
+	u.click("Approve")
 	u.runsOn(slices.Repeat([]string{"confined allow=read:~/.config/tool keep_refusing=write:~/.config/other"}, 2)...)
 	if fixture.Exists(filepath.Join(u.home, ".config/other/log")) {
 		t.Error("the trial wrote in the user's home folder")
@@ -147,7 +147,8 @@ func TestATrialOnExamplesIsSettledBeforeApproving(t *testing.T) {
 func TestTryingAnUnapprovedProcessIsConfinedAndAsksNothing(t *testing.T) {
 	u := newConfiningUser(t)
 	u.install(scripts("a", 1, readsRules, fullRights))
-	u.launch().click("Try it")
+	u.launch().openLine("h1")
+	u.click("Try it")
 	u.click("Run")
 	u.sees("Asks you first: it was refused something", "it ran confined",
 		`It wanted to read "~/.config/tool/rules", and was refused`, `the permission to read "~/.config/tool"`)

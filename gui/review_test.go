@@ -29,7 +29,7 @@ func TestFirstRunOffersEverySample(t *testing.T) {
 	u.sees("Start with a sample", "guard", "Sandboxed", "access", "No sandbox")
 	u.seesNo("notes")
 	u.click("guard", "Install")
-	u.sees("h1", "Needs review", "Sandboxed: none of your files, no network", "m.wasm", "A WebAssembly module")
+	u.sees("Needs review", "Sandboxed", "cannot change your files or use the network", "h1", "m.wasm", "A WebAssembly module")
 	u.ledgerHas("guard", waiting)
 }
 
@@ -44,37 +44,42 @@ func TestOneActionApprovesOnePluginAmongMany(t *testing.T) {
 	u := newUser(t)
 	u.install(modules("a", 3, ""))
 	u.install(modules("b", 16, ""))
-	u.launch().sees("19 waiting for you", "a", "3 to review", "b", "16 to review")
+	u.launch().sees("2 plugins to review", "a", "Needs review", "b", "Needs review")
 	u.ctrl(fyne.KeyReturn)
 	u.ctrl(fyne.KeyReturn) // A key that repeats must not reach the next plugin.
 	u.ledgerHas("a", approved, approved, approved)
 	u.ledgerHas("b", slices.Repeat([]trustdb.Status{waiting}, 16)...)
-	u.click("Next")
-	u.sees("h16")
+	u.click("Next plugin")
+	u.sees("16 hooks")
 	u.ctrl(fyne.KeyD)
 	u.ledgerHas("b", slices.Repeat([]trustdb.Status{rejected}, 16)...)
 	u.click(connectVerb)
 	u.ctrl(fyne.Key1)
-	u.sees("Nothing waits for review", "No agent is connected")
+	u.sees("No plugins to review", "No agent is connected")
 }
 
-func TestApproveAllLeavesARejectionAlone(t *testing.T) {
+func TestApprovingThePluginLeavesARejectionAlone(t *testing.T) {
 	u := newUser(t)
 	u.install(modules("a", 4, ""))
-	u.launch().click("h1", "Reject")
-	u.click("h2", "Approve")
+	u.launch().openLine("4 hooks")
+	u.click("Reject")
+	u.click("h2")
+	u.click("Approve")
 	u.ledgerHas("a", rejected, approved, waiting, waiting)
 	fixture.Must(u.cli.Reject(t.Context(), "a:h3", engine.DecideOptions{}))(t)
 	u.notice()
-	u.sees("h3", "Rejected", "h4", "Needs review")
-	u.click("Approve all")
+	u.click("h3")
+	u.sees("Hook h3", "Rejected")
+	u.press(fyne.KeyEscape)
+	u.sees("2 hooks", "Rejected", "h2", "Approved", "h4")
+	u.click("Approve")
 	u.ledgerHas("a", rejected, approved, rejected, approved)
 }
 
 func TestNoSandboxAsksOnceMoreWithASafeDefault(t *testing.T) {
 	u := newUser(t)
 	u.install(fixture.Script("a", "true", fullRights))
-	u.launch().sees("Runs as you, with no sandbox", "sh hook.sh")
+	u.launch().sees("No sandbox", "It can do anything you can")
 	for _, dismiss := range []fyne.KeyName{fyne.KeyEscape, fyne.KeyReturn, fyne.KeySpace} {
 		u.ctrl(fyne.KeyReturn)
 		u.ctrl(fyne.KeyReturn)
@@ -97,8 +102,8 @@ func TestModifiedShowsNewPermissionsAndThenEveryChange(t *testing.T) {
 	files = fixture.Script("a", "echo\x1b[2Ktwo\u202e\n", "[hook.permissions]", `env = ["TOKEN"]`)
 	files["README.md"] = "second\n"
 	u.update("a", dir, files)
-	u.launch().sees("Asks for more", "Gets your variable TOKEN", "Its code has changed",
-		"hook.sh", "Changed, and run by hook hook", "-echo one", `+echo\x1b[2Ktwo\u202e`, "README.md", "-first", "+second", "What it does now", "Modified")
+	u.launch().sees("it asks for more", "code that runs has changed", "Gets your variable TOKEN", "What changed",
+		"hook.sh", "Changed, and it can run", "-echo one", `+echo\x1b[2Ktwo\u202e`, "README.md", "-first", "+second")
 	u.seesNo("\x1b")
 	u.seesNo("\u202e")
 }
@@ -111,17 +116,17 @@ func TestAnotherProgramsChangeIsNeverApprovedUnseen(t *testing.T) {
 			u.launch().update("a", dir, modules("a", 1, "[hook.permissions]\nworkspace = \"write\"\n"))
 			if noticed {
 				u.notice()
-				u.sees("Out of date", "none of your files", "It changed after you opened it")
+				u.sees("cannot change your files", "It changed after you opened it")
+				u.seesNo("\nApprove\n")
 			}
-			u.click("Approve")
 			u.ctrl(fyne.KeyReturn)
 			u.ledgerHas("a", waiting)
 			if !noticed {
-				u.sees("Nothing was decided", "not the package that you reviewed")
+				u.sees("Your decision was not saved", "not the package that you reviewed")
 				u.press(fyne.KeyEscape)
 			}
 			u.click("Reload")
-			u.sees("reads and changes this project")
+			u.sees("change this project's files")
 			u.click("Approve")
 			u.ledgerHas("a", approved)
 		})
@@ -135,7 +140,7 @@ func TestAChangeWhileTheQuestionIsOpenWritesNothing(t *testing.T) {
 	u.update("a", dir, fixture.Files{"hook.sh": "false"})
 	u.notice()
 	u.click("Approve with no sandbox")
-	u.sees("Nothing was decided")
+	u.sees("Your decision was not saved")
 	u.ledgerHas("a", waiting)
 }
 
@@ -173,14 +178,16 @@ func TestTermsGoToOneHookAlone(t *testing.T) {
 	u, files := newUser(t), fixture.Script("a", `echo "$PANE_ID $API_TOKEN"`, fullRights)
 	files["tenter.toml"] += "\n[[hook]]\nid = \"other\"\nevent = \"PreToolUse\"\ncommand = [\"sh\", \"hook.sh\"]\n"
 	u.install(files)
-	u.launch().sees("will not get: API_TOKEN, PANE_ID", "the tool call is blocked")
+	u.launch().openLine("hook")
+	u.sees("Withheld", "API_TOKEN, PANE_ID", "the tool call is blocked")
 	u.click("Your terms…")
 	u.click("Ask me")
 	box := u.find("PANE_ID").(fyne.Focusable)
 	u.do(func() { box.TypedRune(' ') })
 	u.click("Use these terms")
-	u.sees("will not get: API_TOKEN\n", "you are asked", "on_failure=ask env=PANE_ID")
-	u.click("Approve all")
+	u.sees("Withheld", "\nAPI_TOKEN\n", "you are asked", "on_failure=ask env=PANE_ID")
+	u.press(fyne.KeyEscape)
+	u.click("Approve")
 	u.click("Approve with no sandbox")
 	hooks := u.plugin("a").Capabilities
 	first, other := hooks[0], hooks[1]
@@ -221,6 +228,7 @@ func TestAMissingInterpreterIsNamedWithThePathSearched(t *testing.T) {
 	u.install(fixture.Files{"tenter.toml": fixture.Manifest("a", "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"node\", \"h.js\"]"), "h.js": "1"})
 	u.options.Env = []string{"PATH=" + shortPath}
 	u.launch().sees("It may not start", "node")
+	u.openLine("Hook")
 	u.click("Try it")
 	u.click("Run")
 	if nativehost.CanConfine() != nil {
@@ -232,7 +240,8 @@ func TestAMissingInterpreterIsNamedWithThePathSearched(t *testing.T) {
 func TestTryingAnUnapprovedProcessAsksFirstWhereNothingIsConfined(t *testing.T) {
 	u, marker := newUser(t).withNoConfinement(), filepath.Join(t.TempDir(), "ran")
 	u.install(fixture.Script("a", fmt.Sprintf("touch %q; if grep -q 'rm -rf'; then echo too risky >&2; exit 2; fi", marker)))
-	u.launch().click("Try it")
+	u.launch().openLine("Hook")
+	u.click("Try it")
 	u.click("Run")
 	u.sees("Run a hook that you have not approved?")
 	if u.press(fyne.KeyEscape); fixture.Exists(marker) {
@@ -256,7 +265,8 @@ func TestTryingAnUnapprovedProcessAsksFirstWhereNothingIsConfined(t *testing.T) 
 func TestTryingAnUnapprovedModuleNeedsNoQuestion(t *testing.T) {
 	u := newUser(t)
 	u.install(modules("a", 1, ""))
-	u.launch().click("Try it")
+	u.launch().openLine("Hook")
+	u.click("Try it")
 	u.click("Run")
 	u.sees("No objection", "it got no files, variables or network")
 	u.ledgerHas("a", waiting)
@@ -275,7 +285,7 @@ func TestAHugeBundleIsMarkedAndDrawnOnlyInPart(t *testing.T) {
 	if !strings.HasSuffix(u.w.app.Clipboard().Content(), "the_end") {
 		t.Fatal("the copy is not whole")
 	}
-	u.fill("Find a file", "toml")
+	u.fill("Filter", "toml")
 	u.click("tenter.toml")
 	u.sees("schema")
 }

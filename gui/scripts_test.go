@@ -20,13 +20,13 @@ func TestTheWindowNoticesAnEditedScriptAndApprovesOnlyWhatItShows(t *testing.T) 
 	place := engine.Place{Project: u.home, Dir: u.home}
 	fixture.Must(u.cli.Install(t.Context(), source, engine.InstallOptions{InPlace: &place}))(t)
 	u.approve("own")
-	u.launch().sees("Nothing waits for review")
+	u.launch().sees("No plugins to review")
 
 	save("echo second\n")
 	u.notice()
 	u.click("Start the review")
 	u.sees(filepath.Join(u.home, "guard.sh")+" changed", "echo first", "echo second")
-	u.seesNo("Reject update")
+	u.seesNo("Refuse update")
 	u.seesNo("still runs")
 
 	save("echo third\n")

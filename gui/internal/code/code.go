@@ -4,6 +4,7 @@ package code
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,9 @@ func withoutTabs(text string) string { return strings.ReplaceAll(text, "\t", "  
 func plain(text string) []span { return []span{{text: withoutTabs(text)}} }
 
 func joined(spans []span) string {
+	if len(spans) == 1 {
+		return spans[0].text
+	}
 	var text strings.Builder
 	for _, piece := range spans {
 		text.WriteString(piece.text)
@@ -93,34 +97,53 @@ func cells(r rune) int {
 	return 2
 }
 
+// rowLength is how many bytes of a text go on its first row. It breaks after a space, if one is near.
+func rowLength(text string, columns int) int {
+	const near = 20
+	used := 0
+	for at, r := range text {
+		used += cells(r)
+		if used <= columns {
+			continue
+		}
+		if space := strings.LastIndexByte(text[:at], ' ') + 1; space > max(at-near, at/2) {
+			return space
+		}
+		return at
+	}
+	return len(text)
+}
+
+// cut divides spans after so many bytes. It may overwrite the span that it splits.
+func cut(spans []span, length int) (head, rest []span) {
+	for i, piece := range spans {
+		if length < len(piece.text) {
+			head = append(slices.Clone(spans[:i]), span{piece.text[:length], piece.tone, piece.marked})
+			spans[i].text = piece.text[length:]
+			return head, spans[i:]
+		}
+		length -= len(piece.text)
+	}
+	return spans, nil
+}
+
 // wrap breaks lines into rows of so many columns. It stops at limit rows, and
 // returns how many lines are then not shown in full.
 func wrap(lines []Line, columns, limit int) (rows []Line, left int) {
 	rows = make([]Line, 0, min(len(lines), limit))
 	for i, line := range lines {
-		row, used := Line{number: line.number, sign: line.sign}, 0
-		if len(rows) == limit {
-			return rows, len(lines) - i
-		}
-		if len(line.spans) == 1 && len(line.spans[0].text) <= columns {
-			rows = append(rows, line)
-			continue
-		}
-		for _, piece := range line.spans {
-			start := 0
-			for at, r := range piece.text {
-				if used += cells(r); used <= columns {
-					continue
-				}
-				row.spans = append(row.spans, span{piece.text[start:at], piece.tone, piece.marked})
-				if rows = append(rows, row); len(rows) == limit {
-					return rows, len(lines) - i
-				}
-				row, used, start = Line{sign: line.sign}, cells(r), at
+		text, rest := joined(line.spans), slices.Clone(line.spans)
+		for row := line; ; row = (Line{sign: line.sign}) {
+			if len(rows) == limit {
+				return rows, len(lines) - i
 			}
-			row.spans = append(row.spans, span{piece.text[start:], piece.tone, piece.marked})
+			length := rowLength(text, columns)
+			row.spans, rest = cut(rest, length)
+			rows, text = append(rows, row), text[length:]
+			if text == "" {
+				break
+			}
 		}
-		rows = append(rows, row)
 	}
 	return rows, 0
 }
