@@ -232,6 +232,8 @@ type code struct {
 	path string
 	// lines, if set, gives the line of the file for each of the text.
 	lines []int
+	// lineStarts has the offset of each line of a shell script.
+	lineStarts []int
 }
 
 // at is the position of a line and column of the text.

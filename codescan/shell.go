@@ -68,6 +68,10 @@ func (sh *shell) read(c code) {
 	if !sh.spend(costOfParser) {
 		return
 	}
+	c.lineStarts = []int{0}
+	for line := range strings.Lines(c.text) {
+		c.lineStarts = append(c.lineStarts, c.lineStarts[len(c.lineStarts)-1]+len(line))
+	}
 	outer := sh.code
 	sh.code = c
 	defer func() { sh.code = outer }()
@@ -95,7 +99,11 @@ func (sh *shell) malformed(err error) {
 }
 
 func (sh *shell) at(node syntax.Node) Position {
-	return sh.code.at(int(node.Pos().Line()), max(0, int(node.Pos().Col())-1))
+	line, column := int(node.Pos().Line()), int(node.Pos().Col())-1
+	if column < 0 && line > 0 && line <= len(sh.code.lineStarts) {
+		column = int(node.Pos().Offset()) - sh.code.lineStarts[line-1] // The parser stops counting columns at 16,383.
+	}
+	return sh.code.at(line, max(0, column))
 }
 
 func (sh *shell) walk(root syntax.Node) {

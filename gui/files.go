@@ -117,7 +117,7 @@ func (w *Window) browse(title string, entries []*fileEntry, first *fileEntry) {
 		})
 	})
 	b.list.Set(entries)
-	body := kit.Panes(12, optional(len(entries) > 1, kit.Wide(232, kit.Column(8, search, kit.Grow(b.list)))),
+	body := kit.Panes(12, optional(len(entries) > 1, kit.Wide(248, kit.Column(8, search, kit.Grow(b.list)))),
 		kit.Grow(kit.Frame(kit.Column(0, b.top, kit.Grow(kit.Pad(0, 5, b.source))))))
 	copier := kit.NewButton("Copy the text", func() { w.app.Clipboard().SetContent(strings.Join(b.shown.Lines, "\n")) })
 	b.dialog = w.openLarge(title, body, copier)

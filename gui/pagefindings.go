@@ -33,31 +33,34 @@ func nameFindings(page review.Page) string {
 
 // findingsView has what is new in an update, and then a row for each other kind of finding.
 func (p *reviewPage) findingsView() fyne.CanvasObject {
-	// With more rows than this, each loses its line of code, so that all are on the first screen.
-	const mostWithCode = 6
-	page, title := p.content.Page, "Found in its code"
+	// With more rows than this, each is one line, so that all are on the first screen.
+	const mostRoomyRows, mostRoomyNews = 6, 2
+	page, title := p.content.Page, "Findings"
 	var news, rows []fyne.CanvasObject
 	for _, group := range page.Findings {
 		if page.Update != nil && group.New > 0 {
-			news = append(news, p.findingRow(group, len(news) < 2))
+			news = append(news, p.findingRow(group, len(news) < mostRoomyNews))
 		} else {
-			rows = append(rows, p.findingRow(group, page.Update == nil && len(page.Findings) <= mostWithCode))
+			rows = append(rows, p.findingRow(group, page.Update == nil && len(page.Findings) <= mostRoomyRows))
 		}
 	}
 	runsScripts := page.Most.Level == reach.Confined || page.Most.Level == reach.NotConfined
 	var update, fault fyne.CanvasObject
 	if page.Update != nil {
-		update, title = p.updateView(news), "Found in the earlier version too"
+		update = p.updateView(news)
+		if len(page.Findings) > 0 {
+			title = "Findings that are not new"
+		}
 	}
 	if page.Err != nil {
 		fault = kit.Callout(kit.Danger, line(review.Line{Words: sentence(page.Err.Error()), Tone: review.Danger}))
 	} else if len(page.Findings) == 0 && runsScripts {
-		rows, title = append(rows, kit.Pad(11, 8, line(review.Line{Words: review.NoFindings}))), "Findings"
+		rows = append(rows, kit.Pad(11, 8, line(review.Line{Words: review.NoFindings})))
 	}
 	if update == nil && fault == nil && len(rows) == 0 {
 		return nil
 	}
-	return kit.Column(10, fault, update, optional(len(rows) > 0, kit.Column(6, kit.Heading(title).Clip(), ruled(rows...))))
+	return kit.Column(10, fault, update, optional(len(rows) > 0, kit.Column(8, kit.Heading(title).Clip(), ruled(rows...))))
 }
 
 func findingTone(stopped, isNew bool) kit.Tone {
@@ -70,24 +73,26 @@ func findingTone(stopped, isNew bool) kit.Tone {
 	return kit.Caution
 }
 
-// findingRow leads to the first place of its kind.
-func (p *reviewPage) findingRow(group review.FindingGroup, withCode bool) fyne.CanvasObject {
+// findingRow leads to the first place of its kind. A roomy one names that place, and quotes it if it is new.
+func (p *reviewPage) findingRow(group review.FindingGroup, isRoomy bool) fyne.CanvasObject {
+	const longestPlace = 190
 	first, tone := group.Places[0], findingTone(group.Stopped, group.New > 0)
-	summary := group.Summary
+	title, acts, confinement := kit.Text(group.Title).Strong(), group.Summary, kit.Small(sentence(group.Confinement))
 	if group.New == 1 {
-		summary = first.What
+		acts = first.What
 	}
-	confinement := kit.Small(sentence(group.Confinement))
 	if !group.Stopped {
 		confinement.In(tone).Strong()
 	}
-	words := kit.Column(1, kit.Row(8, kit.Text(group.Title).Strong(), kit.Grow(kit.Text(summary).In(kit.Muted).Clip()), confinement))
-	if withCode {
-		const longestPlace = 230
-		name := path.Base(first.Where)
-		place := kit.Wide(min(kit.Small(name).MinSize().Width, longestPlace), kit.Small(name).In(kit.Accent).Elide())
-		more := optional(len(group.Places) > 1, kit.Small(fmt.Sprint("and ", len(group.Places)-1, " more")))
-		words.Add(kit.Row(8, place, kit.Grow(kit.Mono(first.Text).Clip()), more))
+	name := path.Base(first.Where)
+	place := kit.Wide(min(kit.Small(name).MinSize().Width, longestPlace), kit.Small(name).In(kit.Accent).Elide())
+	more := optional(len(group.Places) > 1, kit.Small(fmt.Sprint("+", len(group.Places)-1)))
+	words := kit.Row(8, title, kit.Grow(kit.Text(acts).In(kit.Muted).Clip()), confinement)
+	switch {
+	case isRoomy && group.New > 0:
+		words = kit.Column(1, words, kit.Row(6, kit.Grow(kit.Mono(first.Text).Clip()), place, more))
+	case isRoomy:
+		words = kit.Column(1, kit.Row(8, title, kit.Spring(), confinement), kit.Row(6, kit.Grow(kit.Text(sentence(acts)).Clip()), place, more))
 	}
 	return link(findingGlyphs[group.Kind], tone, words, nil, func() { p.showFindings(group) })
 }

@@ -38,7 +38,7 @@ type permissionsView struct {
 }
 
 func (w *Window) newPermissionsView(edit func(review.Edit)) *permissionsView {
-	v := &permissionsView{w: w, view: kit.Column(12), edit: edit, drawnAgain: w.relayout}
+	v := &permissionsView{w: w, view: kit.Column(8), edit: edit, drawnAgain: w.relayout}
 	v.trial = newExampleTrial(v)
 	v.view.Hide()
 	return v

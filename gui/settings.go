@@ -22,7 +22,7 @@ type settingsView struct {
 }
 
 func (w *Window) newSettingsView() *settingsView {
-	v := &settingsView{w: w, view: kit.Column(12)}
+	v := &settingsView{w: w, view: kit.Column(8)}
 	v.view.Hide()
 	return v
 }
