@@ -13,17 +13,20 @@ import (
 
 var toneStyles = map[review.Tone]style{review.Caution: yellow, review.Danger: red}
 
-// printPage prints what a decision rests on. With details, it leaves nothing one step down.
-func (s *reviewSession) printPage(page review.Page, details bool) {
-	s.line(bold, "%s", strings.TrimSpace(page.Name+" "+page.Version))
-	s.paragraph("", "", page.Description)
-	s.paragraph(dim, "", page.Author)
-	s.paragraph(dim, "", page.Source)
+func (a *app) printHeading(heading review.Heading) {
+	a.line(bold, "%s", strings.TrimSpace(heading.Name+" "+heading.Version))
+	a.paragraph("", "", heading.Description)
+	a.paragraph(dim, "", heading.Author)
+	a.paragraph(dim, "", heading.Source)
+	a.line("", "")
+}
+
+// printBody prints what a decision rests on. With details, it leaves nothing one step down.
+func (s *reviewSession) printBody(page review.Page, details bool) {
 	if page.Update != nil {
-		s.line("", "")
 		s.printUpdate(page.Update, details)
+		s.line("", "")
 	}
-	s.line("", "")
 	s.printMost(page.Most)
 	if page.Err != nil {
 		s.paragraph(red, "", "Its files cannot be read: "+review.Cause(page.Err))
@@ -41,7 +44,8 @@ func (s *reviewSession) printPage(page review.Page, details bool) {
 
 // printRecap repeats above the question what matters most, once the top of the page has scrolled away.
 func (a *app) printRecap(page review.Page) {
-	a.paragraph(dim, "", "In short (the whole page is above):")
+	a.line(bold, "In short (the whole page is above)")
+	a.paragraph(dim, "  ", page.Source)
 	if page.Update != nil {
 		a.paragraph(toneStyles[page.Update.Headline.Tone].strong(), "  ", page.Update.Headline.Words)
 	}

@@ -94,7 +94,10 @@ func (s *reviewSession) askAboutPlugin(ctx context.Context) error {
 	return s.ask(ctx, func() question {
 		page := s.page(ctx)
 		q := question{subject: s.plugin.ID, page: page, decisions: s.buttonChoices(review.Buttons(s.plugin, s.shown...))}
-		q.looks = []choice{look("d", "[d]etails", func() { s.printPage(page, true) })}
+		q.looks = []choice{look("d", "[d]etails", func() {
+			s.printHeading(page.Heading)
+			s.printBody(page, true)
+		})}
 		switch {
 		case page.Update != nil && len(page.Update.Files) > 0:
 			q.looks = append(q.looks, look("c", "[c]hanges", func() { s.printCode(page) }))

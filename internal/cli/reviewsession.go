@@ -73,10 +73,11 @@ func (s *reviewSession) run(ctx context.Context) error {
 	s.engine.NoteShown(s.plugin)
 	s.shown = slices.Clone(s.plugin.Capabilities)
 	page := s.page(ctx)
+	s.printHeading(page.Heading)
 	top := s.linesPrinted
-	s.printPage(page, s.details)
+	s.printBody(page, s.details)
 	if s.canAsk() {
-		const questionLines = 4
+		const questionLines = 3
 		if _, height := s.screenSize(); height > 0 && s.linesPrinted-top+questionLines > height {
 			s.printRecap(page)
 		}

@@ -130,7 +130,7 @@ func anyIsCode(changed []FileChange, pkg *engine.Package, files []engine.File) b
 	for _, change := range changed {
 		name := cmp.Or(change.is.Path, change.was.Path)
 		switch {
-		case declaresParts(pkg.Definition, name) && !change.is.Executable:
+		case !change.is.Executable && (declaresParts(pkg.Definition, name) || declaresParts(change.before.Definition, name)):
 			names = append(names, path.Base(name)) // What it declares has been compared already, but a script may read it too.
 		case !isNamedAsDocument(name) || change.is.Executable:
 			return true
