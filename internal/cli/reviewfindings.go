@@ -44,7 +44,10 @@ func (a *app) printFindingGroup(group review.FindingGroup, first int, listed []i
 	if group.Stopped {
 		tone = ""
 	}
-	if group.New > 0 {
+	switch {
+	case group.New == len(group.Places):
+		tone, count = red, review.Count(group.New, "new place")
+	case group.New > 0:
 		tone, count = red, fmt.Sprintf("%s, %d new", count, group.New)
 	}
 	a.hanging(tone, "  ", group.Title+" ("+count+"): "+group.Confinement)

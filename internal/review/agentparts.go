@@ -42,9 +42,10 @@ func describeAgentPart(s *Summary, part *manifest.AgentPart) {
 	if part.MayGuard() {
 		elsewhere = "Only Claude Code can run it. In other agents it guards nothing."
 	}
-	s.Warnings = []string{elsewhere, "The agent runs it from the approved copy, so it is not in Tenterhook's history."}
+	s.Warnings = []string{elsewhere}
+	s.warnRoutinely("The agent runs it from the approved copy, so it is not in Tenterhook's history.")
 	if part.HookType() == manifest.HookTypeHTTP {
-		s.Warnings = append(s.Warnings, "Approval covers the address, not what the server there does.")
+		s.warnRoutinely(onlyTheAddress)
 	}
 }
 

@@ -32,6 +32,8 @@ type Change struct {
 	removesCode        bool
 	// runningCodeChanged is whether the change is to code that was seen to run, and unconfinedCodeChanged whether that has no sandbox.
 	runningCodeChanged, unconfinedCodeChanged, instructionsChanged bool
+	// onlyReadText is whether CodeChanged only because code names a changed document, which it was not seen to run.
+	onlyReadText bool
 }
 
 // IsEmpty reports whether nothing at all differs.
@@ -169,8 +171,11 @@ func (change *Change) addWhole(name string, c engine.Capability) {
 		change.more(name, grant.Words)
 	}
 	change.addLeftOut(name, c, nil)
-	if needed := c.AsApproved().Reach.Needs.Names; len(needed) > 0 {
-		change.more(name, safetext.Line("Gets your variables "+someOf(needed)))
+	needed := c.AsApproved().Reach.Needs.Names
+	if words := safetext.Line("Gets your variables " + someOf(needed)); slices.ContainsFunc(needed, reach.IsSensitiveName) {
+		change.more(name, words)
+	} else if len(needed) > 0 {
+		change.AsksForMore = append(change.AsksForMore, name+": "+words) // A page has these one step down, as for any hook.
 	}
 }
 

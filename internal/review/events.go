@@ -105,7 +105,7 @@ func powersOfAnswer(c engine.Capability) (powers []string) {
 	add(spec.Block != hook.Rejected, events[h.Event].blocks)
 	add(h.Event == hook.PreToolUse, "ask you first")
 	add(h.Event == hook.PreToolUse && c.Reach.MayRewrite(), "change what the tool does")
-	add(h.Event == hook.PermissionRequest && c.Reach.MayAllow(), "grant permission in your place")
+	add(h.Event == hook.PermissionRequest && c.Reach.MayAllow(), "grant it")
 	add(c.Reach.MayRewrite(), events[h.Event].also)
 	add(spec.Context, "add text for the model")
 	add(h.Event == hook.PreCompact, "prevent the compaction")

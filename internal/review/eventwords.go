@@ -25,7 +25,7 @@ var events = map[hook.Event]eventWords{
 	},
 	hook.PermissionRequest: {
 		when: "When the agent asks permission for a tool", sees: "The tool's whole input",
-		blocks: "refuse in your place", blocked: "permission is refused",
+		blocks: "refuse permission in your place", blocked: "permission is refused",
 	},
 	hook.PostToolUse: {
 		when: "After the agent uses a tool", sees: "The tool's input and output, file contents included",

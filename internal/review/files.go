@@ -3,10 +3,12 @@ package review
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/tenterhook/tenterhook/codescan"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/manifest"
 )
@@ -98,7 +100,28 @@ func (change *Change) weighFiles(plugin *engine.Plugin, files []engine.File) {
 		change.instructionsChanged = change.instructionsChanged || instructions[name]
 	}
 	slices.SortFunc(change.Files, func(a, b FileChange) int { return cmp.Or(ranks[a.Path]-ranks[b.Path], strings.Compare(a.Path, b.Path)) })
-	change.CodeChanged = change.CodeChanged || anyIsCode(change.Files, plugin.Package, files)
+	if change.CodeChanged || len(change.Files) == 0 {
+		return
+	}
+	names, areDocuments := documentsIn(change.Files)
+	if !areDocuments {
+		change.CodeChanged = true
+		return
+	}
+	// A script can source or import a file of any name, so a name alone does not make one a document.
+	scripts, isFollowed := where(files, mayBeScript), isWhollyFollowed(plugin)
+	if isFollowed {
+		scripts = where(scripts, func(file engine.File) bool { return reachedBy[file.Path].Package != nil })
+	}
+	change.CodeChanged = scriptsMention(plugin.Package, scripts, names)
+	change.onlyReadText = change.CodeChanged && isFollowed
+}
+
+// isWhollyFollowed reports whether the reading of a plugin's code has found every file that it can run.
+func isWhollyFollowed(plugin *engine.Plugin) bool {
+	return !slices.ContainsFunc(plugin.Findings(context.Background()), func(f engine.Finding) bool {
+		return f.Kind == codescan.Unreadable || f.Kind == codescan.DynamicCode || f.Kind == codescan.Obfuscated
+	})
 }
 
 // isText reports whether a capability is only read by the model, and has nothing run by itself.
@@ -123,17 +146,17 @@ func RunBy(plugin *manifest.Plugin) map[string][]string {
 	return runBy
 }
 
-// anyIsCode reports whether any changed file may be run. A script can source or
-// import a file of any name, so a name alone does not make one a document.
-func anyIsCode(changed []FileChange, pkg *engine.Package, files []engine.File) bool {
-	var names []string
+// documentsIn reports whether all the changed files are documents or declarations, and gives the names by which a script would know them.
+func documentsIn(changed []FileChange) (names []string, areDocuments bool) {
 	for _, change := range changed {
 		name := cmp.Or(change.is.Path, change.was.Path)
 		switch {
-		case !change.is.Executable && (declaresParts(pkg.Definition, name) || declaresParts(change.before.Definition, name)):
+		case change.is.Executable:
+			return nil, false
+		case declaresParts(change.after.Definition, name) || declaresParts(change.before.Definition, name):
 			names = append(names, path.Base(name)) // What it declares has been compared already, but a script may read it too.
-		case !isNamedAsDocument(name) || change.is.Executable:
-			return true
+		case !isNamedAsDocument(name):
+			return nil, false
 		default:
 			names = append(names, path.Base(name))
 			if folder := path.Dir(name); folder != "." {
@@ -141,8 +164,7 @@ func anyIsCode(changed []FileChange, pkg *engine.Package, files []engine.File) b
 			}
 		}
 	}
-	slices.Sort(names)
-	return len(names) > 0 && scriptsMention(pkg, files, slices.Compact(names))
+	return distinct(names), true
 }
 
 func declaresParts(plugin *manifest.Plugin, file string) bool {
@@ -162,15 +184,16 @@ func isNamedAsDocument(name string) bool {
 // maxMentionWork bounds the bytes searched, times the names sought.
 const maxMentionWork = 256 << 20
 
-// scriptsMention reports whether a process's command, or any file that may be a
-// script, holds one of the names. In a package too large to search, one may.
-func scriptsMention(pkg *engine.Package, files []engine.File, names []string) bool {
+// scriptsMention reports whether a process's command, or any of some scripts,
+// holds one of the names. In a package too large to search, one may.
+func scriptsMention(pkg *engine.Package, scripts []engine.File, names []string) bool {
 	mentions := func(text []byte) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(text, []byte(name)) })
 	}
 	hasProcess := false
 	for _, c := range pkg.Definition.Capabilities() {
-		if c.Runtime() != manifest.RuntimeProcess && c.Runtime() != manifest.RuntimeAgent {
+		isPromptWithCode := c.Prompt != nil && c.NeedsReview && !c.Prompt.OnlyReads()
+		if c.Runtime() != manifest.RuntimeProcess && c.Runtime() != manifest.RuntimeAgent && !isPromptWithCode {
 			continue
 		}
 		hasProcess = true
@@ -178,11 +201,11 @@ func scriptsMention(pkg *engine.Package, files []engine.File, names []string) bo
 			return true
 		}
 	}
+	if !hasProcess {
+		return false
+	}
 	work := int64(0)
-	for _, file := range files {
-		if !hasProcess || !mayBeScript(file) {
-			continue
-		}
+	for _, file := range scripts {
 		work += file.Size * int64(len(names))
 		if work > maxMentionWork {
 			return true

@@ -60,14 +60,6 @@ func statedVersion(pkg *engine.Package) string {
 	return VersionName(pkg)
 }
 
-// nameBeside names a package so that it can be told from another: by its version, and by its digest only where that fails.
-func nameBeside(pkg, other *engine.Package) string {
-	if version := statedVersion(pkg); version != "" && version != statedVersion(other) {
-		return "version " + version
-	}
-	return Version(pkg)
-}
-
 // Prose puts a plugin's own sentences on one line, cut to so many characters unless that is 0.
 // Its line breaks become spaces, where those of a command or a path would be shown as escapes.
 func Prose(text string, longest int) string {

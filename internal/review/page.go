@@ -79,12 +79,13 @@ func (r *Reviewer) Page(ctx context.Context, drafts ...engine.Capability) Page {
 	}
 	page.Parts, page.Shared = partsOf(details)
 	if slices.ContainsFunc(page.Findings, func(group FindingGroup) bool { return group.Stopped }) {
-		page.Shared = append(page.Shared, Line{Words: "Some of what its code does is blocked, so parts of it may not work until you allow that."})
+		page.Shared = append(page.Shared, Line{Words: "Some of what its code tries to do is blocked, so parts of it may not work."})
 	}
 	page.Details = packageFacts(plugin, page.Permissions)
 	page.Code, page.Files, page.Err = filesOf(plugin)
 	if HasChanged(plugin) {
 		page.Update = UpdateOf(plugin, page.Findings)
+		page.Details = append(page.Details, Fact{Label: "Compared with", Text: Version(page.Update.Change.Baseline)})
 	}
 	return page
 }

@@ -73,7 +73,7 @@ func factsOf(c engine.Capability, s Summary) []Fact {
 		Fact{Label: "Withheld", Text: strings.Join(s.Withheld, ", ")}, Fact{Label: "Failure", Text: s.OnFailure},
 		Fact{Label: "Your terms", Text: s.Terms}, Fact{Label: "For now", Text: s.Meanwhile},
 		Fact{Label: "Hash", Text: safetext.Line(c.Hash), Verbatim: true})
-	for _, warning := range where(s.Warnings, isRoutine) {
+	for _, warning := range s.routine {
 		facts = append(facts, Fact{Label: "Note", Text: warning})
 	}
 	return where(facts, func(fact Fact) bool { return fact.Text != "" })
@@ -197,21 +197,11 @@ func notesOf(d Detail) (notes []Line) {
 		notes = append(notes, Line{"You rejected an earlier version.", Plain})
 	}
 	for _, warning := range d.Summary.Warnings {
-		if !isRoutine(warning) {
+		if !slices.Contains(d.Summary.routine, warning) {
 			notes = append(notes, Line{warning, Caution})
 		}
 	}
 	return notes
-}
-
-// routineWarnings start the warnings that say nothing about one plugin in particular.
-var routineWarnings = []string{
-	allRights, "Approval does not cover what it adds", "Approval covers the address",
-	"A tool's claim", "What it runs has all your rights", "The agent runs it from the approved copy",
-}
-
-func isRoutine(warning string) bool {
-	return slices.ContainsFunc(routineWarnings, func(start string) bool { return strings.HasPrefix(warning, start) })
 }
 
 func statusOnLine(c engine.Capability) string {

@@ -44,6 +44,21 @@ type Summary struct {
 	Terms string `json:"terms,omitempty"`
 	// Meanwhile says which copy runs until the user decides.
 	Meanwhile string `json:"meanwhile,omitempty"`
+
+	// routine are those of the Warnings that say nothing about one plugin in particular.
+	routine []string
+}
+
+func (s *Summary) warnRoutinely(warning string) {
+	s.Warnings, s.routine = append(s.Warnings, warning), append(s.routine, warning)
+}
+
+const onlyTheAddress = "Approval covers the address, not what the server there does."
+
+func (r *Reviewer) describeProcess(s *Summary, c engine.Capability) {
+	s.Warnings = r.processWarnings(c)
+	s.routine = []string{s.Warnings[0]} // The first holds for every process.
+	r.describeVariables(s, c)
 }
 
 // Reviewer describes the capabilities of one plugin. Its first Describe of a
@@ -66,25 +81,23 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 	case c.Hook != nil:
 		s.When, s.Sees, s.Decides, s.OnFailure = When(c.Hook), sees(c.Hook), decides(c), onFailure(c)
 		if c.Hook.Runtime() == manifest.RuntimeProcess {
-			s.Warnings, s.Limits, s.NoSandbox = r.processWarnings(c), Sheet{c}.Limits(), WhyNoSandbox(c)
-			r.describeVariables(&s, c)
+			s.Limits, s.NoSandbox = Sheet{c}.Limits(), WhyNoSandbox(c)
+			r.describeProcess(&s, c)
 		} else if warning := lookAlikes("command", s.Runs); warning != "" {
 			s.Warnings = []string{warning}
 		}
 	case c.MCPServer != nil:
 		s.When, s.Sees, s.Decides = "For as long as an agent session lasts", "What the model sends to its tools", "Offers tools to the model"
 		if c.Runtime() == manifest.RuntimeProcess {
-			s.Warnings = r.processWarnings(c)
-			r.describeVariables(&s, c)
+			r.describeProcess(&s, c)
 		} else {
-			s.Warnings = []string{"Approval covers the address, not what the server there does."}
+			s.warnRoutinely(onlyTheAddress)
 		}
-		s.Warnings = append(s.Warnings,
-			"A tool's claim to be read-only is the server's own: nothing checks it, and an agent may skip its prompt for it.")
+		s.warnRoutinely("A tool's claim to be read-only is the server's own: nothing checks it, and an agent may skip its prompt for it.")
 	case c.Prompt != nil:
 		s.When, s.Decides = "When you or the model invoke it", Prose(c.Prompt.Description, longestDescription)
 		if c.Reach.Unconfined {
-			s.Warnings = []string{"What it runs has all your rights, and the agent may not ask you first."}
+			s.warnRoutinely("What it runs has all your rights, and the agent may not ask you first.")
 		}
 	case c.Agent != nil:
 		s.When, s.Decides = "When the agent hands work to this subagent", Prose(c.Agent.Description, longestDescription)

@@ -31,7 +31,10 @@ type Update struct {
 // UpdateOf compares a plugin with what was last approved, or else with its previous version.
 func UpdateOf(plugin *engine.Plugin, findings []FindingGroup) *Update {
 	change, err := Compare(plugin)
-	update := &Update{Change: change, Err: err, Meanwhile: WhichPackageRuns(plugin)}
+	update := &Update{Change: change, Err: err}
+	if WhichPackageRuns(plugin) != "" {
+		update.Meanwhile = "The version that you approved stays in use until you decide."
+	}
 	update.News = slices.Concat(onceEach(change.gains, Danger), addedLines(change.added))
 	if len(change.removed) > 0 {
 		update.News = append(update.News, Line{"Takes out " + firstFew(5, change.removed), Caution})
@@ -50,7 +53,7 @@ func UpdateOf(plugin *engine.Plugin, findings []FindingGroup) *Update {
 // headlineOf never calls an update harmless: code that has changed can do all that its permissions allow.
 func headlineOf(plugin *engine.Plugin, change Change, findings []FindingGroup) Line {
 	var clauses []string
-	tone := Caution
+	tone, setUpChanged := Caution, len(change.adjustments)+len(change.general) > 0 || change.removesCode
 	if len(change.AsksForMore) > 0 {
 		clauses, tone = append(clauses, "it asks for more"), Danger
 	}
@@ -61,24 +64,39 @@ func headlineOf(plugin *engine.Plugin, change Change, findings []FindingGroup) L
 	switch {
 	case change.runningCodeChanged:
 		clauses = append(clauses, code)
-	case change.CodeChanged:
+	case change.CodeChanged && (!change.onlyReadText || len(clauses) > 0 || setUpChanged):
 		clauses = append(clauses, "files that its code may use have changed")
 	}
 	if acts := newActs(findings); len(acts) > 0 {
 		clauses, tone = append(clauses, "it now "+firstFew(2, acts)), Danger
 	}
-	since := "Since " + nameBeside(change.Baseline, plugin.Package) + ", "
+	since := "Since " + baselineName(plugin, change.Baseline) + ", "
 	switch {
 	case len(clauses) > 0:
 		return Line{since + series(clauses) + ".", tone}
 	case change.IsEmpty():
 		return Line{since + "nothing has changed.", Plain}
-	case len(change.adjustments)+len(change.general) > 0 || change.removesCode:
+	case setUpChanged:
 		return Line{since + "its set-up has changed. Its code is the same, and it asks for nothing new.", Caution}
+	case change.onlyReadText:
+		return Line{since + "only text has changed, though its code may read some of that text.", Caution}
 	case change.instructionsChanged:
 		return Line{since + "only text has changed, including its instructions for the model. Its code and permissions are the same.", Plain}
 	}
 	return Line{since + "only text has changed. Its code and permissions are the same.", Plain}
+}
+
+// baselineName uses a version's number only where that tells the two apart. Their digests are in the page's Details.
+func baselineName(plugin *engine.Plugin, baseline *engine.Package) string {
+	switch version := statedVersion(baseline); {
+	case version != "" && version != statedVersion(plugin.Package):
+		return "version " + version
+	case lastApprovedPackage(plugin) != nil:
+		return "your last approval"
+	case baseline == plugin.Package:
+		return "it was installed"
+	}
+	return "the previous version"
 }
 
 // newActs names the kinds of finding that the update adds to, as in "reads credentials".

@@ -53,8 +53,13 @@ func TestAnUpdatesHeadlineSaysWhatKindOfThingChanged(t *testing.T) {
 }
 
 func TestAManifestThatAScriptReadsIsNotJustText(t *testing.T) {
-	for script, want := range map[string]string{"true": "only text has changed", `eval "$(jq -r .x plugin.json)"`: "its code may use"} {
-		update := updateOf(t, claudePlugin(fixture.Files{"a.sh": script}, "Stop||a.sh"), fixture.Files{manifestPath: `{"name": "p", "x": "id"}`})
+	for script, want := range map[string]string{
+		"true":                           "only text has changed. Its code and permissions are the same.",
+		"jq .version plugin.json":        "only text has changed, though its code may read some of that text.",
+		`eval "$(jq -r .x plugin.json)"`: "files that its code may use have changed.",
+	} {
+		approved := claudePlugin(fixture.Files{"a.sh": script, "tools/release.sh": "git add plugin.json"}, "Stop||a.sh")
+		update := updateOf(t, approved, fixture.Files{manifestPath: `{"name": "p", "x": "id"}`})
 		if !strings.Contains(update.Headline.Words, want) {
 			t.Errorf("with the script %q, a changed manifest is headed %q; want %q", script, update.Headline.Words, want)
 		}
