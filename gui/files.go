@@ -59,10 +59,10 @@ type content struct {
 	lines []code.Line
 }
 
-// load reads the disk, and colours at most so many lines.
+// load reads the disk, and colours at most so many lines past a launcher's Windows half.
 func load(file review.File, most int) content {
 	text := file.Read()
-	shown := text.Lines[:min(len(text.Lines), most)]
+	shown := text.Lines[:text.Skip+min(len(text.Lines)-text.Skip, most)]
 	if file.Change != "" {
 		return content{text, code.ParseDiff(file.Path, shown, text.Before, text.After)}
 	}
@@ -135,7 +135,11 @@ func (b *browser) open(entry *fileEntry) {
 			b.shown = loaded
 			kit.Fill(b.top, fileHeading(entry.File, kit.Mark{Glyph: entry.glyph, Tone: entry.tone, Word: entry.note}, nil), loaded.notes())
 			b.dialog.Fit()
-			b.source.Set(loaded.lines, entry.spot)
+			spot := entry.spot
+			if spot.Line == 0 && loaded.Skip > 0 {
+				spot.Line = loaded.Skip + 1 // A launcher opens where this machine starts.
+			}
+			b.source.Set(loaded.lines, spot)
 		}
 	})
 }

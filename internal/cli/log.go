@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -51,13 +52,13 @@ func runRow(run engine.Run) row {
 // remarks gives a run's reason, and what it was refused.
 func remarks(run engine.Run) string {
 	if len(run.Refusals) == 0 {
-		return run.Reason
+		return safetext.Flowed(run.Reason)
 	}
 	refused := "refused: " + run.Refusals[0].Access + " " + run.Refusals[0].Target
 	if run.Refused > 1 {
 		refused += fmt.Sprintf(", and %d more", run.Refused-1)
 	}
-	return strings.TrimPrefix(run.Reason+"; "+refused, "; ")
+	return strings.TrimPrefix(safetext.Flowed(run.Reason)+"; "+refused, "; ")
 }
 
 func short(d time.Duration) time.Duration { return d.Round(10 * time.Microsecond) }
@@ -106,6 +107,9 @@ func (a *app) printActivity(e *engine.Engine, filter engine.RunFilter) error {
 	}
 	return a.print(object{"hooks": activities}, orSay(each(slices.Sorted(maps.Keys(activities)), func(name string) row {
 		h := activities[name]
-		return row{name, pair("runs", h.Runs), pair("quiet", h.Quiet), pair("blocked", h.Blocked), pair("failed", h.Failed), pair("median", short(h.Median)), pair("p95", short(h.P95)), h.LastError}
+		return row{
+			name, pair("runs", h.Runs), pair("quiet", h.Quiet), pair("blocked", h.Blocked), pair("failed", h.Failed),
+			pair("median", short(h.Median)), pair("p95", short(h.P95)), safetext.Flowed(h.LastError),
+		}
 	}), "no runs")...)
 }

@@ -63,8 +63,7 @@ func statedVersion(pkg *engine.Package) string {
 // Prose puts a plugin's own sentences on one line, cut to so many characters unless that is 0.
 // Its line breaks become spaces, where those of a command or a path would be shown as escapes.
 func Prose(text string, longest int) string {
-	isBreak := func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) }
-	text = strings.Join(strings.FieldsFunc(text, isBreak), " ")
+	text = safetext.Flowed(text)
 	if letters := []rune(text); longest > 0 && len(letters) > longest {
 		text = string(letters[:longest])
 		if space := strings.LastIndex(text, " "); space > len(text)/2 {
@@ -72,7 +71,7 @@ func Prose(text string, longest int) string {
 		}
 		text += "…"
 	}
-	return safetext.Line(text)
+	return text
 }
 
 // packageFacts are the page's Details.

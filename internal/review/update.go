@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/internal/engine"
-	"github.com/tenterhook/tenterhook/internal/safetext"
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
@@ -126,7 +125,7 @@ func addedLines(added []engine.Capability) []Line {
 	})
 	return each(groups, func(same []engine.Capability) Line {
 		c := same[0]
-		ids := each(same, func(c engine.Capability) string { return safetext.Line(c.ID) })
+		ids := each(same, PartName)
 		parts := []string{"Adds the " + Kind(c.Kind) + agreeing(len(same), " ", "s ") + firstFew(3, ids)}
 		if c.Hook != nil {
 			parts[0] += ", which " + agreeing(len(same), "runs ", "run ") + uncapitalised(whenAny(same))
