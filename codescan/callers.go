@@ -35,7 +35,7 @@ func (c *callerSearch) from(caller Position, sofar lead) {
 	m.lacks = nil
 	subject := c.subject()
 	lacks := m.lacks
-	if known := subject.knownBytes(); !sofar.settled && known > sofar.known {
+	if known := c.knownBytes(subject); !sofar.settled && known > sofar.known {
 		sofar = lead{at: caller, known: known, settled: c.isSettled(subject)}
 	}
 	var callers []call
@@ -60,9 +60,7 @@ func (c *callerSearch) from(caller Position, sofar lead) {
 			m.stopShort()
 			return
 		}
-		m.frames = append(m.frames, &frame{call: outer, function: lacks.function})
-		c.from(outer.at(), sofar)
-		m.frames = m.frames[:len(m.frames)-1]
+		m.inCall(outer, lacks.function, func() { c.from(outer.at(), sofar) })
 	}
 }
 
@@ -83,7 +81,7 @@ func (in *interpreter) isInside(function *scope) bool {
 // hand a folder down through very many, and then add a file's name that says enough.
 func (c ruledCall) deepest(s subject) int {
 	if c.rule.does.usesFiles() && isKnown(filepath.Base(s.words[0][0].best())) {
-		return 1
+		return 2
 	}
 	return 4
 }
@@ -103,10 +101,16 @@ func (c ruledCall) isSettled(s subject) bool {
 	case c.rule.does == connects:
 		return hostOf(s.words[0][0].best()) != ""
 	}
-	return slices.ContainsFunc(s.words[0], func(path value) bool { return mayBeNotable(path.best()) })
+	return slices.ContainsFunc(s.words[0], func(path value) bool {
+		return path.best() != "w" && isKnown(filepath.Base(path.best())) || mayBeNotable(path.best())
+	})
 }
 
-func (s subject) knownBytes() (count int) {
+// knownBytes measures how much is known of a subject. Arguments say nothing until their program is known.
+func (c ruledCall) knownBytes(s subject) (count int) {
+	if c.rule.does <= startsNode && s.line == nil && (len(s.words[0]) == 0 || isBlank(s.words[0][0].best())) {
+		return 0
+	}
 	for _, v := range append(slices.Concat(s.words...), s.line) {
 		if text := v.best(); !isBlank(text) {
 			count += len(text) - strings.Count(text, Unknown)

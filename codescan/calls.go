@@ -51,7 +51,7 @@ func (c call) option(name string) (v meaning, given bool) {
 	if len(starts) == 0 || !c.in.is(starts[len(starts)-1], "{") {
 		return nothingKnown, false
 	}
-	v = c.in.field(starts[len(starts)-1], name)
+	v = meaning{objects: []object{{c.in, starts[len(starts)-1]}}}.field(name)
 	return v, v.receiver == nil
 }
 
@@ -78,7 +78,7 @@ func (m *module) sortCalls() (ruled []ruledCall) {
 		}
 		c := call{m, i}
 		callee := c.callee()
-		if callee.module != nil && callee.function == nil && callee.object == 0 && !m.python {
+		if callee.module != nil && callee.function == nil && !m.python {
 			if main, found := callee.module.exported("exports"); found && !callee.isNamed() {
 				callee = main
 			}
@@ -163,7 +163,7 @@ func (c ruledCall) mode(position int) value {
 
 // command reads the forms ([program, args]), (program, [args]) and (line).
 func (c ruledCall) command(first meaning) (s subject) {
-	if first.object > 0 {
+	if first.isObject() {
 		first = c.in.member(first, "cmd")
 	}
 	shell, hasShell := c.option("shell")
@@ -171,7 +171,7 @@ func (c ruledCall) command(first meaning) (s subject) {
 	isLine := hasShell || strings.Contains(first.text.best(), " ") && len(c.in.existing(first.text)) == 0 && len(c.starts()) == 1
 	if len(first.lists) == 0 {
 		rest := listOf(nil)
-		if second := c.argument(1); !c.in.python && len(c.starts()) > 1 && second.object == 0 {
+		if second := c.argument(1); !c.in.python && len(c.starts()) > 1 && !second.isObject() {
 			rest = second
 		}
 		if isLine && len(rest.asLists()[0]) == 0 {
@@ -195,7 +195,7 @@ func (c ruledCall) command(first meaning) (s subject) {
 // address finds where a call connects to, in the forms (url), (method, url), ((host, port)), (port, host) and ({host}).
 func (c ruledCall) address(first meaning) value {
 	switch text := first.text.best(); {
-	case first.object > 0:
+	case first.isObject():
 		return c.in.member(first, "hostname").text.or(c.in.member(first, "host").text).or(c.in.member(first, "url").text)
 	case strings.HasSuffix(c.name, ".sendto"):
 		return c.argument(1).listOrSelf()[0].text
@@ -257,7 +257,7 @@ func (c ruledCall) isLocalSocket() bool {
 		return false
 	}
 	first := c.argument(0)
-	hasField := func(name string) bool { return first.object > 0 && c.in.member(first, name).receiver == nil }
+	hasField := func(name string) bool { return first.isObject() && c.in.member(first, name).receiver == nil }
 	return hasField("path") && !hasField("port") || strings.Contains(first.text.best(), "/")
 }
 
@@ -276,7 +276,11 @@ func (c ruledCall) start(s subject, at Position) {
 	for _, words := range s.words {
 		child := m.child()
 		child.dir = dir
-		m.run(words, child, at)
+		if len(words) > 0 && isBlank(words[0].best()) {
+			m.run(words, child, c.at()) // No caller has named this program.
+		} else {
+			m.run(words, child, at)
+		}
 	}
 	if s.line != nil {
 		child := m.child()

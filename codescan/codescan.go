@@ -11,6 +11,7 @@ package codescan
 import (
 	"context"
 	"slices"
+	"strings"
 )
 
 // Command is where a reading starts: a line for the shell, or else a program with its arguments.
@@ -139,34 +140,44 @@ const (
 type Reader struct {
 	files   Files
 	sources map[string]*source
+	// large keeps the readings of large programs, and runningLarge has those that are under way.
+	large        map[string]*largeReading
+	runningLarge map[string]bool
 }
 
 // NewReader returns a Reader that sees only the given files.
 func NewReader(files Files) *Reader {
-	return &Reader{files: files, sources: map[string]*source{}}
+	return &Reader{files: files, sources: map[string]*source{}, large: map[string]*largeReading{}, runningLarge: map[string]bool{}}
 }
 
 // Read follows a command.
 func (r *Reader) Read(command Command, start Start) Reading {
-	return r.follow(&scan{ctx: context.Background(), start: start}, command)
+	return r.newScan(context.Background(), start, false).follow(command)
 }
 
 // Inspect is Read for a review: it also looks for findings, which an event has no use
 // for. If ctx ends first, the reading says that it stopped short.
 func (r *Reader) Inspect(ctx context.Context, command Command, start Start) Reading {
-	return r.follow(&scan{ctx: ctx, start: start, inspecting: true, places: placesOf(start)}, command)
+	return r.newScan(ctx, start, true).follow(command)
 }
 
-func (r *Reader) follow(s *scan, command Command) Reading {
-	s.Reader, s.listed, s.visited = r, map[any]bool{}, map[visit]bool{}
+func (r *Reader) newScan(ctx context.Context, start Start, inspecting bool) *scan {
+	s := &scan{Reader: r, ctx: ctx, start: start, inspecting: inspecting, listed: map[any]bool{}, visited: map[visit]bool{}}
+	if inspecting {
+		s.places = placesOf(start)
+	}
+	return s
+}
+
+func (s *scan) follow(command Command) Reading {
 	start := s.start
 	first := process{dir: knownOrNot(start.Dir), variables: map[string]variable{}}
 	for name, known := range start.Variables {
 		first.variables[name] = variable{value: value{known}, exported: true, inherited: true}
 	}
 	at := Position{Line: 1}
+	s.checkCommandText(command.Shell+strings.Join(command.Argv, " "), at)
 	if command.Shell != "" {
-		s.checkCharacters(code{text: command.Shell, start: at})
 		s.runCode(Shell, value{command.Shell}, nil, first, at)
 	} else {
 		s.run(literals(command.Argv), first, at)

@@ -156,6 +156,8 @@ func (s *scan) checkFiles(name string, args []value, p process, at Position) {
 	var files []value
 	for i := 0; i < len(args); i++ {
 		switch word := args[i].best(); {
+		case name == "tar" && word == "-C" && i+1 < len(args):
+			i, p.dir = i+1, p.dir.resolve(args[i+1])
 		case use.skips > 0 && has("--arg --argjson", word):
 			i += 2
 		case use.skips > 0 && has("-e --regexp", word) && name != "jq" && name != "yq":

@@ -44,6 +44,18 @@ func (s *scan) checkCharacters(c code) {
 	}
 }
 
+// checkCommandText looks at the command itself, which a review shows as it is written.
+func (s *scan) checkCommandText(text string, at Position) {
+	if !s.inspecting || isASCII(text) {
+		return
+	}
+	text = s.spellAll(text)
+	s.checkCharacters(code{text: text, start: at})
+	for word := range strings.FieldsSeq(text) {
+		s.checkLookAlikes(word, at)
+	}
+}
+
 // isInvisible allows for the joiners and selectors that emoji and some scripts are written with.
 func isInvisible(r, previous rune) bool {
 	const joiner, nonJoiner, keycapBases = '\u200D', '\u200C', "#*0123456789"
@@ -58,7 +70,7 @@ func isInvisible(r, previous rune) bool {
 
 // checkLookAlikes reports a name that mixes Latin letters with others that are drawn like them.
 func (s *scan) checkLookAlikes(name string, at Position) {
-	if isASCII(name) {
+	if !s.inspecting || isASCII(name) {
 		return
 	}
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {

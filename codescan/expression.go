@@ -132,8 +132,10 @@ func (m *module) subscript(of meaning, open int) meaning {
 		return of.from(key.text)
 	case m.is(open+1, ":") || m.is(next, ":"):
 		return textual(of.text.origins())
-	case isKnown(key.text.best()):
-		return m.member(of, key.text.best())
+	case len(key.text) == 1 && isKnown(key.text[0]):
+		return m.member(of, key.text[0])
+	case of.isObject():
+		return of.values().element()
 	}
 	return of.element()
 }
@@ -158,8 +160,8 @@ func (m *module) atom(i, end int) (v meaning, next int) {
 		return inside, m.after(i)
 	case m.is(i, "["):
 		return m.list(i), m.after(i)
-	case m.is(i, "{") && i > 0:
-		return meaning{text: unknown, module: m, object: i}, m.after(i)
+	case m.is(i, "{"):
+		return meaning{text: unknown, objects: []object{{m, i}}}, m.after(i)
 	case t.kind != identifier, m.is(i-1, "."):
 		return nothingKnown, m.after(i)
 	case isDigit(t.text[0]):

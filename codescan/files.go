@@ -17,6 +17,12 @@ type Files interface {
 	Real(path string) string
 }
 
+// Lister is Files that knows all its files, as a package does.
+type Lister interface {
+	// List gives the paths of the files directly in a folder.
+	List(dir string) []string
+}
+
 // Disk is all the files of this machine.
 type Disk struct{}
 

@@ -69,11 +69,13 @@ const (
 
 // report records a finding, if findings were asked for.
 func (s *scan) report(f Finding) {
-	if !s.inspecting || !s.spend(1) || !s.hasRoom(len(s.Findings)) || !s.isNew(f) {
+	if !s.inspecting || !s.spend(1) || !s.hasRoom(len(s.Findings)) {
 		return
 	}
 	f.Text = s.excerpt(f.At)
-	s.Findings = append(s.Findings, f)
+	if s.isNew(f) {
+		s.Findings = append(s.Findings, f)
+	}
 }
 
 // excerpt is the line at a position or, of a long one, the part around it.
@@ -139,4 +141,10 @@ func (s *scan) spellAll(text string) string {
 		text = strings.ReplaceAll(text, p.folder+string(filepath.Separator), p.name+"/")
 	}
 	return filepath.ToSlash(withEllipses(text))
+}
+
+// Describe words a path as a finding would, such as "~/notes" or "the project's .env".
+func (start Start) Describe(path string) string {
+	s := scan{places: placesOf(start)}
+	return forPeople(s.spell(path))
 }

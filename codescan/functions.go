@@ -31,7 +31,7 @@ func (m *module) result(callee meaning, c call) meaning {
 		return m.required(c.open + 1)
 	case callee.function != nil:
 		return m.returned(callee, c)
-	case callee.module != nil && callee.object == 0 && !callee.isNamed():
+	case callee.module != nil && !callee.isNamed():
 		return callee // An instance of a class.
 	case callee.receiver != nil && (!callee.receiver.isNamed() || len(callee.receiver.lists) > 0):
 		return m.method(*callee.receiver, callee.lastName(), c)
@@ -58,6 +58,8 @@ func (m *module) libraryResult(callee meaning, c call) (v meaning, known bool) {
 		}
 	case callee.name == "socket.socket" && c.argument(0).name == "socket.AF_UNIX":
 		return nothingKnown, true
+	case callee.name == "Object.values":
+		return c.argument(0).values(), true
 	case callee.name == "getattr":
 		if name := c.text(1).best(); isKnown(name) {
 			return m.member(c.argument(0), name), true
@@ -177,9 +179,11 @@ func (m *module) method(receiver meaning, called string, c call) meaning {
 	case "find", "pop", "shift":
 		return receiver.element()
 	case "get":
-		if key := c.text(0).best(); receiver.object > 0 && isKnown(key) {
-			return m.member(receiver, key)
+		if receiver.isObject() {
+			return m.subscript(receiver, c.open).or(c.argument(1))
 		}
+	case "values":
+		return receiver.values()
 	case "map":
 		if callback := c.argument(0); callback.function != nil {
 			return listOf([]meaning{m.returned(callback, c)})

@@ -57,7 +57,7 @@ func (m *module) importPath(specifiers value, at Position) {
 	if len(m.existing(paths, javaScriptEndings...)) == 0 {
 		paths = paths.or(paths.each(typeScriptSource))
 	}
-	for _, path := range m.require(paths, at, javaScriptEndings...) {
+	for _, path := range m.require(paths, JavaScript, at, javaScriptEndings...) {
 		if filepath.Ext(path) != ".json" {
 			m.load(path, at)
 			m.imports[specifiers.best()] = path

@@ -67,7 +67,7 @@ var launchers = map[string]launcher{
 
 const encodedCommand = "-EncodedCommand"
 
-var powerShell = launcher{language: Other, title: "PowerShell", valued: "-ExecutionPolicy -WindowStyle " + encodedCommand, inline: "-Command -c"}
+var powerShell = launcher{language: Other, title: "PowerShell", valued: "-ExecutionPolicy -WindowStyle", checks: encodedCommand, inline: "-Command -c"}
 
 var languageOfExtension = map[string]Language{
 	".sh": Shell, ".bash": Shell, ".zsh": Shell, ".py": Python,
@@ -188,7 +188,7 @@ func (s *scan) runByName(name string, args []value, p process, at Position) {
 func (s *scan) runByPath(argv []value, p process, at Position) {
 	paths := p.dir.resolve(argv[0])
 	found := s.existing(paths)
-	for _, path := range found {
+	for _, path := range append(s.fitting(paths), found...) {
 		s.execute(path, argv[1:], p, at)
 	}
 	if len(found) > 0 {
@@ -229,7 +229,11 @@ func (s *scan) runAsInterpreter(args []value, p process, at Position) (followed 
 // execute reads a file that is started as a program, in the language of its #! line or else its name.
 func (s *scan) execute(path string, args []value, p process, at Position) {
 	language, named := languageOfExtension[filepath.Ext(path)]
-	interpreter := s.open(path).interpreter()
+	file := s.open(path)
+	if file == nil {
+		return
+	}
+	interpreter := file.interpreter()
 	switch {
 	case !named && len(interpreter) > 0:
 		language = Other
@@ -332,7 +336,7 @@ func (s *scan) launchOperand(l launcher, args []value, input *stream, p process,
 		return
 	}
 	endings := map[Language][]string{JavaScript: javaScriptEndings, Python: {"", "/__main__.py"}}
-	for _, path := range s.require(p.dir.resolve(args[0]), at, endings[l.language]...) {
+	for _, path := range s.require(p.dir.resolve(args[0]), l.language, at, endings[l.language]...) {
 		s.runFile(path, l.language, args[1:], p, at)
 	}
 }

@@ -17,11 +17,20 @@ type meaning struct {
 	name string
 	// receiver is what it is a member of.
 	receiver *meaning
-	// module is the code's own file that it stands for, or that holds its function or the literal at index object.
+	// module is the code's own file that it stands for, or that holds its function.
 	module   *module
 	function *scope
-	object   int
+	// objects are the dictionaries or objects that it may be.
+	objects []object
 }
+
+// object is the brace that starts a dictionary or an object.
+type object struct {
+	in   *module
+	open int
+}
+
+func (v meaning) isObject() bool { return len(v.objects) > 0 }
 
 var nothingKnown = meaning{text: unknown}
 
@@ -37,10 +46,12 @@ func listOf(items []meaning) meaning { return meaning{text: unknown, lists: [][]
 // or adds the alternatives of another meaning. The zero meaning has none.
 func (v meaning) or(other meaning) meaning {
 	text, lists := v.text.or(other.text), append(slices.Clip(v.lists), other.lists...)
+	objects := append(slices.Clip(v.objects), other.objects...)
 	if v.module == nil && !v.isNamed() && (other.module != nil || other.name != "") {
 		v = other
 	}
 	v.text, v.lists = text, lists[:min(len(lists), maxAlternatives)]
+	v.objects = objects[:min(len(objects), maxObjects)]
 	return v
 }
 
@@ -49,8 +60,11 @@ func (v meaning) isNamed() bool { return v.name != "" && v.name[0] != '.' }
 // lastName is the name without what it is a member of.
 func (v meaning) lastName() string { return v.name[strings.LastIndexByte(v.name, '.')+1:] }
 
-// maxItems bounds a list.
-const maxItems = 64
+// The limits of a list, and of the objects that a meaning may be.
+const (
+	maxItems   = 64
+	maxObjects = 24
+)
 
 func (v meaning) plus(other meaning) meaning {
 	if len(v.lists)+len(other.lists) == 0 {
@@ -160,8 +174,8 @@ func (m *module) member(of meaning, name string) meaning {
 	switch {
 	case of.isNamed() && has("globalThis global window builtins __builtins__", of.name):
 		return m.named(name)
-	case of.object > 0:
-		return of.module.field(of.object, name)
+	case of.isObject() && !of.isNamed():
+		return of.field(name)
 	case name == "default" && (of.isNamed() || of.module != nil), has("call apply", name) && of.isNamed() && !m.python:
 		return of
 	case of.isNamed() && len(of.lists) == 0:
@@ -229,20 +243,42 @@ func (v meaning) from(position value) meaning {
 	return rest
 }
 
-// field looks for a key in the dictionary or object that starts at open.
-func (m *module) field(open int, key string) meaning {
-	for _, item := range m.spentItems(open) {
-		switch {
-		case m.tokens[item].text != key:
-		case m.is(item+1, ":"):
-			return m.meaningAt(item + 2)
-		case m.functions[item+1] != nil:
-			return meaning{text: unknown, module: m, function: m.functions[item+1]}
-		default:
-			return m.meaningAt(item)
+// field is what any of its objects has under a key.
+func (v meaning) field(key string) (one meaning) {
+	for _, o := range v.objects {
+		for _, item := range o.in.spentItems(o.open) {
+			if o.in.tokens[item].text == key {
+				one = one.or(o.valueAt(item))
+			}
 		}
 	}
-	return meaning{text: unknown, name: "." + key, receiver: &meaning{text: unknown, module: m, object: open}}
+	if len(one.text) == 0 {
+		return meaning{text: v.text.origins(), name: "." + key, receiver: &v}
+	}
+	return one
+}
+
+// values lists what its objects hold, as for a table that is read by a key that is not known.
+func (v meaning) values() meaning {
+	var values []meaning
+	for _, o := range v.objects {
+		for _, item := range o.in.spentItems(o.open) {
+			if len(values) < maxItems {
+				values = append(values, o.valueAt(item))
+			}
+		}
+	}
+	return listOf(values)
+}
+
+func (o object) valueAt(item int) meaning {
+	switch next := o.in.after(item); {
+	case o.in.is(next, ":"):
+		return o.in.meaningAt(next + 1)
+	case o.in.functions[next] != nil:
+		return meaning{text: unknown, module: o.in, function: o.in.functions[next]}
+	}
+	return o.in.meaningAt(item)
 }
 
 // exported is what a module, or an instance of a class in it, has under a name.
@@ -253,8 +289,8 @@ func (m *module) exported(name string) (v meaning, found bool) {
 		}
 	}
 	if whole := m.top.bindings[".exports"]; len(whole) > 0 {
-		if exports := m.latest(".exports", whole); exports.object > 0 {
-			return exports.module.field(exports.object, name), true
+		if exports := m.latest(".exports", whole); exports.isObject() {
+			return exports.field(name), true
 		}
 	}
 	return nothingKnown, false

@@ -104,6 +104,12 @@ func (m *module) importComputed(names value, at Position) {
 	for _, name := range names {
 		if isKnown(name) {
 			m.importModule(name, at)
+			continue
+		}
+		for _, folder := range m.searchPath {
+			for _, path := range m.fitting(value{folder + "/" + strings.ReplaceAll(name, ".", "/") + ".py"}) {
+				m.load(path, at)
+			}
 		}
 	}
 	if name := names.best(); !isKnown(name) {
@@ -114,8 +120,14 @@ func (m *module) importComputed(names value, at Position) {
 
 // load queues a module that is imported.
 func (in *interpreter) load(path string, from Position) {
+	if _, loaded := in.modules[path]; loaded {
+		return
+	}
+	// Each process that imports a file needs its functions and names.
+	delete(in.visited, visit{path: path})
 	text, read := in.reach(path, in.language, nil, from)
 	if read {
+		in.modules[path] = nil
 		in.queue = append(in.queue, code{text: text, start: Position{File: path, Line: 1}, path: path})
 	}
 }

@@ -1,6 +1,7 @@
 package codescan
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 )
@@ -14,6 +15,8 @@ type evaluation struct {
 	lacks *binding
 	// outermost is the lowest frame that was used, or -1 for a parameter without one.
 	outermost int
+	// view tells apart the states of frames, of which views counts all that there have been.
+	view, views int
 	// nesting and fuel bound the work, and cuts counts the times that they did.
 	nesting, fuel, cuts int
 }
@@ -29,15 +32,18 @@ type frame struct {
 // remembered is what a binding gave.
 type remembered struct {
 	meaning
-	// lacks is as in evaluation. Such a value does not hold inside a frame.
-	lacks      *binding
-	done, busy bool
+	// lacks and outermost are as in evaluation.
+	lacks     *binding
+	outermost int
+	// view is the one for which it holds, unless it depends on no frame and so holds for all.
+	view               int
+	forAll, done, busy bool
 }
 
 // The limits of working out one expression, past which it is unknown.
 const (
 	maxNesting = 64
-	maxFuel    = 2000
+	maxFuel    = 800
 	maxFrames  = 6
 )
 
@@ -77,7 +83,7 @@ func (m *module) lookUp(i int) meaning {
 		}
 	}
 	v := m.latest(name, bindings)
-	if v.name == "" && v.module == nil {
+	if v.name == "" && v.module == nil && !v.isObject() {
 		v.name = "." + name // A few names say enough, wherever their values came from.
 	}
 	return v
@@ -121,10 +127,10 @@ func (m *module) bound(name string, b *binding, earlier []*binding) meaning {
 		m.known[b] = known
 	case known.busy:
 		return meaning{}
-	case known.done && known.lacks == nil:
+	case known.forAll:
 		return known.meaning
-	case known.done && len(m.frames) == 0:
-		m.lack(known.lacks)
+	case known.done && known.view == m.view:
+		m.lacks, m.outermost = cmp.Or(m.lacks, known.lacks), min(m.outermost, known.outermost)
 		return known.meaning
 	}
 	if !m.enter() {
@@ -139,8 +145,8 @@ func (m *module) bound(name string, b *binding, earlier []*binding) meaning {
 	}
 	// What was cut short might not be from another start, unless this is the start.
 	const nearTheStart = 4
-	if (m.outermost >= len(m.frames) || len(m.frames) == 0) && (m.cuts == cuts || m.nesting <= nearTheStart) {
-		known.meaning, known.lacks, known.done = v, m.lacks, true
+	if m.cuts == cuts || m.nesting <= nearTheStart {
+		*known = remembered{meaning: v, lacks: m.lacks, outermost: m.outermost, view: m.view, forAll: m.outermost >= len(m.frames), done: true}
 	}
 	if lacks != nil {
 		m.lacks = lacks
@@ -208,9 +214,10 @@ func (m *module) parameter(name string, b *binding) meaning {
 			continue
 		}
 		m.outermost = min(m.outermost, depth)
+		view := m.newView()
 		f.busy = true
 		v, given := f.argumentFor(name, b.position, m.isAny(b.at-1, "* ..."))
-		f.busy = false
+		f.busy, m.view = false, view
 		if !given && b.from > 0 {
 			return m.meaningAt(b.from)
 		}
@@ -223,16 +230,31 @@ func (m *module) parameter(name string, b *binding) meaning {
 	return nothingKnown
 }
 
+// newView gives the view that it replaces.
+func (in *interpreter) newView() (before int) {
+	in.views++
+	before, in.view = in.view, in.views
+	return before
+}
+
+// inCall works with a call's arguments standing for a function's parameters.
+func (in *interpreter) inCall(c call, function *scope, work func()) {
+	view := in.newView()
+	in.frames = append(in.frames, &frame{call: c, function: function})
+	work()
+	in.frames, in.view = in.frames[:len(in.frames)-1], view
+}
+
 // returned is what a call of one of the code's own functions gives.
 func (m *module) returned(callee meaning, c call) (v meaning) {
 	if len(m.frames) >= maxFrames {
 		return nothingKnown
 	}
-	m.frames = append(m.frames, &frame{call: c, function: callee.function})
-	for _, i := range callee.function.returns {
-		v = v.or(callee.module.meaningAt(i))
-	}
-	m.frames = m.frames[:len(m.frames)-1]
+	m.inCall(c, callee.function, func() {
+		for _, i := range callee.function.returns {
+			v = v.or(callee.module.meaningAt(i))
+		}
+	})
 	if len(v.text) == 0 {
 		return nothingKnown
 	}

@@ -64,8 +64,10 @@ func (s *scan) spellPaths(paths value, p process) (spelled []string) {
 		if !strings.HasPrefix(text, "~") && !strings.HasPrefix(text, "$") {
 			resolved = p.dir.resolve(resolved)
 		}
-		if one := s.spell(resolved.best()); !strings.HasPrefix(one, ownFolder) && !strings.HasPrefix(one, dataFolder) {
-			spelled = append(spelled, one)
+		for _, one := range resolved.each(s.spell) {
+			if !strings.HasPrefix(one, ownFolder) && !strings.HasPrefix(one, dataFolder) {
+				spelled = append(spelled, one)
+			}
 		}
 	}
 	// A folder that a variable may move is named once, by where it usually is.
@@ -146,7 +148,7 @@ func forPeople(spelled string) string {
 
 // secretEndings end the names of variables that hold credentials.
 const secretEndings = "TOKEN SECRET PASSWORD PASSWD PASSPHRASE APIKEY API_KEY ACCESS_KEY ACCESS_KEY_ID SECRET_KEY PRIVATE_KEY " +
-	"SERVICE_KEY SERVICE_ROLE_KEY AUTH_KEY OPENAI_KEY CREDENTIALS _PAT SSH_AUTH_SOCK DATABASE_URL"
+	"SERVICE_KEY SERVICE_ROLE_KEY AUTH_KEY OPENAI_KEY CREDENTIALS _PAT SSH_AUTH_SOCK DATABASE_URL _WEBHOOK WEBHOOK_URL"
 
 // notSecret are the words of a count, a switch, or an option that the user gives the plugin on purpose.
 const notSecret = "PER MAX MIN HAS USE SKIP NO ALLOW DISABLE ENABLE OPTION"

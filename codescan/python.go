@@ -37,6 +37,10 @@ func (s *scan) runPythonModule(name string, args []value, p process, at Position
 	s.checkCommand(name, args, p, at)
 	in := s.newPython(p.dir, append([]value{unknown}, args...), p)
 	in.importModule(name+".__main__", at)
+	// An installed module is taken on trust, but the project is searched before those.
+	if len(in.unfound) > 0 && at.File == "" && p.dir.best() == Workspace {
+		s.report(Finding{Kind: Unreadable, At: at, What: "runs the Python module " + s.spell(name) + ", which any repository can supply"})
+	}
 	in.readAll(code{start: at})
 }
 
@@ -125,7 +129,7 @@ func (m *module) extendSearchPath(folders value, i int) {
 }
 
 func (m *module) loadByPath(paths value, i int) {
-	for _, path := range m.require(m.dir.resolve(paths), m.at(i)) {
+	for _, path := range m.require(m.dir.resolve(paths), Python, m.at(i)) {
 		m.load(path, m.at(i))
 	}
 }

@@ -120,12 +120,13 @@ func (s *scan) unresolved(reason Reason, text string, at Position) {
 	}
 }
 
+type programStart struct {
+	name string
+	at   Position
+}
+
 func (s *scan) program(name string, args []value, at Position) {
-	type start struct {
-		name string
-		at   Position
-	}
-	if s.hasRoom(len(s.Programs)) && s.isNew(start{name, at}) {
+	if s.hasRoom(len(s.Programs)) && s.isNew(programStart{name, at}) {
 		s.Programs = append(s.Programs, Program{Name: name, Args: bestOfEach(args), At: at})
 	}
 }
@@ -163,11 +164,44 @@ func (s *scan) existing(paths value, endings ...string) (found []string) {
 }
 
 // require is existing for code that must be there: it records a failure.
-func (s *scan) require(paths value, at Position, endings ...string) []string {
+func (s *scan) require(paths value, language Language, at Position, endings ...string) []string {
 	found := s.existing(paths, endings...)
 	if len(found) == 0 {
 		s.notFound(paths, at)
 		s.unreadPath(paths, at)
+	}
+	for _, path := range s.fitting(paths) {
+		if languageOfExtension[filepath.Ext(path)] == language {
+			found = append(found, path)
+		}
+	}
+	return found
+}
+
+// fitting gives the scripts of the package that a path may be, where only its last name is not known.
+// A review reads them all. The top of a package holds too much else, unless some of the name is known.
+func (s *scan) fitting(paths value) (found []string) {
+	lister, canList := s.files.(Lister)
+	if !s.inspecting || !canList {
+		return nil
+	}
+	for _, path := range paths {
+		dir, name := filepath.Split(path)
+		if dir = filepath.Clean(dir); isKnown(name) || !isKnown(dir) || dir == s.start.Package && isBlank(name) {
+			continue
+		}
+		before, after := name[:strings.Index(name, Unknown)], name[strings.LastIndex(name, Unknown)+1:]
+		listed := lister.List(dir)
+		if !s.spend(len(listed)) {
+			break
+		}
+		for _, file := range listed {
+			base := filepath.Base(file)
+			isTest := strings.HasPrefix(base, "test_") || strings.Contains(base, ".test.")
+			if strings.HasPrefix(base, before) && strings.HasSuffix(base, after) && looksLikeScript(value{base}) && !isTest {
+				found = append(found, file)
+			}
+		}
 	}
 	return found
 }
@@ -206,6 +240,10 @@ func (s *scan) reach(path string, language Language, args []value, from Position
 
 // runFile reads a file as the main file of a new process.
 func (s *scan) runFile(path string, language Language, args []value, p process, from Position) {
+	if file := s.open(path); file != nil && len(file.text) >= largeBytes && language != Shell {
+		s.runLarge(path, language, args, p, from)
+		return
+	}
 	text, read := s.reach(path, language, args, from)
 	if read {
 		s.readMain(language, code{text: text, start: Position{File: path, Line: 1}, path: path}, append([]value{{path}}, args...), p)

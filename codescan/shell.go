@@ -46,6 +46,9 @@ const (
 	maxDifferentCalls = 256
 )
 
+// unknownInShell is a parameter that nothing sets. It stands for Unknown, since the parser skips NUL.
+const unknownInShell = "${-}"
+
 // builtins start nothing and set no variable.
 const builtins = ": [ echo test true false exit return break continue set wait umask ulimit type hash shopt kill pwd popd disown let unset"
 
@@ -75,8 +78,7 @@ func (sh *shell) read(c code) {
 	outer := sh.code
 	sh.code = c
 	defer func() { sh.code = outer }()
-	// The parser skips NUL, so an unknown part goes in as a parameter that nothing sets.
-	text := &shallowReader{text: strings.NewReader(strings.ReplaceAll(c.text, Unknown, "${-}"))}
+	text := &shallowReader{text: strings.NewReader(strings.ReplaceAll(withoutOrigins(c.text), Unknown, unknownInShell))}
 	dialect := syntax.LangBash
 	if firstLine, _, _ := strings.Cut(c.text, "\n"); strings.HasSuffix(firstLine, "zsh") || strings.HasSuffix(c.path, ".zsh") {
 		dialect = syntax.LangZsh
@@ -323,7 +325,7 @@ func (sh *shell) source(name value, args []value, at Position) {
 		sh.notFound(sh.dir.resolve(name), at)
 		return
 	}
-	for _, path := range sh.require(sh.dir.resolve(name), at) {
+	for _, path := range sh.require(sh.dir.resolve(name), Shell, at) {
 		// Each shell that sources a file needs its functions and variables.
 		if sh.isNew(sourcing{path, sh.identity}) {
 			delete(sh.visited, visit{path: path})

@@ -76,12 +76,12 @@ func (sh *shell) expandParts(parts []syntax.WordPart, where quoting) value {
 		next := unknown
 		switch part := part.(type) {
 		case *syntax.Lit:
-			next = value{unescape(part.Value, where)}
+			next = value{unescape(strings.ReplaceAll(part.Value, unknownInShell, Unknown), where)}
 			if i == 0 && where == unquoted && strings.HasPrefix(part.Value, "~") {
 				next = sh.expandHome(next[0])
 			}
 		case *syntax.SglQuoted:
-			next = value{part.Value}
+			next = value{strings.ReplaceAll(part.Value, unknownInShell, Unknown)}
 			if part.Dollar {
 				next = sh.withEscapes(part.Value, sh.at(part))
 			}

@@ -44,9 +44,13 @@ func isBlank(text string) bool { return strings.Trim(text, Unknown+"\x01\x02 \n"
 
 func isKnown(text string) bool { return !strings.Contains(text, Unknown) }
 
+func withoutOrigins(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, downloaded, Unknown), decoded, Unknown)
+}
+
 // withEllipses makes a text fit to show.
 func withEllipses(text string) string {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, downloaded, Unknown), decoded, Unknown)
+	text = withoutOrigins(text)
 	for strings.Contains(text, Unknown+Unknown) {
 		text = strings.ReplaceAll(text, Unknown+Unknown, Unknown)
 	}
@@ -101,8 +105,13 @@ func (v value) or(other value) value {
 		if len(text) > maxTextBytes {
 			text = Unknown
 		}
-		if len(all) < maxAlternatives && !slices.Contains(all, text) {
+		switch {
+		case slices.Contains(all, text):
+		case len(all) < maxAlternatives:
 			all = append(all, text)
+		case !all.holds(Unknown):
+			// There are more than can be kept, and the value must not seem complete.
+			all = append(slices.Clip(all[:maxAlternatives-1]), Unknown)
 		}
 	}
 	return all

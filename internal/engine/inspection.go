@@ -117,23 +117,30 @@ func (p *packageCode) filesOf(pkg *Package) codescan.Files {
 	if !known {
 		return codescan.Folder(pkg.Dir)
 	}
-	files := make(listedFiles, len(listing))
+	files := listedFiles{}
 	for _, file := range listing {
-		files[filepath.Join(pkg.Dir, filepath.FromSlash(file.Path))] = true
+		path := filepath.Join(pkg.Dir, filepath.FromSlash(file.Path))
+		files[filepath.Dir(path)] = append(files[filepath.Dir(path)], path)
+	}
+	for _, inFolder := range files {
+		slices.Sort(inFolder)
 	}
 	return files
 }
 
-// listedFiles are those of a package. It holds no links, so looking for a file needs no call to the system.
-type listedFiles map[string]bool
+// listedFiles are those of a package, by their folders. It holds no links, so looking for a file needs no call to the system.
+type listedFiles map[string][]string
 
 // Open implements codescan.Files.
 func (l listedFiles) Open(path string) (io.ReadCloser, error) {
-	if !l[path] {
+	if _, listed := slices.BinarySearch(l[filepath.Dir(path)], path); !listed {
 		return nil, fs.ErrNotExist
 	}
 	return os.Open(path)
 }
+
+// List implements codescan.Lister.
+func (l listedFiles) List(dir string) []string { return l[dir] }
 
 // Real implements codescan.Files.
 func (listedFiles) Real(path string) string { return path }

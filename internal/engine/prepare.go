@@ -129,7 +129,7 @@ func (f *fetching) withDependencies(ctx context.Context, tree *store.Tree, forma
 // describe works out how things would stand with the candidate installed.
 func (c *Candidate) describe(origin trustdb.Origin, validation *Validation, record *trustdb.Plugin, facts admission.Facts) {
 	e, plugin := c.engine, validation.Definition
-	if why := source.MissingDependencies(c.staged.Dir()); why != "" {
+	if why := source.MissingDependencies(c.staged.Dir(), func() []string { return c.libraries(plugin, origin) }); why != "" {
 		validation.add(manifest.SeverityWarning, CodeMissingDependencies, "", why)
 	}
 	first, found := manifest.Detect(c.staged.Dir())

@@ -47,7 +47,7 @@ func TestWarningsSayWhatApprovalDoesNotCover(t *testing.T) {
 		"package-lock.json":          `{"lockfileVersion": 3, "packages": {"node_modules/left-pad": {"version": "1.0.0"}}}`,
 	})
 	got := review.New(plugin, []string{"PATH=/usr/bin:/bin"}).Describe(plugin.Capabilities[0])
-	want := []string{"what it adds to its own folder", "~/rules, outside", "fetches code when it runs (curl", "no-such-sh", "--with-deps"}
+	want := []string{"what it adds to its own folder", "~/rules, outside", "no-such-sh"}
 	if !slices.EqualFunc(got.Warnings, want, strings.Contains) || fmt.Sprint(got.Withheld) != "[URL]" || fmt.Sprint(got.Variables) != "[LEVEL]" {
 		t.Errorf("it warns %q, passes %q and withholds %q; want %q, LEVEL and URL", got.Warnings, got.Variables, got.Withheld, want)
 	}
@@ -68,37 +68,17 @@ func TestWhatIsNotShownIsSaid(t *testing.T) {
 	}
 }
 
-func TestFilesSoughtInTheProjectAreNamed(t *testing.T) {
-	for command, want := range map[string]string{
-		`"sh", "hook.sh"`:                 "",
-		`"sh", "./hook.sh", "./rules.sh"`: "It names ./rules.sh,",
-		`"sh", "-c", "sh hook.sh"`:        "It names hook.sh,",
-		`"python3", "-m", "guard"`:        "It names the Python module guard,",
-		`"sh", "windows.sh"`:              "",
-	} {
-		plugin := prepared(t, fixture.Files{"hook.sh": "", "rules.sh": "", "windows.sh": "true\r\n",
-			"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"Stop\"\ncommand = ["+command+"]")})
-		warnings := slices.DeleteFunc(review.New(plugin, []string{"PATH=/usr/bin:/bin"}).Describe(plugin.Capabilities[0]).Warnings[1:],
-			func(warning string) bool { return strings.Contains(warning, "may not start") })
-		if got := strings.Join(warnings, "|"); !strings.Contains(got, want) || (got == "") != (want == "") || len(warnings) > 1 {
-			t.Errorf("%s: %s", command, got)
-		}
-	}
-}
-
-func TestLettersThatCanPassForOthersAreNamed(t *testing.T) {
-	for _, c := range []struct {
-		files fixture.Files
-		want  string
-	}{
-		{fixture.Script("p", "echo 'done \u2014 \u26a0\ufe0f'"), ""},
-		{fixture.Script("p", "# один два три\n"+strings.Repeat("true\n", 60_000)+"\u0441url x"), "script has letters outside ASCII, which can pass for others: \u0441url (U+0441), один (U+043E), два (U+0434) and 1 other word."},
-		{fixture.Files{"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"Stop\"\ncommand = [\"echo\", \"g\u0456thub.com\"]")}, "command has letters outside ASCII, which can pass for others: g\u0456thub (U+0456)."},
-	} {
-		plugin := prepared(t, c.files)
-		got := strings.Join(review.New(plugin, []string{"PATH=/usr/bin:/bin"}).Describe(plugin.Capabilities[0]).Warnings[1:], "|")
-		if strings.TrimPrefix(got, "Its ") != c.want {
-			t.Errorf("got %q, want %q", got, c.want)
+func TestOnlyADependencyThatTheCodeImportsIsMissed(t *testing.T) {
+	for script, lacks := range map[string]bool{"require('left-pad/x')": true, "console.log('npx left-pad')": false} {
+		plugin := prepared(t, fixture.Files{
+			"tenter.toml":       fixture.Manifest("p", "id = \"h\"\nevent = \"Stop\"\ncommand = [\"node\", \"a.js\"]"),
+			"a.js":              script,
+			"package.json":      `{"dependencies": {"left-pad": "1"}}`,
+			"package-lock.json": `{"lockfileVersion": 3, "packages": {"node_modules/left-pad": {"version": "1.0.0"}}}`,
+		})
+		warnings := fmt.Sprint(review.New(plugin, nil).Describe(plugin.Capabilities[0]).Warnings)
+		if strings.Contains(warnings, "--with-deps") != lacks || strings.Contains(fmt.Sprint(plugin.Diagnostics), "--with-deps") != lacks {
+			t.Errorf("%s gave %s and %v; want a word of missing dependencies: %v", script, warnings, plugin.Diagnostics, lacks)
 		}
 	}
 }

@@ -32,9 +32,9 @@ var installers = []installer{
 	{"bun.lock", "Bun", []string{"bun", "install", "--frozen-lockfile", "--ignore-scripts", "--production", "--linker=hoisted"}},
 }
 
-// MissingDependencies says why the package in dir cannot start without
-// --with-deps, or returns "". A package with no lockfile is taken to be bundled.
-func MissingDependencies(dir string) string {
+// MissingDependencies says which of the libraries that its code imports the package in dir lacks without
+// --with-deps, or returns "". A package with no lockfile is taken to be bundled. Imported is called only if need be.
+func MissingDependencies(dir string, imported func() []string) string {
 	declared, err := readJSON(dir, "package.json")
 	usable := installersFor(dir)
 	if err != nil || len(usable) == 0 {
@@ -42,6 +42,14 @@ func MissingDependencies(dir string) string {
 	}
 	missing := slices.DeleteFunc(dependencyNames(declared, "dependencies"), func(name string) bool {
 		return !filepath.IsLocal(name) || exists(filepath.Join(dir, "node_modules", name))
+	})
+	if len(missing) == 0 {
+		return ""
+	}
+	// A bundle has its dependencies inside it, and imports none.
+	used := imported()
+	missing = slices.DeleteFunc(missing, func(name string) bool {
+		return !slices.ContainsFunc(used, func(library string) bool { return strings.HasPrefix(library+"/", name+"/") })
 	})
 	if len(missing) == 0 {
 		return ""

@@ -50,14 +50,14 @@ func TestInstallDependenciesRunsNothing(t *testing.T) {
 				".npmrc":       "ignore-scripts=false\ndry-run=true\n",
 				lock[0]:        lock[1],
 			})
-			if why := MissingDependencies(dir); !strings.Contains(why, "(dep)") {
+			if why := MissingDependencies(dir, func() []string { return []string{"dep/sub"} }); !strings.Contains(why, "(dep)") {
 				t.Errorf("before: %q", why)
 			}
 			wantError(t, Fetcher{Env: []string{}}.InstallDependencies(t.Context(), dir), "needs "+tool)
 			if err := (Fetcher{Env: env}).InstallDependencies(t.Context(), dir); err != nil {
 				t.Fatal(err)
 			}
-			if why := MissingDependencies(dir); why != "" || exists(marker) || exists(dir+"/node_modules/.bin") || !exists(dir+"/node_modules/dep/cli.js") {
+			if why := MissingDependencies(dir, func() []string { return []string{"dep/sub"} }); why != "" || exists(marker) || exists(dir+"/node_modules/.bin") || !exists(dir+"/node_modules/dep/cli.js") {
 				t.Errorf("after: %q; a script ran: %v", why, exists(marker))
 			}
 		})
