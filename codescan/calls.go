@@ -78,16 +78,17 @@ func (m *module) sortCalls() (ruled []ruledCall) {
 		}
 		c := call{m, i}
 		callee := c.callee()
-		if callee.module != nil && callee.function == nil && !m.python {
+		if callee.module != nil && !callee.isFunction() && !m.python {
 			if main, found := callee.module.exported("exports"); found && !callee.isNamed() {
 				callee = main
 			}
 		}
+		for _, f := range callee.functions {
+			m.callers[f.scope] = append(m.callers[f.scope], c)
+		}
+		// A name may stand for a library's function in one branch, and for the code's own in another.
 		rule, isRuled := ruleFor(callee, m.python)
-		switch {
-		case callee.function != nil:
-			m.callers[callee.function] = append(m.callers[callee.function], c)
-		case isRuled && (m.inspecting || rule.does <= startsNode):
+		if isRuled && (callee.isNamed() || !callee.isFunction()) && (m.inspecting || rule.does <= startsNode) {
 			ruled = append(ruled, ruledCall{c, rule, callee.name})
 		}
 	}

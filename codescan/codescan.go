@@ -45,8 +45,9 @@ type Reading struct {
 	// Libraries are imported by name, and taken to be installed. Their code is not followed.
 	Libraries  []Library
 	Unresolved []Unresolved
-	// Findings are looked for only by Inspect.
-	Findings []Finding
+	// Findings, and the Arguments in the command itself, are gathered only by Inspect.
+	Findings  []Finding
+	Arguments []string
 }
 
 // Position is a place in code. File is empty for the command itself, and Line counts from 1.

@@ -143,7 +143,7 @@ func (m *module) subscript(of meaning, open int) meaning {
 func (m *module) atom(i, end int) (v meaning, next int) {
 	t := m.token(i)
 	if function := m.functionAt(i); function != nil {
-		return meaning{text: unknown, module: m, function: function}, max(function.end, i+1)
+		return m.functionOf(function), max(function.end, i+1)
 	}
 	switch {
 	case t.kind == literal && t.disguised:

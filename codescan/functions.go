@@ -29,7 +29,7 @@ func (m *module) result(callee meaning, c call) meaning {
 		return c.argument(0) // Bundlers wrap a module in a function of their own.
 	case m.is(c.open-1, "__require"):
 		return m.required(c.open + 1)
-	case callee.function != nil:
+	case callee.isFunction():
 		return m.returned(callee, c)
 	case callee.module != nil && !callee.isNamed():
 		return callee // An instance of a class.
@@ -185,7 +185,7 @@ func (m *module) method(receiver meaning, called string, c call) meaning {
 	case "values":
 		return receiver.values()
 	case "map":
-		if callback := c.argument(0); callback.function != nil {
+		if callback := c.argument(0); callback.isFunction() {
 			return listOf([]meaning{m.returned(callback, c)})
 		}
 	case "split":

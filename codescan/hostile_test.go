@@ -1,8 +1,10 @@
 package codescan_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +27,38 @@ func TestCodeThatNestsOrGrowsWithoutEndIsGivenUpOn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			if reading, _ := read(t, c.command, files{"s": c.script}); len(reading.Unresolved) == 0 {
 				t.Error("the reading does not say that it is incomplete")
+			}
+		})
+	}
+}
+
+// Each of these would take time or memory beyond measure, if the work on names and callers had no bound.
+func TestAFindingIsNotLostAmongHostileCode(t *testing.T) {
+	const many = 20_000
+	repeat := func(format string) string {
+		var text strings.Builder
+		for i := range many {
+			fmt.Fprintf(&text, format, i+1, i)
+		}
+		return text.String()
+	}
+	for name, script := range map[string]string{
+		"doubling.py":  "a0 = ['x']\n" + repeat("a%d = a%[2]d + a%[2]d\nopen(a%[1]d)\n"),
+		"callers.py":   "def f0(a): os.system(a)\n" + repeat("def f%d(a): f%[2]d(a + 'a'); f%[2]d(a + 'b')\n"),
+		"returns.js":   repeat("function f%d(a) { return f%[2]d(a) + f%[2]d(a) } require('fs').readFileSync(f%[1]d(1))\n"),
+		"arrows.js":    strings.Repeat("a => b(a) + ", many) + "1",
+		"chain.js":     "a" + strings.Repeat(".b()", many),
+		"table.js":     "const t = {" + repeat("a%d: t.a%d,") + "}\n" + repeat("t.a%d(t[k%d]);"),
+		"imports.py":   strings.Repeat("import a, ", many),
+		"brackets.js":  strings.Repeat("f([", many) + strings.Repeat("])", many),
+		"findings.sh":  repeat("curl a%d.example/%d\n"),
+		"functions.sh": "f0() { :; }\n" + repeat("f%d() { f%[2]d a$1; f%[2]d b$1; }\n"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			last := map[string]string{".sh": "\ncat ~/.netrc", ".py": "\nopen('~/.netrc')", ".js": "\nfs.readFileSync('~/.netrc')"}
+			found := inspect(t.Context(), name, files{name: script + last[filepath.Ext(name)]})
+			if !slices.ContainsFunc(found, func(f codescan.Finding) bool { return f.Kind == codescan.Credentials || f.Unread != "" }) {
+				t.Errorf("it gave %d findings; want the last line among them, or that not all was read", len(found))
 			}
 		})
 	}

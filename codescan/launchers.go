@@ -148,6 +148,9 @@ func (s *scan) checkAlternatives(argv []value, p process, at Position) {
 	if !s.inspecting {
 		return
 	}
+	if at.File == "" && len(s.Arguments) < maxListed {
+		s.Arguments = append(s.Arguments, bestOfEach(argv[1:])...)
+	}
 	if isKnown(argv[0].best()) {
 		s.checkOrigin(argv[0], at)
 	}

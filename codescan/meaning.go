@@ -17,9 +17,9 @@ type meaning struct {
 	name string
 	// receiver is what it is a member of.
 	receiver *meaning
-	// module is the code's own file that it stands for, or that holds its function.
-	module   *module
-	function *scope
+	// module is the code's own file that it stands for, and functions are the code's own that it may be.
+	module    *module
+	functions []ownFunction
 	// objects are the dictionaries or objects that it may be.
 	objects []object
 }
@@ -29,6 +29,17 @@ type object struct {
 	in   *module
 	open int
 }
+
+type ownFunction struct {
+	in *module
+	*scope
+}
+
+func (m *module) functionOf(s *scope) meaning {
+	return meaning{text: unknown, functions: []ownFunction{{m, s}}}
+}
+
+func (v meaning) isFunction() bool { return len(v.functions) > 0 }
 
 func (v meaning) isObject() bool { return len(v.objects) > 0 }
 
@@ -46,12 +57,12 @@ func listOf(items []meaning) meaning { return meaning{text: unknown, lists: [][]
 // or adds the alternatives of another meaning. The zero meaning has none.
 func (v meaning) or(other meaning) meaning {
 	text, lists := v.text.or(other.text), append(slices.Clip(v.lists), other.lists...)
-	objects := append(slices.Clip(v.objects), other.objects...)
+	objects, functions := append(slices.Clip(v.objects), other.objects...), append(slices.Clip(v.functions), other.functions...)
 	if v.module == nil && !v.isNamed() && (other.module != nil || other.name != "") {
 		v = other
 	}
 	v.text, v.lists = text, lists[:min(len(lists), maxAlternatives)]
-	v.objects = objects[:min(len(objects), maxObjects)]
+	v.objects, v.functions = objects[:min(len(objects), maxObjects)], functions[:min(len(functions), maxAlternatives)]
 	return v
 }
 
@@ -188,7 +199,7 @@ func (m *module) member(of meaning, name string) meaning {
 	case name == "href", name == "pathname":
 		return textual(of.text)
 	}
-	if of.module != nil && of.function == nil && v.module == nil {
+	if of.module != nil && v.module == nil {
 		if own, found := of.module.exported(name); found {
 			// A file of the package may only seem to stand in for a library.
 			if _, isRuled := ruleFor(v, m.python); isRuled && v.isNamed() {
@@ -260,7 +271,7 @@ func (v meaning) field(key string) (one meaning) {
 
 // values lists what its objects hold, as for a table that is read by a key that is not known.
 func (v meaning) values() meaning {
-	var values []meaning
+	values := slices.Concat(v.lists...)
 	for _, o := range v.objects {
 		for _, item := range o.in.spentItems(o.open) {
 			if len(values) < maxItems {
@@ -276,7 +287,7 @@ func (o object) valueAt(item int) meaning {
 	case o.in.is(next, ":"):
 		return o.in.meaningAt(next + 1)
 	case o.in.functions[next] != nil:
-		return meaning{text: unknown, module: o.in, function: o.in.functions[next]}
+		return o.in.functionOf(o.in.functions[next])
 	}
 	return o.in.meaningAt(item)
 }

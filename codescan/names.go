@@ -83,7 +83,7 @@ func (m *module) lookUp(i int) meaning {
 		}
 	}
 	v := m.latest(name, bindings)
-	if v.name == "" && v.module == nil && !v.isObject() {
+	if v.name == "" && v.module == nil && !v.isObject() && !v.isFunction() {
 		v.name = "." + name // A few names say enough, wherever their values came from.
 	}
 	return v
@@ -108,7 +108,7 @@ func (m *module) latest(name string, bindings []*binding) (v meaning) {
 	for i := len(bindings) - 1; i >= max(0, len(bindings)-most); i-- {
 		v = v.or(m.bound(name, bindings[i], bindings[:i]))
 		// A loop's variable starts afresh, and a longer list includes the shorter.
-		if kind := bindings[i].kind; kind == boundToElement || kind == boundToLonger || kind == boundToSum {
+		if kind := bindings[i].kind; kind >= boundToElement && kind <= boundToEntry {
 			break
 		}
 	}
@@ -175,10 +175,12 @@ func (m *module) workOut(name string, b *binding, earlier []*binding) meaning {
 		return m.latest(name, earlier).plus(m.meaningAt(b.from))
 	case boundToLonger:
 		return m.latest(name, earlier).plus(m.list(b.from))
+	case boundToEntry:
+		return m.latest(name, earlier).or(listOf([]meaning{m.meaningAt(b.from)}))
 	case boundToParameter:
 		return m.parameter(name, b)
 	case boundToFunction:
-		return meaning{text: unknown, module: m, function: b.function}
+		return m.functionOf(b.function)
 	case boundToClass:
 		return meaning{text: unknown, module: m}
 	case boundToJavaScriptImport:
@@ -250,11 +252,13 @@ func (m *module) returned(callee meaning, c call) (v meaning) {
 	if len(m.frames) >= maxFrames {
 		return nothingKnown
 	}
-	m.inCall(c, callee.function, func() {
-		for _, i := range callee.function.returns {
-			v = v.or(callee.module.meaningAt(i))
-		}
-	})
+	for _, f := range callee.functions {
+		m.inCall(c, f.scope, func() {
+			for _, i := range f.returns {
+				v = v.or(f.in.meaningAt(i))
+			}
+		})
+	}
 	if len(v.text) == 0 {
 		return nothingKnown
 	}

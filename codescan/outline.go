@@ -52,6 +52,7 @@ const (
 	boundToElement // As in a loop.
 	boundToSum     // As in +=.
 	boundToLonger  // As in append.
+	boundToEntry   // As in table[key] = x.
 	boundToParameter
 	boundToFunction
 	boundToClass
@@ -210,7 +211,7 @@ func (s *scope) addReturn(i int) {
 	}
 }
 
-// change reads what follows the name at i as a change to it: `= x`, `+= x` or `.append(x)`.
+// change reads what follows the name at i as a change to it: `= x`, `+= x`, `[key] = x` or `.append(x)`.
 func (o *outline) change(i int) (b binding, found bool) {
 	switch {
 	case o.is(i+1, "="), o.is(i+1, ":="):
@@ -221,6 +222,8 @@ func (o *outline) change(i int) (b binding, found bool) {
 		return binding{kind: boundToSum, at: i, from: i + 4}, true
 	case o.is(i+1, ".", "append", "("), o.is(i+1, ".", "push", "("):
 		return binding{kind: boundToLonger, at: i, from: i + 3}, true
+	case o.is(i+1, "[") && o.is(o.after(i+1), "="):
+		return binding{kind: boundToEntry, at: i, from: o.after(i+1) + 1}, true
 	}
 	return binding{}, false
 }

@@ -42,7 +42,11 @@ func (o *outline) outlineJavaScript() {
 	changed := map[*scope]bool{}
 	for _, change := range j.changes {
 		name := o.tokens[change.at].text
-		owner := cmp.Or(o.scopes[change.at].declaring(name), o.top)
+		owner := o.scopes[change.at].declaring(name)
+		if owner == nil && change.kind != boundToValue {
+			continue // It is the language's own, such as globalThis.
+		}
+		owner = cmp.Or(owner, o.top)
 		owner.bind(name, change)
 		changed[owner] = true
 	}

@@ -108,7 +108,7 @@ func (o *outline) pythonBinding(i int, s *scope) (resume int) {
 	case changes && o.is(i-1, ","), t.startsLine && o.is(i+1, ","):
 		s.bind(t.text, binding{at: i})
 	case changes && change.from > i+2:
-		// A list that grows may belong to an outer scope.
+		// A list or table that grows may belong to an outer scope.
 		if owner := s.declaring(t.text); owner != nil {
 			owner.bind(t.text, change)
 		}

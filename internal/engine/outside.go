@@ -23,17 +23,14 @@ func (c Capability) OutsidePackage() (places []string) {
 	}
 	ordinary := []string{c.Package.Dir, c.Package.DataDir, "/dev", "/bin", "/usr/bin"}
 	for _, code := range c.inspect(context.Background()) {
-		for _, program := range code.Programs {
-			for _, arg := range program.Args {
-				isPath := filepath.IsAbs(arg) && !strings.ContainsAny(arg, codescan.Unknown+"\n") && arg != codescan.Workspace
-				if program.At.File != "" || !isPath || paths.Nearest(ordinary, arg) != "" {
-					continue
-				}
-				place := code.start.Describe(arg)
-				isCode := slices.ContainsFunc(code.Unresolved, func(u codescan.Unresolved) bool { return u.Text == arg })
-				if !isCode && !slices.Contains(places, place) && len(places) < most {
-					places = append(places, place)
-				}
+		for _, arg := range code.Arguments {
+			isPath := filepath.IsAbs(arg) && !strings.ContainsAny(arg, codescan.Unknown+"\n") && arg != codescan.Workspace
+			isCode := slices.ContainsFunc(code.Unresolved, func(u codescan.Unresolved) bool { return u.Text == arg })
+			if !isPath || isCode || paths.Nearest(ordinary, arg) != "" || len(places) >= most {
+				continue
+			}
+			if place := code.start.Describe(arg); !slices.Contains(places, place) {
+				places = append(places, place)
 			}
 		}
 	}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/codescan"
+	"github.com/tenterhook/tenterhook/internal/engine/internal/environment"
+	"github.com/tenterhook/tenterhook/manifest"
+	"github.com/tenterhook/tenterhook/reach"
+)
+
+// IsStoppedBy is Stopped for other terms, such as those that the user has ticked. It reads no code.
+func (f Finding) IsStoppedBy(reachOf func(stableID string) reach.Reach) bool {
+	return !slices.ContainsFunc(f.Capabilities, func(id string) bool { return !stops(reachOf(id), f.needs) })
+}
+
+// stops errs toward no, since the user may rely on a yes.
+func stops(r reach.Reach, needs codescan.Needs) bool {
+	switch {
+	case !r.Confined:
+		return false
+	case needs.Network:
+		return !r.Network
+	case needs.SessionEnv:
+		return !r.SessionEnv
+	case needs.Service:
+		return !r.Desktop && !r.Network && r.Workspace != manifest.WorkspaceWrite && len(r.Read)+len(r.Write) == 0
+	case needs.Variable != "":
+		return !getsVariable(r, needs.Variable)
+	case needs.Read != "":
+		return !mayReach(r, needs.Read, false)
+	case needs.Write != "":
+		return !mayReach(r, needs.Write, true)
+	}
+	return false
+}
+
+func getsVariable(r reach.Reach, name string) bool {
+	_, isSet := r.Sets[name]
+	_, isFixed := r.Needs.Fixed[name]
+	return isSet || isFixed || slices.Contains(r.Variables, name) || slices.Contains(r.Needs.Names, name) ||
+		r.Session && environment.IsOfSession(name)
+}
+
+// mayReach reports whether any permission could open a path, of which parts may be unknown.
+func mayReach(r reach.Reach, spelled string, writes bool) bool {
+	known, _, isPartial := strings.Cut(spelled, "…")
+	inProject := strings.HasPrefix(known, reach.WorkspaceFolder)
+	switch {
+	case known == "":
+		return true // It could be in one of the hook's own folders.
+	case writes && r.Workspace == manifest.WorkspaceWrite && !inProject && !strings.HasPrefix(known, "~/."):
+		return true // A user's own script may name its project in full.
+	case !writes && !inProject && known[0] != '~' && !reach.PermitRead(known).ReachesCredentials():
+		return true // It may be in a folder of the system.
+	case isPartial:
+		known += "*"
+	}
+	permit, given := reach.PermitRead, pathPermissions(r)
+	if writes {
+		permit = reach.PermitWrite
+	}
+	// Outside the project, a folder gives its files whatever they are called.
+	if permit(known).IsIncludedIn(given) || !inProject && permit(path.Dir(known)).IsIncludedIn(given) {
+		return true
+	}
+	return slices.ContainsFunc(given, func(permission reach.Permission) bool {
+		place, allowsWriting := permission.Path()
+		return (allowsWriting || !writes) && permit(known).Includes(permit(place))
+	})
+}
+
+// pathPermissions spells each path of a reach as a finding would.
+func pathPermissions(r reach.Reach) (given []reach.Permission) {
+	home, _ := os.UserHomeDir() // Without one, no path is in it.
+	for _, permission := range r.Permissions() {
+		place, _ := permission.Path()
+		if rest, inHome := strings.CutPrefix(place, home+"/"); inHome && home != "" {
+			place = reach.HomeFolder + "/" + rest
+		}
+		if permission == reach.PermitWorkspace {
+			given = append(given, reach.PermitWrite(reach.WorkspaceFolder))
+		} else if place != "" {
+			given = append(given, permission.At(place))
+		}
+	}
+	return given
+}
