@@ -2,6 +2,7 @@ package gui
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,7 +15,6 @@ import (
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
 
@@ -28,6 +28,7 @@ const (
 // matrix is plugins by events, with a column for each other kind that takes a decision.
 type matrix struct {
 	view      *fyne.Container
+	legend    *fyne.Container
 	table     *kit.Table
 	columns   []string
 	rows      []matrixRow
@@ -43,7 +44,7 @@ type matrixRow struct {
 var urgency = []trustdb.Status{trustdb.Modified, trustdb.ReviewNeeded, trustdb.Blocked, trustdb.Invalid, trustdb.TrustedEnabled, trustdb.TrustedDisabled}
 
 func newMatrix(w *Window) *matrix {
-	m := &matrix{cellWidth: wordsWidth}
+	m := &matrix{cellWidth: wordsWidth, legend: kit.Column(0)}
 	t := kit.NewTable(func() (int, int) { return len(m.rows), len(m.columns) + 1 }, m.newHeading, m.newCell, func(at kit.Cell) {
 		if row, found := m.at(at); len(found) > 0 {
 			w.review(row.plugin.ID, found...)
@@ -54,7 +55,7 @@ func newMatrix(w *Window) *matrix {
 	m.table = t
 	t.SetWidth(0, nameWidth)
 	t.SetRowHeight(-1, headerHeight)
-	m.view = kit.Column(0, kit.Grow(&fyne.Container{Layout: m, Objects: []fyne.CanvasObject{t}}), kit.Rule(), kit.Pad(14, 6, legend()))
+	m.view = kit.Column(0, kit.Grow(&fyne.Container{Layout: m, Objects: []fyne.CanvasObject{t}}), kit.Rule(), kit.Pad(14, 6, m.legend))
 	return m
 }
 
@@ -69,12 +70,31 @@ func (m *matrix) newHeading() *kit.Recycled[int] {
 	})
 }
 
-func legend() fyne.CanvasObject {
-	marks := []kit.Mark{sandboxedMark, confinedMark, unsandboxedMark, noCodeMark}
-	for _, status := range urgency {
-		marks = append(marks, statusMark(engine.Capability{Capability: manifest.Capability{NeedsReview: true}, Status: status}))
+// marksInUse has each status and level that a cell may show, once, so that the legend stays short.
+func (m *matrix) marksInUse() []kit.Mark {
+	statuses, levels := map[string]kit.Mark{}, map[string]kit.Mark{}
+	for _, row := range m.rows {
+		for _, found := range row.cells {
+			standing, confinement := cellMarks(found)
+			statuses[standing.Word], levels[confinement.Word] = standing, confinement
+		}
 	}
-	return legendOf(marks)
+	// A level is amber in a cell whose hook can write or send, and has its own colour here.
+	for _, plain := range []kit.Mark{sandboxedMark, confinedMark} {
+		if _, used := levels[plain.Word]; used {
+			levels[plain.Word] = plain
+		}
+	}
+	byWord := func(a, b kit.Mark) int { return strings.Compare(a.Word, b.Word) }
+	return slices.Concat(slices.SortedFunc(maps.Values(statuses), byWord), slices.SortedFunc(maps.Values(levels), byWord))
+}
+
+// cellMarks gives the most urgent status among some capabilities, and the widest reach of their copies in use.
+func cellMarks(found []engine.Capability) (standing, confinement kit.Mark) {
+	first := slices.MinFunc(found, func(a, b engine.Capability) int {
+		return slices.Index(urgency, a.Status) - slices.Index(urgency, b.Status)
+	})
+	return statusMark(first), widestReach(each(found, engine.Capability.InUse))
 }
 
 func legendOf(marks []kit.Mark) fyne.CanvasObject {
@@ -127,6 +147,7 @@ func (m *matrix) set(plugins []*engine.Plugin, keep func(engine.Capability) bool
 		// Some will be out of view, so the fullest come first.
 		slices.SortStableFunc(m.columns, func(a, b string) int { return used[b] - used[a] })
 	}
+	kit.Fill(m.legend, legendOf(m.marksInUse()))
 	m.table.Refresh()
 }
 
@@ -184,11 +205,8 @@ func (m *matrix) newCell() *kit.Recycled[kit.Cell] {
 		if len(found) == 0 {
 			return
 		}
-		first := slices.MinFunc(found, func(a, b engine.Capability) int {
-			return slices.Index(urgency, a.Status) - slices.Index(urgency, b.Status)
-		})
-		standing, confinement := statusMark(first), widestReach(each(found, engine.Capability.InUse))
-		if first.Status == trustdb.TrustedEnabled && !row.plugin.Active() {
+		standing, confinement := cellMarks(found)
+		if standing.Tone == kit.Good && !row.plugin.Active() {
 			standing.Tone = kit.Muted
 		}
 		wash.Fill = standing.Tone

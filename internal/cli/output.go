@@ -126,6 +126,9 @@ func (a *app) paint(s style, text string) string {
 }
 
 func (a *app) highlight(field string) string {
+	if field == strings.ToUpper(field) {
+		return field // It is the heading of a column.
+	}
 	switch strings.ToLower(strings.TrimPrefix(field, "status=")) {
 	case "trusted_enabled", "approved", "active", "completed", "valid", "available", "ok":
 		return a.paint(green, field)

@@ -189,6 +189,11 @@ func describeCheck(e *engine.Engine, check engine.UpdateCheck) (object, row) {
 
 // printResults gives one result for each plugin, and exits 1 if any failed.
 func (a *app) printResults(documents []object, rows []row, failed bool) error {
+	for i, line := range rows {
+		if len(line) == 2 && isTerminal(a.stdout) {
+			rows[i] = append(line, "") // Only rows of one length are aligned.
+		}
+	}
 	if err := a.print(object{"plugins": documents}, orSay(rows, "no plugins")...); err != nil || !failed {
 		return err
 	}

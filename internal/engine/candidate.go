@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/tenterhook/tenterhook/internal/engine/internal/source"
@@ -48,15 +47,6 @@ func (c *Candidate) Install() (*Plugin, error) { return c.install(nil) }
 func (c *Candidate) InstallToReview() (*Plugin, error) {
 	c.held = true
 	return c.install(nil)
-}
-
-// InstallAndApprove switches to the candidate and approves it in one step.
-func (c *Candidate) InstallAndApprove(ctx context.Context, options DecideOptions) (*Plugin, error) {
-	ruling, err := c.engine.prepareApproval(ctx, c.Plugin, trustdb.Selector{Plugin: c.ID}, options)
-	if err != nil {
-		return nil, err
-	}
-	return c.install(ruling)
 }
 
 func (c *Candidate) install(ruling *ruling) (*Plugin, error) {

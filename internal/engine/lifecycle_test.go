@@ -62,7 +62,7 @@ func TestPackageOutlivesItsUpdatesWhileInUse(t *testing.T) {
 	}
 }
 
-func TestCandidateSwitchesAndIsApprovedInOneStep(t *testing.T) {
+func TestWhatIsApprovedIsThePackageThatWasFetched(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	plugin := d.approved(fixture.Script("p", "echo old >&2; exit 2"))
@@ -73,10 +73,11 @@ func TestCandidateSwitchesAndIsApprovedInOneStep(t *testing.T) {
 	if got := d.preTool(fixture.Keys{"session_id": "1"}); got.Decision.BlockReason != "old" {
 		t.Errorf("before the switch: %+v", got.Document)
 	}
-	if _, err := candidate.InstallAndApprove(t.Context(), engine.DecideOptions{Seen: plugin.Waiting()}); codeOf(err) != engine.CodeNotFound {
+	waiting := fixture.Must(candidate.InstallToReview())(t)
+	if _, err := d.Approve(t.Context(), "p", engine.DecideOptions{Seen: plugin.Waiting()}); codeOf(err) != engine.CodeNotFound {
 		t.Errorf("approving at the old hashes: %v", err)
 	}
-	fixture.Must(candidate.InstallAndApprove(t.Context(), engine.DecideOptions{Seen: candidate.Waiting()}))(t)
+	fixture.Must(d.Approve(t.Context(), "p", engine.DecideOptions{Seen: waiting.Waiting()}))(t)
 	if got := d.preTool(fixture.Keys{"session_id": "1"}); got.Decision.BlockReason != "new" {
 		t.Errorf("after it: %+v", got.Document)
 	}

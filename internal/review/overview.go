@@ -3,12 +3,12 @@ package review
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/hook"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/safetext"
+	"github.com/tenterhook/tenterhook/manifest"
 	"github.com/tenterhook/tenterhook/reach"
 	"github.com/tenterhook/tenterhook/trustdb"
 )
@@ -113,8 +113,8 @@ var actionWords = map[trustdb.Action]string{
 	trustdb.ActionUpdate:            "Updated",
 	trustdb.ActionRollback:          "Rolled back",
 	trustdb.ActionRejectUpdate:      "Refused the update of",
-	trustdb.ActionHoldUpdate:        "Kept in use until you decide:",
-	trustdb.ActionReleaseUpdate:     "Moved to the update of",
+	trustdb.ActionHoldUpdate:        "Held for your review the update of",
+	trustdb.ActionReleaseUpdate:     "Stopped holding the update of",
 	trustdb.ActionRejectPlugin:      "Rejected all of",
 	trustdb.ActionApprovePlugin:     "Approved all of",
 	trustdb.ActionAmend:             "Changed the permissions of",
@@ -134,9 +134,14 @@ var actionWords = map[trustdb.Action]string{
 // Deed is an audit entry as a phrase, such as "Approved guard:shell".
 func Deed(entry trustdb.Entry) string {
 	subject := entry.Plugin + " " + entry.Subject
-	if slices.Contains([]trustdb.Action{trustdb.ActionApprove, trustdb.ActionAmend, trustdb.ActionReject, trustdb.ActionEnd}, entry.Action) {
+	switch entry.Action {
+	case trustdb.ActionApprove, trustdb.ActionAmend, trustdb.ActionReject, trustdb.ActionEnd:
 		subject = entry.Plugin + ":" + trustdb.ParseSelector(entry.Subject).ID
 	}
 	words := cmp.Or(actionWords[entry.Action], string(entry.Action), "An unreadable entry")
-	return safetext.Line(strings.TrimSpace(words + " " + strings.TrimSpace(subject) + " " + entry.Detail))
+	detail := entry.Detail
+	if detail == manifest.NoVersion || entry.Action == trustdb.ActionHoldUpdate {
+		detail = "" // It is no version, or that of the package which stays.
+	}
+	return safetext.Line(strings.TrimSpace(words + " " + strings.TrimSpace(subject) + " " + detail))
 }
