@@ -81,6 +81,17 @@ func TestAdoptShowsItsPlanAndLeadsToReview(t *testing.T) {
 	u.seesNo("Adopt…")
 }
 
+func TestRemovingAnAdoptedCopySaysWhatBecomesOfItsOriginal(t *testing.T) {
+	u := newUser(t)
+	fixture.Write(t, u.home, fixture.Files{claudeSettings: ownHook})
+	u.launch().click("Adopt…")
+	u.click("Adopt")
+	u.ctrl(fyne.Key2)
+	u.click("Remove…")
+	u.sees("The original in", "Claude Code goes on running it with all your rights", "only Tenterhook's copy")
+	u.seesNo("Its hooks stop")
+}
+
 func TestEachFaultOfAnAgentHasItsFix(t *testing.T) {
 	u := newUser(t)
 	fixture.Write(t, u.home, fixture.Files{

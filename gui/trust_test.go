@@ -22,7 +22,7 @@ func TestTrustGivesTheLevelOfTheCopyThatRuns(t *testing.T) {
 	fixture.Must(u.cli.Approve(t.Context(), "held", engine.DecideOptions{Terms: trustdb.Terms{Confined: true}}))(t)
 	u.update("held", dir, fixture.Script("held", "true", "[hook.permissions]", "unconfined = true"))
 	u.launch().ctrl(fyne.Key5)
-	u.sees("2 can run now: 1 sandboxed, 1 confined, 0 with no sandbox", "1\n\nSandboxed", "1\n\nConfined", "0\n\nNo sandbox")
+	u.sees("2 of 2 parts can run now: 1 sandboxed, 1 confined, 0 with no sandbox", "1\n\nSandboxed", "1\n\nConfined", "0\n\nNo sandbox")
 	u.sees("Modified\n\nConfined")
 	u.click("Confined")
 	u.sees("\nheld\n")

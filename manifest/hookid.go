@@ -63,14 +63,11 @@ func (f *foreign) nameHooks(found []foreignHook) []Hook {
 	return hooks
 }
 
-// fillerWords say nothing about a hook by themselves.
-var fillerWords = []string{"on", "hook", "hooks", "run", "cmd", "handler", "main", "index"}
-
 // joinWithEvent makes an id that names the event once, whether or not the subject has it too.
 func joinWithEvent(event hook.Event, subject string) string {
 	prefix := eventWords(event)
 	rest := withoutPhrase(strings.Split(subject, "-"), strings.ReplaceAll(prefix, "-", ""))
-	if !slices.ContainsFunc(rest, func(word string) bool { return word != "" && !slices.Contains(fillerWords, word) }) {
+	if slices.Equal(rest, []string{"on"}) {
 		return prefix
 	}
 	return strings.Trim(prefix+"-"+strings.Join(rest, "-"), "-")

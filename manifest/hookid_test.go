@@ -12,7 +12,6 @@ func TestAHookIDNamesItsEventOnceAndEndsInAWholeWord(t *testing.T) {
 		"pretooluse.py":                           "pre-tool-use",
 		"on_pre_tool_use.sh":                      "pre-tool-use",
 		"PreToolUse-lint.sh":                      "pre-tool-use-lint",
-		"run-hook.sh":                             "pre-tool-use",
 		"keep-secrets-out-of-the-conversation.sh": "pre-tool-use-keep-secrets-out-of-the",
 	} {
 		p := valid(t, claudePackage(hooksOn("PreToolUse", group("", "~/"+script))))
