@@ -54,8 +54,8 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.install(fixture.Script("loose", "true", fullRights))
 	u.approve("loose")
 	u.launch().ctrl(fyne.Key5)
-	u.sees("1 can run now: 0 sandboxed, 0 confined, 1 with no sandbox")
-	u.sees("3\n\nEverything", "1\n\nNo sandbox", "2\n\nNetwork", "1\n\nCan write", "2\n\nWaiting", "0\n\nBlocked")
+	u.sees("1 of 3 parts can run now: 0 sandboxed, 0 confined, 1 with no sandbox")
+	u.sees("3\n\nAll parts", "1\n\nNo sandbox", "1\n\nNetwork", "1\n\nCan write", "2\n\nNot running", "1\n\nPlugins to review")
 	u.sees("Sandboxed ×2")
 	u.sees("Timeline", "Approved loose:hook", "in tenter", "Installed boxed 1.0.0", "Policy in force", "None")
 	u.click("No sandbox")
@@ -66,11 +66,11 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 
 	fixture.Write(t, u.cli.Home(), fixture.Files{"policy.toml": "allow_native = false\n"})
 	u.notice()
-	u.sees("Blocked")
 	u.ctrl(fyne.Key5)
-	u.sees("0 can run now", "1\n\nBlocked", "Policy in force", "allow_native = false")
+	u.click("Not running")
+	u.sees("0 of 3 parts can run now", "3\n\nNot running", "Cannot run", "Policy in force", "allow_native = false")
 	u.ctrl(fyne.Key7)
-	u.sees("Fault", "loose", "is blocked", "allow_native")
+	u.sees("Fault", "loose", "cannot run", "allow_native")
 }
 
 func TestAnAlteredPackageIsFoundAndRestored(t *testing.T) {

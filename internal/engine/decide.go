@@ -166,7 +166,9 @@ func (e *Engine) prepareApproval(ctx context.Context, plugin *Plugin, selector t
 		r.Skipped, r.Ended = append(r.Skipped, r.Ended...), nil
 	}
 	if r.whole {
-		r.Following = following(plugin, func(c Capability) bool { return c.Rejected || c.Obstacle.Kind == obstacle.UpdateWaits })
+		// Where an update has other parts, it is their approval that moves its text.
+		isAllOfUpdate := func(c Capability) bool { return len(chosen) == 0 && c.Obstacle.Kind == obstacle.UpdateWaits }
+		r.Following = following(plugin, func(c Capability) bool { return c.Rejected || isAllOfUpdate(c) })
 	}
 	if err := r.checkApprovesAnything(plugin); err != nil {
 		return nil, err

@@ -125,6 +125,19 @@ func TestAFoundUpdateOfSkillsAloneWaitsAndCanBeRefused(t *testing.T) {
 	d.expect("Active | Reject plugin, Review refused update | one")
 }
 
+func TestAnUpdateThatAPolicyStopsCanOnlyBeRefused(t *testing.T) {
+	d := newDecider(t, "a")
+	d.press("Approve")
+	fixture.Write(t, d.engine.Home(), fixture.Files{"policy.toml": "allow_network = false\n"})
+	manifest := strings.Replace(fixture.Read(t, d.source+"/tenter.toml"), "[[skill]]", "permissions.network = true\n[[skill]]", 1)
+	fixture.Write(t, d.source, fixture.Files{"tenter.toml": manifest})
+	d.findUpdate("two")
+	d.expect("Update to review | Reject plugin, Refuse update | a one")
+	if _, err := d.engine.Approve(t.Context(), "p", engine.DecideOptions{}); err == nil {
+		t.Error("approving it reported success, though nothing of it can run")
+	}
+}
+
 func TestAButtonWritesNothingOnceItsPluginHasChanged(t *testing.T) {
 	d := newDecider(t)
 	d.findUpdate("two")
