@@ -26,12 +26,12 @@ func (a *app) inspect() *cobra.Command {
 			refusals, _ := e.Refusals(p.ID) // Doctor reports a fault in these.
 			return a.printRows(inspectionTable(p, refusals)...)
 		}
-		return a.printRows(a.inspectionRows(p)...)
+		return a.printRows(inspectionRows(p)...)
 	}, "inspect guard", "inspect guard --json")
 }
 
-func (a *app) inspectionRows(p *engine.Plugin) []row {
-	rows := append([]row{{p.ID, a.version(p.Package), fmt.Sprintf("enabled=%t active=%t trust=%s valid=%t %s cache=%s",
+func inspectionRows(p *engine.Plugin) []row {
+	rows := append([]row{{p.ID, p.Definition.Version, fmt.Sprintf("enabled=%t active=%t trust=%s valid=%t %s cache=%s",
 		p.Enabled, p.Active(), trustOf(p), isSound(p), counts(p.Definition), p.Dir)}}, warningRows(p)...)
 	rows = append(rows, inUseRows(p)...)
 	for _, c := range reviewable(p) {

@@ -13,12 +13,13 @@ import (
 
 var toneStyles = map[review.Tone]style{review.Caution: yellow, review.Danger: red}
 
-func (a *app) printHeading(heading review.Heading) {
-	a.line(bold, "%s", strings.TrimSpace(heading.Name+" "+heading.Version))
-	a.paragraph("", "", heading.Description)
-	a.paragraph(dim, "", heading.Author)
-	a.paragraph(dim, "", heading.Source)
-	a.line("", "")
+func (s *reviewSession) printHeading(heading review.Heading) {
+	_, state := review.StateOf(s.plugin, 0)
+	s.line(bold, "%s: %s", strings.TrimSpace(heading.Name+" "+heading.Version), state)
+	s.paragraph("", "", heading.Description)
+	s.paragraph(dim, "", heading.Author)
+	s.paragraph(dim, "", heading.Source)
+	s.line("", "")
 }
 
 // printBody prints what a decision rests on. With details, it leaves nothing one step down.

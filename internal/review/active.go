@@ -1,6 +1,7 @@
 package review
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/internal/engine"
@@ -29,12 +30,14 @@ func activeOf(plugin *engine.Plugin) (active Active) {
 		sentences = append(sentences, CountKinds(on)+agreeing(len(on), " is", " are")+" already active in your connected agents, "+
 			"since text for the model needs no approval. Rejecting the plugin switches "+agreeing(len(on), "it", "them")+" off.")
 	}
-	switch {
-	case len(off) == 0:
-	case len(on) > 0 || plugin.Active() && UpdateWaits(plugin):
-		sentences = append(sentences, "The update adds "+CountKinds(off)+".")
-	default:
-		sentences = append(sentences, CountKinds(off)+agreeing(len(off), " is", " are")+" switched off.")
+	isComing := func(c engine.Capability) bool {
+		return plugin.Active() && UpdateWaits(plugin) && !plugin.Rejected && !c.Rejected
+	}
+	if coming := where(off, isComing); len(coming) > 0 {
+		sentences = append(sentences, "The update adds "+CountKinds(coming)+".")
+	}
+	if stopped := slices.DeleteFunc(off, isComing); len(stopped) > 0 {
+		sentences = append(sentences, CountKinds(stopped)+agreeing(len(stopped), " is", " are")+" switched off.")
 	}
 	active.Words = strings.Join(sentences, " ")
 	return active

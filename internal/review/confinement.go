@@ -71,11 +71,12 @@ func (s Sheet) InShort() string {
 	if len(confined) == 0 {
 		return ""
 	}
-	subject := agreeing(len(confined), "Its hook is", "Its hooks are")
+	subject := "Its " + agreeing(len(confined), "hook", "hooks")
 	if len(confined) < len(s) {
-		subject = capitalised(confined.Names()) + agreeing(len(confined), " is", " are")
+		subject = capitalised(confined.Names())
 	}
-	return subject + " confined to reading this project, except secret files such as .env. Anything more needs your permission."
+	return subject + agreeing(len(confined), " is confined: it", " are confined: they") +
+		" can read this project, except secret files such as .env. Anything more needs your permission."
 }
 
 // Limits says, each thing once, what holds for the hooks whatever their switches.

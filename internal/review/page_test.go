@@ -97,6 +97,24 @@ func TestOneSentenceSaysTheMostThatAPluginCanDo(t *testing.T) {
 	}
 }
 
+func TestAModuleIsSummedUpByWhatItDeclares(t *testing.T) {
+	const module = "id = \"h\"\nevent = \"PreToolUse\"\nmodule = \"m.wasm\"\npermissions = { http = [\"https://api.example\"] }"
+	page := pageOf(t, prepared(t, fixture.Files{"tenter.toml": fixture.Manifest("p", module), "m.wasm": fixture.WasmProbe(t)}))
+	const want = "At most it can watch what the agent does, block the agent's actions, give the model instructions and " +
+		"send what it sees to https://api.example; by itself it cannot change your files."
+	if page.Most.Words != want || page.Most.Level != reach.InModule || !strings.Contains(fmt.Sprint(page.Grants), "https://api.example") {
+		t.Errorf("a module with one address is summed up as %+v, with the permissions %v; want %q", page.Most, page.Grants, want)
+	}
+}
+
+func TestASkillThatAnUpdateAddsIsNotSaidToBeActive(t *testing.T) {
+	plugin := updated(t, withLibrary("Stop||main.sh"), fixture.Files{"skills/new/SKILL.md": "Text"})
+	got := pageOf(t, plugin).Active.Words
+	if !strings.HasPrefix(got, "1 skill is already active") || !strings.HasSuffix(got, "The update adds 1 skill.") {
+		t.Errorf("with one skill in use and another in a waiting update, the page says %q", got)
+	}
+}
+
 func TestThePageFollowsThePermissionsThatTheUserHasTicked(t *testing.T) {
 	plugin := prepared(t, fixture.Script("p", "curl https://example.com"))
 	hook := plugin.Capabilities[0]

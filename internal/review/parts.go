@@ -88,7 +88,7 @@ func lineKey(d Detail) string {
 	case c.Hook != nil:
 		key = append(key, d.Summary.Runs, c.Hook.Shell)
 		key = append(key, each(d.Summary.Grants, func(grant Grant) string { return grant.Words })...)
-	case c.MCPServer != nil, c.Kind == manifest.KindAgentHook:
+	case c.MCPServer != nil && c.MCPServer.URL != "", c.Kind == manifest.KindAgentHook:
 		key = append(key, c.ID)
 	}
 	return strings.Join(key, "\n")
