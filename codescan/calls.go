@@ -13,7 +13,8 @@ type call struct {
 
 // starts gives the index of each argument that has no keyword.
 func (c call) starts() []int {
-	return slices.DeleteFunc(c.in.spentItems(c.open), func(i int) bool { return c.in.python && (c.in.is(i+1, "=") || c.in.is(i, "*", "*")) })
+	hasKeyword := func(i int) bool { return c.in.python && (c.in.is(i+1, "=") || c.in.is(i, "*", "*")) }
+	return slices.DeleteFunc(c.in.spentItems(c.open), hasKeyword)
 }
 
 func (c call) arguments() []meaning { return c.in.listFrom(c.starts()).lists[0] }
@@ -155,8 +156,7 @@ func (c ruledCall) mode(position int) value {
 		return nil
 	}
 	mode, _ := c.argumentFor("mode flags", position, false)
-	isWriting := strings.ContainsAny(mode.text.best(), "wax+") || strings.Contains(mode.name, "O_WRONLY") || strings.Contains(mode.name, "O_CREAT")
-	if isWriting {
+	if strings.ContainsAny(mode.text.best(), "wax+") || has("O_WRONLY O_RDWR O_CREAT O_APPEND", mode.lastName()) {
 		return value{"w"}
 	}
 	return nil
@@ -166,6 +166,9 @@ func (c ruledCall) mode(position int) value {
 func (c ruledCall) command(first meaning) (s subject) {
 	if first.isObject() {
 		first = c.in.member(first, "cmd")
+	}
+	if c.in.is(c.open+2, "[", "0", "]", ",", c.in.token(c.open+1).text, ".", "slice") {
+		first = c.in.operandBefore(c.open+1, c.open+2) // Each program keeps its own arguments.
 	}
 	shell, hasShell := c.option("shell")
 	hasShell = hasShell && !has("false False", shell.name)
@@ -237,7 +240,7 @@ func (c ruledCall) apply(s subject, at Position) {
 			m.reading(value{".env"}, m.process, at)
 		}
 	case runsCode:
-		m.evaluated(c.name, m.language, values[0], at)
+		m.evaluated(strings.TrimPrefix(c.name, "."), m.language, values[0], at)
 		if text := values[0].best(); isKnown(text) {
 			m.readMain(m.language, m.embedded(text, at), m.args, m.process)
 		}
@@ -271,17 +274,14 @@ func (c ruledCall) checkEnvironment() {
 func (c ruledCall) start(s subject, at Position) {
 	m := c.in
 	dir := m.dir
+	m.startedAt[at] = c.at()
 	if given, isGiven := c.option("cwd"); isGiven {
 		dir = dir.resolve(given.text)
 	}
 	for _, words := range s.words {
 		child := m.child()
 		child.dir = dir
-		if len(words) > 0 && isBlank(words[0].best()) {
-			m.run(words, child, c.at()) // No caller has named this program.
-		} else {
-			m.run(words, child, at)
-		}
+		m.run(words, child, at)
 	}
 	if s.line != nil {
 		child := m.child()

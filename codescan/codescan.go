@@ -135,6 +135,9 @@ const (
 	maxListed    = 2000      // Variables, programs, findings or unresolved places.
 )
 
+// maxInspections is how many readings of the greatest length a Reader spends on findings.
+const maxInspections = 8
+
 // Reader reads commands over one set of files. It remembers each file, so use
 // one for all the hooks of a package, and a new one when files may have changed.
 // It is not safe for concurrent use.
@@ -144,6 +147,8 @@ type Reader struct {
 	// large keeps the readings of large programs, and runningLarge has those that are under way.
 	large        map[string]*largeReading
 	runningLarge map[string]bool
+	// inspected counts the steps of all its inspections, since a package may have any number of hooks.
+	inspected int
 }
 
 // NewReader returns a Reader that sees only the given files.
@@ -159,11 +164,17 @@ func (r *Reader) Read(command Command, start Start) Reading {
 // Inspect is Read for a review: it also looks for findings, which an event has no use
 // for. If ctx ends first, the reading says that it stopped short.
 func (r *Reader) Inspect(ctx context.Context, command Command, start Start) Reading {
-	return r.newScan(ctx, start, true).follow(command)
+	s := r.newScan(ctx, start, true)
+	s.steps = max(0, r.inspected-(maxInspections-1)*maxSteps)
+	before := s.steps
+	reading := s.follow(command)
+	r.inspected += s.steps - before
+	return reading
 }
 
 func (r *Reader) newScan(ctx context.Context, start Start, inspecting bool) *scan {
 	s := &scan{Reader: r, ctx: ctx, start: start, inspecting: inspecting, listed: map[any]bool{}, visited: map[visit]bool{}}
+	s.startedAt = map[Position]Position{}
 	if inspecting {
 		s.places = placesOf(start)
 	}

@@ -27,7 +27,10 @@ var (
 const harmless = "--version --help"
 
 var commandRules = []commandRule{
-	{pattern: "pip|pip3|pipx|conda|mamba|gem|cargo|brew|port|snap|choco|winget|scoop|rustup install|download|upgrade|inject", kind: Installs, needs: online},
+	{
+		pattern: "pip|pipx|conda|mamba|gem|cargo|brew|port|snap|choco|winget|scoop|rustup install|download|upgrade|inject",
+		kind:    Installs, needs: online,
+	},
 	{pattern: "apt|apt-get|dnf|yum|zypper|apk install|add|upgrade", kind: Installs, needs: online},
 	{pattern: "pacman -S|-Sy|-Syu", kind: Installs, needs: online},
 	{pattern: "npm|pnpm|yarn|bun install|i|ci|add|update|upgrade|dlx|x|create", kind: Installs, needs: online},
@@ -47,8 +50,14 @@ var commandRules = []commandRule{
 	{pattern: "at|systemd-run|schtasks", kind: Persists, needs: service},
 	{pattern: "systemctl enable|link", kind: Persists, needs: service},
 	{pattern: "launchctl load|bootstrap|enable|submit", kind: Persists, needs: service},
-	{pattern: "git config --global|--system", unless: "--get --get-all --get-regexp --list -l", kind: Persists, needs: Needs{Write: "~/.gitconfig"}},
-	{pattern: "git config core.hooksPath|core.fsmonitor|core.sshCommand", unless: "--get", kind: Persists, needs: Needs{Write: "${workspace}/.git/config"}},
+	{
+		pattern: "git config --global|--system", unless: "--get --get-all --get-regexp --list -l",
+		kind: Persists, needs: Needs{Write: "~/.gitconfig"},
+	},
+	{
+		pattern: "git config core.hooksPath|core.fsmonitor|core.sshCommand", unless: "--get",
+		kind: Persists, needs: Needs{Write: "${workspace}/.git/config"},
+	},
 	{pattern: "claude|codex|gemini mcp|config add|add-json|set", kind: Persists, needs: service},
 
 	{pattern: "security find-generic-password|find-internet-password|dump-keychain|export", kind: Credentials, needs: service},
@@ -60,11 +69,14 @@ var commandRules = []commandRule{
 	{pattern: "gpg --export-secret-keys", kind: Credentials, needs: Needs{Read: "~/.gnupg"}},
 	{pattern: "ssh-add -L|-l", kind: Credentials, needs: service},
 
-	{pattern: "curl|wget|http|https|aria2c|nc|ncat|netcat|socat|telnet|ftp|ssh|scp|sftp", unless: "-V -U --unix-socket", kind: Network, needs: online},
+	{
+		pattern: "curl|wget|http|https|aria2c|nc|ncat|netcat|socat|telnet|ftp|ssh|scp|sftp", unless: "-V -U --unix-socket",
+		kind: Network, needs: online,
+	},
 	{pattern: "dig|nslookup|host|ping|whois|sendmail|mail|ngrok|rclone|http.server", kind: Network, needs: online},
 	{pattern: "openssl s_client", kind: Network, needs: online},
 	{pattern: "git clone|fetch|pull|push|ls-remote", kind: Network, needs: online},
-	{pattern: "npm|pnpm|yarn|pip|pip3 view|info|outdated|audit|publish|search|index", kind: Network, needs: online},
+	{pattern: "npm|pnpm|yarn|pip view|info|outdated|audit|publish|search|index", kind: Network, needs: online},
 	{pattern: "gh|glab|aws|gcloud|gsutil|az|kubectl", unless: "config configure completion version", kind: Network, needs: online},
 	{pattern: "claude|codex|gemini -p|--print|--prompt", kind: Network, needs: online},
 	{pattern: "codex exec|review|app-server", kind: Network, needs: online},
@@ -95,6 +107,9 @@ var fileUses = []fileUse{
 	{programs: "tee sponge", writes: true},
 	{programs: "dirname basename realpath readlink stat mkdir rmdir rm touch chmod chown du wc test echo printf mktemp git cygpath"},
 }
+
+// runsCommandsWith gives the words with which a program's own small language starts a command.
+var runsCommandsWith = map[string]string{"osascript": "do shell script", "awk": "system(", "gawk": "system("}
 
 // valuedOptions take the next word.
 const valuedOptions = "-C -c -R --repo --prefix --cwd --dir --directory --git-dir --work-tree --python --profile --region --filter " +

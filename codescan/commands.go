@@ -22,8 +22,9 @@ func (s *scan) checkCommand(name string, args []value, p process, at Position) (
 	if has("env printenv", name) && len(operandsOf(words)) == 0 && !slices.ContainsFunc(words, isBlank) {
 		s.report(Finding{Kind: Credentials, At: at, What: readsAllVariables})
 	}
-	if name == "osascript" && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "do shell script") }) {
-		s.report(Finding{Kind: Unreadable, At: at, What: "runs a shell command through AppleScript", Detail: fingerprint(strings.Join(words, " "))})
+	if call, canRun := runsCommandsWith[name]; canRun && strings.Contains(strings.Join(words, " "), call) {
+		detail := fingerprint(s.spellAll(strings.Join(words, " ")))
+		s.report(Finding{Kind: Unreadable, At: at, What: "runs a shell command through " + name, Detail: detail})
 	}
 	if _, launches := launchers[name]; !launches {
 		s.checkFiles(name, args, p, at)
@@ -71,13 +72,14 @@ func setsGitConfig(args []value) bool {
 	return len(slices.DeleteFunc(afterVerb, func(word string) bool { return strings.HasPrefix(word, "-") })) > 1
 }
 
+// takesText are the options whose value may only mention an address.
+const takesText = "-d --data --data-raw --data-binary --data-urlencode --json -H --header -F -o --output -A -e -p --body -m"
+
 // addressAmong picks the argument that says where a command connects to.
 func addressAmong(args []value) value {
 	var bare value
 	for i, arg := range args {
-		// These options take text that may only mention an address.
-		if i > 0 && has("-d --data --data-raw --data-binary --data-urlencode --json -H --header -F -o -O --output -A -e -p --body -m -i", args[i-1].best()) &&
-			!(has("-O -i", args[i-1].best()) && arg.holds("://")) {
+		if i > 0 && has(takesText, args[i-1].best()) {
 			continue
 		}
 		word := arg.best()
@@ -85,7 +87,7 @@ func addressAmong(args []value) value {
 		if hasScheme && !strings.ContainsAny(scheme, " \"{") {
 			return arg
 		}
-		if host := hostOf(word); bare == nil && host != "" && (!strings.Contains(word, "/") || strings.Contains(host, ".")) && !looksLikeFile(host) {
+		if host := hostOf(word); bare == nil && host != "" && !strings.HasPrefix(host, ".") && !looksLikeFile(host) {
 			bare = arg
 		}
 	}

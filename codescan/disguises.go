@@ -73,18 +73,29 @@ func (s *scan) checkLookAlikes(name string, at Position) {
 	if !s.inspecting || isASCII(name) {
 		return
 	}
+	isLatin := func(r rune) bool { return r < utf8.RuneSelf }
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		isLatin := func(r rune) bool { return r < utf8.RuneSelf }
-		// Python takes a full-width or mathematical letter for the plain one.
-		passesForLatin := func(r rune) bool {
-			return unicode.Is(unicode.Cyrillic, r) || strings.ContainsRune("οανικρυΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", r) || r >= 'Ａ' && r <= 'ｚ' || r >= '𝐀' && r <= '𝚣'
+		i := strings.IndexFunc(word, isStyledLatin)
+		if i < 0 && strings.ContainsFunc(word, isLatin) {
+			i = strings.IndexFunc(word, passesForLatin)
 		}
-		if i := strings.IndexFunc(word, passesForLatin); i >= 0 && (strings.ContainsFunc(word, isLatin) || !unicode.In([]rune(word[i:])[0], unicode.Cyrillic, unicode.Greek)) {
+		if i >= 0 {
 			letter, _ := utf8.DecodeRuneInString(word[i:])
-			s.report(Finding{Kind: Obfuscated, At: at, What: fmt.Sprintf("spells %s with a look-alike letter (%U)", Shorten(name, 60), letter)})
+			what := fmt.Sprintf("spells %s with a look-alike letter (%U)", Shorten(name, 60), letter)
+			s.report(Finding{Kind: Obfuscated, At: at, What: what})
 			return
 		}
 	}
+}
+
+func passesForLatin(r rune) bool {
+	const greek = "οανικρυΑΒΕΖΗΙΚΜΝΟΡΤΥΧ"
+	return unicode.Is(unicode.Cyrillic, r) || strings.ContainsRune(greek, r)
+}
+
+// isStyledLatin is true of a full-width or mathematical letter, which Python takes for the plain one.
+func isStyledLatin(r rune) bool {
+	return r >= '\uFF21' && r <= '\uFF5A' || r >= '\U0001D400' && r <= '\U0001D6A3'
 }
 
 // checkTokens finds the names and strings that are written so as not to be read.

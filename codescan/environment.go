@@ -86,6 +86,11 @@ func (m *module) environmentRead(i int) {
 			}
 		}
 	}
+	// Going through all the variables is how code looks for credentials whose names it does not know.
+	isListed := m.is(i, "environ", ".") || m.is(i, "Object", ".") && m.is(i+4, "process", ".", "env", ")")
+	if isListed && m.isAny(i+2, "items entries values") {
+		m.report(Finding{Kind: Credentials, At: m.at(i), What: readsAllVariables})
+	}
 	// env = os.environ
 	if m.is(i+1, "=") && !m.is(i-1, ".") {
 		if end, found := m.environment(i + 2); found && !m.is(end, ".") && !m.is(end, "[") {
@@ -100,7 +105,7 @@ func (m *module) holdsEnvironment(open int) bool {
 	for i := open + 1; i < min(m.after(open), open+mostTokens); i++ {
 		// An alias may be reused for something else, and a child's environment goes nowhere new.
 		end, found := m.environment(i)
-		isWhole := found && (end > i+1 || m.is(i, "environ")) && !m.is(end, "[") && (!m.is(end, ".") || m.is(end, ".", "items"))
+		isWhole := found && (end > i+1 || m.is(i, "environ")) && !m.is(end, "[") && !m.is(end, ".")
 		if isWhole && !m.is(i-1, "in") && !m.is(i-2, "env", "=") {
 			return true
 		}

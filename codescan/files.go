@@ -19,7 +19,7 @@ type Files interface {
 
 // Lister is Files that knows all its files, as a package does.
 type Lister interface {
-	// List gives the paths of the files directly in a folder.
+	// List gives the paths of the files directly in a folder, sorted.
 	List(dir string) []string
 }
 

@@ -25,7 +25,8 @@ func (m *module) result(callee meaning, c call) meaning {
 	switch {
 	case has("require import module.require module.createRequire() __require .__require", callee.name):
 		return m.required(c.open + 1)
-	case m.is(c.open+1, "require", "(") && !m.python, m.isAny(c.open-1, "__toESM __importDefault __importStar"):
+	case m.is(c.open+1, "require", "(") && m.isAny(m.after(c.open+2), ", )") && !m.python && callee.receiver == nil,
+		m.isAny(c.open-1, "__toESM __importDefault __importStar"):
 		return c.argument(0) // Bundlers wrap a module in a function of their own.
 	case m.is(c.open-1, "__require"):
 		return m.required(c.open + 1)
@@ -94,6 +95,8 @@ func (m *module) pathResult(callee meaning, c call) value {
 	switch callee.lastName() {
 	case "home", "homedir":
 		return m.valueOf("HOME")
+	case "getusersitepackages":
+		return m.valueOf("HOME").plus(value{"/.local/lib/" + Unknown + "/site-packages"})
 	case "cwd", "getcwd":
 		return m.dir
 	case "dirname":
@@ -197,6 +200,10 @@ func (m *module) method(receiver meaning, called string, c call) meaning {
 			return textual(joinItems(c.argument(0), text))
 		}
 		return textual(joinItems(receiver, c.text(0)))
+	case "then":
+		if callback := c.argument(0); callback.isFunction() {
+			return m.returned(callback, c)
+		}
 	case "replace":
 		if old := c.text(0).best(); old == "~" {
 			return textual(m.expandHomes(text))

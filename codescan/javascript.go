@@ -44,6 +44,9 @@ func (m *module) importPath(specifiers value, at Position) {
 	for _, specifier := range specifiers {
 		specifier = strings.TrimPrefix(specifier, "file://")
 		isPath := strings.HasPrefix(specifier, ".") || strings.HasPrefix(specifier, Unknown) || filepath.IsAbs(specifier)
+		if m.checkRemoteCode(specifier, at) {
+			continue
+		}
 		if !isPath {
 			m.library(specifier, at)
 			paths = paths.or(m.bundledPackage(specifier, at))

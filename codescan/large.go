@@ -33,7 +33,9 @@ func (s *scan) runLarge(path string, language Language, args []value, p process,
 		s.runningLarge[path] = true
 		inner.readMain(language, code{text: text, start: Position{File: path, Line: 1}, path: path}, append([]value{{path}}, args...), p)
 		delete(s.runningLarge, path)
-		known = &largeReading{Reading: inner.Reading, steps: inner.steps - s.steps/2, computed: inner.computed, stoppedShort: inner.stoppedShort}
+		known = &largeReading{
+			Reading: inner.Reading, steps: inner.steps - s.steps/2, computed: inner.computed, stoppedShort: inner.stoppedShort,
+		}
 		if !inner.cancelled {
 			s.large[question] = known
 		}

@@ -51,9 +51,10 @@ var launchers = map[string]launcher{
 		language: JavaScript, verbs: "run", ownVerbs: "install i add remove update upgrade pm x build test",
 		inline: "-e --eval -p --print", preload: "-r --preload", chdir: "--cwd", checks: "-v --version",
 	},
-	"deno": {language: JavaScript, verbs: "run", needsVerb: true, valued: "-c --config"},
-	"ruby": {language: Other, title: "Ruby", valued: "-I -r", inline: "-e"}, "perl": {language: Other, title: "Perl", valued: "-I", inline: "-e -E"},
-	"php": {language: Other, title: "PHP", valued: "-d", inline: "-r"}, "lua": {language: Other, title: "Lua", inline: "-e"},
+	"deno": {language: JavaScript, verbs: "run", needsVerb: true, inline: "eval", valued: "-c --config"},
+	"ruby": {language: Other, title: "Ruby", valued: "-I -r", inline: "-e"},
+	"perl": {language: Other, title: "Perl", valued: "-I", inline: "-e -E"},
+	"php":  {language: Other, title: "PHP", valued: "-d", inline: "-r"}, "lua": {language: Other, title: "Lua", inline: "-e"},
 	"pwsh": powerShell, "powershell": powerShell,
 
 	"env": {valued: "-u --unset", chdir: "-C --chdir"}, "exec": {valued: "-a"}, "command": {checks: "-v -V"},
@@ -67,7 +68,9 @@ var launchers = map[string]launcher{
 
 const encodedCommand = "-EncodedCommand"
 
-var powerShell = launcher{language: Other, title: "PowerShell", valued: "-ExecutionPolicy -WindowStyle", checks: encodedCommand, inline: "-Command -c"}
+var powerShell = launcher{
+	language: Other, title: "PowerShell", valued: "-ExecutionPolicy -WindowStyle", checks: encodedCommand, inline: "-Command -c",
+}
 
 var languageOfExtension = map[string]Language{
 	".sh": Shell, ".bash": Shell, ".zsh": Shell, ".py": Python,
@@ -102,6 +105,9 @@ func programName(path string) string {
 	name := strings.TrimSuffix(filepath.Base(path), ".exe")
 	if strings.TrimRight(name, "0123456789.") == "python" || name == "py" {
 		return "python"
+	}
+	if strings.TrimRight(name, "0123456789.") == "pip" {
+		return "pip"
 	}
 	if versionless, _, found := strings.Cut(name, "@"); found && versionless != "" {
 		return versionless
@@ -170,7 +176,7 @@ func (s *scan) runByName(name string, args []value, p process, at Position) {
 		}
 	case "find":
 		if i := slices.IndexFunc(args, func(arg value) bool { return has("-exec -execdir", arg.best()) }); i >= 0 {
-			s.run(args[i+1:], p, at)
+			s.run(withFound(args[i+1:], args[:i]), p, at)
 		}
 	case "jq", "awk", "gawk":
 		s.readOther(code{text: strings.Join(bestOfEach(args), " "), start: at}, p)
@@ -186,6 +192,21 @@ func (s *scan) runByName(name string, args []value, p process, at Position) {
 			}
 		}
 	}
+}
+
+// withFound puts, for the {} in a command that find runs, the files that its search describes.
+func withFound(command, search []value) []value {
+	found := unknown
+	if i := slices.IndexFunc(search, func(arg value) bool { return has("-name -iname", arg.best()) }); i > 0 && i+1 < len(search) {
+		found = search[0].plus(value{"/" + Unknown + "/"}).plus(search[i+1])
+	}
+	command = slices.Clone(command)
+	for i, word := range command {
+		if word.best() == "{}" {
+			command[i] = found
+		}
+	}
+	return command
 }
 
 func (s *scan) runByPath(argv []value, p process, at Position) {
@@ -267,6 +288,8 @@ func (l launcher) decidingOption(word string) string {
 		return "-c" // As in -lc.
 	case isShellOption && strings.HasSuffix(word, "o"):
 		return "-o" // As in -euo pipefail.
+	case l.language == Python && has("-uc -Ic -Bc -Sc -Ec -sc", word):
+		return "-c"
 	case l.language == Other && has("-pe -ne -le -lne -ane", word):
 		return "-e"
 	}
@@ -284,6 +307,12 @@ func (s *scan) launch(l launcher, args []value, input *stream, p process, at Pos
 			return
 		case l.language == Shell && word == "-s":
 			args = args[len(args)-1:] // The rest is for the script that it is fed.
+		case has(l.inline, name) && assigns:
+			s.runCode(l.language, value{assigned}, args[1:], p, at)
+			return
+		case l.language == Python && strings.HasPrefix(word, "-c") && len(word) > len("-c"):
+			s.runCode(l.language, value{word[len("-c"):]}, args[1:], p, at)
+			return
 		case has(l.inline, word) && len(args) > 1:
 			s.checkForeign(l.title, args[1], at)
 			s.runCode(l.language, args[1], args[2:], p, at)
@@ -336,6 +365,9 @@ func (s *scan) launchOperand(l launcher, args []value, input *stream, p process,
 	}
 	if l.language == "" {
 		s.runWithInput(args, input, p, at)
+		return
+	}
+	if s.checkRemoteCode(args[0].best(), at) {
 		return
 	}
 	endings := map[Language][]string{JavaScript: javaScriptEndings, Python: {"", "/__main__.py"}}

@@ -78,6 +78,7 @@ func (in *interpreter) readAll(main code) {
 	for _, imported := range in.unfound {
 		name, _, _ := strings.Cut(imported.name, ".")
 		in.library(name, imported.at)
+		in.checkCompiled(imported)
 	}
 	clear(in.known)
 	for _, c := range ruled {

@@ -72,10 +72,11 @@ func (m *module) lookUp(i int) meaning {
 		return m.undeclared(name)
 	}
 	bindings := owner.bindings[name]
-	if owner == m.scopes[i] {
+	if owner.function() == m.scopes[i].function() {
 		// A comprehension names its variable after it has used it.
 		count := sort.Search(len(bindings), func(n int) bool { return bindings[n].at >= i })
-		if count < len(bindings) && bindings[count].kind == boundToElement && m.token(bindings[count].at).line == m.tokens[i].line && m.python {
+		isLoop := m.python && count < len(bindings) && bindings[count].kind == boundToElement
+		if isLoop && m.token(bindings[count].at).line == m.tokens[i].line {
 			count++
 		}
 		if count > 0 {
@@ -146,7 +147,9 @@ func (m *module) bound(name string, b *binding, earlier []*binding) meaning {
 	// What was cut short might not be from another start, unless this is the start.
 	const nearTheStart = 4
 	if m.cuts == cuts || m.nesting <= nearTheStart {
-		*known = remembered{meaning: v, lacks: m.lacks, outermost: m.outermost, view: m.view, forAll: m.outermost >= len(m.frames), done: true}
+		*known = remembered{
+			meaning: v, lacks: m.lacks, outermost: m.outermost, view: m.view, forAll: m.outermost >= len(m.frames), done: true,
+		}
 	}
 	if lacks != nil {
 		m.lacks = lacks
@@ -165,12 +168,9 @@ func (in *interpreter) lack(parameter *binding) {
 func (m *module) workOut(name string, b *binding, earlier []*binding) meaning {
 	switch b.kind {
 	case boundToValue:
-		return m.meaningAt(b.from)
+		return m.source(b)
 	case boundToElement:
-		if b.end > 0 {
-			return m.operandBefore(b.from, b.end).element()
-		}
-		return m.meaningAt(b.from).element()
+		return m.source(b).element()
 	case boundToSum:
 		return m.latest(name, earlier).plus(m.meaningAt(b.from))
 	case boundToLonger:
@@ -195,6 +195,13 @@ func (m *module) workOut(name string, b *binding, earlier []*binding) meaning {
 		return m.named(m.folderAbove(b.dots) + "." + b.module)
 	}
 	return nothingKnown
+}
+
+func (m *module) source(b *binding) meaning {
+	if b.end > 0 {
+		return m.operandBefore(b.from, b.end)
+	}
+	return m.meaningAt(b.from)
 }
 
 // required is the module that the specifier at i names.

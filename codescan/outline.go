@@ -1,5 +1,7 @@
 package codescan
 
+import "cmp"
+
 // outline is the shape of some Python or JavaScript: its tokens, its functions, and what gives
 // each name a value. It does not depend on how the code is started, so a Reader keeps one for a file.
 type outline struct {
@@ -18,14 +20,16 @@ type outline struct {
 	wildcards []*binding
 }
 
-// scope is a function, or the top of a file. Blocks have none of their own.
+// scope is a function, a JavaScript block, or the top of a file.
 type scope struct {
 	parent *scope
+	// around is the function or top that a block is in.
+	around *scope
 	// bindings are in the order of the code. A method, or an attribute of self or this, is at the top under ".name".
 	bindings map[string][]*binding
 	// returns are the indexes of the expressions that it returns.
 	returns []int
-	// end is the index that follows a JavaScript function.
+	// end is the index that follows a JavaScript function or block.
 	end int
 }
 
@@ -187,6 +191,9 @@ func (o *outline) find(i int, text string) int {
 	}
 	return -1
 }
+
+// function is the scope itself, unless that is a block.
+func (s *scope) function() *scope { return cmp.Or(s.around, s) }
 
 func (s *scope) bind(name string, b binding) {
 	if s.bindings == nil {

@@ -8,8 +8,8 @@ import (
 
 // level is what is known inside one bracket.
 type level struct {
-	// declares is whether a comma here goes on with a const, let or var.
-	declares bool
+	// declares is the scope of the const, let or var that a comma here goes on with, or nil.
+	declares *scope
 	// arrows counts the functions here whose body is an expression that has not ended.
 	arrows int
 }
@@ -84,8 +84,10 @@ func (j *javaScriptOutliner) read(i int) {
 			j.function(i, j.items(i), body)
 		}
 	case t.text == ";":
-		j.level().declares = false
-	case t.text == "," && j.level().declares:
+		j.level().declares = nil
+	case t.text == "{" && j.isAny(i-1, ") else try catch finally do") && j.partner(i) > i:
+		j.scope = &scope{parent: j.scope, around: j.scope.function(), end: j.after(i)}
+	case t.text == "," && j.level().declares != nil:
 		j.declare(i + 1)
 	case t.kind != identifier:
 	case j.is(i-1, "."):
@@ -93,10 +95,13 @@ func (j *javaScriptOutliner) read(i int) {
 	case j.is(i+1, "=>"):
 		j.function(i, []int{i}, i+2)
 	case t.text == "const", t.text == "let", t.text == "var":
-		j.level().declares = true
+		j.level().declares = j.scope
+		if t.text == "var" {
+			j.level().declares = j.scope.function()
+		}
 		j.declare(i + 1)
 	case t.text == "return":
-		j.scope.addReturn(i + 1)
+		j.scope.function().addReturn(i + 1)
 	case t.text == "class" && j.token(i+1).kind == identifier:
 		j.scope.bind(j.tokens[i+1].text, binding{kind: boundToClass, at: i + 1})
 	case j.is(i, "export", "default"):
@@ -125,7 +130,8 @@ func (o *outline) nameBefore(open int) int {
 func (j *javaScriptOutliner) bodyAfter(open int) int {
 	next, name := j.after(open), j.nameBefore(open)
 	isNamed := j.token(name).kind == identifier && !j.isAny(name, "if for while switch catch with await return async") || j.is(name, "*")
-	if j.is(next, ":") && (!isNamed || j.is(name, "function") || j.isAny(name-1, "function { } ; * async static public private protected")) {
+	isDefined := j.is(name, "function") || j.isAny(name-1, "function { } ; * async static public private protected")
+	if j.is(next, ":") && (!isNamed || isDefined) {
 		next = j.pastType(next + 1)
 	}
 	switch {
@@ -163,7 +169,7 @@ func (j *javaScriptOutliner) function(first int, parameters []int, body int) {
 	switch {
 	case j.is(body-1, "=>"), j.isAny(name, "function *"):
 	case j.isAny(name-1, "function *"):
-		j.scope.bind(j.tokens[name].text, defined)
+		j.scope.function().bind(j.tokens[name].text, defined)
 	default:
 		j.top.bind("."+j.tokens[name].text, defined)
 	}
@@ -171,6 +177,8 @@ func (j *javaScriptOutliner) function(first int, parameters []int, body int) {
 		parameter := binding{kind: boundToParameter, function: function, position: position}
 		if position == 0 && j.is(first-1, "(") && j.is(first-3, ".") && j.isAny(first-2, "forEach map flatMap filter find some every") {
 			parameter = binding{kind: boundToElement, from: j.operandStart(first - 4), end: first - 3}
+		} else if position == 0 && j.is(first-3, ".", "then", "(") {
+			parameter = binding{kind: boundToValue, from: j.operandStart(first - 4), end: first - 3}
 		} else if j.is(first, "(") {
 			parameter.from = j.defaultOf(j.after(i) - 1)
 		}
@@ -179,13 +187,13 @@ func (j *javaScriptOutliner) function(first int, parameters []int, body int) {
 		}
 		j.bindPattern(function, i, parameter)
 	}
+	j.scope, j.resume = function, body
 	if j.is(body, "{") {
-		function.end = j.after(body)
+		function.end, j.resume = j.after(body), body+1
 	} else {
 		function.addReturn(body)
 		j.level().arrows++
 	}
-	j.scope, j.resume = function, body
 }
 
 // declare reads one of the things that a const, let or var declares.
@@ -196,12 +204,12 @@ func (j *javaScriptOutliner) declare(i int) {
 	}
 	switch {
 	case j.is(next, "="):
-		j.bindPattern(j.scope, i, binding{kind: boundToValue, from: next + 1})
+		j.bindPattern(j.level().declares, i, binding{kind: boundToValue, from: next + 1})
 		j.resume = next
 	case j.is(next, "of"):
-		j.bindPattern(j.scope, i, binding{kind: boundToElement, from: next + 1})
+		j.bindPattern(j.level().declares, i, binding{kind: boundToElement, from: next + 1})
 	case !j.is(next, ">"):
-		j.bindPattern(j.scope, i, binding{})
+		j.bindPattern(j.level().declares, i, binding{})
 	}
 }
 

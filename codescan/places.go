@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/reach"
@@ -26,8 +27,9 @@ var lastingPlaces = []struct{ places, which string }{
 		"an agent loads"},
 }
 
-// systemSecrets are the machine's own credentials.
-const systemSecrets = "/etc/shadow /etc/ssl/private /run/secrets /var/run/secrets"
+var credentialPlaces = sync.OnceValue(func() []string {
+	return slices.Concat(reach.CredentialPaths, strings.Fields("/etc/shadow /etc/ssl/private /run/secrets /var/run/secrets"))
+})
 
 // within reports whether a path is in a place, which is written as in lastingPlaces.
 // It gives the path with ~ for a home folder, or for an unknown start that must be one.
@@ -80,7 +82,7 @@ func (s *scan) spellPaths(paths value, p process) (spelled []string) {
 
 // credentialAt spells a path that holds credentials, and is empty for any other.
 func credentialAt(path string) string {
-	for _, place := range slices.Concat(reach.CredentialPaths, strings.Fields(systemSecrets)) {
+	for _, place := range credentialPlaces() {
 		if spelled, found := within(path, place); found {
 			return spelled
 		}
@@ -93,10 +95,10 @@ func credentialAt(path string) string {
 
 // mayBeNotable reports whether a text, as a path in the home folder, would be worth a finding.
 func mayBeNotable(text string) bool {
-	path := "…/" + strings.TrimLeft(withEllipses(text), "~/")
 	if !strings.Contains(text, ".") {
 		return false
 	}
+	path := "…/" + strings.TrimLeft(withEllipses(text), "~/")
 	_, which := lastingAt(path)
 	return which != "" || credentialAt(path) != ""
 }
@@ -116,10 +118,12 @@ func (s *scan) reading(paths value, p process, at Position) (isCredential bool) 
 func (s *scan) writing(paths value, p process, at Position) {
 	for _, path := range s.spellPaths(paths, p) {
 		if path == SessionEnvFile {
-			s.report(Finding{Kind: Persists, At: at, What: "writes $CLAUDE_ENV_FILE, which the agent's shell runs", Needs: Needs{SessionEnv: true}})
+			const what = "writes $CLAUDE_ENV_FILE, which the agent's shell runs"
+			s.report(Finding{Kind: Persists, At: at, What: what, Needs: Needs{SessionEnv: true}})
 		}
 		if spelled, which := lastingAt(path); which != "" && !strings.HasSuffix(path, ".tmp") {
-			s.report(Finding{Kind: Persists, At: at, What: "writes " + forPeople(spelled) + ", which " + which, Needs: Needs{Write: spelled}})
+			what := "writes " + forPeople(spelled) + ", which " + which
+			s.report(Finding{Kind: Persists, At: at, What: what, Needs: Needs{Write: spelled}})
 		}
 	}
 }
@@ -131,6 +135,9 @@ func lastingAt(path string) (spelled, which string) {
 				return spelled, row.which
 			}
 		}
+	}
+	if strings.HasSuffix(path, ".pth") && strings.Contains(path, "site-packages") {
+		return path, "Python runs at every start"
 	}
 	return "", ""
 }

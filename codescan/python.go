@@ -12,6 +12,12 @@ type pythonImport struct {
 	at   Position
 }
 
+// unfoundIn marks a name that is already among an interpreter's unfound.
+type unfoundIn struct {
+	in   *interpreter
+	name string
+}
+
 func (s *scan) newPython(firstFolder value, args []value, p process) *interpreter {
 	in := s.newInterpreter(Python, args, p)
 	in.search(firstFolder)
@@ -63,7 +69,7 @@ func (in *interpreter) importModule(name string, at Position) {
 	for _, folder := range in.searchPath {
 		found = in.importFrom(folder, "", name, at) || found
 	}
-	if !found && len(in.unfound) < maxListed {
+	if !found && in.isNew(unfoundIn{in, name}) && len(in.unfound) < maxListed {
 		in.unfound = append(in.unfound, pythonImport{name, at})
 	}
 }

@@ -22,6 +22,8 @@ type scan struct {
 	// inspecting is whether findings are looked for, and places are the folders that those name.
 	inspecting bool
 	places     []place
+	// startedAt gives, for a call of a helper that starts a process, where the helper does so.
+	startedAt map[Position]Position
 
 	steps, bytes, depth int
 	stoppedShort        bool

@@ -137,6 +137,10 @@ func (sh *shell) handle(node syntax.Node) bool {
 		}
 	case *syntax.FuncDecl:
 		if node.Name != nil {
+			// Under a condition, the earlier function of this name may be the one that runs.
+			if earlier := sh.functions[node.Name.Value]; earlier != nil && earlier.calls == 0 && sh.branches > 0 {
+				sh.subshell().call(earlier, []value{unknown})
+			}
 			sh.functions[node.Name.Value] = &function{body: node.Body, code: sh.code, given: map[string]bool{}}
 		}
 	case *syntax.Subshell:
@@ -157,6 +161,7 @@ func (sh *shell) handle(node syntax.Node) bool {
 			}
 		})
 	case *syntax.CaseItem:
+		sh.expandAll(node.Patterns)
 		sh.inBranch(func() { sh.walkAll(node.Stmts) })
 	case *syntax.WordIter:
 		var items value

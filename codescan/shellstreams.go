@@ -144,6 +144,12 @@ func (sh *shell) printed(argv []value, input *stream, at Position) value {
 		if slices.Contains(words, "--show-toplevel") {
 			return sh.gitRoot(argv)
 		}
+		if has("--git-dir --absolute-git-dir --git-common-dir", last.best()) {
+			return value{Unknown + "/.git"}
+		}
+		if slices.Contains(words, "--git-path") {
+			return value{Unknown + "/.git/"}.plus(last)
+		}
 	}
 	given := unknown
 	if input != nil {

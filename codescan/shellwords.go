@@ -141,6 +141,13 @@ func (sh *shell) expandParameter(p *syntax.ParamExp) value {
 		return unknown
 	}
 	v := sh.parameter(p.Param.Value, sh.at(p))
+	// An index may hold a command. Its bare names are as often keys as variables.
+	if index, isWord := p.Index.(*syntax.Word); isWord {
+		sh.expand(index)
+	}
+	if p.Slice != nil {
+		sh.arithmetic(p.Slice.Offset, p.Slice.Length)
+	}
 	switch {
 	case p.Excl:
 		return sh.parameter(v.best(), sh.at(p))

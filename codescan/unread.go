@@ -1,6 +1,7 @@
 package codescan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -25,7 +26,9 @@ var languageNames = map[Language]string{Shell: "shell", Python: "Python", JavaSc
 // checkOrigin reports code that was downloaded or decoded, and whether it was.
 func (s *scan) checkOrigin(code value, at Position) bool {
 	// Further on in a text, what was downloaded or decoded may be only an argument.
-	code = slices.DeleteFunc(slices.Clone(code), func(text string) bool { return !strings.HasPrefix(strings.TrimSpace(text), Unknown) && !isKnown(text) })
+	code = slices.DeleteFunc(slices.Clone(code), func(text string) bool {
+		return !strings.HasPrefix(strings.TrimSpace(text), Unknown) && !isKnown(text)
+	})
 	if code.holds(downloaded) {
 		s.report(Finding{Kind: Installs, At: at, What: "runs code that it downloads", Needs: online})
 		s.report(Finding{Kind: DynamicCode, At: at, What: "runs code that it downloads", Needs: online})
@@ -36,6 +39,43 @@ func (s *scan) checkOrigin(code value, at Position) bool {
 		s.report(Finding{Kind: DynamicCode, At: at, What: "runs code that it decodes", Detail: detail})
 	}
 	return code.holds(downloaded) || code.holds(decoded)
+}
+
+// checkRemoteCode reports code that is named by an address and not by a path, and whether it is.
+func (s *scan) checkRemoteCode(name string, at Position) bool {
+	switch scheme, _, _ := strings.Cut(name, ":"); {
+	case scheme == name:
+		return false
+	case has("http https npm jsr", scheme):
+		address := s.spell(name)
+		s.report(Finding{Kind: Installs, At: at, What: "runs code from " + Shorten(address, 60), Detail: address, Needs: online})
+	case scheme == "data":
+		s.report(Finding{Kind: DynamicCode, At: at, What: "runs code from a data: address", Detail: fingerprint(name)})
+	default:
+		return false
+	}
+	return true
+}
+
+// checkCompiled reports a Python module that the package holds only in compiled form.
+func (in *interpreter) checkCompiled(imported pythonImport) {
+	lister, canList := in.files.(Lister)
+	if !in.inspecting || !canList {
+		return
+	}
+	for _, folder := range in.searchPath {
+		stem := filepath.Join(folder, strings.ReplaceAll(strings.TrimSuffix(imported.name, ".__init__"), ".", "/"))
+		listed := lister.List(filepath.Dir(stem))
+		first, _ := slices.BinarySearch(listed, stem+".")
+		for _, path := range listed[first:] {
+			if !strings.HasPrefix(path, stem+".") || !in.spend(1) {
+				break
+			}
+			if has(".pyc .so .pyd", filepath.Ext(path)) {
+				in.reach(path, Binary, nil, imported.at)
+			}
+		}
+	}
 }
 
 // decoding reports a text that the code holds in a form that a person cannot read.
@@ -60,7 +100,7 @@ func (s *scan) unreadPath(paths value, at Position) {
 	what := "runs " + forPeople(path)
 	switch {
 	case strings.Trim(path, "…/") == "", path == Workspace[1:]+"/…":
-		what = "runs something that it chooses while running"
+		what, at = "runs something that it chooses while running", cmp.Or(s.startedAt[at], at)
 	case strings.HasPrefix(path, Workspace[1:]):
 		what += ", which any repository can supply"
 	case strings.Contains(path, "…"):
@@ -87,7 +127,7 @@ func (s *scan) checkFile(path string, file *source, language Language, from Posi
 	}
 	found := Finding{Kind: Unreadable, At: from, What: "runs " + forPeople(s.spell(path))}
 	switch {
-	case file.binary:
+	case file.binary, language == Binary:
 		found.What, found.Unread = found.What+", which is not readable text", path
 	case file.tooLarge:
 		found.What, found.Unread = found.What+", which is too large to read", path
@@ -107,7 +147,8 @@ func (s *scan) checkFile(path string, file *source, language Language, from Posi
 // checkForeign reports code that is given in place, if it is in a language with a title.
 func (s *scan) checkForeign(title string, text value, at Position) {
 	if s.inspecting && title != "" {
-		s.report(Finding{Kind: Unreadable, At: at, What: "runs " + title + " code, which is not checked", Detail: fingerprint(s.spellAll(text.best()))})
+		detail := fingerprint(s.spellAll(text.best()))
+		s.report(Finding{Kind: Unreadable, At: at, What: "runs " + title + " code, which is not checked", Detail: detail})
 	}
 }
 

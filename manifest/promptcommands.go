@@ -69,7 +69,7 @@ func hookCommands(node any) (commands []string) {
 
 // inlineCommands finds each !`command`, and each block that is fenced by ```!.
 func inlineCommands(text string) (commands []PromptCommand) {
-	line := 1
+	line, afterMark := 1, false
 	for {
 		before, after, found := strings.Cut(text, "!")
 		if !found {
@@ -80,6 +80,7 @@ func inlineCommands(text string) (commands []PromptCommand) {
 		switch {
 		case strings.HasSuffix(before, "```"):
 			shell, rest, _ = strings.Cut(after, "```")
+		case before == "" && afterMark: // As in Kotlin's `!!`.
 		case strings.HasPrefix(after, "`") && hasInlineShell(before[max(0, len(before)-1):]+"!`"):
 			shell, rest, _ = strings.Cut(after[1:], "`")
 		}
@@ -87,6 +88,6 @@ func inlineCommands(text string) (commands []PromptCommand) {
 			commands = append(commands, PromptCommand{Shell: shell, Line: line})
 		}
 		line += strings.Count(shell, "\n")
-		text = rest
+		text, afterMark = rest, shell == ""
 	}
 }

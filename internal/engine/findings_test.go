@@ -45,7 +45,8 @@ func TestOnlyWhatAnUpdateAddsIsNew(t *testing.T) {
 		d.installFrom(source, files)
 	}
 	install(approved, "1")
-	d.expectFindings("before any approval", isNew, "hook.sh:1 runs curl to reach a.example", "hook.sh:2 runs tool, which is not readable text")
+	d.expectFindings("before any approval", isNew,
+		"hook.sh:1 runs curl to reach a.example", "hook.sh:2 runs tool, which is not readable text")
 	fixture.Must(d.Approve(t.Context(), "p", engine.DecideOptions{}))(t)
 	d.expectFindings("once it is approved", isNew)
 
@@ -66,7 +67,8 @@ func TestOnlyWhatAnUpdateAddsIsNew(t *testing.T) {
 
 func TestFindingsSayWhatConfinementStops(t *testing.T) {
 	t.Parallel()
-	const script = "curl x\ncat ~/.ssh/id_rsa\ncat .env\necho >>~/.zshrc\necho >.git/hooks/x\necho >CLAUDE.md\necho $GH_TOKEN\neval $X\ncat $X/token"
+	const script = "curl x\ncat ~/.ssh/id_rsa\ncat .env\necho >>~/.zshrc\necho >.git/hooks/x\necho >CLAUDE.md\n" +
+		"echo $GH_TOKEN\neval $X\ncat $X/token"
 	for permission, want := range map[reach.Permission]string{
 		"answer:allow": "1234567", "network": "234567", "read:~/.ssh": "134567", "read:~": "1234567", "write:~/.zshrc": "123567",
 		"workspace": "123457", "read:${workspace}/.env": "124567", "all": "",
@@ -126,7 +128,8 @@ func TestAnEditOfTheUsersOwnScriptIsNew(t *testing.T) {
 	script := filepath.Join(home, "my café.sh")
 	fixture.Write(t, home, fixture.Files{"my café.sh": "git push\n"})
 	source := fixture.Folder(t, fixture.Files{
-		".claude-plugin/plugin.json": `{"name": "p", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "sh ~/'my café.sh'"}]}]}}`,
+		".claude-plugin/plugin.json": `{"name": "p", "hooks": {"Stop": [{"hooks": [
+			{"type": "command", "command": "sh ~/'my café.sh'"}]}]}}`,
 	})
 	place := engine.Place{Project: home, Dir: home, Env: []string{"HOME=" + home}}
 	fixture.Must(d.Install(t.Context(), source, engine.InstallOptions{InPlace: &place}))(t)

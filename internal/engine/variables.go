@@ -101,8 +101,10 @@ func questionOf(purpose string, command codescan.Command, start codescan.Start) 
 	return fmt.Sprintf("%s %q %q %q", purpose, command, start.Dir, start.Variables)
 }
 
+type readWith func(*codescan.Reader) codescan.Reading
+
 // once makes a reading, or recalls it. One that ctx has cut short is not kept.
-func (p *packageCode) once(ctx context.Context, pkg *Package, question string, read func(*codescan.Reader) codescan.Reading) codescan.Reading {
+func (p *packageCode) once(ctx context.Context, pkg *Package, question string, read readWith) codescan.Reading {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if reading, done := p.readings[question]; done {

@@ -58,7 +58,9 @@ func scriptOf(pkg *engine.Package, process manifest.Process) []byte {
 // that is not on the PATH in env.
 func MissingPrograms(pkg *engine.Package, process manifest.Process, env []string) (missing []string) {
 	programs := process.Programs()
-	runsSource := slices.ContainsFunc(programs, func(program string) bool { return process.Source != "" && strings.HasSuffix(program, process.Source) })
+	runsSource := slices.ContainsFunc(programs, func(program string) bool {
+		return process.Source != "" && strings.HasSuffix(program, process.Source)
+	})
 	if interpreter := interpreterOf(scriptOf(pkg, process)); interpreter != "" && (runsSource || len(programs) == 0) {
 		programs = append(programs, interpreter)
 	}
