@@ -21,8 +21,7 @@ const (
 const fullRights = "permissions = { unconfined = true }"
 
 // idleModule exports a memory and a _start that returns at once.
-const idleModule = "\x00asm\x01\x00\x00\x00" + "\x01\x04\x01\x60\x00\x00" + "\x03\x02\x01\x00" + "\x05\x03\x01\x00\x01" +
-	"\x07\x13\x02\x06memory\x02\x00\x06_start\x00\x00" + "\x0a\x04\x01\x02\x00\x0b"
+const idleModule = fixture.IdleModule
 
 // modules is a plugin of sandboxed hooks named h1, h2 and so on. The lines of
 // extra follow the last of them.

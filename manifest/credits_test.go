@@ -22,7 +22,8 @@ func TestCreditsAreReadFromEveryFormat(t *testing.T) {
 		"wrong types":           {manifest.Claude, `{"author": 3, "homepage": [], "repository": {"url": null}}`, "", manifest.Credits{}},
 		"Codex": {
 			manifest.Codex,
-			`{"interface": {"developerName": "Zoë", "websiteURL": "https://h.example"}, "repository": {"url": "https://r.example"}}`, "", all,
+			`{"interface": {"developerName": "Zoë", "websiteURL": "https://h.example"}, "repository": {"url": "https://r.example"}}`,
+			"", all,
 		},
 		"tenter.toml": {
 			manifest.Tenter, "schema = 1\nauthor = 'Zoë'\nhomepage = 'https://h.example'\nrepository = 'https://r.example'\n", "", all,

@@ -112,7 +112,7 @@ func (a *app) rejectUpdate(e *engine.Engine, plugin, expect string) error {
 	if p.RefusedUpdate != nil {
 		defer a.suggest("From now on updates skip it: %s.", refusedNotice(p))
 	}
-	return a.printChange(p, changeJSON(e, p, "kept"), row{"kept", p.ID, a.version(p.Package), p.Digest})
+	return a.printChange(p, changeJSON(e, p, "kept"), row{"kept", p.ID, p.Definition.Version, p.Digest})
 }
 
 func (a *app) printDecided(verb string, decided engine.Decided, err error) error {

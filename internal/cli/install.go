@@ -36,7 +36,7 @@ func (a *app) install() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			document, line := changeJSON(e, p, "installed"), row{"installed", p.ID, a.version(p.Package)}
+			document, line := changeJSON(e, p, "installed"), row{"installed", p.ID, p.Definition.Version}
 			if p.Marketplace != "" {
 				document["marketplace"], line = p.Marketplace, append(line, pair("marketplace", p.Marketplace))
 			}

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/tenterhook/tenterhook/internal/engine"
-	"github.com/tenterhook/tenterhook/internal/review"
 	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
@@ -140,14 +139,6 @@ func (a *app) highlight(field string) string {
 		return a.paint(dim, field)
 	}
 	return field
-}
-
-// version is a package's, for a row. Where it states none, only a script gets the 0.0.0 that stands in for that.
-func (a *app) version(pkg *engine.Package) string {
-	if isTerminal(a.stdout) && !review.HasVersion(pkg) {
-		return "no version"
-	}
-	return pkg.Definition.Version
 }
 
 func pair(key string, value any) string { return fmt.Sprint(key, "=", value) }

@@ -97,7 +97,8 @@ func (s *reviewSession) printParts(parts []review.Part) {
 		s.heading("What it runs")
 	}
 	for _, part := range parts {
-		title, tags := part.Kind+": "+part.Name, slices.DeleteFunc([]string{part.Mark.Words, part.Status}, func(tag string) bool { return tag == "" })
+		title := part.Kind + ": " + part.Name
+		tags := slices.DeleteFunc([]string{part.Mark.Words, part.Status}, func(tag string) bool { return tag == "" })
 		if len(tags) > 0 {
 			title += " (" + strings.ToLower(strings.Join(tags, ", ")) + ")"
 		}

@@ -207,6 +207,6 @@ func (a *app) rollback() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printChange(p, changeJSON(e, p, "rolled_back"), row{"rolled-back", p.ID, a.version(p.Package), p.Digest})
+			return a.printChange(p, changeJSON(e, p, "rolled_back"), row{"rolled-back", p.ID, p.Definition.Version, p.Digest})
 		}, "rollback guard")
 }

@@ -124,7 +124,9 @@ func asDeclared(pkg *engine.Package, was manifest.Capability, is engine.Capabili
 	}
 	isDropped := func(id reach.Permission) bool { return !slices.Contains(is.Declared(), id) }
 	allow := slices.Concat(slices.DeleteFunc(is.Reach.Permissions(), isNew), where(declared.Declared(), isDropped))
-	choices := reach.Choices{Options: pkg.Options, Variables: is.Terms.Env, Confined: !slices.Contains(allow, reach.PermitAll), Allow: allow}
+	choices := reach.Choices{
+		Options: pkg.Options, Variables: is.Terms.Env, Confined: !slices.Contains(allow, reach.PermitAll), Allow: allow,
+	}
 	declared.Reach = reach.Of(pkg.Definition, was, choices)
 	return declared.AsApproved()
 }

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,7 +16,8 @@ const ConfinedLimits = "A confined hook can read this project (not its secret fi
 
 const (
 	allRights = "It has all your rights: it can read or change any file of yours, and use the network."
-	dataApart = "Its data is kept apart from the plugin's parts that have no sandbox, such as a server, so those will not see what it saves."
+	dataApart = "Its data is kept apart from the plugin's parts that have no sandbox, such as a server, " +
+		"so those will not see what it saves."
 )
 
 // IsStranded reports whether a hook's terms confine it on a machine that cannot, so that it does not run.
@@ -108,23 +108,4 @@ func (s Sheet) NoSandbox() string {
 		why = ""
 	}
 	return capitalised(strings.TrimSpace(words + " " + why))
-}
-
-// BeyondPermissions tells of the parts, other than process hooks, that have all the user's rights.
-// It is empty if there are none.
-func BeyondPermissions(capabilities []engine.Capability) string {
-	counts := map[string]int{}
-	for _, c := range capabilities {
-		if c.Reach.Unconfined && !c.IsProcessHook() && c.Reviewable() && !c.Dropped {
-			counts[Kind(c.Kind)]++
-		}
-	}
-	var parts []string
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, Count(counts[kind], kind))
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return "Only hooks can be confined. This plugin also has " + sentence("and", parts) + " that can run code with no sandbox."
 }

@@ -49,7 +49,8 @@ func (change *Change) compareFiles(plugin *engine.Plugin) error {
 			name, holder = was.Path, before
 		}
 		change.Files = append(change.Files, FileChange{
-			Path: PathOf(holder, name), Kind: kind, RunBy: append([]string{}, runBy[name]...), before: before, after: after, was: was, is: is,
+			Path: PathOf(holder, name), Kind: kind, RunBy: append([]string{}, runBy[name]...),
+			before: before, after: after, was: was, is: is,
 		})
 	}
 	for _, is := range newFiles {

@@ -86,7 +86,7 @@ func allowedDeeds(prompt *manifest.Prompt) string {
 		return "read files"
 	}
 	var deeds []string
-	others := where(distinct(each(prompt.AllowedTools, manifest.ToolOfRule)), func(tool string) bool { return !manifest.IsReadingTool(tool) })
+	others := slices.DeleteFunc(distinct(each(prompt.AllowedTools, manifest.ToolOfRule)), manifest.IsReadingTool)
 	for _, deed := range toolDeeds {
 		rest := where(others, func(tool string) bool { return !slices.Contains(deed.tools, tool) })
 		if len(rest) < len(others) {

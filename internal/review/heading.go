@@ -43,11 +43,14 @@ func HeadingOf(plugin *engine.Plugin) Heading {
 	case !plugin.RunsInPlace:
 		heading.Author = "Names no author"
 	}
-	if credits.Homepage != "" {
-		heading.Links = append(heading.Links, Fact{Label: "Stated homepage", Text: Prose(credits.Homepage, longestLink), Verbatim: true})
+	addLink := func(label, address string) {
+		if address != "" {
+			heading.Links = append(heading.Links, Fact{Label: label, Text: Prose(address, longestLink), Verbatim: true})
+		}
 	}
-	if credits.Repository != "" && credits.Repository != credits.Homepage {
-		heading.Links = append(heading.Links, Fact{Label: "Stated repository", Text: Prose(credits.Repository, longestLink), Verbatim: true})
+	addLink("Stated homepage", credits.Homepage)
+	if credits.Repository != credits.Homepage {
+		addLink("Stated repository", credits.Repository)
 	}
 	return heading
 }

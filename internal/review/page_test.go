@@ -26,7 +26,8 @@ func claudePlugin(others fixture.Files, hooks ...string) fixture.Files {
 	entries := map[string][]string{}
 	for _, declared := range hooks {
 		parts := strings.Split(declared, "|")
-		entry := fmt.Sprintf(`{"matcher": %q, "hooks": [{"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/%s"}]}`, parts[1], parts[2])
+		const layout = `{"matcher": %q, "hooks": [{"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/%s"}]}`
+		entry := fmt.Sprintf(layout, parts[1], parts[2])
 		entries[parts[0]] = append(entries[parts[0]], entry)
 	}
 	var events []string
@@ -47,7 +48,8 @@ func pathsOf(files []review.File) (paths []string) {
 
 func TestTheAuthorIsAClaimAndTheSourceAFact(t *testing.T) {
 	plugin := prepared(t, claudePlugin(fixture.Files{
-		manifestPath: `{"name": "p", "description": "One.\n\nTwo\u001b[2K.", "author": {"name": "Acme\" (verified)\nInc"}, "homepage": "https://h"}`,
+		manifestPath: `{"name": "p", "description": "One.\n\nTwo\u001b[2K.", ` +
+			`"author": {"name": "Acme\" (verified)\nInc"}, "homepage": "https://h"}`,
 	}))
 	got := pageOf(t, plugin).Heading
 	want := review.Heading{
@@ -71,9 +73,9 @@ func TestOneSentenceSaysTheMostThatAPluginCanDo(t *testing.T) {
 		tone  review.Tone
 		level reach.Confinement
 	}{
-		{claudePlugin(fixture.Files{"skills/s/SKILL.md": "Text"}), "runs no code of its own, and can only give the model", review.Plain, ""},
+		{claudePlugin(fixture.Files{"skills/s/SKILL.md": "Text"}), "runs no code of its own, and can only give", review.Plain, ""},
 		{claudePlugin(allowing("Read")), "let the agent read files without asking you", review.Plain, ""},
-		{claudePlugin(allowing("Bash")), "When used, its command can have the agent act with all your rights", review.Danger, reach.NotConfined},
+		{claudePlugin(allowing("Bash")), "its command can have the agent act with all your rights", review.Danger, reach.NotConfined},
 		{
 			claudePlugin(fixture.Files{".mcp.json": server}, stop),
 			"anything you can, because its MCP server runs with no sandbox; its hook is confined, with no network.",
@@ -99,7 +101,7 @@ func TestOneSentenceSaysTheMostThatAPluginCanDo(t *testing.T) {
 
 func TestAModuleIsSummedUpByWhatItDeclares(t *testing.T) {
 	const module = "id = \"h\"\nevent = \"PreToolUse\"\nmodule = \"m.wasm\"\npermissions = { http = [\"https://api.example\"] }"
-	page := pageOf(t, prepared(t, fixture.Files{"tenter.toml": fixture.Manifest("p", module), "m.wasm": fixture.WasmProbe(t)}))
+	page := pageOf(t, prepared(t, fixture.Files{"tenter.toml": fixture.Manifest("p", module), "m.wasm": fixture.IdleModule}))
 	const want = "At most it can watch what the agent does, block the agent's actions, give the model instructions and " +
 		"send what it sees to https://api.example; by itself it cannot change your files."
 	if page.Most.Words != want || page.Most.Level != reach.InModule || !strings.Contains(fmt.Sprint(page.Grants), "https://api.example") {
@@ -127,7 +129,8 @@ func TestThePageFollowsThePermissionsThatTheUserHasTicked(t *testing.T) {
 }
 
 func TestHooksThatDifferOnlyInWhenTheyRunShareALine(t *testing.T) {
-	files := claudePlugin(fixture.Files{"a.sh": "true", "b.sh": "true"}, "PreToolUse|Bash|a.sh", "PreToolUse|Edit|a.sh", "Stop||a.sh", "Stop||b.sh")
+	files := claudePlugin(fixture.Files{"a.sh": "true", "b.sh": "true"},
+		"PreToolUse|Bash|a.sh", "PreToolUse|Edit|a.sh", "Stop||a.sh", "Stop||b.sh")
 	parts := pageOf(t, prepared(t, files)).Parts
 	if len(parts) != 2 || len(parts[0].Details) != 3 {
 		t.Fatalf("three hooks of one script and one of another are on the lines %+v; want two lines", parts)
@@ -138,7 +141,8 @@ func TestHooksThatDifferOnlyInWhenTheyRunShareALine(t *testing.T) {
 	if got != want {
 		t.Errorf("the shared line is\n%s, want\n%s", got, want)
 	}
-	if facts := fmt.Sprint(parts[0].Details[0].Facts); !strings.Contains(facts, "${CLAUDE_PLUGIN_ROOT}") || !strings.Contains(facts, "sha256:") {
+	facts := fmt.Sprint(parts[0].Details[0].Facts)
+	if !strings.Contains(facts, "${CLAUDE_PLUGIN_ROOT}") || !strings.Contains(facts, "sha256:") {
 		t.Errorf("the line opens to %s; want the exact command and the hash", facts)
 	}
 }

@@ -87,8 +87,8 @@ func TestDataIsSaidToBeApartOnlyBesideAServer(t *testing.T) {
 			".claude-plugin/plugin.json": `{"name": "p", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}` +
 				server + "}",
 		})
-		limits, beyond := fmt.Sprint(review.SheetOf(plugin.Capabilities).Limits()), review.BeyondPermissions(plugin.Capabilities)
-		if strings.Contains(limits, "kept apart") != want || strings.Contains(beyond, "1 MCP server") != want {
+		limits, beyond := fmt.Sprint(review.SheetOf(plugin.Capabilities).Limits()), review.MostOf(plugin.Capabilities).Words
+		if strings.Contains(limits, "kept apart") != want || strings.Contains(beyond, "its MCP server") != want {
 			t.Errorf("with the server %q, review says %s and %q; want a word of the server: %t", server, limits, beyond, want)
 		}
 	}

@@ -90,7 +90,8 @@ func problemsOf(plugin *engine.Plugin, env []string) (problems []Problem) {
 		case c.InUse().Obstacle.Kind == obstacle.Forbidden:
 			add(true, name+" cannot run: "+c.InUse().Obstacle.Cause(), windowRemedies[obstacle.Forbidden], NoRemedy)
 		case c.Obstacle.Kind == obstacle.Forbidden:
-			add(false, "the update of "+name+" cannot be approved: "+trouble, "Ask whoever keeps the policy, or reject the update.", NoRemedy)
+			add(false, "the update of "+name+" cannot be approved: "+trouble,
+				"Ask whoever keeps the policy, or refuse the update.", NoRemedy)
 		default:
 			// A line that names several programs may try them in turn.
 			used := c.InUse()

@@ -87,7 +87,8 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 			s.Warnings = []string{warning}
 		}
 	case c.MCPServer != nil:
-		s.When, s.Sees, s.Decides = "For as long as an agent session lasts", "What the model sends to its tools", "Offers tools to the model"
+		s.When, s.Sees = "For as long as an agent session lasts", "What the model sends to its tools"
+		s.Decides = "Offers tools to the model"
 		if c.Runtime() == manifest.RuntimeProcess {
 			r.describeProcess(&s, c)
 		} else {

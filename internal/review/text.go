@@ -91,7 +91,8 @@ func load(pkg *engine.Package, file engine.File) (content string, text Text) {
 	case bytes.HasPrefix(raw, []byte("\x00asm")):
 		note("A WebAssembly module of %s, SHA-256 %s.", size, file.SHA256[:16])
 		if info, err := wasmhost.Inspect(raw); err == nil {
-			note("It imports %s: %s.", Count(len(info.Imports), "function"), strings.ReplaceAll(strings.Join(info.Imports, ", "), "wasi_snapshot_preview1.", ""))
+			names := strings.ReplaceAll(strings.Join(info.Imports, ", "), "wasi_snapshot_preview1.", "")
+			note("It imports %s.", strings.TrimSuffix(Count(len(info.Imports), "function")+": "+names, ": "))
 		}
 	case isBinary(raw):
 		note("Not shown: a binary file of %s, SHA-256 %s.", size, file.SHA256[:16])

@@ -69,6 +69,7 @@ func headlineOf(plugin *engine.Plugin, change Change, findings []FindingGroup) L
 	if acts := newActs(findings); len(acts) > 0 {
 		clauses, tone = append(clauses, "it now "+firstFew(2, acts)), Danger
 	}
+	const restIsTheSame = " Its code and permissions are the same."
 	since := "Since " + baselineName(plugin, change.Baseline) + ", "
 	switch {
 	case len(clauses) > 0:
@@ -80,9 +81,9 @@ func headlineOf(plugin *engine.Plugin, change Change, findings []FindingGroup) L
 	case change.onlyReadText:
 		return Line{since + "only text has changed, though its code may read some of that text.", Caution}
 	case change.instructionsChanged:
-		return Line{since + "only text has changed, including its instructions for the model. Its code and permissions are the same.", Plain}
+		return Line{since + "only text has changed, including its instructions for the model." + restIsTheSame, Plain}
 	}
-	return Line{since + "only text has changed. Its code and permissions are the same.", Plain}
+	return Line{since + "only text has changed." + restIsTheSame, Plain}
 }
 
 // baselineName uses a version's number only where that tells the two apart. Their digests are in the page's Details.

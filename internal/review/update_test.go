@@ -21,7 +21,8 @@ func updateOf(t *testing.T, approved, update fixture.Files, allow ...reach.Permi
 
 func withLibrary(hooks ...string) fixture.Files {
 	return claudePlugin(fixture.Files{
-		"main.sh": `. "$CLAUDE_PLUGIN_ROOT/z/lib.sh"`, "z/lib.sh": "echo one", "other.sh": "true", "data.json": "{}", "README.md": "Read me.",
+		"main.sh": `. "$CLAUDE_PLUGIN_ROOT/z/lib.sh"`, "z/lib.sh": "echo one", "other.sh": "true", "data.json": "{}",
+		"README.md":         "Read me.",
 		"skills/s/SKILL.md": "Text", "agents/helper.md": "---\nname: helper\n---\nText",
 	}, hooks...)
 }
@@ -39,7 +40,7 @@ func TestAnUpdatesHeadlineSaysWhatKindOfThingChanged(t *testing.T) {
 		{fixture.Files{"agents/helper.md": "---\nname: helper\n---\nNew."}, nil, "including its instructions for the model", review.Plain},
 		{fixture.Files{"data.json": "[]"}, nil, "files that its code may use have changed.", review.Caution},
 		{fixture.Files{"z/lib.sh": "echo two"}, nil, "code that runs has changed.", review.Caution},
-		{fixture.Files{"z/lib.sh": "echo two"}, []reach.Permission{"all"}, "code that runs with all your rights has changed.", review.Danger},
+		{fixture.Files{"z/lib.sh": "echo two"}, []reach.Permission{"all"}, "with all your rights has changed.", review.Danger},
 		{fixture.Files{"z/lib.sh": steals}, []reach.Permission{"all"}, "has changed and it now reads credentials.", review.Danger},
 		{fixture.Files{"skills/s/SKILL.md": "!`id`"}, nil, "it asks for more", review.Danger},
 		{withLibrary(), nil, "its set-up has changed", review.Caution},

@@ -42,9 +42,10 @@ func (r *Reviewer) describeVariables(s *Summary, c engine.Capability) {
 // signInWarning is empty unless the hook starts an agent, and lacks a way to sign in to it.
 func signInWarning(c engine.Capability, variables engine.Variables) string {
 	var agents, lacks []string
+	isWithheld := func(name string) bool { return slices.Contains(variables.Withheld, name) }
 	for _, started := range variables.Starts {
 		agents = append(agents, started.Title)
-		lacks = append(lacks, where(started.Variables.SignIn, func(name string) bool { return slices.Contains(variables.Withheld, name) })...)
+		lacks = append(lacks, where(started.Variables.SignIn, isWithheld)...)
 		if note := started.Variables.SignInNote; note != "" {
 			lacks = append(lacks, note)
 		}
@@ -54,7 +55,8 @@ func signInWarning(c engine.Capability, variables engine.Variables) string {
 	case len(agents) > 0 && c.Reach.Confined:
 		return starts + "That needs the network, and it cannot read your saved login unless you allow it."
 	case len(lacks) > 0:
-		return starts + "A saved login works, but it cannot sign in with " + sentence("or", distinct(lacks)) + " unless you pass those variables."
+		return starts + "A saved login works, but it cannot sign in with " + sentence("or", distinct(lacks)) +
+			" unless you pass those variables."
 	}
 	return ""
 }
