@@ -1,6 +1,7 @@
 package codescan
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -203,3 +204,15 @@ func ruleFor(callee meaning, python bool) (rule *callRule, found bool) {
 	}
 	return rule, found
 }
+
+// startingNames are the last names of the functions that start a process.
+var startingNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for _, rule := range slices.Concat(pythonRules, javaScriptRules) {
+		for name := range strings.FieldsSeq(rule.names) {
+			last := meaning{name: name}.lastName()
+			names[last] = names[last] || rule.does <= startsNode
+		}
+	}
+	return names
+})

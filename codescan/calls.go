@@ -74,6 +74,10 @@ func (m *module) sortCalls() (ruled []ruledCall) {
 		if t.kind != symbol || t.text != "(" || !m.follows(i) || m.functions[i] != nil || !m.python && m.is(i+2, ":") {
 			continue
 		}
+		// An event waits for its reading, which needs only the calls that may lead to a process.
+		if !m.inspecting && m.is(i-2, ".") && !m.mayStartProcess(m.tokens[i-1].text) {
+			continue
+		}
 		if !m.spend(1) {
 			break
 		}
@@ -94,6 +98,11 @@ func (m *module) sortCalls() (ruled []ruledCall) {
 		}
 	}
 	return ruled
+}
+
+// mayStartProcess reports whether a member has the name of a function that starts one, or of any of the code's own.
+func (in *interpreter) mayStartProcess(member string) bool {
+	return in.ownNames[member] || startingNames()[member]
 }
 
 // subject is what a call acts on.

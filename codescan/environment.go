@@ -37,6 +37,12 @@ func isShouted(name string) bool { return len(name) > 1 && name == strings.ToUpp
 // variableRead reports whether the tokens at i read one variable. It returns the
 // index of the name or of the expression that gives it, and where the read ends.
 func (m *module) variableRead(i int) (key, end int, found bool) {
+	// This is asked of every name, and most are ruled out at a glance.
+	name, member := m.token(i).text, m.token(i+2).text
+	mentions := func(word string) bool { return word == "env" || word == "environ" || word == "getenv" }
+	if !mentions(name) && !mentions(member) && len(m.getters)+len(m.environments) == 0 {
+		return 0, 0, false
+	}
 	if m.is(i+1, ".", "getenv", "(") {
 		return i + 4, m.after(i + 3), true
 	}

@@ -22,6 +22,8 @@ type interpreter struct {
 	// modules are those that have been read, by path. pythonModules gives the path for a dotted name.
 	modules       map[string]*module
 	pythonModules map[string]string
+	// ownNames are those that any module has at its top, or as a method.
+	ownNames map[string]bool
 	// callers lists the calls of each of the code's own functions.
 	callers map[*scope][]call
 	// importsByCaller wait for callers. After a few rounds of those, importsAtOnce ends the waiting.
@@ -47,6 +49,7 @@ func (s *scan) newInterpreter(language Language, args []value, p process) *inter
 	return &interpreter{
 		scan: s, process: p, language: language, args: args, evaluation: evaluation{known: map[*binding]*remembered{}},
 		modules: map[string]*module{}, pythonModules: map[string]string{}, callers: map[*scope][]call{},
+		ownNames: map[string]bool{},
 	}
 }
 
@@ -156,6 +159,9 @@ func (in *interpreter) readModule(c code) *module {
 	}
 	if m.broken >= 0 && isKnown(c.text) {
 		m.malformedAt(c, m.at(m.broken))
+	}
+	for name := range m.top.bindings {
+		in.ownNames[strings.TrimPrefix(name, ".")] = true
 	}
 	m.findGetters()
 	m.checkTokens()

@@ -1,11 +1,8 @@
 package codescan
 
 import (
-	"errors"
-	"io"
 	"maps"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -64,40 +61,6 @@ func (s *scan) readShell(c code, args []value, p process) {
 			sh.call(f, []value{unknown})
 		}
 	}
-}
-
-func (sh *shell) read(c code) {
-	const costOfParser = 200
-	if !sh.spend(costOfParser) {
-		return
-	}
-	c.lineStarts = []int{0}
-	for line := range strings.Lines(c.text) {
-		c.lineStarts = append(c.lineStarts, c.lineStarts[len(c.lineStarts)-1]+len(line))
-	}
-	outer := sh.code
-	sh.code = c
-	defer func() { sh.code = outer }()
-	text := &shallowReader{text: strings.NewReader(strings.ReplaceAll(withoutOrigins(c.text), Unknown, unknownInShell))}
-	dialect := syntax.LangBash
-	if firstLine, _, _ := strings.Cut(c.text, "\n"); strings.HasSuffix(firstLine, "zsh") || strings.HasSuffix(c.path, ".zsh") {
-		dialect = syntax.LangZsh
-	}
-	for statement, err := range syntax.NewParser(syntax.Variant(dialect)).StmtsSeq(text) {
-		if err != nil {
-			sh.malformed(err)
-			return
-		}
-		sh.walk(statement)
-	}
-}
-
-func (sh *shell) malformed(err error) {
-	line := 1
-	if parseError, found := errors.AsType[syntax.ParseError](err); found {
-		line = int(parseError.Pos.Line())
-	}
-	sh.malformedAt(sh.code, sh.code.at(line, 0))
 }
 
 func (sh *shell) at(node syntax.Node) Position {
@@ -375,25 +338,4 @@ func (sh *shell) call(f *function, args []value) {
 func looksLikeScript(word value) bool {
 	_, named := languageOfExtension[filepath.Ext(word.best())]
 	return named
-}
-
-// shallowReader ends a text that nests without end. The parser recurses, has no
-// limit of its own, and reads as it goes, so the depth of the stack here is its depth.
-type shallowReader struct {
-	text io.Reader
-	// unchecked counts the bytes since the last look at the stack, which is slow.
-	unchecked int
-}
-
-func (r *shallowReader) Read(buffer []byte) (int, error) {
-	const maxFrames, checkEvery = 10_000, 8 << 10
-	if r.unchecked >= checkEvery {
-		r.unchecked = 0
-		if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-			return 0, errors.New("nested too deeply")
-		}
-	}
-	count, err := r.text.Read(buffer)
-	r.unchecked += count
-	return count, err
 }

@@ -46,9 +46,18 @@ type lexer struct {
 }
 
 func tokenize(text string, language Language) []token {
-	l := &lexer{text: text, python: language == Python, line: 1, lineEnded: true, tokens: make([]token, 0, len(text)/8)}
+	l := &lexer{text: text, python: language == Python, line: 1, lineEnded: true, tokens: make([]token, 0, likelyTokens(text))}
 	l.code(false)
 	return l.tokens
+}
+
+// likelyTokens saves growing a long list. Minified code is far denser than the rest.
+func likelyTokens(text string) int {
+	const longLine = 200
+	if len(text) > longLine*strings.Count(text, "\n") {
+		return len(text) * 2 / 5
+	}
+	return len(text) / 6
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }

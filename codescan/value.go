@@ -111,7 +111,7 @@ func (v value) or(other value) value {
 			all = append(all, text)
 		case !all.holds(Unknown):
 			// There are more than can be kept, and the value must not seem complete.
-			all = append(slices.Clip(all[:maxAlternatives-1]), Unknown)
+			all = append(all, Unknown)
 		}
 	}
 	return all
@@ -127,7 +127,7 @@ func (v value) each(change func(string) string) (changed value) {
 // combine joins each alternative of v with each of other.
 func (v value) combine(other value, join func(a, b string) string) (joined value) {
 	for _, first := range v {
-		if len(joined) < maxAlternatives {
+		if len(joined) <= maxAlternatives {
 			joined = joined.or(other.each(func(second string) string { return join(first, second) }))
 		}
 	}
