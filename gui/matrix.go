@@ -41,7 +41,9 @@ type matrixRow struct {
 }
 
 // urgency orders the statuses within a cell: the first one present is shown.
-var urgency = []trustdb.Status{trustdb.Modified, trustdb.ReviewNeeded, trustdb.Blocked, trustdb.Invalid, trustdb.TrustedEnabled, trustdb.TrustedDisabled}
+var urgency = []trustdb.Status{
+	trustdb.Modified, trustdb.ReviewNeeded, trustdb.Blocked, trustdb.Invalid, trustdb.TrustedEnabled, trustdb.TrustedDisabled,
+}
 
 func newMatrix(w *Window) *matrix {
 	m := &matrix{cellWidth: wordsWidth, legend: kit.Column(0)}
@@ -155,7 +157,8 @@ func (m *matrix) set(plugins []*engine.Plugin, keep func(engine.Capability) bool
 func spaced(name string) string {
 	var words strings.Builder
 	for i, r := range name {
-		if i > 0 && i+1 < len(name) && unicode.IsUpper(r) && name[i-1] != ' ' && (unicode.IsLower(rune(name[i-1])) || unicode.IsLower(rune(name[i+1]))) {
+		if i > 0 && i+1 < len(name) && unicode.IsUpper(r) && name[i-1] != ' ' &&
+			(unicode.IsLower(rune(name[i-1])) || unicode.IsLower(rune(name[i+1]))) {
 			words.WriteByte(' ')
 		}
 		words.WriteRune(r)

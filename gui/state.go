@@ -145,7 +145,8 @@ func (w *Window) apply(fresh *state) {
 	w.state = fresh
 	w.redraw()
 	w.checkAgents()
-	background(w, func() []review.Problem { return review.Problems(fresh.plugins, fresh.policy, w.options.Env) }, func(found []review.Problem) {
+	findProblems := func() []review.Problem { return review.Problems(fresh.plugins, fresh.policy, w.options.Env) }
+	background(w, findProblems, func(found []review.Problem) {
 		if w.state == fresh && !slices.Equal(w.problems, found) {
 			w.problems = found
 			w.redraw()

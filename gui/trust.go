@@ -158,7 +158,8 @@ func policyLines(policy engine.PolicyState) (items []fyne.CanvasObject) {
 		items = append(items, kit.Small("From "+safetext.Line(file.Path)).Wrap())
 	}
 	if len(items) == 0 {
-		return []fyne.CanvasObject{kit.Text("None").Strong(), kit.Text("Your decisions alone say what runs. A policy.toml can restrict that, and never approves.").In(kit.Muted).Wrap()}
+		const words = "Only your decisions say what runs. A policy.toml can restrict that, but cannot approve anything."
+		return []fyne.CanvasObject{kit.Text("None").Strong(), kit.Text(words).In(kit.Muted).Wrap()}
 	}
 	return items
 }
@@ -183,7 +184,8 @@ func (s *trustScreen) verify() {
 		if len(w.state.timeline) > 0 {
 			head = safetext.Line(w.state.timeline[0].Chain)
 		}
-		w.inform("The record is sound", kit.Bullet(kit.Tick, kit.Good, kit.Text("The chain is unbroken, every decision has its entry, and every package is as it was hashed.")), hashFact("Head", head))
+		const words = "The chain is unbroken, every decision has its entry, and every package is as it was hashed."
+		w.inform("The record is sound", kit.Bullet(kit.Tick, kit.Good, kit.Text(words)), hashFact("Head", head))
 	})
 }
 
@@ -192,7 +194,8 @@ func hashFact(name, hash string) fyne.CanvasObject {
 }
 
 func (s *trustScreen) describe(entry trustdb.Entry) {
-	s.w.inform(fmt.Sprint("Entry ", entry.Seq), textFact("What", review.Deed(entry)), textFact("When", entry.Time.Local().Format(time.DateTime)), textFact("Who", actor(entry)),
+	s.w.inform(fmt.Sprint("Entry ", entry.Seq), textFact("What", review.Deed(entry)),
+		textFact("When", entry.Time.Local().Format(time.DateTime)), textFact("Who", actor(entry)),
 		hashFact("Package", entry.Digest), hashFact("Definition", entry.Hash), hashFact("Chain", entry.Chain))
 }
 

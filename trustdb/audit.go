@@ -80,7 +80,8 @@ func (l link) entry() (Entry, error) {
 }
 
 func (r *Reader) links(order string, args ...any) ([]link, error) {
-	return collect(r.conn, func(l *link) []any { return []any{&l.seq, &l.text, &l.chain} }, "SELECT seq, entry, chain FROM audit "+order, args...)
+	return collect(r.conn, func(l *link) []any { return []any{&l.seq, &l.text, &l.chain} },
+		"SELECT seq, entry, chain FROM audit "+order, args...)
 }
 
 // Audit returns the last limit entries, or all if limit is 0, oldest first.

@@ -187,13 +187,17 @@ func (d Decision) Hook() *manifest.Hook {
 // End stops an approval's copy from running in place of an update that leaves
 // its capability out.
 func (w *Writer) End(approval Decision) error {
-	entry := Entry{Action: ActionEnd, Plugin: approval.Plugin, Subject: approval.Key.String(), Digest: approval.Version.Digest, Hash: approval.Hash}
+	entry := Entry{
+		Action: ActionEnd, Plugin: approval.Plugin, Subject: approval.Key.String(), Digest: approval.Version.Digest, Hash: approval.Hash,
+	}
 	return w.change(entry, "UPDATE decisions SET ended = TRUE WHERE plugin = ? AND kind = ? AND capability = ?",
 		approval.Plugin, string(approval.Kind), approval.ID)
 }
 
 func (d Decision) entry() Entry {
-	entry := Entry{Action: ActionReject, Plugin: d.Plugin, Subject: d.Key.String(), Digest: d.Version.Digest, Hash: d.Hash, Detail: d.Terms.audited()}
+	entry := Entry{
+		Action: ActionReject, Plugin: d.Plugin, Subject: d.Key.String(), Digest: d.Version.Digest, Hash: d.Hash, Detail: d.Terms.audited(),
+	}
 	if d.Approved {
 		entry.Action, entry.Scripts = ActionApprove, d.scripts()
 	}

@@ -15,7 +15,8 @@ import (
 )
 
 func (a *app) inspect() *cobra.Command {
-	return a.verb("inspect <plugin>", "Show a plugin, and the status of each of its parts", func(_ context.Context, e *engine.Engine, args []string) error {
+	const short = "Show a plugin, and the status of each of its parts"
+	return a.verb("inspect <plugin>", short, func(_ context.Context, e *engine.Engine, args []string) error {
 		p, err := e.Plugin(args[0])
 		switch {
 		case err != nil:

@@ -48,10 +48,13 @@ func (a *app) install() *cobra.Command {
 			line = append(line, pair("enabled", p.Enabled), pair("trust", trustOf(p)), pair("provenance", provenanceOf(p)), pair("cache", p.Dir))
 			return a.printChange(p, document, line)
 		},
-		"install ./guard", "install guard.zip --expect sha256:9f2c…", "install https://github.com/obra/superpowers#main", "install superpowers@official")
-	command.Long = command.Short + ".\n\nThe source is a folder, a zip, an https URL of a zip, a git URL (URL#ref:subfolder),\nor plugin@marketplace. Installing again from the same source is an update."
+		"install ./guard", "install guard.zip --expect sha256:9f2c…",
+		"install https://github.com/obra/superpowers#main", "install superpowers@official")
+	command.Long = command.Short + ".\n\nThe source is a folder, a zip, an https URL of a zip, a git URL (URL#ref:subfolder),\n" +
+		"or plugin@marketplace. Installing again from the same source is an update."
 	format.register(command)
-	command.Flags().StringVar(&scope, "scope", "", "user, which may replace a plugin from another source; or project, which needs a trusted workspace")
+	command.Flags().StringVar(&scope, "scope", "",
+		"user, which may replace a plugin from another source; or project, which needs a trusted workspace")
 	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "install only a package with this `digest`")
 	command.Flags().BoolVar(&options.WithDeps, "with-deps", false, "fetch the lockfile's dependencies first, with scripts off")
 	return command
@@ -92,7 +95,8 @@ func (a *app) printChange(p *engine.Plugin, document object, line row) error {
 	if a.json || !isTerminal(a.stdout) {
 		return a.print(document, slices.Concat([]row{line}, warningRows(p), diagnosticRows(p.Diagnostics), notices)...)
 	}
-	err := a.printRows(slices.Concat([]row{{line[0], p.ID, review.VersionName(p.Package), p.Digest}}, diagnosticRows(p.Diagnostics), notices)...)
+	line = row{line[0], p.ID, review.VersionName(p.Package), p.Digest}
+	err := a.printRows(slices.Concat([]row{line}, diagnosticRows(p.Diagnostics), notices)...)
 	if len(notices) == 0 && review.NeedsDecision(p) {
 		a.suggest(`It waits for your review: run "tenter review %s".`, p.ID)
 	}

@@ -73,10 +73,12 @@ func (l Levels) InWords() string {
 
 var (
 	statusOutcomes = map[hook.RunStatus]string{
-		hook.RunBlocked: "Blocked", hook.RunFailed: "Failed", hook.RunTimedOut: "Timed out", hook.RunCancelled: "Cancelled", hook.RunSkipped: "Skipped",
+		hook.RunBlocked: "Blocked", hook.RunFailed: "Failed", hook.RunTimedOut: "Timed out",
+		hook.RunCancelled: "Cancelled", hook.RunSkipped: "Skipped",
 	}
 	effectOutcomes = map[string]string{
-		"": "Quiet", "stop": "Stopped", "block": "Blocked", "ask": "Asked", "allow": "Allowed", "rewrite": "Rewrote", "feedback": "Feedback", "context": "Context",
+		"": "Quiet", "stop": "Stopped", "block": "Blocked", "ask": "Asked", "allow": "Allowed",
+		"rewrite": "Rewrote", "feedback": "Feedback", "context": "Context",
 	}
 )
 
