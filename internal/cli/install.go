@@ -95,7 +95,7 @@ func (a *app) printChange(p *engine.Plugin, document object, line row) error {
 	if a.json || !isTerminal(a.stdout) {
 		return a.print(document, slices.Concat([]row{line}, warningRows(p), diagnosticRows(p.Diagnostics), notices)...)
 	}
-	line = row{line[0], p.ID, a.version(p.Package), p.Digest}
+	line = row{line[0], p.ID, review.VersionName(p.Package), p.Digest}
 	err := a.printRows(slices.Concat([]row{line}, diagnosticRows(p.Diagnostics), notices)...)
 	if len(notices) == 0 && review.NeedsDecision(p) {
 		a.suggest(`It waits for your review: run "tenter review %s".`, p.ID)
