@@ -92,7 +92,12 @@ func TestPlaceholdersCannotSmuggleCode(t *testing.T) {
 		"commands/a.md":              "${user_config.mark}`touch ran`",
 		"commands/b.md":              "---\n${user_config.key}: Bash\n---\n",
 		"commands/c.md":              "!${CLAUDE_PROJECT_DIR:-`touch ran`}",
+		"commands/reads.md":          "---\nallowed-tools: Read\n---\n${user_config.mark}`touch ran`",
 	})
+	fixture.Must(r.engine.Approve(t.Context(), "harbour", engine.DecideOptions{}))(t)
+	r.sync()
+	reads := manifest.WaysToRunCode(r.read(inClaude + "commands/reads.md"))
+	want(t, "ways that a command approved only to read acts", fmt.Sprint(reads), "[allowed-tools]")
 	for _, name := range []string{"a", "b", "c"} {
 		want(t, "ways that "+name+" runs code", len(manifest.WaysToRunCode(r.read(inClaude+"commands/"+name+".md"))), 0)
 	}

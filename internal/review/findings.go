@@ -64,7 +64,11 @@ func Findings(plugin *engine.Plugin, findings []engine.Finding) (groups []Findin
 			}
 		}
 		if len(places) > 0 {
-			groups = append(groups, groupOf(kind, places))
+			group := groupOf(kind, places)
+			if staysConfined(plugin, group) {
+				group.Confinement = "it still runs in the sandbox"
+			}
+			groups = append(groups, group)
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b FindingGroup) int { return trueFirst(a.New > 0, b.New > 0) })
@@ -84,6 +88,15 @@ func groupOf(kind engine.FindingKind, places []FindingPlace) FindingGroup {
 		group.Confinement = "partly blocked by the sandbox"
 	}
 	return group
+}
+
+// staysConfined reports whether a group is about code that we could not see, all of which only confined hooks would run.
+func staysConfined(plugin *engine.Plugin, group FindingGroup) bool {
+	isUnseen := group.Kind == codescan.Unreadable || group.Kind == codescan.DynamicCode || group.Kind == codescan.Obfuscated
+	standing := byStableID(plugin.Capabilities)
+	isOpen := func(id string) bool { return !standing[id].Reach.Confined }
+	return isUnseen && !group.Stopped &&
+		!slices.ContainsFunc(group.Places, func(p FindingPlace) bool { return slices.ContainsFunc(p.Finding.Capabilities, isOpen) })
 }
 
 func summaryOfActs(places []FindingPlace) string {

@@ -128,6 +128,15 @@ func TestThePageFollowsThePermissionsThatTheUserHasTicked(t *testing.T) {
 	}
 }
 
+func TestCodeThatCannotBeSeenIsSaidToStayConfined(t *testing.T) {
+	for permissions, want := range map[string]string{"": "it still runs in the sandbox", "unconfined = true": "not blocked"} {
+		groups := pageOf(t, prepared(t, fixture.Script("p", `eval "$(cat)"`, "permissions = { "+permissions+" }"))).Findings
+		if len(groups) != 1 || groups[0].Confinement != want {
+			t.Errorf("with {%s}, an eval has the findings %+v; want one that says %q", permissions, groups, want)
+		}
+	}
+}
+
 func TestHooksThatDifferOnlyInWhenTheyRunShareALine(t *testing.T) {
 	files := claudePlugin(fixture.Files{"a.sh": "true", "b.sh": "true"},
 		"PreToolUse|Bash|a.sh", "PreToolUse|Edit|a.sh", "Stop||a.sh", "Stop||b.sh")
