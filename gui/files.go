@@ -56,7 +56,8 @@ func fileHeading(file review.File, about kit.Mark, beside fyne.CanvasObject) fyn
 // content is a file or a diff, coloured.
 type content struct {
 	review.Text
-	lines []code.Line
+	lines  []code.Line
+	isDiff bool
 }
 
 // load reads the disk, and colours at most so many lines past a launcher's Windows half.
@@ -64,12 +65,12 @@ func load(file review.File, most int) content {
 	text := file.Read()
 	shown := text.Lines[:text.Skip+min(len(text.Lines)-text.Skip, most)]
 	if file.Change != "" {
-		return content{text, code.ParseDiff(file.Path, shown, text.Before, text.After)}
+		return content{text, code.ParseDiff(file.Path, shown, text.Before, text.After), true}
 	}
-	return content{text, code.Parse(file.Path, shown)}
+	return content{text, code.Parse(file.Path, shown), false}
 }
 
-func (f *fileEntry) load() content {
+func (f fileEntry) load() content {
 	if f.diff != nil {
 		if diff := load(*f.diff, math.MaxInt); code.Has(diff.lines, f.spot) {
 			return diff
@@ -133,7 +134,11 @@ func (b *browser) open(entry *fileEntry) {
 	background(b.w, entry.load, func(loaded content) {
 		if b.isOpen(entry) {
 			b.shown = loaded
-			kit.Fill(b.top, fileHeading(entry.File, kit.Mark{Glyph: entry.glyph, Tone: entry.tone, Word: entry.note}, nil), loaded.notes())
+			whole := optional(loaded.isDiff && entry.diff != nil, kit.NewButton("Whole file", func() {
+				entry.diff = nil
+				b.open(entry)
+			}))
+			kit.Fill(b.top, fileHeading(entry.File, kit.Mark{Glyph: entry.glyph, Tone: entry.tone, Word: entry.note}, whole), loaded.notes())
 			b.dialog.Fit()
 			spot := entry.spot
 			if spot.Line == 0 && loaded.Skip > 0 {

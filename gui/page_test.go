@@ -10,6 +10,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
 
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
@@ -97,6 +98,9 @@ func TestTheFirstScreenHoldsWhatADecisionNeeds(t *testing.T) {
 		u.update("a", dir, files)
 		u.launch().sees("Since", "Reads credentials", "cat ~/.ssh/id_rsa", "Adds the MCP server helper", "Installs or downloads code")
 		u.firstScreenHolds(len(everyKind), "Since", "cat ~/.ssh/id_rsa", "Adds the MCP server")
+		if u.find("Approve update").(*kit.Button).Importance == widget.HighImportance {
+			t.Error("an update that now reads credentials has Approve as its primary button")
+		}
 	})
 }
 
@@ -140,7 +144,9 @@ func TestAClickOnAFindingLandsOnItsLine(t *testing.T) {
 	u.update("a", dir, fixture.Script("a", filler+fetches+"\n"+filler+bundle+readsKey+";"+bundle+"\n"))
 	u.launch()
 	lands("Reads credentials", readsKey)
-	u.sees("This is new", "+")
+	u.sees("This is new", "Whole file", "+")
+	lands("Whole file", readsKey)
+	u.seesNo("+")
 	u.press(fyne.KeyEscape)
 	lands("Uses the network", fetches) // It is in no hunk, so this is the file.
 }

@@ -32,7 +32,7 @@ func (f *pageFooter) update() {
 	f.note.set(p.status())
 	answers := p.buttons()
 	label, _ := p.onward()
-	drawn := fmt.Sprint(label, review.NeedsDecision(p.plugin), each(answers, func(b review.Button) string { return b.Label }))
+	drawn := fmt.Sprint(label, each(answers, func(b review.Button) string { return b.Label }))
 	if drawn != f.drawn {
 		f.drawn = drawn
 		f.draw(answers, label)
@@ -40,21 +40,29 @@ func (f *pageFooter) update() {
 	}
 	for action, button := range f.buttons {
 		kit.EnableIf(button, p.takes(action))
+		button.PrimaryIf(action == review.Approve && p.leadsToApproval())
 	}
+}
+
+// leadsToApproval is false where the page must not nudge: when nothing waits, and under an update's warning.
+func (p *reviewPage) leadsToApproval() bool {
+	if p.content == nil || p.content.Update != nil && p.content.Update.Headline.Tone == review.Danger {
+		return false
+	}
+	return review.NeedsDecision(p.plugin)
 }
 
 func (f *pageFooter) draw(answers []review.Button, onward string) {
 	p := f.page
 	var row []fyne.CanvasObject
 	for _, button := range f.buttons {
-		button.Disable() // It may keep the focus, and a key may be held down.
+		if surface := p.w.window.Canvas(); surface.Focused() == button {
+			surface.Unfocus() // The focus goes to no other button, since a key may be held down.
+		}
 	}
 	f.buttons = map[review.Action]*kit.Button{}
 	for _, answer := range answers {
 		button := kit.NewButton(answer.Label, func() { p.press(answer.Action) })
-		if answer.Action == review.Approve && (review.NeedsDecision(p.plugin) || len(p.drafts) > 0) {
-			button.Primary()
-		}
 		f.buttons[answer.Action], row = button, append(row, button)
 	}
 	if onward != "" {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"fyne.io/fyne/v2"
 
@@ -156,8 +157,9 @@ func (p *reviewPage) updateView(findings []fyne.CanvasObject) fyne.CanvasObject 
 		}))
 	}
 	if len(update.Files) > 0 {
+		names := each(update.Files[:min(len(update.Files), 20)], func(file review.File) string { return path.Base(file.Path) })
 		words := kit.Row(8, kit.Text(review.Count(len(update.Files), "changed file")),
-			kit.Grow(kit.Text(update.Files[0].Path).In(kit.Muted).Clip()))
+			kit.Grow(kit.Text(strings.Join(names, ", ")).In(kit.Muted).Clip()))
 		rows = append(rows, link(kit.Document, kit.Muted, words, nil, func() { p.browseChanges(0) }))
 	}
 	return ruled(rows...)

@@ -52,7 +52,7 @@ func (p *reviewPage) partRow(part review.Part) fyne.CanvasObject {
 	level, does := reachMark(first), strings.Join(slices.DeleteFunc([]string{part.When, part.Does}, isEmpty), ". ")
 	var mark, status fyne.CanvasObject
 	if part.Mark.Words != "" {
-		mark = kit.Small(part.Mark.Words).In(lineMarks[part.Mark.Tone].Tone)
+		mark = kit.Small(part.Mark.Words).In(level.Tone)
 	}
 	if part.Status != "" {
 		standing := statusMark(first)

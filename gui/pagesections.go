@@ -63,7 +63,7 @@ func (p *reviewPage) drawSections() {
 		s.findings.show(stillReading, readingTheCode)
 		return
 	}
-	s.most.show(func() fyne.CanvasObject { return mostView(content.Most, level.Glyph) }, content.Most, level.Glyph)
+	s.most.show(func() fyne.CanvasObject { return mostView(content.Page, level.Glyph) }, content.Most, level.Glyph, content.Update != nil)
 	p.requests.set(p.w.state.requests[plugin.ID])
 	s.findings.show(p.findingsView, nameFindings(content.Page))
 	p.permissions.set(plugin, p.sheet(), true)
@@ -141,12 +141,16 @@ func callouts(all []review.Line) fyne.CanvasObject {
 	return limited(all, func(l review.Line) fyne.CanvasObject { return kit.Callout(lineMarks[l.Tone].Tone, line(l)) })
 }
 
-func mostView(most review.Most, glyph kit.Glyph) fyne.CanvasObject {
-	tone := lineMarks[most.Tone].Tone
-	if most.Tone == review.Plain {
+func mostView(page review.Page, glyph kit.Glyph) fyne.CanvasObject {
+	tone := lineMarks[page.Most.Tone].Tone
+	if page.Most.Tone == review.Plain {
 		tone = kit.Accent
 	}
-	return kit.Callout(tone, kit.Bullet(glyph, tone, kit.Text(most.Words)))
+	words := kit.Bullet(glyph, tone, kit.Text(page.Most.Words))
+	if page.Update != nil {
+		return kit.Pad(12, 0, words) // The eye must go to what is new.
+	}
+	return kit.Callout(tone, words)
 }
 
 func stillReading() fyne.CanvasObject {

@@ -148,8 +148,8 @@ func (p *reviewPage) stopReading() {
 }
 
 func (p *reviewPage) show(content *pageContent) {
-	if p.content == nil {
-		p.hold()
+	if !p.holdsSwitches {
+		p.hold() // It is new, or has changed for a cause other than the user's last click.
 	}
 	p.content, p.heading = content, &content.Heading
 	hasMoved := kit.Track(p.scroller, p.permissions.view, p.holdsSwitches, p.w.redraw)

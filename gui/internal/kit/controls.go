@@ -65,6 +65,18 @@ func NewButton(verb string, tapped func()) *Button {
 // Primary marks the action that a screen leads to.
 func (b *Button) Primary() *Button { b.Importance = widget.HighImportance; return b }
 
+// PrimaryIf makes a button on screen primary or ordinary.
+func (b *Button) PrimaryIf(isPrimary bool) {
+	importance := widget.MediumImportance
+	if isPrimary {
+		importance = widget.HighImportance
+	}
+	if importance != b.Importance {
+		b.Importance = importance
+		b.Refresh()
+	}
+}
+
 // Risky marks an action that removes something or gives rights away.
 func (b *Button) Risky() *Button { b.Importance = widget.DangerImportance; return b }
 
