@@ -11,6 +11,8 @@ import (
 	"github.com/tenterhook/tenterhook/internal/review"
 )
 
+const buttonHeight = 32
+
 // pageFooter says how a page stands, beside its buttons.
 type pageFooter struct {
 	page      *reviewPage
@@ -23,7 +25,8 @@ type pageFooter struct {
 
 func newPageFooter(p *reviewPage) *pageFooter {
 	f := &pageFooter{page: p, row: kit.Row(8), note: newMarkLine()}
-	f.view = kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Tall(33, kit.Row(8, kit.Grow(f.note.view), f.row))))
+	fixed := func(fyne.Size) fyne.Size { return fyne.NewSize(1, buttonHeight) } // Its buttons must not resize the page or the window.
+	f.view = kit.On(&kit.Panel{Fill: kit.Surface}, kit.Pad(20, 11, kit.Sized(fixed, kit.Row(8, kit.Grow(f.note.view), f.row))))
 	return f
 }
 
@@ -32,7 +35,7 @@ func (f *pageFooter) update() {
 	f.note.set(p.status())
 	answers := p.buttons()
 	label, _ := p.onward()
-	drawn := fmt.Sprint(label, each(answers, func(b review.Button) string { return b.Label }))
+	drawn := fmt.Sprint(label, p.w.waits(p.plugin.ID), each(answers, func(b review.Button) string { return b.Label }))
 	if drawn != f.drawn {
 		f.drawn = drawn
 		f.draw(answers, label)
@@ -46,7 +49,7 @@ func (f *pageFooter) update() {
 
 // leadsToApproval is false where the page must not nudge: when nothing waits, and under an update's warning.
 func (p *reviewPage) leadsToApproval() bool {
-	if p.content == nil || p.content.Update != nil && p.content.Update.Headline.Tone == review.Danger {
+	if p.outdated() || p.content == nil || p.content.Update != nil && p.content.Update.Headline.Tone == review.Danger {
 		return false
 	}
 	return review.NeedsDecision(p.plugin)
@@ -65,13 +68,16 @@ func (f *pageFooter) draw(answers []review.Button, onward string) {
 		button := kit.NewButton(answer.Label, func() { p.press(answer.Action) })
 		f.buttons[answer.Action], row = button, append(row, button)
 	}
-	if onward != "" {
-		// It takes the place of the answer that has just been given, so that a second click gives no other.
-		next, place := kit.NewButton(onward, p.moveOn), 0
-		if f.buttons[review.Approve] == nil {
-			next, place = next.Primary(), len(row)
-		}
-		row = slices.Insert(row, place, fyne.CanvasObject(next))
+	// The way on takes the place of the answer that has just been given, so that a second click gives no other.
+	switch next := kit.NewButton(onward, p.moveOn); {
+	case onward == "" || len(row) > 2:
+	case p.outdated():
+		row = slices.Insert(row, 0, fyne.CanvasObject(next.Primary()))
+	case f.buttons[review.Approve] != nil:
+		row = slices.Insert(row, 0, fyne.CanvasObject(next))
+	default:
+		next.PrimaryIf(!p.w.waits(p.plugin.ID))
+		row = append(row, next)
 	}
 	evenly := func(needs fyne.Size) fyne.Size { return needs.Max(fyne.NewSize(104, 0)) }
 	kit.Fill(f.row, each(row, func(button fyne.CanvasObject) fyne.CanvasObject { return kit.Sized(evenly, button) })...)
@@ -118,12 +124,13 @@ func (p *reviewPage) moveOn() {
 	}
 }
 
-// buttons are the page's answers. One that is out of date has none.
+// buttons are the page's answers. One that is out of date keeps only the last, which takes no click.
 func (p *reviewPage) buttons() []review.Button {
+	buttons := review.Buttons(p.plugin, p.onApproval(p.offered())...)
 	if p.outdated() {
-		return nil
+		return buttons[max(len(buttons)-1, 0):]
 	}
-	return review.Buttons(p.plugin, p.onApproval(p.offered())...)
+	return buttons
 }
 
 // onApproval gives an approved hook the variables that approving it again would add, which only its code can tell.

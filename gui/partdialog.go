@@ -43,9 +43,12 @@ func (p *reviewPage) showParts(capabilities []engine.Capability) {
 	d.list.HideSeparators = true
 	d.reject, d.approve = kit.NewButton("", func() { d.press(review.Reject) }), kit.NewButton("", func() { d.press(review.Approve) })
 	facts := kit.Frame(kit.Scroller(kit.Pad(14, 12, d.facts.place())))
-	tools := kit.Tall(33, kit.Row(8, d.tools.place(), kit.Spring(), kit.Wide(90, d.reject), kit.Wide(124, d.approve)))
-	body := kit.Panes(12, optional(len(ids) > 1, kit.Wide(280, d.list)), kit.Grow(kit.Column(10, kit.Grow(facts), tools)))
-	d.dialog = p.w.openLarge(p.heading.Name, body)
+	body := kit.Panes(12, optional(len(ids) > 1, kit.Wide(280, d.list)), kit.Grow(facts))
+	closer := kit.NewButton("Close", func() { d.dialog.Close() })
+	// Each answer keeps its place when it is hidden, so that neither slides under the pointer.
+	d.dialog = kit.NewLargeDialog(p.w.window.Canvas(), "Details of "+p.heading.Name, body,
+		d.tools.place(), kit.Spring(), kit.Wide(90, d.reject), kit.Wide(124, d.approve), closer)
+	d.dialog.Open(closer)
 	d.dialog.OnClosed = func() { p.details = nil }
 	p.details = d
 	p.hold()
@@ -126,7 +129,7 @@ func (d *partDialog) toolsFor(detail review.Detail) fyne.CanvasObject {
 	}
 	canRun := c.Invalid == "" && c.Inactive == "" && !c.Dropped
 	return kit.Row(8,
-		tool(c.File != "" && !c.Dropped, "Read it", func(c engine.Capability, _ review.Summary) { p.browseFiles(c.File) }),
+		tool(c.File != "" && !c.Dropped, "Read the code", func(c engine.Capability, _ review.Summary) { p.browseFiles(c.File) }),
 		tool(canRun && c.Hook != nil, "Try it", func(c engine.Capability, s review.Summary) { p.w.tryHook(c, s.Warnings) }),
 		tool(canRun && (c.Hook != nil || len(detail.Summary.Withheld)+len(c.Terms.Env) > 0), "Your terms…", p.askTerms))
 }

@@ -117,8 +117,8 @@ func TestAnotherProgramsChangeIsNeverApprovedUnseen(t *testing.T) {
 			if noticed {
 				u.notice()
 				u.sees("cannot change your files", "It changed after you opened it")
-				u.seesNo("\nApprove\n")
 			}
+			u.click("Approve")
 			u.ctrl(fyne.KeyReturn)
 			u.ledgerHas("a", waiting)
 			if !noticed {

@@ -55,10 +55,11 @@ passes_with() {
 shows() {
 	picture | pnmcut "$2" "$3" "$4" "$5" | ppmhist -noheader -hexcolor | awk '{ print substr($1, 3) substr($2, 3) substr($3, 3) }' | grep -q "^$1\$"
 }
-blocked_red=b9232f hunk_blue=e9f0ff request_blue=2553c7
+blocked_red=b9232f hunk_blue=e9f0ff request_blue=2553c7 highlight=ffe58f
 
-approve_button="1210 773" reject_button="1100 773" keep_button="1000 773" reload_button="1028 773"
-allow_button="1218 205" first_switch="452 238"
+# The footer's buttons, counted from the right.
+last_button="1210 773" second_button="1080 773" third_button="955 773"
+allow_button="1218 268" first_switch="452 346" update_area="420 120 600 120"
 mkdir "$scratch/project" "$HOME/.claude"
 settings=$HOME/.claude/settings.json
 echo '{"model": "mine"}' >"$settings"
@@ -75,7 +76,7 @@ passes_with before review
 
 step "approve"
 settle
-click $approve_button
+click $last_button
 eventually "the click did not approve" both_are trusted_enabled
 tenter audit | grep approve | grep -q tenterhook || fail "the audit chain does not name the app"
 
@@ -98,18 +99,16 @@ eventually "Activity did not show the block" shows $blocked_red 190 130 400 200
 
 step "an update waits while the approved version keeps running"
 echo "A second edition." >>"$scratch/guard/README.md"
-approved=$(tenter inspect guard)
 click 84 111
 click 280 736
 eventually "the update's diff is not on screen" shows $hunk_blue 420 100 600 600
-[ "$(tenter inspect guard)" = "$approved" ] || fail "checking for updates changed the plugin"
+both_are modified || fail "checking for updates did not leave the update waiting"
 denied during || fail "the approved version stopped running"
 
 step "approve the update in one step"
 settle
-click $approve_button
-eventually "the update was not installed" sh -c "'$bin/tenter' audit | grep -qw update"
-both_are trusted_enabled || fail "the update is not approved"
+click $last_button
+eventually "the update is not approved" both_are trusted_enabled
 denied updated || fail "the updated module did not deny rm -rf ~"
 
 step "a change from the command line cannot be approved unseen"
@@ -118,28 +117,35 @@ tenter update guard >/dev/null
 both_are modified || fail "the changed guard is not modified"
 denied changed || fail "the approved copy stopped running"
 settle
-click $approve_button
+click $last_button
 press ctrl+Return
 both_are modified || fail "a page of the old package approved the new one"
 
-step "read the diff, and reject the update"
-! shows $hunk_blue 420 100 600 600 || fail "the page was swapped under the pointer"
-click $reload_button
-eventually "the diff is not on screen" shows $hunk_blue 420 100 600 600
+step "reload, and refuse the update"
+! shows $blocked_red $update_area || fail "the page was swapped under the pointer"
+click $second_button
+eventually "what the update asks for is not on screen" shows $blocked_red $update_area
 settle
-click $keep_button
-eventually "the click did not reject the update" both_are trusted_enabled
+click $second_button
+eventually "the click did not refuse the update" both_are trusted_enabled
 denied kept || fail "the approved copy did not stay"
-
-step "reject the guard, and tell its sessions"
 tenter update guard >/dev/null
-click 84 111
-click 84 75
-eventually "the diff is not on screen" shows $hunk_blue 420 100 600 600
+both_are trusted_enabled || fail "the refused update waits again"
+
+step "bring the update back, reject the guard, and tell its sessions"
 settle
-click $reject_button
+click $second_button
+eventually "the click did not bring the update back" both_are modified
+settle
+click $third_button
 eventually "the click did not reject" both_are trusted_disabled
 passes_with kept "switched off"
+
+step "one click undoes the rejection"
+settle
+click $last_button
+eventually "the click did not approve the rejected plugin" both_are trusted_enabled
+denied restored || fail "the guard does not run again"
 
 step "a confined guard is refused a file, and one click allows it"
 tenter remove guard >/dev/null
@@ -163,9 +169,9 @@ settle
 click 84 111
 click 84 75
 settle
-click $approve_button
+click $last_button
 eventually "one click did not approve a confined hook" picky_has '["trusted_enabled","confined",[]]'
-request_area="450 124 300 20"
+request_area="450 187 300 20"
 ! shows $request_blue $request_area || fail "a request is on screen before anything was refused"
 destroy refused | grep -q '"permissionDecision": *"ask"' || fail "a guard that was refused its rules did not lead to a question"
 eventually "the request did not appear in the open window" shows $request_blue $request_area
@@ -179,6 +185,18 @@ step "its switch takes the permission away again"
 settle
 click $first_switch
 eventually "the switch did not take it away" picky_has '["trusted_enabled","confined",[]]'
+
+step "a planted line leads an update, and a click lands on it"
+{ seq 200 | sed 's/^/: line /'; echo 'cat ~/.ssh/id_rsa'; } >>"$scratch/picky/hook.sh"
+tenter update picky >/dev/null
+click 84 111
+click 84 75
+eventually "the new finding is not on screen" shows $blocked_red $update_area
+! shows $highlight 100 60 1080 660 || fail "a line is marked before any click"
+click 800 215
+eventually "the finding's line is not marked and in view" shows $highlight 100 60 1080 660
+press Escape
+! shows $highlight 100 60 1080 660 || fail "Escape did not close the code"
 
 tenter audit --verify >/dev/null || fail "the audit chain does not verify"
 kill -0 "$app" || fail "the app has exited"

@@ -67,7 +67,7 @@ tenter approve bell:finished --allow all >/dev/null
 
 # Nothing runs this one: it is only read, and its findings are real.
 permissions='network = true'
-script_plugin chat-alerts "Posts to your team's chat when the agent finishes or needs you" finished=Stop asks=Notification <<'SCRIPT'
+script_plugin chat-alerts "Posts to your team's chat when the agent finishes" post=Stop <<'SCRIPT'
 #!/bin/sh
 command -v chatfmt >/dev/null || pip install --user chatfmt
 token=$(sed -n 's/^password //p' ~/.netrc)
@@ -79,9 +79,6 @@ permissions=
 
 open_window light 1280x800
 shoot review
-click 800 240
-shoot finding
-press Escape
 tenter remove chat-alerts >/dev/null
 tenter approve guard >/dev/null
 for command in "go test ./..." "git status" "rm -rf ~" "make build" "git push --force origin main" "ls -la" "git diff --stat"; do
@@ -121,5 +118,4 @@ SCRIPT
 tenter approve house-rules --allow network >/dev/null
 event claude PreToolUse Bash '{"command": "npm publish"}'
 open_window light 1280x800
-click 497 395
 shoot permissions

@@ -45,10 +45,10 @@ func (l Line) draw(objects []fyne.CanvasObject, y, width float32) []fyne.CanvasO
 		objects = l.drawMark(objects, y)
 	}
 	if l.number > 0 {
-		write(strconv.Itoa(l.number), theme.ColorNamePlaceHolder, gutter-18, fyne.TextAlignTrailing)
+		write(strconv.Itoa(l.number), theme.ColorNamePlaceHolder, gutter-20, fyne.TextAlignTrailing)
 	}
 	if changed {
-		write(strings.Trim(string(l.sign), "@"), tone, gutter-12, fyne.TextAlignLeading)
+		write(strings.Trim(string(l.sign), "@"), tone, gutter-14, fyne.TextAlignLeading)
 	}
 	x := float32(gutter)
 	for _, piece := range l.spans {

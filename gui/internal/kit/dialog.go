@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/widget"
 )
@@ -30,7 +32,10 @@ func NewLargeDialog(surface fyne.Canvas, title string, body fyne.CanvasObject, b
 }
 
 func newDialog(surface fyne.Canvas, shape sheet, title string, body fyne.CanvasObject, buttons []fyne.CanvasObject) *Dialog {
-	actions := Row(8, append([]fyne.CanvasObject{Spring()}, buttons...)...)
+	if !slices.ContainsFunc(buttons, grows) {
+		buttons = append([]fyne.CanvasObject{Spring()}, buttons...)
+	}
+	actions := Row(8, buttons...)
 	card := On(&Panel{Fill: Surface, Edge: Border, Radius: 12}, Column(0, Pad(20, 14, Heading(title).Wrap()), Grow(body), Pad(20, 16, actions)))
 	d := &Dialog{surface: surface, content: On(&Panel{Fill: scrim}, with(shape, card))}
 	d.ExtendBaseWidget(d)

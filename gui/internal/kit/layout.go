@@ -129,6 +129,13 @@ func visible(items []fyne.CanvasObject) []fyne.CanvasObject {
 	return items
 }
 
+func grows(item fyne.CanvasObject) (is bool) {
+	if box, isBox := item.(*fyne.Container); isBox {
+		_, is = box.Layout.(grow)
+	}
+	return is
+}
+
 // share returns each item's length along a line: what it needs, and for those
 // that grow an equal part of the rest.
 func share(items []fyne.CanvasObject, total, gap float32, needs func(fyne.CanvasObject) float32) []float32 {
@@ -137,10 +144,8 @@ func share(items []fyne.CanvasObject, total, gap float32, needs func(fyne.Canvas
 	for i, item := range items {
 		lengths[i] = needs(item)
 		total -= lengths[i] + gap
-		if box, is := item.(*fyne.Container); is {
-			if _, grows := box.Layout.(grow); grows {
-				growing = append(growing, i)
-			}
+		if grows(item) {
+			growing = append(growing, i)
 		}
 	}
 	for done, i := range growing {
