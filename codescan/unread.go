@@ -99,7 +99,7 @@ func (s *scan) unreadPath(paths value, at Position) {
 	path := s.spell(paths.best())
 	what := "runs " + forPeople(path)
 	switch {
-	case strings.Trim(path, "…/") == "", path == Workspace[1:]+"/…":
+	case strings.Trim(strings.TrimSuffix(path, filepath.Ext(path)), "…/") == "", path == Workspace[1:]+"/…":
 		what, at = "runs something that it chooses while running", cmp.Or(s.startedAt[at], at)
 	case strings.HasPrefix(path, Workspace[1:]):
 		what += ", which any repository can supply"
