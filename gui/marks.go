@@ -81,10 +81,6 @@ func widestReach(capabilities []engine.Capability) kit.Mark {
 	return reachMark(slices.MinFunc(capabilities, func(a, b engine.Capability) int { return rank(a) - rank(b) }))
 }
 
-func requestsMark(count int) kit.Mark {
-	return kit.Mark{Glyph: kit.Question, Tone: kit.Accent, Word: review.Count(count, "request") + " to answer"}
-}
-
 // markLine is a mark without a badge's wash, for dense places.
 type markLine struct {
 	view *fyne.Container

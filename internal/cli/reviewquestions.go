@@ -51,7 +51,7 @@ func (s *reviewSession) ask(ctx context.Context, build func() question) error {
 	quit := choice{key: "q", words: "[q]uit", act: func(context.Context) error { return errQuit }}
 	for {
 		q := build()
-		decisions := append(q.decisions, later, quit)
+		decisions := slices.Concat(q.decisions, []choice{later, quit})
 		looks := wordsOf(q.looks)
 		if len(q.page.Findings) > 0 {
 			looks += ", or a finding's number"
@@ -113,9 +113,9 @@ func (s *reviewSession) askAboutPlugin(ctx context.Context) error {
 	})
 }
 
-func look(key, words string, print func()) choice {
+func look(key, words string, show func()) choice {
 	return choice{key: key, words: words, act: func(context.Context) error {
-		print()
+		show()
 		return nil
 	}}
 }

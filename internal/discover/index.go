@@ -62,9 +62,9 @@ func (x *Index) add(places map[string]int, word string, used use) {
 		place = len(x.terms)
 		places[word], x.terms = place, append(x.terms, term{text: word})
 	}
-	uses := x.terms[place].uses
-	if len(uses) == 0 || uses[len(uses)-1].offer != used.offer {
-		x.terms[place].uses = append(uses, used)
+	found := &x.terms[place]
+	if len(found.uses) == 0 || found.uses[len(found.uses)-1].offer != used.offer {
+		found.uses = append(found.uses, used)
 	}
 }
 

@@ -27,7 +27,7 @@ func TestACatalogueCannotNameItselfLikeAnOfficialOne(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	for name, allowed := range map[string]bool{
-		"claude-plugins-official": false, "Claude Plugins Official": false, "claude_plugins_offical": false,
+		"claude-plugins-official": false, "Claude Plugins Official": false, "claude_plugins_offcial": false,
 		"cl\u0430ude-plugins-official": false, "official-claude": false, "openai-curated2": false,
 		"codex": false, "claude-code": false, "anthropic": false, "official": false, "gemini-official": false,
 		"acme-official": true, "claude-tools": true, "unofficial-claude": true,

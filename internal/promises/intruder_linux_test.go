@@ -62,7 +62,7 @@ func newIntrusion(t *testing.T, uid int) *intrusion {
 	bystander := in.as(exec.Command("sleep", "600"))
 	in.keepRunning(bystander)
 	in.targets["Bystander"] = bystander.Process.Pid
-	in.run(home.CLI, "install", dir+"/plugin")
+	in.run("install", dir+"/plugin")
 	in.keepRunning(in.program(home.CLI, "serve"))
 	fixture.Eventually(t, "the server takes events", func() bool { return fixture.Exists(home.Socket(folder)) })
 	return in
@@ -105,7 +105,7 @@ func (in *intrusion) program(name string, args ...string) *exec.Cmd {
 	return in.as(exec.Command(filepath.Join(in.dir, name), append(args, "--home", in.folder)...))
 }
 
-func (in *intrusion) run(name string, args ...string) { in.output(in.program(name, args...), nil) }
+func (in *intrusion) run(args ...string) { in.output(in.program(home.CLI, args...), nil) }
 
 func (in *intrusion) keepRunning(command *exec.Cmd) {
 	fixture.Must(0, command.Start())(in)
@@ -147,11 +147,11 @@ func TestEveryProbeSucceedsUnconfinedAndFailsConfined(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			in := newIntrusion(t, uid)
-			in.run(home.CLI, "approve", "intruder")
+			in.run("approve", "intruder")
 			in.expectRefused("by default", nil)
-			in.run(home.CLI, "approve", "intruder", "--allow", "workspace", "--allow", "network")
+			in.run("approve", "intruder", "--allow", "workspace", "--allow", "network")
 			in.expectRefused("with workspace and network", byNetwork)
-			in.run(home.CLI, "approve", "intruder", "--allow", "all")
+			in.run("approve", "intruder", "--allow", "all")
 			in.expectAllToSucceed()
 		})
 	}

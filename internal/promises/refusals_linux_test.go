@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,10 +47,10 @@ func (m *machine) installOnly(files fixture.Files) string {
 	return id + ":" + m.tenterJSON("inspect", id).Get("runtime_capabilities.0.candidate.capability_id").Str
 }
 
-func (m *machine) approveConfined(files fixture.Files, flags ...string) string {
+func (m *machine) approveConfined(files fixture.Files) string {
 	m.Helper()
 	name := m.installOnly(files)
-	m.tenter(append([]string{"approve", name, "--confine"}, flags...)...)
+	m.tenter("approve", name)
 	return name
 }
 
@@ -61,7 +62,7 @@ func (m *machine) runSuggested(text, flag string) {
 		m.Fatalf("no command with %s is suggested in: %s", flag, text)
 	}
 	shell := exec.Command("sh", "-c", found[1])
-	shell.Env = append(m.env[:len(m.env):len(m.env)],
+	shell.Env = append(slices.Clone(m.env),
 		"TENTER_HOME="+m.folder, "PATH="+filepath.Dir(fixture.Program(m, home.CLI))+":"+os.Getenv("PATH"))
 	m.output(shell, nil)
 }

@@ -53,7 +53,7 @@ func TestHookTestConfinesWhatIsNotApproved(t *testing.T) {
 	expect("with the permission that it named", "deny", rulesFolder, "--allow", refused.Get("terminals.0.refusals.0.permission").Str)
 
 	usual := m.env
-	m.env = append(usual[:len(usual):len(usual)], "TENTER_LANDLOCK_ABI=0")
+	m.env = append(slices.Clone(usual), "TENTER_LANDLOCK_ABI=0")
 	expect("where nothing can be confined", "deny", "all your rights")
 	plain := m.installOnly(fixture.Script("plain", lapsingGuard))
 	got, said := m.hookTest(plain, "PreToolUse", deploy)

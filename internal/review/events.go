@@ -58,14 +58,15 @@ func whenAny(hooks []engine.Capability) string {
 	for _, same := range groupBy(hooks, func(c engine.Capability) hook.Event { return c.Hook.Event }) {
 		var names []string
 		for _, c := range same {
+			selected := matched(c.Hook)
 			if c.Hook.If != "" {
-				names = append(names, c.Hook.If)
-			} else if len(matched(c.Hook)) > 0 {
-				names = append(names, matched(c.Hook)...)
-			} else {
+				selected = []string{c.Hook.If}
+			}
+			if len(selected) == 0 { // It runs for every tool, so naming some would mislead.
 				names = nil
 				break
 			}
+			names = append(names, selected...)
 		}
 		names = distinct(names)
 		if len(names) > mostNames {

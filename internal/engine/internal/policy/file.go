@@ -132,7 +132,7 @@ func exemption(listed reach.Permission) (reach.Permission, error) {
 	case reach.PermitNetwork:
 		return "", errors.New(`"network" needs no exemption; allow_network and allowed_origins decide it`)
 	case reach.PermitRewrite, reach.PermitAllow:
-		return "", fmt.Errorf("%q is an answer; list it in allowed_answers, without answer:", permission)
+		return "", fmt.Errorf(`%q is an answer; list it in allowed_answers, without its "answer:" prefix`, permission)
 	}
 	return permission, err
 }
