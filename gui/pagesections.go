@@ -44,7 +44,11 @@ type pageSections struct{ heading, manage, notices, most, findings, grants, part
 
 func (p *reviewPage) newBody() *fyne.Container {
 	s := &p.sections
-	return kit.Column(12, s.heading.place(), s.manage.place(), s.notices.place(), s.most.place(), p.requests.view, s.findings.place(),
+	first, second := fyne.CanvasObject(p.requests.view), s.findings.place()
+	if review.NeedsDecision(p.plugin) {
+		first, second = second, first // A hook chooses its requests, and must not push an update's findings out of sight.
+	}
+	return kit.Column(12, s.heading.place(), s.manage.place(), s.notices.place(), s.most.place(), first, second,
 		p.permissions.view, s.grants.place(), s.parts.place(), p.settings.view, s.code.place())
 }
 

@@ -85,6 +85,7 @@ func TestAnAnswerLeavesAnUpdateWaitingAndCarriesOverToIt(t *testing.T) {
 	u.update("a", source, fixture.Files{"README.md": "New"})
 	u.notice()
 	u.click("Start the review")
+	u.sees("only text has changed", wantsRules)
 	u.click(wantsRules, "Allow")
 	u.ledgerHas("a", modified)
 	u.click("Approve update")

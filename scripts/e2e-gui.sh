@@ -59,7 +59,7 @@ blocked_red=b9232f hunk_blue=e9f0ff request_blue=2553c7 highlight=ffe58f
 
 # The footer's buttons, counted from the right.
 last_button="1210 773" second_button="1080 773" third_button="955 773"
-allow_button="1218 268" first_switch="452 346" update_area="420 120 600 120"
+allow_button="1218 345" first_switch="452 346" update_area="420 120 600 120"
 mkdir "$scratch/project" "$HOME/.claude"
 settings=$HOME/.claude/settings.json
 echo '{"model": "mine"}' >"$settings"
@@ -171,7 +171,7 @@ click 84 75
 settle
 click $last_button
 eventually "one click did not approve a confined hook" picky_has '["trusted_enabled","confined",[]]'
-request_area="450 187 300 20"
+request_area="450 265 300 20"
 ! shows $request_blue $request_area || fail "a request is on screen before anything was refused"
 destroy refused | grep -q '"permissionDecision": *"ask"' || fail "a guard that was refused its rules did not lead to a question"
 eventually "the request did not appear in the open window" shows $request_blue $request_area
