@@ -28,6 +28,9 @@ type declaration struct {
 }
 
 func (m *module) declarationOf(i int) declaration {
+	if i >= len(m.tokens) {
+		return declaration{}
+	}
 	return declaration{m.scopes[i].declaring(m.tokens[i].text), m.tokens[i].text}
 }
 
@@ -71,7 +74,10 @@ func (m *module) variableRead(i int) (key, end int, found bool) {
 // readVariable records the read whose name is at key, and returns the value.
 func (m *module) readVariable(key int) (v value) {
 	names := value{m.token(key).text}
-	if !m.is(key-1, ".") {
+	switch {
+	case m.isAny(key-1, "( ["):
+		names = m.evaluate(key)
+	case !m.is(key-1, "."):
 		names = m.operandBefore(key, len(m.tokens)).text
 	}
 	for _, name := range names {
@@ -96,6 +102,13 @@ func (m *module) environmentRead(i int) {
 	isListed := m.is(i, "environ", ".") || m.is(i, "Object", ".") && m.is(i+4, "process", ".", "env", ")")
 	if isListed && m.isAny(i+2, "items entries values") {
 		m.report(Finding{Kind: Credentials, At: m.at(i), What: readsAllVariables})
+	}
+	// from os import environ as e, getenv as g
+	if m.is(i+1, "as") && m.isAny(i, "environ env") {
+		m.environments[m.declarationOf(i+2)] = true
+	}
+	if m.is(i, "getenv", "as") {
+		m.getters[m.token(i+2).text] = true
 	}
 	// env = os.environ
 	if m.is(i+1, "=") && !m.is(i-1, ".") {

@@ -25,7 +25,7 @@ func (m *module) expression(i int) (v meaning, next int) {
 			v = v.plus(right)
 		case "/":
 			right, next = m.operand(next+1, len(m.tokens))
-			v = textual(v.text.resolve(right.text))
+			v = textual(v.text.join(right.text))
 		case "%":
 			right, next = m.operand(next+1, len(m.tokens))
 			v = textual(fillIn(v.text, "%s", right.listOrSelf()))

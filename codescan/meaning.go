@@ -57,14 +57,15 @@ func listOf(items []meaning) meaning { return meaning{text: unknown, lists: [][]
 // or adds the alternatives of another meaning. The zero meaning has none.
 func (v meaning) or(other meaning) meaning {
 	text, lists := v.text.or(other.text), append(slices.Clip(v.lists), other.lists...)
-	if len(lists) > 0 && (v.isWhollyUnknown() || other.isWhollyUnknown()) {
-		lists = append(lists, []meaning{nothingKnown}) // The lists must not seem to be all that it may be.
+	if len(lists) > maxLists || len(lists) > 0 && (v.isWhollyUnknown() || other.isWhollyUnknown()) {
+		// The lists must not seem to be all that it may be.
+		lists = append(slices.Clip(lists[:min(len(lists), maxLists)]), []meaning{nothingKnown})
 	}
 	objects, functions := append(slices.Clip(v.objects), other.objects...), append(slices.Clip(v.functions), other.functions...)
 	if v.module == nil && !v.isNamed() && (other.module != nil || other.name != "") {
 		v = other
 	}
-	v.text, v.lists = text, lists[:min(len(lists), maxAlternatives)]
+	v.text, v.lists = text, lists
 	v.objects, v.functions = objects[:min(len(objects), maxObjects)], functions[:min(len(functions), maxAlternatives)]
 	return v
 }
@@ -78,9 +79,10 @@ func (v meaning) isNamed() bool { return v.name != "" && v.name[0] != '.' }
 // lastName is the name without what it is a member of.
 func (v meaning) lastName() string { return v.name[strings.LastIndexByte(v.name, '.')+1:] }
 
-// The limits of a list, and of the objects that a meaning may be.
+// The limits of a list, and of the lists and objects that a meaning may be.
 const (
 	maxItems   = 64
+	maxLists   = 16
 	maxObjects = 24
 )
 

@@ -214,6 +214,9 @@ func (sh *shell) command(call *syntax.CallExpr, input *stream) []value {
 			forCommand[assignment.Name.Value] = sh.assigned(assignment)
 		}
 	}
+	if input != nil && len(argv) == 2 && has("source .", argv[0].best()) && argv[1].best() == "/dev/stdin" {
+		argv = []value{{"eval"}, input.text}
+	}
 	if len(argv) == 0 || sh.runsItself(argv[0].best(), argv[1:], sh.at(call)) {
 		return argv
 	}

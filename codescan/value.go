@@ -151,6 +151,16 @@ func (v value) resolve(paths value) value {
 	})
 }
 
+// join is resolve for code that builds a path, where a part that is not known is most likely a name.
+func (v value) join(parts value) value {
+	return v.combine(parts, func(dir, part string) string {
+		if filepath.IsAbs(part) || isBlank(dir) && strings.HasPrefix(part, Unknown) {
+			return cleanPath(part)
+		}
+		return cleanPath(dir + "/" + part)
+	})
+}
+
 // cleanPath leaves a path with unknown parts alone, since ".." would remove them.
 func cleanPath(path string) string {
 	if !isKnown(path) {
