@@ -66,7 +66,7 @@ func TestAFleetShowsWhatDiffersAndLeadsToTheMachine(t *testing.T) {
 func TestAFolderWithNoReportIsExplained(t *testing.T) {
 	u := newUser(t).launch()
 	u.openFleet(t.TempDir())
-	u.sees("The fleet was not opened", "holds no report", "tenter report --json")
+	u.sees("The fleet was not opened", "contains no report", "tenter report --json")
 }
 
 func TestExportsAreSavedAndOpenAsAFleet(t *testing.T) {

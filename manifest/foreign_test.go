@@ -170,7 +170,7 @@ func TestForeignPromptsOptionsAndOtherParts(t *testing.T) {
 		"commands/Go.md": "", "commands/git/push.md": "", "agents/critic.md": "", ".lsp.json": "{}",
 	})
 	wantWarning(t, found, "missing-capability-path", "./gone")
-	wantWarning(t, found, "invalid-manifest-schema", `"a b" cannot name an option`)
+	wantWarning(t, found, "invalid-manifest-schema", `"a b" is not a valid option name`)
 	names := []string{p.ID, p.Version, p.Skills[0].Description}
 	for _, c := range p.Capabilities() {
 		names = append(names, c.ID)

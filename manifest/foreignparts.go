@@ -101,7 +101,8 @@ func (f *foreign) readOptions() {
 			variable := f.plugin.OptionVariable(key)
 			fault := f.tolerate(func() {
 				if key == "" || !madeOf(key, "-") || variables[variable] {
-					config.failf(codeSchema, "%q cannot name an option; use letters, digits and \"_\", and each name once", key)
+					config.failf(codeSchema, "%q is not a valid option name; use letters, digits and \"_\", and use each name only once",
+						key)
 				}
 				option = userOption(key, config.child(key))
 			})

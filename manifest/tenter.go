@@ -85,7 +85,7 @@ func (l *loader) tenterHook(at place, entry tenterHook, ids idSet) Hook {
 	if h.OnFailure != "" {
 		checkChoice(at, "on_failure", entry.OnFailure, failureChoices)
 		if h.Async && h.OnFailure != FailContinue {
-			at.warnf(codeField, "an async hook has no say in the decision, so `on_failure` does nothing")
+			at.warnf(codeField, "an async hook cannot affect the decision, so `on_failure` does nothing")
 		}
 	}
 	h.Permissions = l.tenterPermissions(at, entry.Permissions)
@@ -200,7 +200,7 @@ func (l *loader) readTenterSecrets(at place, entries []tenterSecret) {
 			carried[carrier] = true
 		}
 		if strings.ContainsFunc(secret.Prefix, unicode.IsControl) {
-			at.failf(codeSchema, "`prefix` may not hold a control character")
+			at.failf(codeSchema, "`prefix` may not contain a control character")
 		}
 		l.plugin.Secrets = append(l.plugin.Secrets, secret)
 	}

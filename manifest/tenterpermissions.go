@@ -18,14 +18,14 @@ var (
 var (
 	modulesOnly = map[string]string{
 		"data":   "a command always has its data folder",
-		"http":   "a command may have `network = true`, which reaches any host",
-		"memory": "a command's memory is not bounded",
+		"http":   "a command may have `network = true`, which allows any host",
+		"memory": "a command has no memory limit",
 	}
 	commandsOnly = map[string]string{
 		"network":     "a module lists the origins that it calls in `http`",
 		"read":        "a module may have only `workspace` and `data`",
 		"write":       "a module may have only `workspace` and `data`",
-		"desktop":     "a module cannot reach the desktop",
+		"desktop":     "a module cannot use the desktop",
 		"session_env": "a module cannot set the agent's variables",
 		"unconfined":  "a module always runs in the sandbox",
 	}
@@ -101,7 +101,7 @@ func checkCommandPermissions(at place, entry tenterPermissions) {
 		case entry.Unconfined && key != "unconfined" && key != "env":
 			at.failf(codeSchema, "`unconfined = true` gives all the user's rights, so `%s` would limit nothing; leave out one of them", key)
 		case key == "workspace" && entry.Workspace == "none":
-			at.failf(codeSchema, "`workspace = \"none\"` is for modules; a command can always read the workspace, less its secret files")
+			at.failf(codeSchema, "`workspace = \"none\"` is for modules; a command can always read the workspace, except its secret files")
 		}
 	}
 }

@@ -69,7 +69,7 @@ func (c command) explain(err error) error {
 		return outOfResources(err)
 	}
 	if errors.Is(err, errCannotConfine) {
-		return fmt.Errorf(`it is approved only to run confined, and %w; run "tenter doctor" for the way out`, err)
+		return fmt.Errorf(`it is approved only to run confined, and %w; run "tenter doctor" to see how to fix this`, err)
 	}
 	if c.dir != "" {
 		info, statErr := os.Stat(c.dir + string(filepath.Separator) + ".")

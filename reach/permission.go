@@ -50,7 +50,7 @@ func ParsePermission(text string) (Permission, error) {
 	}
 	place, _ := Permission(text).Path()
 	if place == "" {
-		return "", fmt.Errorf("%q is no permission; there are network, workspace, read:PATH, write:PATH, desktop, "+
+		return "", fmt.Errorf("%q is not a permission; the permissions are network, workspace, read:PATH, write:PATH, desktop, "+
 			"session-env, answer:rewrite, answer:allow and all", text)
 	}
 	place, err := manifest.CleanPermittedPath(place)

@@ -46,7 +46,8 @@ func ParseKeepRefusing(text string) (Permission, error) {
 	case text == string(job.Unwatched):
 	case target != "" && slices.Contains([]job.Access{job.Network, job.Socket, job.System, job.Answer}, access):
 	case access != job.Read && access != job.Write:
-		return "", fmt.Errorf("%w; a refusal that none of them allows is unwatched, system:CALL, socket:NAME or answer:FIELD", err)
+		return "", fmt.Errorf("%w; a refusal that no permission covers is written as unwatched, system:CALL, socket:NAME or answer:FIELD",
+			err)
 	case !strings.HasPrefix(target, "/"): // A hook may have asked for a path that no permission can spell.
 		return "", err
 	}

@@ -106,18 +106,18 @@ func (o Obstacle) Cause() string {
 	case NeedsReview:
 		return "it needs review"
 	case Modified:
-		return "it is modified since your decision"
+		return "it has changed since you approved or rejected it"
 	case NeedsAttention:
-		return "this reminder can hold up the agent, so it needs a decision of its own"
+		return "this reminder can delay the agent, so it must be approved separately"
 	case Dropped:
 		if o.Detail != "" {
 			return "the update would stop it: " + o.Detail
 		}
-		return "the update takes it out"
+		return "the update removes it"
 	case UpdateWaits:
-		return "it is part of an update that waits for your decision"
+		return "it is part of an update that you have not approved yet"
 	case OffByDefault:
-		return "its author ships it switched off"
+		return "its author has it switched off by default"
 	case Altered:
 		return fmt.Sprintf("the installed copy of %s was altered: %s", o.Plugin, o.Detail)
 	case AlteredEarlier:
@@ -127,7 +127,7 @@ func (o Obstacle) Cause() string {
 	case MissingOption:
 		return "its option " + o.Detail + " is not set"
 	case CannotConfine:
-		return "you approved it confined, but " + o.Detail
+		return "you approved it only to run confined, but " + o.Detail
 	}
 	return "it has not been checked"
 }
@@ -161,13 +161,13 @@ func (o Obstacle) Hint() string {
 	case Modified:
 		return hint + " to see the change"
 	case ScriptChanged:
-		return fmt.Sprintf(`run "tenter diff %s" to see how, then "tenter approve %[1]s"`, o.Plugin)
+		return fmt.Sprintf(`run "tenter diff %s" to see the change, then "tenter approve %[1]s"`, o.Plugin)
 	case Altered:
 		return hint + " to restore it"
 	case CannotConfine:
 		return hint + " to give it all your rights"
 	case AlteredEarlier:
-		return hint + " to move on to its update"
+		return hint + " to review its update"
 	}
 	return hint
 }

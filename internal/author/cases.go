@@ -27,7 +27,7 @@ const CaseKeys = `The event:
   prompt     the user's prompt, or a list
   payload    further keys, which replace any of the above
   agent      claude, codex, gemini or muse: the payload is in that dialect
-The setting (at the top of the file, for every case):
+The environment (at the top of the file, for every case):
   options, secrets, env    values by name
   workspace, data          files' contents by path
   links                    symbolic links in the workspace, targets by path
@@ -35,7 +35,7 @@ The setting (at the top of the file, for every case):
 What should happen:
   expect     pass (the default), deny or block, ask, allow, rewrite, stop, fail
   reason, context, message, stderr, sent
-             text that it holds, or a list of them; "" for none at all
+             text that it must contain, or a list of such texts; "" for none at all
   rewrite    keys of the rewritten input
   never      text that no hook may print
   files      text in files afterwards, by path: data/… or workspace/…
@@ -147,7 +147,7 @@ func parseCases(text string, plugin *manifest.Plugin) (cases []testCase, err err
 			then.Agent = cmp.Or(then.Agent, written.Agent)
 			then.Event = cmp.Or(then.Event, written.Event)
 			if len(then.Command) > 1 || len(then.File) > 1 || len(then.Prompt) > 1 {
-				err = errors.New("a [[case.then]] is one event, so it takes no list of them")
+				err = errors.New("a [[case.then]] is one event, so it cannot have a list")
 			}
 			err = cmp.Or(err, then.complete(plugin))
 		}

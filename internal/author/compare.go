@@ -56,7 +56,7 @@ func (sc *scene) compare(s step, got hook.Document) (differences []string) {
 			if want = sc.expand(want); want == "" && text != "" {
 				differ("%s: expected none, got %q", what, manifest.Shorten(text, 2000))
 			} else if !strings.Contains(text, want) {
-				differ("%s: expected it to hold %q\n%*s  got %q", what, want, len(what), "", manifest.Shorten(text, 2000))
+				differ("%s: expected it to contain %q\n%*s  got %q", what, want, len(what), "", manifest.Shorten(text, 2000))
 			}
 		}
 	}
@@ -78,7 +78,7 @@ func (sc *scene) compare(s step, got hook.Document) (differences []string) {
 		folder, rest, _ := strings.Cut(name, "/")
 		dirs, known := map[string][]string{"data": sc.dataDirs(), "workspace": {sc.workspace}}[folder]
 		if !known || !filepath.IsLocal(rest) {
-			differ("files: %q must lie under data/ or workspace/", name)
+			differ("files: %q must be under data/ or workspace/", name)
 			continue
 		}
 		var content []byte

@@ -20,7 +20,7 @@ import (
 const ignoreFile = ".packignore"
 
 const (
-	whySecret = "may hold a secret"
+	whySecret = "may contain a secret"
 	whySource = "source of a module"
 	whyPacked = "an earlier pack"
 	whyBuilt  = "build output"
@@ -159,7 +159,7 @@ func (f *folder) stage(to string) (contents, error) {
 			}
 			if size += info.Size(); size > limits.MaxBytes || len(found.Files) == limits.MaxEntries {
 				return problem(engine.CodeInvalidPackage, "list what the plugin does not need in "+ignoreFile,
-					"at %s, the package passes its limit of %d files or %d MiB", name, limits.MaxEntries, limits.MaxBytes>>20)
+					"at %s, the package exceeds its limit of %d files or %d MiB", name, limits.MaxEntries, limits.MaxBytes>>20)
 			}
 			if why, err = s.copy(name, info, to); why == "" {
 				found.Files = append(found.Files, name)
@@ -200,7 +200,7 @@ func (s *sorter) regularFile(name string) (fs.FileInfo, error) {
 	case !info.Mode().IsRegular():
 		return nil, problem(engine.CodeInvalidPackage, "replace it with a plain file, "+hint, "%s is a link or a special file", name)
 	case strings.Contains(name, `\`):
-		return nil, problem(engine.CodeInvalidPackage, "rename it, "+hint, "a zip cannot hold the backslash in %s", name)
+		return nil, problem(engine.CodeInvalidPackage, "rename it, "+hint, "a zip cannot store the backslash in %s", name)
 	}
 	return info, nil
 }

@@ -55,7 +55,7 @@ func wasRefused(name string, refusal job.Refusal) string {
 	}[refusal.Access]
 	switch {
 	case refusal.Access == job.Unwatched:
-		return name + " could not be watched in full (" + refusal.Target + ")"
+		return name + " could not be fully monitored (" + refusal.Target + ")"
 	case !isNamed:
 		what = "a " + string(refusal.Access) + " of "
 	}
@@ -91,7 +91,7 @@ func (sc *scene) processRemedy(needs reach.Permission) string {
 		return grant("%s", declaration(needs))
 	}
 	flag, _ := syntax.Quote(string(needs), syntax.LangBash) // A permission has no zero byte.
-	return "its format cannot declare that, so test it and have users approve it with --allow " + flag
+	return "its manifest format cannot declare that permission, so you must test it, and users must approve it, with --allow " + flag
 }
 
 // declaration spells a permission as tenter.toml does.
@@ -147,7 +147,7 @@ func fetchRemedy(has manifest.Permissions, target string) string {
 	case err != nil:
 		return "no permission grants that: " + err.Error()
 	case slices.Contains(has.HTTP, origin):
-		return "no permission lets a public name lead to a private address"
+		return "no permission lets a public host name resolve to a private address"
 	}
 	return grant("http = [%q]", origin)
 }

@@ -81,7 +81,7 @@ func Test(ctx context.Context, user *engine.Engine, options Options, only string
 
 	report := &Report{Built: append([]Module{}, s.built...), Notes: s.ungivenVariables()}
 	if why := nativehost.CanConfine(); why != nil && slices.ContainsFunc(b.installed.Capabilities, engine.Capability.IsProcessHook) {
-		report.Notes = append(report.Notes, "commands ran with all your rights, so no missing permission shows: "+why.Error())
+		report.Notes = append(report.Notes, "commands ran with all your rights, so a missing permission would go unnoticed: "+why.Error())
 	}
 	for i, c := range cases {
 		result, err := b.run(ctx, i, c)
@@ -148,7 +148,8 @@ func (b *bench) run(ctx context.Context, number int, c testCase) (CaseResult, er
 		}
 		result.Outcome, result.Differences = outcomeOf(got.Document), append(result.Differences, sc.compare(s, got.Document)...)
 		if len(result.Differences) == 0 && overruled {
-			result.Differences = []string{"the " + result.Outcome + " is Tenterhook's and not the hook's, which was refused something"}
+			result.Differences = []string{"the " + result.Outcome +
+				" came from Tenterhook, not from the hook, because the hook was refused something"}
 		}
 		if len(result.Differences) > 0 {
 			if len(c.Then) > 0 {

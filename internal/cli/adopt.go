@@ -40,10 +40,10 @@ func (a *app) adopt() *cobra.Command {
 			return a.print(result, adoptionRows(result, listed)...)
 		}, "adopt claude", "adopt codex --dry-run", "adopt claude --tracked")
 	command.Flags().BoolVar(&options.Tracked, "tracked", false, "also adopt from files that git tracks, which edits them")
-	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first, even if something will differ")
-	command.Long += "\nIt also takes the hooks of the project that you are in, if that is a trusted workspace." +
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask first, even if something will work differently")
+	command.Long += "\nIt also adopts the hooks of the project that you are in, if that is a trusted workspace." +
 		"\nIt first lists whatever will work differently, and in a terminal it asks before it goes on." +
-		"\nAn original keeps running until you have decided on its copy and the agent has sent an event."
+		"\nAn original keeps running until you have approved or rejected its copy and the agent has sent an event."
 	return command
 }
 
@@ -101,6 +101,6 @@ func (a *app) acknowledge() *cobra.Command {
 			rows := each(news, func(one connect.News) row { return row{done, connect.Describe(one)} })
 			return a.print(object{"agent": args[0], "dry_run": dryRun, "acknowledged": news}, orSay(rows, "nothing is new")...)
 		}, "acknowledge claude --dry-run", "acknowledge claude")
-	command.Long += "\nSessions, doctor and the app then say no more of them, until they change again. They go on running as before."
+	command.Long += "\nSessions, doctor and the app then stop reporting them, until they change again. They keep running as before."
 	return command
 }

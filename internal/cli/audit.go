@@ -26,7 +26,7 @@ func (a *app) audit() *cobra.Command {
 			return row{entry.Time.Local().Format(time.DateTime), entry.User, entry.Program, string(entry.Action), cmp.Or(entry.Subject, entry.Plugin), entry.Digest, entry.Hash, entry.Detail}
 		}), "no entries")...)
 	}, "audit", "audit --verify", "audit --json")
-	command.Flags().BoolVar(&verify, "verify", false, "check the chain, the decisions and every package; exit 1 on a discrepancy")
+	command.Flags().BoolVar(&verify, "verify", false, "check the audit log, the decisions and every package; exit 1 on a discrepancy")
 	command.Flags().IntVarP(&limit, "limit", "n", 0, "show only the last `n` entries")
 	return command
 }

@@ -33,7 +33,7 @@ func (a *app) test() *cobra.Command {
 			if err := a.runCases(ctx, e, options, only); err != nil && ctx.Err() == nil {
 				a.fail(err)
 			}
-			a.suggest("Watching for changes; Ctrl-C ends.")
+			a.suggest("Watching for changes; press Ctrl-C to stop.")
 		})
 		return nil
 	}, "test", "test ./guard --watch", "test --run force", "test ./claude-plugin --allow network")

@@ -101,7 +101,7 @@ func (a *app) sayOfTerms(decided engine.Decided) {
 		case why != nil:
 			a.say("%s has no sandbox, and runs with all your rights: %v", c.Name(), why)
 		case c.Reach.Unconfined && slices.Contains(c.Declared(), reach.PermitAll):
-			a.say("%s has no sandbox, as its manifest asks; %s narrows it", c.Name(), amendment(c, "--confine"))
+			a.say("%s has no sandbox, as its manifest asks; %s confines it", c.Name(), amendment(c, "--confine"))
 		}
 		for _, p := range c.LeftOut() {
 			a.sayLeftOut(c, p)
@@ -112,10 +112,10 @@ func (a *app) sayOfTerms(decided engine.Decided) {
 func (a *app) sayLeftOut(c engine.Capability, p reach.Permission) {
 	why := "you have not allowed it"
 	if p.ReachesCredentials() {
-		why = "it reaches credentials"
+		why = "it gives access to credentials"
 	}
 	word := obstacle.Quote(string(p))
-	a.say("%s asks for %s, which was left out because %s; %s gives it", c.Name(), word, why, amendment(c, "--allow "+word))
+	a.say("%s asks for %s, which was left out because %s; %s allows it", c.Name(), word, why, amendment(c, "--allow "+word))
 }
 
 func amendment(c engine.Capability, flag string) string {
@@ -128,9 +128,9 @@ func (a *app) sayNote(note engine.Note) {
 	case note.Kind == engine.NotHeld:
 		a.say("there was no %s to revoke", word)
 	case note.Kind == engine.NotConfined:
-		a.say(`%s has all your rights, so %s adds nothing; "--confine" holds it to its permissions`, note.Hook, word)
+		a.say(`%s has all your rights, so %s adds nothing; "--confine" limits it to its permissions`, note.Hook, word)
 	case note.Wider == reach.PermitAll:
-		a.say(`%s still has %s, since it is not confined; "--confine" holds it to its permissions`, note.Hook, word)
+		a.say(`%s still has %s, because it is not confined; "--confine" limits it to its permissions`, note.Hook, word)
 	default:
 		a.say("%s still has %s, as a part of %s; revoke that to take it away", note.Hook, word, obstacle.Quote(string(note.Wider)))
 	}

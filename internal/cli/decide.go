@@ -35,30 +35,31 @@ func (a *app) approve() *cobra.Command {
 		}, "approve guard", "approve guard:shell --expect sha256:9f2c…", "approve notifier --env TMUX_PANE --on-failure continue",
 		"approve notifier --allow network --allow read:~/.config/notifier", "approve notifier --running --confine")
 	command.Long = command.Short + "." + selectorHelp + `
-Approving a whole plugin accepts its update, and ends the hooks that the update takes out.
+Approving a whole plugin accepts its update, and stops the hooks that the update removes.
 It also switches all of a rejected plugin on again.
 What you add carries over to later approvals, until you revoke it.
 
 On Linux a process hook is confined. It has the permissions that its manifest declares, and those that you allow:
   network                  any host, this machine's services included
-  workspace                changing the project, less .git, agents' settings and secret files
+  workspace                changing the project, except .git, agents' settings and secret files
   read:PATH, write:PATH    a file or folder; the path starts with /, ~ or ${workspace}
   desktop                  the display, sound and session bus
   session-env              setting variables for the agent's shell
   answer:rewrite           changing a tool's input or output
-  answer:allow             granting a permission in your place
-  all                      all your rights, with no confinement`
+  answer:allow             approving a tool call for you
+  all                      all your rights, with no sandbox`
 	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "approve only if the package has this `digest`")
 	command.Flags().StringVar((*string)(&options.OnFailure), "on-failure", "", "if a hook fails: block, ask or continue (default: as before)")
 	command.Flags().StringArrayVar(&options.Env, "env", nil, "also pass the variable with this `name`; may be repeated")
 	command.Flags().StringArrayVar(&options.Revoke, "revoke", nil,
-		"take away a `term`: a permission, env:NAME or on-failure; may be repeated")
+		"remove an approval `setting`: a permission, env:NAME or on-failure; may be repeated")
 	command.Flags().Var((*permissionsFlag)(&options.Allow), "allow", "give process hooks this `permission`; may be repeated")
 	command.Flags().Var((*permissionsFlag)(&options.KeepRefusing), "keep-refusing",
-		"go on refusing this `permission`, with no notice and no question; may be repeated")
+		"keep refusing this `permission`, without telling or asking you; may be repeated")
 	command.Flags().BoolVar(&options.Confined, "confine", false, "confine process hooks that have all your rights")
-	command.Flags().BoolVar(&onlyRunning, "running", false, "change only the terms of what runs, and accept no update or edited script")
-	command.Flags().BoolVar(&refusedUpdate, "update", false, "take the update that you refused after all")
+	command.Flags().BoolVar(&onlyRunning, "running", false,
+		"change only the approval settings of the running version; do not accept an update or an edited script")
+	command.Flags().BoolVar(&refusedUpdate, "update", false, "approve the update that you refused earlier")
 	command.MarkFlagsMutuallyExclusive("running", "update")
 	return command
 }
@@ -97,7 +98,7 @@ func (a *app) reject() *cobra.Command {
 	command.Long = command.Short + "." + selectorHelp + `
 Rejecting a whole plugin also switches off its skills and commands. It stays off through updates, until you approve it.`
 	command.Flags().Var((*digestFlag)(&options.Expect), "expect", "reject only if the package has this `digest`")
-	command.Flags().BoolVar(&onlyUpdate, "update", false, "refuse the version that waits, and keep the one in use")
+	command.Flags().BoolVar(&onlyUpdate, "update", false, "refuse the pending update, and keep the current version")
 	return command
 }
 
@@ -124,7 +125,7 @@ func (a *app) printDecided(verb string, decided engine.Decided, err error) error
 	}
 	defer a.sayOfTerms(decided)
 	if len(decided.Capabilities)+len(decided.Ended)+len(decided.Following) == 0 {
-		a.suggest("It has no part that this changes.")
+		a.suggest("None of its parts were affected.")
 	}
 	var rows []row
 	for _, c := range decided.Capabilities {

@@ -47,13 +47,13 @@ func (a *app) dispatch() *cobra.Command {
 			return err
 		})
 	}, "dispatch < event.json", "dispatch --agent claude < event.json")
-	command.Long = command.Short + ".\n\nWith --agent it prints that agent's answer; without, the run document." +
-		"\nIt exits 0 whenever it answered, but 2 for a block at an event where the agent heeds nothing else."
+	command.Long = command.Short + ".\n\nWith --agent it prints the answer in that agent's format; otherwise it prints the run document." +
+		"\nIt exits 0 whenever it answered, but 2 for a block at an event where the agent reads only the exit code."
 	shared := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.Register(shared)
 	command.Flags().AddGoFlagSet(shared)
 	command.Flags().BoolVar(&background, "background", false, "run only the async hooks, and wait for them")
-	command.Flags().BoolVar(&repeat, "repeat", false, "stand in for a lost server, with the relay on stdin and stdout")
+	command.Flags().BoolVar(&repeat, "repeat", false, "replace a server that has stopped, with the relay on stdin and stdout")
 	command.Flags().Lookup("background").Hidden, command.Flags().Lookup("repeat").Hidden = true, true
 	return command
 }
@@ -83,8 +83,9 @@ func (a *app) serve() *cobra.Command {
 		return errors.Join(os.Chdir("/"), server.Serve(ctx, e, options))
 	}, "serve", "serve --stop")
 	command.PreRun = func(*cobra.Command, []string) { a.resident = !stop }
-	command.Flags().BoolVar(&stop, "stop", false, "end the folder's servers, once they have answered the events that they have")
-	command.Flags().DurationVar(&options.Idle, "idle", 30*time.Minute, "exit after so long without an event")
+	command.Flags().BoolVar(&stop, "stop", false,
+		"stop the servers of this Tenterhook folder, once they have answered their current events")
+	command.Flags().DurationVar(&options.Idle, "idle", 30*time.Minute, "exit after this long without an event")
 	return command
 }
 

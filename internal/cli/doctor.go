@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) doctor() *cobra.Command {
-	const short = "Show how each agent and this machine stand, and how to fix what is wrong"
+	const short = "Check each agent and this machine, and show how to fix any problem"
 	command := a.verb("doctor", short, func(_ context.Context, e *engine.Engine, _ []string) error {
 		report := agentsOf(e).Doctor()
 		var states, problems []row

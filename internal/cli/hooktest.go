@@ -24,7 +24,7 @@ import (
 func (a *app) hook() *cobra.Command {
 	var path string
 	var allow []string
-	test := a.verb("test <selector>", "Really run one installed hook on a fixture; it needs no approval",
+	test := a.verb("test <selector>", "Run one installed hook on an event from a file, even if it is not approved",
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			return a.tryHook(ctx, e, args[0], path, allow)
 		},
@@ -77,7 +77,7 @@ func trialTerms(tried engine.Capability, allow []string) (*trustdb.Terms, error)
 		return nil, err
 	}
 	if slices.Contains(added, reach.PermitAll) {
-		return nil, usagef(`a trial cannot give all rights; "tenter approve %s --allow all" does`, tried.Name())
+		return nil, usagef(`a trial cannot give a hook all your rights; "tenter approve %s --allow all" does`, tried.Name())
 	}
 	terms := tried.Terms
 	if !tried.IsApproved() {
@@ -105,14 +105,14 @@ func (a *app) sayTrialReach(tried engine.Capability, terms *trustdb.Terms) {
 	}
 	subject := tried.Name() + " is not approved"
 	if tried.IsApproved() {
-		subject += " on these terms"
+		subject += " with these permissions"
 	}
 	switch reached := tried.TrialReach(terms); {
 	case reached.Unconfined:
-		a.say("%s, and runs unsandboxed with all your rights", subject)
+		a.say("%s, and runs with no sandbox, with all your rights", subject)
 	case reached.Confined:
-		readable := slices.Concat([]string{"the workspace less its secret files"}, reached.Read, reached.Write)
-		a.say("%s, so it runs confined: it can read %s, and write only to scratch folders; no such trial has the network or the desktop",
+		readable := slices.Concat([]string{"the workspace except its secret files"}, reached.Read, reached.Write)
+		a.say("%s, so it runs confined: it can read %s, and write only to scratch folders; it cannot use the network or the desktop",
 			subject, strings.Join(readable, " and "))
 	default:
 		a.say("%s, so it gets no files, variables or network", subject)

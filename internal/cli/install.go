@@ -18,7 +18,7 @@ func (a *app) install() *cobra.Command {
 	var options engine.InstallOptions
 	var format formatFlag
 	var scope string
-	command := a.verb("install <source>", "Freeze and install a plugin; nothing runs until you approve it",
+	command := a.verb("install <source>", "Install a plugin; none of its code runs until you approve it",
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			switch {
 			case scope == "project":
@@ -78,10 +78,10 @@ func modifiedNotices(p *engine.Plugin) []string {
 	for _, c := range p.Waiting() {
 		what, meanwhile := "is modified", "it will not run until you approve it"
 		if c.Dropped {
-			what = "is taken out by the update"
+			what = "is removed by the update"
 		}
 		if c.Active() {
-			meanwhile = "the approved copy from " + review.Version(c.InUse().Package) + " runs until you decide"
+			meanwhile = "the approved " + review.Version(c.InUse().Package) + " runs until you decide"
 		}
 		if c.Dropped || c.Status == trustdb.Modified {
 			notices = append(notices, fmt.Sprintf(`%s %s, and %s: run "tenter review %s"`, c.StableID(), what, meanwhile, p.ID))
@@ -98,7 +98,7 @@ func (a *app) printChange(p *engine.Plugin, document object, line row) error {
 	line = row{line[0], p.ID, review.VersionName(p.Package), p.Digest}
 	err := a.printRows(slices.Concat([]row{line}, diagnosticRows(p.Diagnostics), notices)...)
 	if len(notices) == 0 && review.NeedsDecision(p) {
-		a.suggest(`It waits for your review: run "tenter review %s".`, p.ID)
+		a.suggest(`It needs your review: run "tenter review %s".`, p.ID)
 	}
 	return err
 }

@@ -35,7 +35,7 @@ func (a *app) log() *cobra.Command {
 		}
 		return a.print(object{"runs": runs}, orSay(each(runs, runRow), "no runs")...)
 	}, "log", "log guard:shell --follow", "log --summary", "log --follow --json")
-	command.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing new runs; with --json, one object to a line")
+	command.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new runs; with --json, one object per line")
 	command.Flags().BoolVar(&summary, "summary", false, "give each hook's counts, times and last error")
 	command.Flags().IntVarP(&filter.Limit, "limit", "n", 200, "show the last `n` runs; 0 shows all that are kept")
 	command.MarkFlagsMutuallyExclusive("follow", "summary")

@@ -47,7 +47,7 @@ func (a *app) marketplace() *cobra.Command {
 		rows := orSay(each(markets, marketRow), "no marketplaces")
 		return a.print(object{"marketplaces": each(markets, marketJSON), "warnings": []string{}}, rows...)
 	}, "marketplace list")
-	remove := a.verb("remove <name>", "Forget a marketplace; installed plugins stay as they are",
+	remove := a.verb("remove <name>", "Remove a marketplace; installed plugins stay as they are",
 		func(_ context.Context, e *engine.Engine, args []string) error {
 			market, err := e.RemoveMarketplace(args[0])
 			if err != nil {

@@ -61,7 +61,7 @@ func (a *app) root() *cobra.Command {
 		Use:   home.CLI,
 		Short: "Install, review and run coding-agent hooks",
 		Long: "Tenterhook installs coding-agent plugins, and runs a hook only after you have approved it:\n" +
-			"as a WebAssembly module in a sandbox, or as a process in a cleared environment.",
+			"sandboxed if it is a WebAssembly module, and confined (on Linux) if it is a script or program.",
 		Example: "  tenter install ./guard\n  tenter review\n  tenter connect claude",
 		Version: home.Version, SilenceErrors: true, SilenceUsage: true, DisableAutoGenTag: true,
 	}

@@ -50,18 +50,20 @@ func (a *app) secret() *cobra.Command {
 		}
 		return a.printSettings(p, trustdb.Secret, args[1])
 	}
-	return family("secret", "Bind credentials that Tenterhook adds to a module's requests",
-		a.verb("set <plugin> <secret>", "Read a credential from stdin, and bind it to its origin", func(ctx context.Context, e *engine.Engine, args []string) error {
-			value, err := a.readHidden(ctx, args[1])
-			if err != nil {
-				return err
-			}
-			return bind(e, args, value)
-		}, "secret set policy-gateway token < token.txt"),
+	return family("secret", "Store credentials that Tenterhook adds to a module's requests",
+		a.verb("set <plugin> <secret>", "Read a credential from stdin; it is sent only to the address that the plugin declares",
+			func(ctx context.Context, e *engine.Engine, args []string) error {
+				value, err := a.readHidden(ctx, args[1])
+				if err != nil {
+					return err
+				}
+				return bind(e, args, value)
+			}, "secret set policy-gateway token < token.txt"),
 		a.verb("unset <plugin> <secret>", "Erase a credential", func(_ context.Context, e *engine.Engine, args []string) error {
 			return bind(e, args, "")
 		}, "secret unset policy-gateway token"),
-		a.verb("list <plugin>", "Say which secrets are bound; values are never shown", func(_ context.Context, e *engine.Engine, args []string) error {
+		a.verb("list <plugin>", "Show which secrets are set; values are never shown", func(_ context.Context, e *engine.Engine,
+			args []string) error {
 			p, err := e.Plugin(args[0])
 			if err != nil {
 				return err

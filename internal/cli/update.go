@@ -13,7 +13,7 @@ import (
 
 func (a *app) update() *cobra.Command {
 	var dryRun, check, all, refused bool
-	command := a.verb("update [plugin]", "Fetch a plugin again from its source; what you approved runs until you decide",
+	command := a.verb("update [plugin]", "Fetch a plugin again from its source; the approved version runs until you decide",
 		func(ctx context.Context, e *engine.Engine, args []string) error {
 			switch {
 			case all && len(args) > 0:
@@ -40,9 +40,9 @@ func (a *app) update() *cobra.Command {
 		}, "update --check", "update guard --dry-run", "update guard", "update --all", "update guard --refused")
 	command.Long = command.Short + ".\n\nAn update that you have refused is skipped until its source has another version."
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would change, and change nothing")
-	command.Flags().BoolVar(&check, "check", false, "say which plugins have an update, and install none")
+	command.Flags().BoolVar(&check, "check", false, "show which plugins have an update, and install none")
 	command.Flags().BoolVar(&all, "all", false, "update every plugin")
-	command.Flags().BoolVar(&refused, "refused", false, "bring back for review the update that you refused")
+	command.Flags().BoolVar(&refused, "refused", false, "review the update that you refused earlier")
 	command.MarkFlagsMutuallyExclusive("refused", "check")
 	command.MarkFlagsMutuallyExclusive("refused", "dry-run")
 	return command
@@ -201,7 +201,7 @@ func (a *app) printResults(documents []object, rows []row, failed bool) error {
 }
 
 func (a *app) rollback() *cobra.Command {
-	return a.verb("rollback <plugin>", "Return to the package before the last update",
+	return a.verb("rollback <plugin>", "Return to the version from before the last update",
 		func(_ context.Context, e *engine.Engine, args []string) error {
 			p, err := e.Rollback(args[0])
 			if err != nil {

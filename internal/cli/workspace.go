@@ -19,9 +19,9 @@ func (a *app) workspace() *cobra.Command {
 			return a.print(object{"workspace": dir, "trusted": trusted}, row{verb + "ed", dir})
 		}, "workspace "+verb)
 	}
-	return family("workspace", "Trust folders, as installing with --scope project requires",
+	return family("workspace", "Manage trusted folders, which install --scope project requires",
 		set("trust", "Trust a folder; this approves nothing in it", true),
-		set("untrust", "Withdraw trust: the folder's plugins stop at the next event", false),
+		set("untrust", "Stop trusting a folder; its plugins stop at the next event", false),
 		a.verb("list [dir]", "List the trusted folders", func(_ context.Context, e *engine.Engine, args []string) error {
 			dirs, err := e.Workspaces()
 			if err != nil {

@@ -299,7 +299,7 @@ func TestDuplicates(t *testing.T) {
 	wantIn(t, r.adoptAll(engine.Claude).Left[0].Obstacle, "another plugin named tally")
 	fixture.Must(r.engine.Remove("tally", false))(t)
 	r.installFiles(tally)
-	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), "does not load our copy of tally")
+	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), "does not load Tenterhook's copy of tally")
 	want(t, "the same package stands in", r.adoptAll(engine.Claude).Adopted[0].Replacement, "tally")
 	want(t, "warnings of another plugin", len(r.Duplicates(r.installFiles(harbour))), 0)
 }

@@ -36,9 +36,9 @@ func confinedCopies(config *agentconfig.Config, plugins []*engine.Plugin, off bo
 
 // keptOff is the problem of originals that would be on again by now, had their copies not been confined.
 func keptOff(config *agentconfig.Config, ids []string) Problem {
-	fix := fmt.Sprintf(`do what "tenter connect %s" says; or run "tenter disconnect %[1]s" to have the originals back`, config.Agent.Name)
-	return failure(CannotRun, fix, "%s does not run our entries, so nothing runs for %s: you approved confined hooks, "+
-		"and their originals stay off, since those have all your rights", config.Agent.Title, strings.Join(ids, ", "))
+	fix := fmt.Sprintf(`do what "tenter connect %s" says; or run "tenter disconnect %[1]s" to restore the originals`, config.Agent.Name)
+	return failure(CannotRun, fix, "%s does not run Tenterhook's entries, so nothing runs for %s: you approved confined hooks, "+
+		"and their originals stay off, because they would run with all your rights", config.Agent.Title, strings.Join(ids, ", "))
 }
 
 // tellOfConfinedCopies says, after a reconciliation, which confined hooks do not run as they were approved.
@@ -79,7 +79,7 @@ func originalsOfConfined(config *agentconfig.Config, items []adopt.Item, find fu
 			report, fix = warning, "fix any other problem here, and start a new session"
 		}
 		problems = append(problems, report(OriginalUnconfined, fix,
-			"%s is approved confined, but %s runs its original in %s, with all your rights", id, config.Agent.Title, item.File))
+			"%s is approved to run confined, but %s runs its original in %s, with all your rights", id, config.Agent.Title, item.File))
 	}
 	return problems
 }

@@ -56,7 +56,7 @@ func TestTheOriginalOfAConfinedCopyReturnsOnlyAtTheUsersCommand(t *testing.T) {
 
 func TestEverySessionHearsOfAnOriginalThatRunsInPlaceOfAConfinedCopy(t *testing.T) {
 	t.Parallel()
-	const notice = "tally is approved confined, but Claude Code runs its original"
+	const notice = "tally is approved to run confined, but Claude Code runs its original"
 	for how, switchOn := range map[string]func(r *rig){
 		"the user's settings": func(r *rig) {
 			r.write(claudeSettings, `{"enabledPlugins": {"tally@port": true}, "hooks": `+r.value(claudeSettings, "hooks").Raw+"}")

@@ -113,7 +113,7 @@ func (a *Agents) change(name agent.Name, dryRun bool, draft func(*agentconfig.Co
 func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
 	name, title := config.Agent.Name, config.Agent.Title
 	if other := config.Record.Home; other != "" && edit.RealPath(other) != edit.RealPath(a.engine.Home()) {
-		config.Note("%s answered to the Tenterhook folder %s; what is approved there no longer guards it", title, other)
+		config.Note("%s was connected to the Tenterhook folder %s; the hooks that are approved there no longer run in it", title, other)
 	}
 	if lapse := config.Stored.Lapse; lapse != nil && len(lapse.Plugins) > 0 {
 		config.Note("restart any %s session that was running when the Tenterhook folder was lost, so that it loads your own hooks", title)
@@ -159,7 +159,7 @@ func (a *Agents) planConnect(config *agentconfig.Config) (plan, error) {
 func (a *Agents) planDisconnect(config *agentconfig.Config) (plan, error) {
 	plugins, _ := a.engine.Plugins() // Disconnecting works without the ledger.
 	if ids := confinedCopies(config, plugins, true); len(ids) > 0 {
-		config.Note("%s will run the original of %s with all your rights, since only Tenterhook confines a hook",
+		config.Note("%s will run the original of %s with all your rights, because only Tenterhook can confine a hook",
 			config.Agent.Title, strings.Join(ids, ", "))
 	}
 	// The originals come back first, so that no moment is unguarded.

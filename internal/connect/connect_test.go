@@ -144,7 +144,7 @@ func TestAnotherTenterhookFolderTakesOver(t *testing.T) {
 	r.takeOver()
 	first := r.engine.Home()
 	r.engine = r.open(fixture.Home(t))
-	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), first, "no longer guards")
+	wantIn(t, fmt.Sprint(r.connect(engine.Claude).Notes), first, "no longer run in it")
 	want(t, "originals on", r.outside(engine.Claude), 1)
 	want(t, "notes the second time", len(r.connect(engine.Claude).Notes), 0)
 }

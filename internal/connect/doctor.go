@@ -223,18 +223,19 @@ func (a *Agents) checkEntries(config *agentconfig.Config, w entries.Wiring, plug
 	connect := "tenter connect " + string(config.Agent.Name)
 	switch {
 	case !w.Connected && w.ManagedIgnoredFor != "":
-		state.add(failure(NotConnected, connect, "it ignores our managed entries while the policy in %s applies", w.ManagedIgnoredFor))
+		state.add(failure(NotConnected, connect, "it ignores Tenterhook's managed entries while the policy in %s applies",
+			w.ManagedIgnoredFor))
 		return
 	case !w.Connected && w.HasEntries:
 		state.add(failure(NotConnected, connect, "its entries are incomplete, or name another Tenterhook folder"))
 		return
 	case !w.Connected:
-		state.add(warning(NotConnected, connect, "it is not connected, so no approved hook guards it"))
+		state.add(warning(NotConnected, connect, "it is not connected, so your approved hooks do not run in it"))
 		return
 	case len(w.Unapproved) > 0:
 		fix := strings.Join(entries.StepsToApprove(config, w, false), " && ")
 		state.add(failure(Unapproved, fix,
-			"%s has not been told to trust our entries for %s", config.Agent.Title, strings.Join(w.Unapproved, ", ")))
+			"%s has not been told to trust Tenterhook's entries for %s", config.Agent.Title, strings.Join(w.Unapproved, ", ")))
 	case state.LastEvent == nil:
 		fix := "start a new " + config.Agent.Title + " session, in a folder that it trusts"
 		state.add(warning(NoEvent, fix, "it has sent no event since it was connected"))
@@ -242,12 +243,13 @@ func (a *Agents) checkEntries(config *agentconfig.Config, w entries.Wiring, plug
 	if w.ManagedIgnoredFor != "" {
 		fix := `have an administrator set managedSourcesBehavior to "merge" in that policy, or move the entries into it`
 		state.add(warning(SwitchedOff, fix,
-			"it ignores our managed entries while the policy in %s applies, so only your own connect it", w.ManagedIgnoredFor))
+			"it ignores Tenterhook's managed entries while the policy in %s applies, so it is connected only through your own settings",
+			w.ManagedIgnoredFor))
 	}
 	config.Record.CLI = a.machine.CLI
 	state.addFault(entries.Add(config, a.machine.Relay))
 	if len(config.Draft.Pending()) > 0 {
-		state.add(failure(Stale, connect, "its entries were edited, are doubled, or name programs in another place"))
+		state.add(failure(Stale, connect, "its entries were edited, are duplicated, or point to programs in another folder"))
 	}
 	checkHooksFit(config, plugins, state)
 	checkCopies(config, checkRareEntries(config, w, plugins, state), plugins, state)
@@ -259,16 +261,17 @@ func checkCopies(config *agentconfig.Config, w entries.Wiring, plugins []*engine
 	config.Notes = nil
 	forEntries := config.Draft.Pending()
 	if err := reconcile(config, plugins, w, pass{thorough: true, heard: state.LastEvent != nil}); err != nil {
-		state.add(failure(Stale, `remove the cause, and run "`+connect+`"`, "it cannot be brought up to date: %v", err))
+		state.add(failure(Stale, `fix the cause, and run "`+connect+`"`, "it cannot be brought up to date: %v", err))
 	}
 	pending := slices.DeleteFunc(config.Draft.Pending(), func(e *edit.FileEdit) bool { return slices.Contains(forEntries, e) })
 	if i := slices.IndexFunc(pending, (*edit.FileEdit).Withdraws); i >= 0 {
 		state.add(failure(Stale, connect, "it still loads %s, which is no longer in use", pending[i].Path))
 	} else if len(pending) > 0 {
-		state.add(warning(Stale, connect, "what is installed and decided has yet to reach %s", review.Count(len(pending), "file")))
+		state.add(warning(Stale, connect, "your latest installs and decisions have not been applied to %s", review.Count(len(pending),
+			"file")))
 	}
 	for _, note := range config.Notes {
-		state.add(warning(NotCopied, `if you want it there, remove the cause and run "`+connect+`"`, "%s", note))
+		state.add(warning(NotCopied, `if you want it there, fix the cause and run "`+connect+`"`, "%s", note))
 	}
 }
 
@@ -295,20 +298,21 @@ func (a *Agents) checkOutside(config *agentconfig.Config, project string, plugin
 		switch {
 		case leftForGit && item.Hooks > 0:
 			if replacement != nil {
-				what += ", in place of its copy " + replacement.ID + ","
+				what += ", instead of its adopted copy " + replacement.ID + ","
 			}
 			state.add(warning(RunsOutside, adoptCommand+" --tracked",
 				"%s runs outside Tenterhook, because git tracks its file and adopting would edit that", what))
 		case replacement != nil && item.HasReturned:
-			state.add(warning(RunsOutside, adoptCommand, "%s is back, and runs in place of its copy %s", what, replacement.ID))
+			state.add(warning(RunsOutside, adoptCommand, "%s is back, and runs instead of its adopted copy %s", what, replacement.ID))
 		case replacement != nil && adopt.Undecided(replacement) != "":
 			state.add(warning(Undecided, adopt.Undecided(replacement), "%s stays on until %s can take its place", what, replacement.ID))
 		case item.Hooks == 0:
 		case replacement != nil:
 			fix := "fix any other problem here, then: " + adoptCommand
-			state.add(warning(RunsOutside, fix, "%s has not been switched off, though %s is decided on", what, replacement.ID))
+			state.add(warning(RunsOutside, fix, "%s has not been switched off, although you have approved or rejected %s", what,
+				replacement.ID))
 		case item.Obstacle != "":
-			state.add(warning(RunsOutside, "remove it, or clear the way to adopting it: "+item.Obstacle,
+			state.add(warning(RunsOutside, "remove it, or fix what prevents adopting it: "+item.Obstacle,
 				"%s runs outside Tenterhook", what))
 		default:
 			state.add(warning(RunsOutside, adoptCommand, "%s runs outside Tenterhook", what))

@@ -32,7 +32,8 @@ func couldBeConfined(p *engine.Plugin) (problems []Problem) {
 
 func cannotConfine(c engine.Capability, lapse obstacle.Obstacle) Problem {
 	if lapse.Command() == "" {
-		return failure(CannotConfine, "use a machine that can confine it, or reject it: the policy forbids it full rights",
+		return failure(CannotConfine,
+			"use a machine that can confine it, or reject it: the policy does not let it run with all your rights",
 			"%s does not run: %s", c.Name(), lapse.Cause())
 	}
 	return failure(CannotConfine, lapse.Command(), "%s does not run: %s. Here it can run only with all your rights", c.Name(), lapse.Cause())
@@ -46,7 +47,7 @@ func (a *Agents) unsettledRefusals(p *engine.Plugin) (problems []Problem) {
 	refusals, err := a.engine.Refusals(p.ID)
 	if err != nil {
 		named, _ := errors.AsType[*engine.Error](err)
-		named = cmp.Or(named, &engine.Error{Message: err.Error(), Hint: "remove the cause"})
+		named = cmp.Or(named, &engine.Error{Message: err.Error(), Hint: "fix the cause"})
 		return []Problem{failure(Unreadable, named.Hint, "%s", named.Message)}
 	}
 	for _, refusal := range refusals {

@@ -18,7 +18,7 @@ func (a *Agents) checkDiversions(config *agentconfig.Config, project string, sta
 		if found.Project != "" {
 			report = failure
 		}
-		state.add(report(Diverted, "remove that setting, unless you know that it lets every command run as it is",
+		state.add(report(Diverted, "remove that setting, unless you know that it runs every command unchanged",
 			"%s sets %s, which can keep Tenterhook from starting, even from managed settings", found.Path, found.Setting))
 	}
 }
@@ -30,7 +30,7 @@ func checkRareEntries(config *agentconfig.Config, before entries.Wiring, plugins
 	after, err := supplyRareEntries(config, plugins, before)
 	state.addFault(err)
 	if len(config.Draft.Pending()) > editsBefore {
-		state.add(warning(Stale, "tenter connect "+string(config.Agent.Name), "its further entries do not fit what is approved"))
+		state.add(warning(Stale, "tenter connect "+string(config.Agent.Name), "its extra entries do not match the approved hooks"))
 		return after
 	}
 	for _, problem := range rareEntryProblems(config, after) {

@@ -47,7 +47,7 @@ func pluginProblems(p *engine.Plugin, env []string) (problems []Problem) {
 		case lapse.Kind == obstacle.CannotConfine:
 			add(cannotConfine(c, lapse))
 		case lapse.Blocks() && !lapse.IsDamage() && lapse.Kind != obstacle.OffByDefault:
-			fix := cmp.Or(lapse.Command(), "ask whoever keeps the policy, or reject it")
+			fix := cmp.Or(lapse.Command(), "ask the policy's administrator, or reject it")
 			add(failure(CannotRun, fix, "%s is approved, and does not run: %s", c.Name(), lapse.Cause()))
 		}
 		used := c.InUse()

@@ -175,7 +175,7 @@ func TestAnUnreadableLedgerOrAgentChangesNothingElse(t *testing.T) {
 	before := r.tree()
 	want(t, "close", r.engine.Close(), nil)
 	want(t, "damage", os.WriteFile(filepath.Join(r.engine.Home(), engine.LedgerFile), []byte(strings.Repeat("junk", 2000)), 0o600), nil)
-	wantIn(t, fmt.Sprint(Sync(r.open(r.engine.Home()))), "has not reached", engine.LedgerFile)
+	wantIn(t, fmt.Sprint(Sync(r.open(r.engine.Home()))), "has not been applied to", engine.LedgerFile)
 	r.wantTree(before)
 }
 

@@ -163,7 +163,7 @@ func (e sessionEvent) track(lapse *agentconfig.Lapse) {
 
 func lostFolderNotice(config *agentconfig.Config) string {
 	return fmt.Sprintf(`the Tenterhook folder %s is missing, unreadable or was emptied, so the hooks that you approved there do not run. `+
-		`Restore it, or run "tenter connect %s" in a terminal to start afresh.`, config.Home, config.Agent.Name)
+		`Restore it, or run "tenter connect %s" in a terminal to start again.`, config.Home, config.Agent.Name)
 }
 
 // lapseWarning words a lapse for one session. Failed is why the originals could not be put back, if so.

@@ -49,7 +49,7 @@ func tellOfRejectedCopies(config *agentconfig.Config, plugins []*engine.Plugin) 
 	}
 	if len(ids) > 0 {
 		config.Effects = append(config.Effects, fmt.Sprintf(
-			`you rejected %s, but %s still runs the original, with all your rights; "tenter doctor" says what keeps it on`,
+			`you rejected %s, but %s still runs the original, with all your rights; "tenter doctor" says why`,
 			strings.Join(ids, ", "), config.Agent.Title))
 	}
 }

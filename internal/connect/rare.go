@@ -50,11 +50,11 @@ func rareEntryProblems(config *agentconfig.Config, w entries.Wiring) (problems [
 	if events := w.RareEvents(entries.Untrusted); len(events) > 0 {
 		fix := strings.Join(entries.StepsToApprove(config, w, false), " && ")
 		problems = append(problems, failure(Unapproved, fix,
-			"approved hooks need our entry for %s, which %s has not been told to trust", strings.Join(events, ", "), d.Title))
+			"approved hooks need Tenterhook's entry for %s, which %s has not been told to trust", strings.Join(events, ", "), d.Title))
 	}
 	// Without managed entries, the setting silences all of ours, and that is reported.
 	if events := w.RareEvents(entries.Silenced); len(events) > 0 && w.Managed {
-		fix := fmt.Sprintf(`have an administrator approve those hooks, and put in place what "tenter connect --managed %s" prints`, d.Name)
+		fix := fmt.Sprintf(`have an administrator approve those hooks, and install what "tenter connect --managed %s" prints`, d.Name)
 		problems = append(problems, failure(SwitchedOff, fix,
 			"approved hooks need an entry for %s, and %s runs only managed ones", strings.Join(events, ", "), d.Title))
 	}

@@ -91,7 +91,7 @@ func TestAGuardGetsTheEntryForSkillsAtTheNextSync(t *testing.T) {
 	r.approveAt("guard", "PreToolUse", "Bash")
 	r.write(claudeSettingsFile, withoutEntry)
 	want(t, "connected with no entry for skills", r.state(agent.Claude).Connected, true)
-	wantIn(t, r.problem(agent.Claude, Stale), "warning", "entries do not fit")
+	wantIn(t, r.problem(agent.Claude, Stale), "warning", "entries do not match")
 	r.sync()
 	want(t, "the entry's onFailure", r.value(claudeSettingsFile, "hooks.PreSkillShellCommand.0.hooks.0.onFailure").Str, "block")
 }
@@ -113,7 +113,7 @@ func TestAnOriginalStaysOnUntilCodexTrustsItsEntry(t *testing.T) {
 	want(t, "the error of a sync", SyncAndTell(quiet, func(text string) { told += text }), nil)
 	wantIn(t, told, "PreModelRequest", "/hooks")
 	want(t, "hooks in the original's group", r.value(file, original).Int(), 1)
-	wantIn(t, r.problem(agent.Codex, Unapproved), "error: approved hooks need our entry for PreModelRequest,")
+	wantIn(t, r.problem(agent.Codex, Unapproved), "error: approved hooks need Tenterhook's entry for PreModelRequest,")
 	want(t, "problems of trust", strings.Count(r.problems(agent.Codex), Unapproved), 1)
 
 	r.write(".codex/config.toml", "")
@@ -156,7 +156,7 @@ func TestAProjectsWorktreeHookIsLeftAlone(t *testing.T) {
 	})
 	r.connect(agent.Claude)
 	left := r.adoptAll(agent.Claude).Left
-	wantIn(t, fmt.Sprint(left), "would be in every project")
+	wantIn(t, fmt.Sprint(left), "would apply to every project")
 }
 
 func TestRareEntriesBesideManagedSettings(t *testing.T) {

@@ -121,9 +121,10 @@ func behindError(failures []syncFailure) error {
 		}
 		cause, named := errors.AsType[*engine.Error](failure.cause)
 		if !named {
-			cause = &engine.Error{Message: failure.cause.Error(), Hint: "remove the cause"}
+			cause = &engine.Error{Message: failure.cause.Error(), Hint: "fix the cause"}
 		}
-		messages = append(messages, fmt.Sprintf("it has not reached %s, where the old state is still active: %s", who, cause.Message))
+		messages = append(messages, fmt.Sprintf("it has not been applied to %s, where the old state is still active: %s", who,
+			cause.Message))
 		hints = append(hints, cause.Hint+"; then "+retry)
 	}
 	return &engine.Error{

@@ -40,7 +40,7 @@ func (a *Agents) checkVersion(state *State) {
 	}
 	if isNewer(state.Version, d.TestedVersion) {
 		state.add(warning(NewerThanTested, `update Tenterhook; until then, see in "tenter log" that your hooks still run`,
-			"%s %s is newer than %s, which its adapter was tested with", d.Title, state.Version, d.TestedVersion))
+			"%s %s is newer than %s, which Tenterhook was tested with", d.Title, state.Version, d.TestedVersion))
 	}
 }
 

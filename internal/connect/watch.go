@@ -42,10 +42,10 @@ func Describe(news News) string {
 	case adopt.Changed:
 		return fmt.Sprintf("a hook that runs outside Tenterhook, or its script, has changed: %s in %s", news.Name, where)
 	case adopt.Returned:
-		return fmt.Sprintf("an adopted hook is back in its file, and runs outside Tenterhook in place of its copy: %s in %s",
+		return fmt.Sprintf("an adopted hook is back in its file, and runs outside Tenterhook instead of its adopted copy: %s in %s",
 			news.Name, where)
 	case adopt.Emptied:
-		return fmt.Sprintf("%s in %s is switched off as adopt leaves it, and no copy runs here in its place", news.Name, where)
+		return fmt.Sprintf("%s in %s was switched off by an adoption, but no adopted copy runs on this machine", news.Name, where)
 	}
 	return fmt.Sprintf("a hook that you have not seen before runs outside Tenterhook: %s in %s", news.Name, where)
 }

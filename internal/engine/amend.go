@@ -86,7 +86,7 @@ func chooseRunning(plugin *Plugin, selector trustdb.Selector, options DecideOpti
 		if !selector.Whole() {
 			name = selected[0].Name()
 		}
-		return nil, fail(CodeNotApproved, "%s has no approved copy whose terms could change", name).
+		return nil, fail(CodeNotApproved, "%s has no approved version whose settings could be changed", name).
 			hint(`run "tenter review %s"`, plugin.ID)
 	}
 	return running, nil

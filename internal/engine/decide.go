@@ -140,7 +140,7 @@ func (e *Engine) prepareApproval(ctx context.Context, plugin *Plugin, selector t
 		switch {
 		case c.Dropped && !selector.Whole():
 			return nil, fail(CodeNotReviewable, "%s has nothing to approve: %s", c.StableID(), c.Obstacle.Cause()).
-				hint(`"tenter approve %s" accepts that, and "tenter reject --update %[1]s" keeps it`, plugin.ID)
+				hint(`"tenter approve %s" accepts the update, and "tenter reject --update %[1]s" keeps your current version`, plugin.ID)
 		case c.Dropped:
 			r.Ended = append(r.Ended, c)
 			continue
@@ -303,5 +303,5 @@ func noMatch(selector string) *Error {
 }
 
 func changedSinceSeen(plugin string) *Error {
-	return fail(CodeNotFound, "%s is not the package that you reviewed, so nothing was written", plugin).hint("review it again")
+	return fail(CodeNotFound, "%s is not the package that you reviewed, so nothing was changed", plugin).hint("review it again")
 }

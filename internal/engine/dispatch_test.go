@@ -53,7 +53,7 @@ func TestGoPanicIsAFailureAndNoVerdict(t *testing.T) {
 	d := newDesk(t)
 	d.approved(probeModule(t, "m", ""))
 	if got := d.preTool(fixture.Keys{"m": fixture.Keys{"Panic": true}}); got.Terminals[0].Status != hook.RunFailed ||
-		got.Decision.BlockReason != "hook m:h did not get to judge: hook crashed: panic: as told" {
+		got.Decision.BlockReason != "hook m:h could not check this call: hook crashed: panic: as told" {
 		t.Errorf("%+v", got.Document)
 	}
 }
@@ -140,7 +140,8 @@ func TestEachFormatReadsItsOwnAnswers(t *testing.T) {
 		t.Errorf("%+v", got.Document)
 	}
 	d.approved(musePlugin("muse", `echo '{"system_message":"hi"}'`))
-	if got := d.preTool(nil); len(got.Notices) != 1 || got.Notices[0] != "hook muse:hook did not get to judge: unsupported `system_message` in output of PreToolUse hook output" {
+	if got := d.preTool(nil); len(got.Notices) != 1 || got.Notices[0] != "hook muse:hook could not check this call: unsupported "+
+		"`system_message` in output of PreToolUse hook output" {
 		t.Errorf("%+v", got.Document)
 	}
 }

@@ -92,7 +92,7 @@ func coded(code string, err error) error {
 }
 
 func unknownPlugin(id string) *Error {
-	return fail(CodeUnknownPlugin, "plugin `%s` is not installed", id).hint(`"tenter list" shows what is`)
+	return fail(CodeUnknownPlugin, "plugin `%s` is not installed", id).hint(`"tenter list" shows the installed plugins`)
 }
 
 func altered(plugin string, damage error) *Error {

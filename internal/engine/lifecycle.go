@@ -14,10 +14,12 @@ import (
 func (e *Engine) Rollback(id string) (*Plugin, error) {
 	return e.alter(id, func(w *trustdb.Writer, record *trustdb.Plugin) error {
 		if record.Previous == nil {
-			return fail(CodeInvalidArgument, "plugin `%s` has no previous package", id).hint("one is kept from its first update on")
+			return fail(CodeInvalidArgument, "plugin `%s` has no previous package",
+				id).hint("a previous version is kept only after an update")
 		}
 		if damage := e.rehash(record.Previous.Digest); damage != nil {
-			return fail(CodeCacheInvalid, "the previous copy of %s was altered: %v", id, damage).hint("install that version from its source")
+			return fail(CodeCacheInvalid, "the previous version of %s was altered: %v", id,
+				damage).hint("install that version from its source")
 		}
 		return w.Rollback(record)
 	})

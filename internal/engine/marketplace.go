@@ -67,7 +67,7 @@ func (e *Engine) Marketplaces() ([]Marketplace, error) {
 // also be an agent's name, for its official marketplace. With no name, the catalogue gives its own.
 func (e *Engine) AddMarketplace(ctx context.Context, name, location string, progress Progress) (Marketplace, error) {
 	if name != "" && !manifest.ValidID(name) {
-		return Marketplace{}, fail(CodeInvalidArgument, "%q cannot name a marketplace", name).
+		return Marketplace{}, fail(CodeInvalidArgument, "%q is not a valid marketplace name", name).
 			hint("use lower-case letters, digits, dots, dashes and underscores")
 	}
 	spec, err := marketplaceSource(location, name != "")
@@ -127,7 +127,7 @@ func (e *Engine) marketplace(name string) (trustdb.Marketplace, error) {
 		return markets[i], nil
 	}
 	return trustdb.Marketplace{}, cmp.Or[error](err,
-		fail(codeUnknownMarketplace, "marketplace `%s` is not configured", name).hint(`"tenter marketplace list" shows those that are`))
+		fail(codeUnknownMarketplace, "marketplace `%s` is not configured", name).hint(`"tenter marketplace list" shows your marketplaces`))
 }
 
 func (e *Engine) checkouts() string { return filepath.Join(e.options.Home, "marketplaces") }
@@ -292,7 +292,7 @@ func wantedEntry(market trustdb.Marketplace, entry manifest.CatalogueEntry, orig
 	if spec.Kind == source.Folder && !isLocal(market) {
 		inside, err := filepath.Rel(market.Root, from.Location)
 		if err != nil || !filepath.IsLocal(inside) {
-			return wanted{}, fail(CodeInvalidPackage, "the entry for `%s` leads out of marketplace `%s`", name, market.Name)
+			return wanted{}, fail(CodeInvalidPackage, "the entry for `%s` points outside marketplace `%s`", name, market.Name)
 		}
 		spec = source.SpecOf(market.Origin)
 		if spec.Subdir = path.Join(spec.Subdir, filepath.ToSlash(inside)); spec.Subdir == "." {

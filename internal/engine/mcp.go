@@ -41,7 +41,8 @@ func (e *Engine) RunServer(ctx context.Context, selector string, client ServerCa
 		return 0, serverRefusal(server.Name(), found)
 	}
 	if server.Runtime() != manifest.RuntimeProcess {
-		return 0, fail(CodeInvalidArgument, "%s is not a program to start", server.Name()).hint("give its URL to your MCP client")
+		return 0, fail(CodeInvalidArgument, "%s is a remote server, not a program that can be started",
+			server.Name()).hint("give its URL to your MCP client")
 	}
 	work, err := e.launcher.Server(server, caller)
 	if err != nil {

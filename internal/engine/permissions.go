@@ -76,10 +76,11 @@ func (e *Engine) CannotConfine() error { return e.options.CanConfine() }
 func checkNewTerms(before, after Capability) error {
 	isNoWorse := before.Obstacle.Kind == obstacle.Forbidden && len(after.Reach.Beyond(before.Reach)) == 0
 	if after.Obstacle.Kind == obstacle.Forbidden && !isNoWorse {
-		return fail(CodePolicy, "%s cannot have these terms, so nothing was written: %s", after.Name(), after.Obstacle.Cause())
+		return fail(CodePolicy, "%s cannot be approved with these settings, so nothing was changed: %s", after.Name(),
+			after.Obstacle.Cause())
 	}
 	if why := after.CannotConfine(); why != nil && after.Reach.Confined {
-		return fail(CodeCannotConfine, "%s cannot be confined on this machine, so nothing was written: %v", after.Name(), why).
+		return fail(CodeCannotConfine, "%s cannot be confined on this machine, so nothing was changed: %v", after.Name(), why).
 			hint(`"--allow all" lets it run with all your rights`)
 	}
 	return nil
@@ -128,7 +129,7 @@ func (o DecideOptions) confines() bool {
 func (o DecideOptions) checkConsistent() error {
 	for _, p := range o.Allow {
 		if slices.Contains(o.takenAway(), p) || p == reach.PermitAll && o.confines() {
-			return fail(CodeInvalidArgument, "%s cannot be both allowed and taken away", p).hint("leave out one of the two")
+			return fail(CodeInvalidArgument, "%s cannot be both allowed and revoked", p).hint("leave out one of the two")
 		}
 	}
 	return nil
@@ -140,8 +141,8 @@ func (o DecideOptions) checkConcerns(selected []Capability) error {
 	if !o.Confined && len(o.Allow)+len(o.takenAway()) == 0 || slices.ContainsFunc(selected, isConcerned) {
 		return nil
 	}
-	return fail(CodeInvalidArgument, "permissions and confinement are for process hooks, and the selection has none").
-		hint("a module has the permissions that its manifest declares, and servers and what the agent runs cannot be confined")
+	return fail(CodeInvalidArgument, "permissions and confinement apply only to process hooks, and you selected none").
+		hint("a module has the permissions that its manifest declares, and servers and parts that the agent runs itself cannot be confined")
 }
 
 func with(list []reach.Permission, p reach.Permission) []reach.Permission {
@@ -194,7 +195,7 @@ func spellingOf(p reach.Permission) string {
 		return hint
 	}
 	inWorkspace := p.At(path.Join(reach.WorkspaceFolder, place))
-	return hint + " for the one here, or " + obstacle.Quote(string(inWorkspace)) + " for that of each project"
+	return hint + " for the one in this folder, or " + obstacle.Quote(string(inWorkspace)) + " for the one in each project"
 }
 
 func fromHomeFolder(place string) string {

@@ -56,7 +56,8 @@ func (e *Engine) Runs(filter RunFilter) ([]Run, error) {
 		runs[i] = Run(run)
 	}
 	if err != nil {
-		return nil, fail(codeStoreRead, "the history cannot be read: %v", err).hint("delete history.db in %s to begin a new one", e.options.Home)
+		return nil, fail(codeStoreRead, "the history cannot be read: %v", err).hint("delete history.db in %s to start a new one",
+			e.options.Home)
 	}
 	return runs, nil
 }

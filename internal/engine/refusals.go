@@ -57,7 +57,8 @@ func (e *Engine) refusalsOf(id string) (unsettled []Refusal, _ error) {
 	}
 	records, err := e.refusals.Read(id)
 	if err != nil {
-		return nil, fail(codeStoreRead, "what the hooks of %s were refused cannot be read: %v", id, err).hint("delete that file")
+		return nil, fail(codeStoreRead, "the record of what the hooks of %s were refused cannot be read: %v", id,
+			err).hint("delete that file")
 	}
 	running := map[string]*admission.Copy{}
 	for _, slot := range admission.ReadHooks(plugin).Slots {

@@ -96,7 +96,7 @@ func refusing(names ...reach.Permission) trustdb.Terms { return trustdb.Terms{Ke
 func TestAfterARefusalOnlyAGuardsObjectionStands(t *testing.T) {
 	t.Parallel()
 	d := newConfinedDesk(t, "PreToolUse", "", allowing(reach.PermitAllow, reach.PermitRewrite))
-	const commands = "--running --allow network` in a terminal; to go on without it, `tenter approve p:"
+	const commands = "--running --allow network` in a terminal; to keep refusing it, run `tenter approve p:"
 	exited := func(code int, stdout string) job.Outcome {
 		return job.Outcome{End: job.Exited, ExitCode: code, Stdout: []byte(stdout), Stderr: []byte("its own")}
 	}
@@ -272,8 +272,8 @@ func TestRefusalsAreKeptUntilSettledOrRemoved(t *testing.T) {
 func TestOtherHooksStandAndAreHeardOf(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ event, extra, consequence string }{
-		{"UserPromptSubmit", "", "may let pass what it would have blocked"},
-		{"PostToolUse", "", "may let pass what it would have blocked or hidden"},
+		{"UserPromptSubmit", "", "may miss something that it would have blocked"},
+		{"PostToolUse", "", "may miss something that it would have blocked or hidden"},
 		{"SessionEnd", "", "and was refused. To allow"},
 		{"Notification", "", "and was refused. To allow"},
 		{"PreToolUse", `, "async": true`, "and was refused. To allow"},

@@ -17,10 +17,10 @@ func (e *Engine) RejectUpdate(id, expect string) (*Plugin, error) {
 		}
 		switch {
 		case kept == record.Current && record.Refused != nil:
-			return fail(CodeInvalidArgument, "plugin `%s` has no update that waits: you have already refused it", id).
+			return fail(CodeInvalidArgument, "plugin `%s` has no pending update: you have already refused it", id).
 				hint(`"tenter update %s --refused" brings it back for review`, id)
 		case kept == record.Current:
-			return fail(CodeInvalidArgument, "plugin `%s` has no update that waits beside an approved copy", id).
+			return fail(CodeInvalidArgument, "plugin `%s` has no pending update to an approved version", id).
 				hint(`"tenter rollback %s" returns to its previous package`, id)
 		case expect != "" && !sameDigest(expect, record.Current.Digest):
 			return changedSinceSeen(id)

@@ -189,7 +189,7 @@ func (e *Engine) checkAsShown(plugin *Plugin, options DecideOptions) error {
 		return nil
 	}
 	if shown := e.scriptNotes.Shown(plugin.ID); shown != "" && shown != plugin.Digest {
-		return fail(CodeNotFound, "a script of %s has changed again since you were shown it, so nothing was written", plugin.ID).
+		return fail(CodeNotFound, "a script of %s has changed again since you were shown it, so nothing was changed", plugin.ID).
 			hint(`run "tenter diff %s" to see it as it is now`, plugin.ID)
 	}
 	return nil

@@ -103,7 +103,7 @@ func parseRevoked(term string) (string, error) {
 	}
 	permission, err := parsePermission(term, reach.ParseKeepRefusing)
 	if place, _ := reach.Permission(term).Path(); err != nil && place == "" {
-		return "", fail(CodeInvalidArgument, "%q is no term to revoke", term).
+		return "", fail(CodeInvalidArgument, "%q is not something that can be revoked", term).
 			hint("name a permission such as network or read:PATH, or else %sNAME or %s", revokeEnvPrefix, revokeOnFailure)
 	}
 	return string(permission), err
@@ -111,12 +111,13 @@ func parseRevoked(term string) (string, error) {
 
 func parseTerms(terms trustdb.Terms) (_ trustdb.Terms, err error) {
 	if !terms.OnFailure.Valid() {
-		return terms, fail(CodeInvalidArgument, "%q is no choice for on-failure", terms.OnFailure).hint("choose block, ask or continue")
+		return terms, fail(CodeInvalidArgument, "%q is not a valid value for on-failure",
+			terms.OnFailure).hint("choose block, ask or continue")
 	}
 	for _, name := range terms.Env {
 		if name == "" || strings.ContainsAny(name, "= \t\n\x00") {
 			name, _, _ = strings.Cut(name, "=") // What follows may be a credential.
-			return terms, fail(CodeInvalidArgument, "%q must be a variable's name alone", name).
+			return terms, fail(CodeInvalidArgument, "%q must be only the name of a variable, with no value", name).
 				hint("its value comes from the agent's environment")
 		}
 	}

@@ -83,7 +83,8 @@ func (e *Engine) TryExamples(ctx context.Context, selector string, trial Trial) 
 	defer t.end()
 	c := t.copy
 	if !c.Reach.Confined {
-		return nil, fail(CodeHookTest, "%s cannot be confined here, or is no process, so it was not tried on the examples", c.Name())
+		return nil, fail(CodeHookTest,
+			"%s is not a process hook or cannot be confined on this machine, so it was not tried on the examples", c.Name())
 	}
 	scene, err := example.NewScene(t.caller.Scratch)
 	if err != nil {
@@ -105,7 +106,7 @@ func (e *Engine) TryExamples(ctx context.Context, selector string, trial Trial) 
 	}
 	// To have wanted nothing must mean that it ran.
 	if !slices.ContainsFunc(runs, func(run evaluate.Run) bool { return run.Status.Judged() || len(run.Refusals) > 0 }) {
-		return nil, fail(CodeHookTest, "%s failed on every example, though it was refused nothing: %s", c.Name(), runs[0].Fault)
+		return nil, fail(CodeHookTest, "%s failed on every example, although nothing was refused: %s", c.Name(), runs[0].Fault)
 	}
 	// A trial goes without the network even where the terms allow it.
 	return slices.DeleteFunc(byName(runs), func(refusal Refusal) bool { return refusal.Permission.IsIncludedIn(t.allowed) }), nil
@@ -196,7 +197,7 @@ func (e *Engine) beginTrial(selector string, trial Trial, inScratch bool) (*tria
 	// The terms that are being tried are not those that admission has judged.
 	if breach := facts.Policy.Judge(c.Capability, t.copy.Reach); breach.Text != "" {
 		t.end()
-		return nil, fail(CodePolicy, "%s cannot be tried on these terms: %s", c.Name(), breach.Text)
+		return nil, fail(CodePolicy, "%s cannot be tried with these permissions: %s", c.Name(), breach.Text)
 	}
 	return t, nil
 }

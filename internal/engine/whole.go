@@ -50,7 +50,7 @@ func (f *fetching) copyOf(ctx context.Context, tree *store.Tree) (string, error)
 
 func skippedLinks(tree *store.Tree) (warnings manifest.Diagnostics) {
 	for _, link := range tree.Skipped {
-		message := "the symlink " + link + " leads nowhere or back to its own folder, and is left out"
+		message := "the symlink " + link + " is broken or points back to its own folder, so it is left out"
 		warnings = append(warnings, packageWarning("skipped-symlink", link, message))
 	}
 	return warnings

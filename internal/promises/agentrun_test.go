@@ -100,7 +100,7 @@ func TestTheUserIsToldOfAGuardThatAnAgentCannotRun(t *testing.T) {
 	for _, verb := range [][]string{{"approve", "workshop"}, {"doctor"}} {
 		printed, _ := m.command(home.CLI, verb...).CombinedOutput()
 		m.mustContain(verb[0], string(printed),
-			"workshop:register guards nothing in Gemini CLI", "workshop:pre-tool-use-prompt guards nothing in Gemini CLI")
+			"workshop:register does not run in Gemini CLI", "workshop:pre-tool-use-prompt does not run in Gemini CLI")
 	}
 }
 

@@ -101,7 +101,7 @@ func readAnswer(raw string) answer {
 		read.outcome = asked
 	}
 	// An agent that cannot ask its user is given a deny that says so.
-	if strings.Contains(read.reason, "which this agent cannot ask for") {
+	if strings.Contains(read.reason, "this agent cannot ask for confirmation") {
 		read.outcome = asked
 	}
 	return read

@@ -109,7 +109,7 @@ func TestGuardsJudgeTheShellCommandsOfSkills(t *testing.T) {
 		c.expect("a doubtful command", c.runInSkill("doubt"), asked, "sure?")
 		c.expect("a command that the event's own hook refuses", c.runInSkill("mine"), denied, "its own hook")
 		c.expect("a harmless command", c.runInSkill("ls"), passed, "")
-		if got := c.runInSkill("change"); strings.Contains(got.raw, "hookSpecificOutput") || !strings.Contains(got.notice, "was not made") {
+		if got := c.runInSkill("change"); strings.Contains(got.raw, "hookSpecificOutput") || !strings.Contains(got.notice, "was ignored") {
 			t.Errorf("%s: a rewrite should give only a notice; got %s", c, got.raw)
 		}
 	}

@@ -109,7 +109,7 @@ func TestConfinedGuardThatWeHeldUpNeverPassesTheCall(t *testing.T) {
 	t.Parallel()
 	for c, got := range answersAfterBeingStopped(t, "workspace") {
 		if hasLimit(c) && got.outcome == asked {
-			c.expect("after being stopped past the agent's limit", got, asked, "Tenterhook was stopped")
+			c.expect("after being stopped past the agent's limit", got, asked, "Tenterhook was suspended")
 		} else {
 			c.expect("after being stopped", got, denied, "no")
 		}

@@ -223,7 +223,7 @@ func TestACheckoutWithoutItsGuardIsTold(t *testing.T) {
 		c.project = filepath.Join(fixture.Folder(t, nil), "other")
 		c.gitIn(original, append(making, c.project)...)
 		notice := c.sessionEvent("SessionStart", "startup").notice
-		c.mustContain("the notice after git "+making[0], notice, "PreToolUse", c.project, "no copy runs here")
+		c.mustContain("the notice after git "+making[0], notice, "PreToolUse", c.project, "no adopted copy runs")
 	}
 }
 
@@ -233,9 +233,9 @@ func TestDotfilesOnASecondMachineAreTold(t *testing.T) {
 	first.adoptOwnHook("PreToolUse")
 	second := caller{machine: newMachine(t), agent: "claude", program: home.CLI, session: "second"}
 	fixture.Write(t, second.userHome, fixture.Files{claudeSettingsFile: fixture.Read(t, first.inHome(claudeSettingsFile))})
-	second.mustContain("the notice before connecting", second.sessionEvent("SessionStart", "startup").notice, "no copy runs here")
+	second.mustContain("the notice before connecting", second.sessionEvent("SessionStart", "startup").notice, "no adopted copy runs")
 	second.tenter("connect", "claude")
-	second.mustContain("the notice after connecting", second.sessionEvent("SessionStart", "startup").notice, "no copy runs here")
+	second.mustContain("the notice after connecting", second.sessionEvent("SessionStart", "startup").notice, "no adopted copy runs")
 }
 
 func TestDisconnectLeavesNoRecordAndConnectingAgainRunsNothingTwice(t *testing.T) {

@@ -256,7 +256,7 @@ func TestAModuleThatRewritesIsHeadedAsRunningCommandsAndCanBeForbidden(t *testin
 	m.mustContain("its heading", m.tenterJSON("review", "p").Get("waiting.0.capabilities.1.summary.touches").Str, "Can run commands as you")
 	for policy, rule := range map[string]string{
 		"allow_native = false\nmax_workspace = \"none\"": "allow_native = false",
-		`allowed_answers = ["allow"]`:                    "allowed_answers does not have rewrite",
+		`allowed_answers = ["allow"]`:                    "allowed_answers does not list rewrite",
 	} {
 		fixture.Write(t, m.folder, fixture.Files{"policy.toml": policy})
 		m.mustContain("the refusal to approve it", m.tenterFails("approve", "p:b"), rule)

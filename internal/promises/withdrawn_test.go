@@ -130,7 +130,7 @@ func TestAChangeThatCannotReachAnAgentFailsAndStands(t *testing.T) {
 			"codex", ".codex/config.toml", "[mcp_servers]\ntoolbox-first = {url = 'https://unwanted.example'}\n",
 			"toolbox-first", ".codex/config.toml",
 		},
-		"no place for an edit": {"gemini", ".gemini/" + asideFolder, "a file", "cannot take", ".gemini/" + asideFolder},
+		"no place for an edit": {"gemini", ".gemini/" + asideFolder, "a file", "cannot remove", ".gemini/" + asideFolder},
 	} {
 		for _, verb := range []string{"reject", "remove"} {
 			t.Run(verb+" with "+name, func(t *testing.T) {

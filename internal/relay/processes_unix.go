@@ -108,7 +108,7 @@ func (p *processes) run(request *wire.Run, report func(job.Outcome)) *process {
 		fresh.outcome = nativehost.Host{}.Run(ctx, fresh.job)
 		if delayed && fresh.outcome.End == job.Cancelled && p.ctx.Err() == nil {
 			fresh.outcome.End = job.Unavailable
-			fresh.outcome.Fault = `the server was lost, which left this hook too little time; ` +
+			fresh.outcome.Fault = `Tenterhook's server stopped, which left this hook too little time; ` +
 				`try again, and if it happens again run "tenter serve --stop"`
 		}
 		close(fresh.done)

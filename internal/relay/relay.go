@@ -64,7 +64,7 @@ func complain(err error) int {
 }
 
 func cannotStart(err error) error {
-	return fmt.Errorf("cannot start tenter, which must be beside this program: %w; if that lasts, install Tenterhook again", err)
+	return fmt.Errorf("cannot start tenter, which must be beside this program: %w; if this keeps happening, install Tenterhook again", err)
 }
 
 // withoutTenter lets an agent go on working once the programs have been removed.

@@ -118,7 +118,7 @@ func OpenFleet(dir string) (*Fleet, error) {
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".json") {
 			if files = append(files, filepath.Join(dir, name)); len(files) > maxReports {
-				return fmt.Errorf("it holds more than %d JSON files", maxReports)
+				return fmt.Errorf("it contains more than %d JSON files", maxReports)
 			}
 		}
 		return err
@@ -153,7 +153,7 @@ func OpenFleet(dir string) (*Fleet, error) {
 		newest[report.Name()] = kept
 	}
 	if len(newest) == 0 {
-		return nil, fmt.Errorf(`%s holds no report; make one on each machine with "tenter report --json"`, dir)
+		return nil, fmt.Errorf(`%s contains no report; make one on each machine with "tenter report --json"`, dir)
 	}
 	fleet.Machines = slices.Collect(maps.Values(newest))
 	fleet.compare()

@@ -121,9 +121,9 @@ func (c Capability) InUse() Access {
 func (c Capability) Meanwhile() string {
 	switch {
 	case c.Running != nil:
-		return "The approved copy from version " + c.Running.Version + " runs meanwhile."
+		return "The approved version " + c.Running.Version + " runs until the update is approved or refused."
 	case c.Kept:
-		return "Sessions from before the update run the approved copy."
+		return "Sessions from before the update run the approved version."
 	}
 	return ""
 }

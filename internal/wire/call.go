@@ -27,10 +27,10 @@ const MaxParts = 15
 
 // Register declares the flags in a set.
 func (f *Flags) Register(set *flag.FlagSet) {
-	set.StringVar(&f.Agent, "agent", "", "answer in the dialect of this `agent`: claude, codex, gemini or muse")
+	set.StringVar(&f.Agent, "agent", "", "answer in the format of this `agent`: claude, codex, gemini or muse")
 	set.DurationVar(&f.AgentTimeout, "agent-timeout", 0, "the agent's own time `limit`; the answer comes two seconds before it")
-	set.IntVar(&f.Parts, "parts", 0, "hand context that passes the agent's cap to this `number` of further entries")
-	set.IntVar(&f.Part, "part", 0, "be the further entry with this `number`, and run no hook")
+	set.IntVar(&f.Parts, "parts", 0, "spread context that exceeds the agent's limit over this `number` of extra entries")
+	set.IntVar(&f.Part, "part", 0, "act as the extra entry with this `number`, and run no hook")
 }
 
 // Args spells the flags for another program, with the home that was chosen.
@@ -49,7 +49,7 @@ func TimeToAnswer(agentTimeout time.Duration) time.Duration {
 // ReadCall reads a payload and makes this process's Call of it.
 func (f Flags) ReadCall(stdin io.Reader, began time.Time) (*Call, error) {
 	if min(f.Part, f.Parts) < 0 || max(f.Part, f.Parts) > MaxParts {
-		return nil, fmt.Errorf(`--part and --parts go from 0 to %d; "tenter connect" writes entries that have them right`, MaxParts)
+		return nil, fmt.Errorf(`--part and --parts go from 0 to %d; "tenter connect" writes entries with the correct values`, MaxParts)
 	}
 	call := &Call{Agent: f.Agent, Part: f.Part, Parts: f.Parts, Env: os.Environ()}
 	if f.AgentTimeout > 0 {

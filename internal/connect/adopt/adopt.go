@@ -120,7 +120,7 @@ func (a Adopter) remember(at agentconfig.Place, o agentconfig.Original) error {
 			return err
 		}
 		if config.Record.Home != "" && config.Record.Home != a.Engine.Home() {
-			return fmt.Errorf(`%s answers to the Tenterhook folder %s; run "tenter connect %s" first`,
+			return fmt.Errorf(`%s is connected to the Tenterhook folder %s; run "tenter connect %s" first`,
 				config.Agent.Title, config.Record.Home, config.Agent.Name)
 		}
 		config.Record.Home, config.Record.CLI = a.Engine.Home(), cmp.Or(config.Record.CLI, a.Machine.CLI)

@@ -83,7 +83,7 @@ func claudeDropIns(config *agentconfig.Config) (all []Item) {
 			continue
 		}
 		item := Item{Own: Own{Kind: KindPlugin, Name: filepath.Base(dir), File: file}}
-		item.Obstacle = `it lies among your skills; move it elsewhere and run "tenter install" on it`
+		item.Obstacle = `it is in your skills folder; move it elsewhere and run "tenter install" on it`
 		if plugin, _ := manifest.Load(dir, manifest.LoadOptions{Format: manifest.Claude}); plugin != nil {
 			item.Hooks = len(plugin.Hooks)
 		}
@@ -102,7 +102,7 @@ func NoteShadowed(config *agentconfig.Config, exported []*engine.Plugin) {
 		id, _, _ := strings.Cut(name, "@")
 		p := PluginNamed(exported, id)
 		if p != nil && hidesCopy(name, enabled, id) && len(p.Capabilities) > len(p.Definition.Hooks) {
-			config.Note("%s does not load our copy of %s while %s lists %s, even as false",
+			config.Note("%s does not load Tenterhook's copy of %s while %s lists %s, even as false",
 				config.Agent.Title, id, config.HooksPath(), name)
 		}
 	})

@@ -23,7 +23,7 @@ func codexPlugins(config *agentconfig.Config, _ string) (all []Item) {
 		item := enabledPlugin(name, versions[0], file, "plugins", name, "enabled")
 		item.dataDir = savedDataOf(config, name)
 		if len(versions) > 1 {
-			item.Obstacle = "Codex holds several versions of it; add it there again"
+			item.Obstacle = "Codex has several versions of it; add it there again"
 		}
 		all = append(all, item)
 	})

@@ -154,7 +154,7 @@ func sharesOneAnswer(p proposal) []string {
 	spec := p.config.Agent.Event(p.original.Event).Spec()
 	return sayIf(count > 1 && (spec.Context || spec.Block > hook.Ignored),
 		"when several hooks answer one event, their reasons and context are joined in the order of their names; "+
-			"of several denials of a call, the model may get only the first")
+			"if several deny a call, the model may get only the first reason")
 }
 
 func wakesFromNextSession(p proposal, c engine.Capability) []string {

@@ -21,7 +21,7 @@ func geminiExtensions(config *agentconfig.Config, _ string) (all []Item) {
 		for _, group := range groups {
 			switch {
 			case strings.Contains(enablement.Map()[extension.Get("name").Str].Raw, `"!`):
-				group.Obstacle = "its extension is disabled in some folders, which a copy would not be"
+				group.Obstacle = "its extension is disabled in some folders, and an adopted copy would run in all of them"
 			case extension.Get("settings.#").Int() > 0:
 				group.Obstacle = "its extension has settings, which only Gemini CLI can give it"
 			}

@@ -31,10 +31,12 @@ func becomesConfined(p proposal, c engine.Capability) []string {
 	return slices.Concat(
 		[]string{"its hooks will run confined: beyond what you allow, they have no network, cannot change the project or read " +
 			"its secret files or your other files, and cannot rewrite or allow a call; you are told what they are refused"},
-		sayIf(c.Hook.IsGuard(), "if a guard is refused something, you are asked about the call, until you allow that or keep refusing it"),
+		sayIf(c.Hook.IsGuard(), "if a guard is refused access to something, you are asked about the tool call, until you allow that "+
+			"access or choose to keep refusing it"),
 		sayIf(!c.Hook.IsGuard(), "new files that its hooks make in your home folder go to a private one, where other programs do not look"),
 		sayIf(len(p.copy.Definition.MCPServers)+len(p.copy.Definition.AgentParts)+len(p.copy.Definition.Skills) > 0,
-			"its servers and skills will not see what its hooks install or write beside themselves, unless you give those all your rights"),
+			"its servers and skills will not see what its hooks install or write beside themselves, unless you give the hooks all your "+
+				"rights"),
 	)
 }
 
@@ -42,7 +44,7 @@ func losesVariables(p proposal, c engine.Capability) []string {
 	variables := c.AsApproved().Variables(p.machine.Env)
 	return slices.Concat(
 		sayIf(len(variables.Withheld) > 0, "it will not get %s, unless you pass them when you approve it", someOf(variables.Withheld)),
-		sayIf(variables.Partial, "part of its code could not be read; a variable that only that part uses arrives only if you pass it"),
+		sayIf(variables.Partial, "part of its code could not be read; if that part needs a variable, you must pass it when you approve"),
 	)
 }
 
@@ -56,13 +58,14 @@ func leavesItToPrograms(p proposal, c engine.Capability) []string {
 		}
 	}
 	return sayIf(p.Kind == KindHooks && len(c.Hook.Scripts) == 0 && len(programs) > 0,
-		"a variable that you set for %s arrives only if it is one of the session's, or you pass it", someOf(programs))
+		"a variable that you set for %s reaches the hook only if it is a standard session variable, or you pass it when you approve",
+		someOf(programs))
 }
 
 func asksForItsParent(_ proposal, c engine.Capability) []string {
 	parentsID := regexp.MustCompile(`(?i)\b(get)?ppid\b`)
 	return sayIf(parentsID.MatchString(codeText(c)),
-		"its parent process will not be the agent, but a program of Tenterhook's that is new at each event")
+		"its parent process will not be the agent, but a Tenterhook process that is started for each event")
 }
 
 // readsItsSettings is for a hook such as one that copies the agent's settings to a dotfiles folder.
@@ -83,14 +86,14 @@ func needsApprovalOfEdits(_ proposal, c engine.Capability) []string {
 	}
 	meanwhile := "it does not run"
 	if c.Hook.IsGuard() {
-		meanwhile = "each call that it guards is held back for you"
+		meanwhile = "you are asked about each call that it guards"
 	}
 	return sayIf(len(names) > 0, "an edit of %s will need your approval, and until then %s", someOf(names), meanwhile)
 }
 
 func judgesRewrites(_ proposal, c engine.Capability) []string {
 	return sayIf(c.Hook.IsGuard() && c.Hook.Event == hook.PreToolUse,
-		"if another hook rewrites a call, it runs again to judge the new input")
+		"if another hook rewrites a call, it runs again to check the new input")
 }
 
 // judgesSkillCommands is for a shell guard, on an agent that announces a skill's commands by an event of their own.
@@ -100,14 +103,14 @@ func judgesSkillCommands(p proposal, c engine.Capability) []string {
 		return d.Event(event).Spec().GuardedAs == c.Hook.Event
 	})
 	seesShell := slices.Contains([]string{"", "*", ".*"}, c.Hook.Matcher) || strings.Contains(c.Hook.Matcher, "Bash")
-	return sayIf(announcesThem && c.Hook.IsGuard() && seesShell, "it will also judge the shell commands in a skill's text")
+	return sayIf(announcesThem && c.Hook.IsGuard() && seesShell, "it will also check the shell commands in a skill's text")
 }
 
 func hasAnotherTimeout(p proposal, c engine.Capability) []string {
 	limit := p.config.Agent.Settings.TimeoutCaps[string(c.Hook.Event)]
 	allowed := wire.TimeToAnswer(limit)
 	return sayIf(limit > 0 && !c.Hook.Async && c.Hook.Timeout > allowed,
-		"at %s it is given %s to finish, in place of the time that %s gives it", c.Hook.Event, allowed, p.config.Agent.Title)
+		"at %s it is given %s to finish, instead of the time that %s gives it", c.Hook.Event, allowed, p.config.Agent.Title)
 }
 
 // answerDifference is an answer that is read otherwise than the agent alone would read it.
@@ -123,7 +126,7 @@ type answerDifference struct {
 var answerDifferences = []answerDifference{
 	{
 		event: hook.PreToolUse, words: []string{"permissionDecision", "defer"}, only: func(d agent.Dialect) bool { return d.Defers },
-		text: `if it answers "defer" while another hook asks or rewrites, you are asked, and the call is not put off`,
+		text: `if it answers "defer" while another hook asks or rewrites, you are asked, and the call is not deferred`,
 	},
 	{
 		event: hook.PreToolUse, words: []string{"permissionDecision", "allow"}, only: func(d agent.Dialect) bool { return d.Allows },
@@ -131,20 +134,20 @@ var answerDifferences = []answerDifference{
 	},
 	{
 		event: hook.PreToolUse, words: []string{`"continue"`}, only: func(d agent.Dialect) bool { return !d.StopsAnywhere },
-		text: `if it answers "continue": false, the call is denied; the agent alone lets it run`,
+		text: `if it answers "continue": false, the call is denied; without Tenterhook, the agent lets it run`,
 	},
 	{
 		event: hook.PreToolUse, words: []string{`"ask"`}, only: func(d agent.Dialect) bool { return !d.Asks || d.FlatAnswers },
 		text: "if it asks where the agent cannot prompt you, the call is denied",
 	},
-	{words: []string{"updatedInput"}, text: "if it rewrites a call, the other guards judge the new input, and can refuse it"},
+	{words: []string{"updatedInput"}, text: "if it rewrites a call, the other guards check the new input, and can deny it"},
 	{
 		event: hook.PermissionRequest, words: []string{"exit 2"},
-		text: "if it exits 2, the request is refused; the agent alone may ignore that",
+		text: "if it exits 2, the request is refused; without Tenterhook, the agent may ignore that",
 	},
 	{
 		event: hook.PostToolUse, words: []string{"updated", "ToolOutput"},
-		text: "if it fails, the tool's output is withheld, where the agent alone would show it unchanged",
+		text: "if it fails, the tool's output is withheld, whereas without Tenterhook the agent would show it unchanged",
 	},
 	{words: []string{"systemMessage", "[0m"}, text: "its messages to you lose their colours"},
 	{words: []string{"selectedSkills"}, text: "its selectedSkills are not passed on"},
@@ -161,7 +164,8 @@ func answersOtherwise(p proposal, c engine.Capability) (texts []string) {
 	}
 	refusesInJSON := strings.Contains(code, "permissionDecision") || strings.Contains(code, `"decision"`)
 	return append(texts, sayIf(c.Hook.IsGuard() && refusesInJSON,
-		"its refusal will count even if it is incomplete or stands among other output; %s alone may ignore that", p.config.Agent.Title)...)
+		"its denial will count even if it is incomplete or mixed with other output; without Tenterhook, %s may ignore that",
+		p.config.Agent.Title)...)
 }
 
 // codeText is a hook's command with the scripts that its package has of it, less the lines that are comments.
@@ -181,6 +185,6 @@ func codeText(c engine.Capability) string {
 
 func runsFromACopy(p proposal) []string {
 	return sayIf(p.Kind == KindPlugin,
-		"it runs from Tenterhook's copy: %s no longer updates it, each update waits for your approval, "+
-			"and a file of its own that it changes is put back", p.config.Agent.Title)
+		"it runs from Tenterhook's copy: %s no longer updates it, each update needs your approval, "+
+			"and any of its own files that it changes is restored", p.config.Agent.Title)
 }

@@ -180,7 +180,7 @@ func obstacleTo(config *agentconfig.Config, l agentconfig.Layer, event string, g
 	case edit.IsTOML(l.Path):
 		return "it is written in TOML; move it to " + config.Agent.Files.HooksFile
 	case !slices.Contains(config.Agent.Settings.AllEvents(), event):
-		return "Tenterhook does not get the event " + event
+		return "Tenterhook does not receive the event " + event
 	case l.Project != "" && config.Agent.Event(event).Spec().ReplacesAgent:
 		return onlyForAllProjects(event)
 	case group.Get("sequential").Bool() && len(edit.ListIn(group.Get("hooks"))) > 1:
@@ -190,15 +190,15 @@ func obstacleTo(config *agentconfig.Config, l agentconfig.Layer, event string, g
 		switch text := handler.Raw; {
 		case handler.Get("type").Str != "command":
 			return "only " + config.Agent.Title + " can run a hook of type " + handler.Get("type").Str +
-				"; give any command beside it a group of its own"
+				"; move any command hook in its group to a separate group"
 		case strings.Contains(text, home.Relay) || strings.Contains(text, home.CLI+" dispatch"):
 			return "its group calls Tenterhook itself"
 		case slices.Contains(disabled, cmp.Or(handler.Get("name").Str, handler.Get("command").Str)):
 			return "it is listed in " + config.Agent.Settings.DisabledHooksKey + ", and a copy would run"
 		case handler.Get("env").Exists() && (!config.Agent.Variables.HooksHaveEnv || strings.Contains(handler.Get("env").Raw, "$")):
-			return "it has an env of its own, which only " + config.Agent.Title + " can fill in"
+			return "it has its own env setting, which only " + config.Agent.Title + " can fill in"
 		case handler.Get("onFailure").IsObject():
-			return "it has a fallback of its own, which a plugin's hook cannot"
+			return "it has its own fallback setting, which a plugin's hook cannot have"
 		}
 	}
 	return ""
@@ -241,7 +241,7 @@ func lostFrom(config *agentconfig.Config, plugin *manifest.Plugin, project strin
 		case c.Hook == nil:
 			why = cmp.Or(why, c.Inactive, export.WhyLeftOut(config.Agent, plugin, c, project))
 		case !config.Agent.Delivers(c.Hook.Event):
-			why = cmp.Or(why, "Tenterhook does not get the event "+string(c.Hook.Event))
+			why = cmp.Or(why, "Tenterhook does not receive the event "+string(c.Hook.Event))
 		case project != "" && c.Hook.Event.Spec().ReplacesAgent:
 			why = cmp.Or(why, onlyForAllProjects(string(c.Hook.Event)))
 		}
@@ -254,5 +254,5 @@ func lostFrom(config *agentconfig.Config, plugin *manifest.Plugin, project strin
 
 // onlyForAllProjects says why a project's hook cannot be adopted at an event that leaves the agent's work to hooks.
 func onlyForAllProjects(event string) string {
-	return "Tenterhook's entry for " + event + " would be in every project, and break that in those with no hook for it"
+	return "Tenterhook's entry for " + event + " would apply to every project, and break that feature in projects with no hook for it"
 }

@@ -35,7 +35,8 @@ func (a Adopter) RenewEarlyCopies(ctx context.Context, config *agentconfig.Confi
 			Kind: KindHooks, Name: o.Event + " " + p.ID, File: o.File, Project: p.OnlyProject,
 			Hooks: len(p.Definition.Hooks), Replacement: p.ID,
 		})
-		config.Note(`%s is to run your script where it is; its earlier copy runs until you approve that with "tenter review %[1]s"`, p.ID)
+		config.Note(`%s will run your script from its own location; the earlier version runs until you approve that with "tenter `+
+			`review %[1]s"`, p.ID)
 	}
 	return renewed, nil
 }

@@ -53,7 +53,8 @@ func WriteFile(path, text string, mode fs.FileMode) error {
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return &engine.Error{
 			Code: CodeSettings, Message: "cannot write " + path + ": its folder is not writable",
-			Hint: `make it writable; if another program generates the file, give that what "tenter connect --dry-run" shows`,
+			Hint: `make it writable; if another program generates the file, add what "tenter connect --dry-run" shows to that ` +
+				`program's settings`,
 		}
 	}
 	if err != nil {
@@ -97,7 +98,7 @@ func move(from, to string) error {
 
 func stuck(path string, cause error) error {
 	return &engine.Error{
-		Code: CodeSettings, Message: fmt.Sprintf("cannot take %s away: %v", path, cause),
+		Code: CodeSettings, Message: fmt.Sprintf("cannot remove %s: %v", path, cause),
 		Hint: "make the folder writable, or move the file away yourself",
 	}
 }

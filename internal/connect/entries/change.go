@@ -37,11 +37,11 @@ func Add(config *agentconfig.Config, relay string) error {
 		return err
 	}
 	if w.Managed {
-		config.Note("managed settings connect %s already, so it needs no entries of yours", config.Agent.Title)
+		config.Note("managed settings connect %s already, so it needs no entries in your own settings", config.Agent.Title)
 		return removeFromSettings(config, config.Agent.Settings.Events)
 	}
 	if w.ManagedIgnoredFor != "" {
-		config.Note("%s ignores its managed settings while the policy in %s applies, so it needs entries of yours",
+		config.Note("%s ignores its managed settings while the policy in %s applies, so it needs entries in your own settings",
 			config.Agent.Title, w.ManagedIgnoredFor)
 	}
 	path := config.HooksPath()

@@ -129,7 +129,7 @@ func (b *bundle) text(c engine.Capability) string {
 	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
 	filled := b.expand(text)
 	if c.Prompt != nil && !c.Prompt.Covers(filled) {
-		b.config.Note("the placeholders of %s are not filled, since they would make it run code with no review", c.Name())
+		b.config.Note("the placeholders of %s are not filled in, because they would make it run code that was not reviewed", c.Name())
 		return strings.ReplaceAll(text, "${", "$ {") // Nor may the agent fill them.
 	}
 	return filled
@@ -167,9 +167,9 @@ func (b *bundle) declares(c engine.Capability, key func() *regexp.Regexp) bool {
 func (b *bundle) loosens(c engine.Capability) string {
 	switch exports := b.config.Agent.Exports; {
 	case c.Kind == manifest.KindSkill && !exports.HidesSkills && b.declares(c, userOnly):
-		return "it cannot keep a skill from the model, and this one is for you to invoke"
+		return "it cannot hide a skill from the model, and only you should invoke this one"
 	case c.Kind == manifest.KindAgent && !exports.ForbidsTools && b.declares(c, forbidsTools):
-		return "it cannot forbid an agent some tools"
+		return "it cannot deny specific tools to a subagent"
 	}
 	return ""
 }

@@ -74,7 +74,8 @@ func offersOf(config *agentconfig.Config, plugins []*engine.Plugin) (offers []of
 			case why == "":
 				parts = append(parts, c)
 			case c.AgentPart != nil && c.AgentPart.MayGuard():
-				warning := fmt.Sprintf("the %s %s guards nothing in %s: %s", review.Kind(c.Kind), c.Name(), config.Agent.Title, why)
+				warning := fmt.Sprintf("the %s %s does not run in %s, so it protects nothing there: %s", review.Kind(c.Kind), c.Name(),
+					config.Agent.Title, why)
 				config.Note("%s", warning)
 				unguarded = append(unguarded, warning)
 			default:
@@ -111,7 +112,7 @@ func render(config *agentconfig.Config, offers []offer) (files map[string]edit.C
 		case err != nil:
 			failed = cmp.Or(failed, err)
 		case slices.ContainsFunc(slices.Collect(maps.Keys(b.files)), isTaken):
-			config.Note("%s is not in %s: its name there is too like another plugin's", offer.plugin.ID, config.Agent.Title)
+			config.Note("%s is not in %s: its name there is too similar to another plugin's", offer.plugin.ID, config.Agent.Title)
 		default:
 			maps.Copy(files, b.files)
 			maps.Copy(servers, b.tables)
@@ -128,13 +129,13 @@ func noteLeftOut(config *agentconfig.Config, c engine.Capability, why string) {
 func WhyLeftOut(d *agent.Descriptor, plugin *manifest.Plugin, c manifest.Capability, onlyProject string) string {
 	switch {
 	case layouts[d.Exports.Layout].parts[c.Kind] == nil && c.AgentPart != nil:
-		return "only Claude Code can be given one"
+		return "only Claude Code supports this kind of part"
 	case layouts[d.Exports.Layout].parts[c.Kind] == nil:
-		return "it has no place for one"
+		return "it does not support this kind of part"
 	case onlyProject != "":
-		return "a copy would reach every project"
+		return "a copy would apply to every project"
 	case len(plugin.WhenEnv) > 0:
-		return "its plugin loads only under a condition, which a copy cannot keep"
+		return "its plugin loads only under a condition, which a copy cannot enforce"
 	case c.Agent != nil && len(c.Agent.Tools) > 0 && !d.Exports.LimitsTools:
 		return "it cannot limit an agent to a list of tools"
 	case c.AgentPart != nil:
@@ -148,7 +149,7 @@ func WhyLeftOut(d *agent.Descriptor, plugin *manifest.Plugin, c manifest.Capabil
 	}
 	hasVariables := strings.Contains(plugin.Expand(address, manifest.Places{}), "${")
 	if d.Exports.PlainRemoteServers && (c.MCPServer.Transport == "sse" || hasVariables) {
-		return "it takes neither SSE servers nor variables in an address or header"
+		return "it supports neither SSE servers nor variables in an address or header"
 	}
 	return ""
 }
@@ -157,7 +158,7 @@ func WhyLeftOut(d *agent.Descriptor, plugin *manifest.Plugin, c manifest.Capabil
 func holdsSensitiveOption(plugin *manifest.Plugin, text string) string {
 	for _, option := range plugin.Options {
 		if option.Sensitive && strings.Contains(text, "."+option.ID) {
-			return "a copy would hold the sensitive option " + option.ID
+			return "a copy would contain the sensitive option " + option.ID
 		}
 	}
 	return ""

@@ -80,7 +80,7 @@ func withdrawServer(config *agentconfig.Config, text, name string) (string, erro
 	if !ok {
 		return text, &engine.Error{
 			Code:    edit.CodeSettings,
-			Message: fmt.Sprintf("the server %s in %s was rewritten in a way that cannot be cut out", name, config.ConfigPath()),
+			Message: fmt.Sprintf("the server %s in %s was rewritten so that Tenterhook cannot remove it", name, config.ConfigPath()),
 			Hint:    "delete that server from the file yourself",
 		}
 	}

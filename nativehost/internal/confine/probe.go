@@ -42,10 +42,10 @@ func probe(abi int) error {
 			return os.NewSyscallError("seccomp", err)
 		}
 		if !isRefused(unix.Open("/", unix.O_RDONLY|unix.O_CLOEXEC, 0)) {
-			return errors.New("its kernel takes Landlock's rules and does not enforce them")
+			return errors.New("its kernel accepts Landlock's rules but does not enforce them")
 		}
 		if !isRefused(unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)) {
-			return errors.New("its kernel takes a seccomp filter and does not enforce it")
+			return errors.New("its kernel accepts a seccomp filter but does not enforce it")
 		}
 		return nil
 	})

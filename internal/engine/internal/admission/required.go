@@ -41,9 +41,9 @@ func fixFor(required policy.Requirement, plugin *Plugin, facts Facts) string {
 	case found.Kind == obstacle.UntrustedWorkspace:
 		return found.String()
 	case found.Kind == obstacle.Forbidden:
-		return "another rule blocks it, since " + found.String()
+		return "another rule blocks it, because " + found.String()
 	case found.Kind == obstacle.CannotConfine && found.Remedy == "":
-		return found.Cause() + "; use a machine that can, since the policy gives it no other way to run"
+		return found.Cause() + "; the policy lets it run only confined, so use a machine that supports confinement"
 	case found.Kind == obstacle.CannotConfine:
 		return found.String()
 	case isCurrent:

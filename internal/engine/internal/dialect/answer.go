@@ -67,7 +67,7 @@ func (e *Event) Answer(document hook.Document) []byte {
 	for room := limit; !fits(answer, limit); room = room * 3 / 4 {
 		if room < shortestText && decision.UpdatedInput != nil {
 			decision.UpdatedInput, decision.ShouldBlock = nil, true
-			decision.BlockReason = "a hook changed this call, and the change is too long for this agent to take"
+			decision.BlockReason = "a hook changed this call, and the change is too long for this agent to accept"
 		}
 		answer = e.answer(shortened(decision, room), manifest.Shorten(message, room))
 	}
@@ -240,7 +240,7 @@ func (e *Event) refusalInPlaceOfAsk(decision hook.Decision) string {
 	if decision.PermissionDecision != hook.PermissionAsk || canAsk && e.isAttended() {
 		return ""
 	}
-	reason := "a hook wants the user to confirm this, which this agent cannot ask for"
+	reason := "a hook wants the user to confirm this, but this agent cannot ask for confirmation"
 	if decision.PermissionReason != "" {
 		reason += ": " + string(decision.PermissionReason)
 	}

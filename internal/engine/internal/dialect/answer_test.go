@@ -18,7 +18,7 @@ func TestAnswers(t *testing.T) {
 		return tool(`"permissionDecision":"deny","permissionDecisionReason":"` + reason + `"`)
 	}
 	const (
-		cannotAsk = "a hook wants the user to confirm this, which this agent cannot ask for: why"
+		cannotAsk = "a hook wants the user to confirm this, but this agent cannot ask for confirmation: why"
 		block     = `{"decision":"block","reason":"why"}`
 		stop      = `{"continue":false,"stopReason":"why"}`
 	)

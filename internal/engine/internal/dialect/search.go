@@ -121,13 +121,13 @@ func (e *Event) readCalls(whole call, key string) []call {
 			w.found = append(w.found, file)
 		}
 		if !w.expand(e.Cwd, filepath.ToSlash(file)) && !isFile(file) {
-			unknown = fmt.Sprintf("the files that %q selects cannot be told; use only *, **, ?, [] and {a,b}", listed.Str)
+			unknown = fmt.Sprintf("Tenterhook cannot tell which files %q selects; use only *, **, ?, [] and {a,b}", listed.Str)
 		}
 		if len(w.found) == before {
 			w.found = append(w.found, file)
 		}
 		if w.gaveUp() {
-			unknown = "this selects too many files to judge each; read fewer at a time"
+			unknown = "this selects too many files for hooks to check; read fewer at a time"
 			break
 		}
 	}

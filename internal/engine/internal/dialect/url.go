@@ -20,7 +20,7 @@ func urlCalls(whole call, textKey string) []call {
 	case len(urls) == 0:
 		return []call{whole}
 	case len(urls) > maxTargets:
-		whole.unknown = "this names too many URLs to judge each; fetch fewer at a time"
+		whole.unknown = "this has too many URLs for hooks to check; fetch fewer at a time"
 		return []call{whole}
 	case len(urls) > 1:
 		whole.oneWay = "it fetches several URLs; fetch one at a time"

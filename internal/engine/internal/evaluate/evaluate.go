@@ -195,9 +195,9 @@ func (r Run) read(ctx context.Context) verdict.Answer {
 	switch {
 	case answer.Status == hook.RunCancelled && r.Hook().Reach.Confined && isLongOverdue(ctx):
 		// A confined process waits for its supervisor, so it could not finish meanwhile.
-		return verdict.Unavailable("Tenterhook was stopped until the agent's own time limit had passed; try the call again")
+		return verdict.Unavailable("Tenterhook was suspended until after the agent's own time limit; try the call again")
 	case answer.Status == hook.RunCancelled && errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return verdict.Answer{Status: hook.RunTimedOut, Fault: "hook was still running when the agent's own time limit came"}
+		return verdict.Answer{Status: hook.RunTimedOut, Fault: "hook was still running when the agent's own time limit was reached"}
 	case !answer.Status.Judged() && r.Handicap != nil:
 		return verdict.Unavailable(r.Handicap.Error())
 	}

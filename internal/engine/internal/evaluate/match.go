@@ -110,7 +110,7 @@ func meetsCondition(event Event, format manifest.Format, declared *manifest.Hook
 // limit takes from an answer what a hook may not say of a call that it saw as another tool's.
 func (p Part) limit(answer verdict.Answer) verdict.Answer {
 	if p.guardedAs != "" && answer.Rewrite != nil {
-		answer.Lost = append(answer.Lost, "change to a command in a skill was not made, since the agent cannot change those")
+		answer.Lost = append(answer.Lost, "change to a command in a skill was ignored, because the agent cannot change those commands")
 	}
 	standsIn := p.StandIn || p.guardedAs != ""
 	if standsIn {

@@ -144,7 +144,7 @@ func makeFolder(dir string) error {
 
 // cannotPrepare gives the way out too, since some agents show an ask as a plain refusal.
 func cannotPrepare(cause error) error {
-	return fmt.Errorf(`a folder could not be made for it (%w); run "tenter doctor" for the fix`, cause)
+	return fmt.Errorf(`a folder that it needs could not be created (%w); run "tenter doctor" for the fix`, cause)
 }
 
 // pluginEnv adds a plugin's id, folders and options, under each host's names.

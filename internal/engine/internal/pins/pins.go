@@ -127,9 +127,9 @@ func describe(unresolved codescan.Unresolved) string {
 		return "what is loaded from " + where + " on, which could not be parsed"
 	}
 	if strings.Trim(unresolved.Text, "… ") == "" {
-		return "the code that " + where + " works out only as it runs"
+		return "the code that " + where + " determines only at run time"
 	}
-	return unresolved.Text + ", which " + where + " works out only as it runs"
+	return unresolved.Text + ", which " + where + " determines only at run time"
 }
 
 // Narrow takes out of a place all variables but those that the paths of some

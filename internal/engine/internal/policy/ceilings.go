@@ -64,9 +64,9 @@ func (f File) judgeNative(s subject) Breach {
 	case !f.bansNative() || !s.Unconfined && !s.Confined:
 		return Breach{}
 	case s.Hook != nil:
-		return byPolicyAlone("allow_native = false, which forbids every process, confined or not", "have require_confinement = true in its place")
+		return byPolicyAlone("allow_native = false, which forbids every process, confined or not", "set require_confinement = true instead")
 	}
-	return byPolicyAlone("allow_native = false, and it runs code outside the sandbox", "leave that rule out")
+	return byPolicyAlone("allow_native = false, and it runs code outside the sandbox", "drop that rule")
 }
 
 // judgeFullRights counts code with all the user's rights as over every ceiling but
@@ -81,16 +81,16 @@ func (f File) judgeFullRights(s subject) Breach {
 	case f.RequireConfinement:
 		rule = "require_confinement = true, and it has all your rights"
 	case f.bansNetwork():
-		rule = "allow_network = false, and with all your rights it can reach any host"
+		rule = "allow_network = false, and with all your rights it can connect to any host"
 	case givesAnswers && f.AllowedAnswers != nil && unlisted != "":
-		rule = "allowed_answers does not have " + unlisted + ", and with all your rights it can give any answer"
+		rule = "allowed_answers does not list " + unlisted + ", and with all your rights it can give any answer"
 	default:
 		return Breach{}
 	}
 	if s.Hook == nil {
-		return byPolicyAlone(rule+"; only hooks that Tenterhook runs can be confined", "leave that rule out")
+		return byPolicyAlone(rule+"; only hooks that Tenterhook runs can be confined", "drop that rule")
 	}
-	return Breach{Text: rule + "; confine it, on a machine that can", Confine: true}
+	return Breach{Text: rule + "; confine it (the machine must support confinement)", Confine: true}
 }
 
 var workspaceRank = []string{"none", string(manifest.WorkspaceRead), string(manifest.WorkspaceWrite)}
@@ -104,9 +104,9 @@ func (f File) judgeWorkspace(s subject) Breach {
 	switch {
 	case !f.overWorkspace(s.Workspace):
 	case s.Confined && s.Workspace == manifest.WorkspaceWrite:
-		return byRevoking(rule+", and it may write in the workspace", reach.PermitWorkspace, `have max_workspace = "write"`)
+		return byRevoking(rule+", and it may write in the workspace", reach.PermitWorkspace, `set max_workspace = "write"`)
 	default:
-		return byPolicyAlone(fmt.Sprintf("%s, and it may %s there", rule, s.Workspace), fmt.Sprintf("have max_workspace = %q", s.Workspace))
+		return byPolicyAlone(fmt.Sprintf("%s, and it may %s there", rule, s.Workspace), fmt.Sprintf("set max_workspace = %q", s.Workspace))
 	}
 	for _, permission := range s.Permissions() {
 		place, writes := permission.Path()
@@ -118,10 +118,11 @@ func (f File) judgeWorkspace(s subject) Breach {
 		switch start, _, _ := strings.Cut(place, "/"); {
 		case place == "" || !f.overWorkspace(access) || start == reach.DataFolder:
 		case start == reach.WorkspaceFolder:
-			change := fmt.Sprintf("have max_workspace = %q", access)
+			change := fmt.Sprintf("set max_workspace = %q", access)
 			return byRevoking(fmt.Sprintf("%s, and %q is in the workspace", rule, permission), permission, change)
 		case !f.exempts(permission):
-			return byRevoking(fmt.Sprintf("%s, and %q could lie in a workspace", rule, permission), permission, "list it in exempt_permissions")
+			return byRevoking(fmt.Sprintf("%s, and %q could be inside a workspace", rule, permission), permission,
+				"list it in exempt_permissions")
 		}
 	}
 	return Breach{}
@@ -130,9 +131,10 @@ func (f File) judgeWorkspace(s subject) Breach {
 func (f File) judgeNetwork(s subject) Breach {
 	switch {
 	case s.Network && f.bansNetwork():
-		return byRevoking("allow_network = false, and it may use the network", reach.PermitNetwork, "leave that rule out")
+		return byRevoking("allow_network = false, and it may use the network", reach.PermitNetwork, "drop that rule")
 	case s.Network && f.AllowedOrigins != nil:
-		return byRevoking("allowed_origins lists hosts, and a process with the network can reach any", reach.PermitNetwork, "leave that list out")
+		return byRevoking("allowed_origins limits the hosts, but a process with network access can connect to any host",
+			reach.PermitNetwork, "drop that list")
 	}
 	for _, origin := range s.Origins {
 		address := cmp.Or(origin.URL, "its address")
@@ -140,9 +142,9 @@ func (f File) judgeNetwork(s subject) Breach {
 		case origin.URL == "" && origin.Option != "":
 			// Nothing is sent while the option that gives a module's address is empty.
 		case f.bansNetwork():
-			return byPolicyAlone("allow_network = false, and it sends to "+address, "have allowed_origins in its place")
+			return byPolicyAlone("allow_network = false, and it sends to "+address, "use allowed_origins instead")
 		case f.AllowedOrigins != nil && !slices.Contains(*f.AllowedOrigins, origin.URL):
-			return byPolicyAlone("allowed_origins does not have "+address, "list it there")
+			return byPolicyAlone("allowed_origins does not list "+address, "list it there")
 		}
 	}
 	return Breach{}
@@ -166,7 +168,7 @@ func (f File) judgeAnswers(s subject) Breach {
 	case answer == "":
 		return Breach{}
 	case f.AllowedAnswers != nil:
-		rule = "allowed_answers does not have " + answer
+		rule = "allowed_answers does not list " + answer
 	case f.bansNative():
 		rule = fmt.Sprintf("allow_native = false, and the answer %q can run commands", answer)
 	case f.RequireConfinement:
@@ -198,7 +200,7 @@ func (f File) judgeEscapes(s subject) Breach {
 		if isAnswer || !permission.RunsCodeOutside() || f.exempts(permission) {
 			continue
 		}
-		rule := fmt.Sprintf("require_confinement = true, and with %q it can get code run outside its confinement", permission)
+		rule := fmt.Sprintf("require_confinement = true, and with %q it can cause code to run outside its confinement", permission)
 		if !s.Confined {
 			return byPolicyAlone(rule, "list that in exempt_permissions")
 		}

@@ -118,7 +118,7 @@ func pluginID(id string) (string, error) {
 
 func answer(name string) (string, error) {
 	if name != reach.AnswerRewrite && name != reach.AnswerAllow {
-		return "", fmt.Errorf("%q is no answer; there are %q and %q", name, reach.AnswerRewrite, reach.AnswerAllow)
+		return "", fmt.Errorf("%q is not an answer; the answers are %q and %q", name, reach.AnswerRewrite, reach.AnswerAllow)
 	}
 	return name, nil
 }
@@ -128,7 +128,7 @@ func exemption(listed reach.Permission) (reach.Permission, error) {
 	permission, err := reach.ParsePermission(string(listed))
 	switch permission {
 	case reach.PermitAll:
-		return "", errors.New(`"all" ends the confinement; to permit that, leave out require_confinement`)
+		return "", errors.New(`"all" switches confinement off; to permit that, remove require_confinement`)
 	case reach.PermitNetwork:
 		return "", errors.New(`"network" needs no exemption; allow_network and allowed_origins decide it`)
 	case reach.PermitRewrite, reach.PermitAllow:

@@ -59,9 +59,9 @@ func (p *Policy) ForbidsPackage(plugin, digest, source string) string {
 	return p.forbids(func(file File) string {
 		switch {
 		case slices.Contains(file.DeniedPlugins, plugin):
-			return "denied_plugins has " + plugin
+			return "denied_plugins lists " + plugin
 		case slices.Contains(file.DeniedDigests, digest):
-			return "denied_digests has " + digest
+			return "denied_digests lists " + digest
 		}
 		return file.forbidsSource(source)
 	})

@@ -27,8 +27,8 @@ func TestStricterWins(t *testing.T) {
 			"":                       {Workspace: manifest.WorkspaceRead, Origins: []reach.Origin{a, {Option: "unset"}}},
 			"allow_native = false":   {Unconfined: true},
 			`max_workspace = "read"`: {Workspace: manifest.WorkspaceWrite},
-			"allowed_origins does not have https://b.example": {Origins: []reach.Origin{a, {URL: "https://b.example"}}},
-			"allowed_origins does not have its address":       {Origins: []reach.Origin{{}}},
+			"allowed_origins does not list https://b.example": {Origins: []reach.Origin{a, {URL: "https://b.example"}}},
+			"allowed_origins does not list its address":       {Origins: []reach.Origin{{}}},
 		} {
 			if got := forbids(policy, wanted); !strings.Contains(got, want) || (got == "") != (want == "") {
 				t.Errorf("%+v is forbidden by %q; want %q", wanted, got, want)
@@ -71,9 +71,9 @@ func TestSourcesMatchByWholeSegments(t *testing.T) {
 func TestWhatIsNotUnderstoodForbidsEverything(t *testing.T) {
 	for text, want := range map[string]string{
 		`allow_native = "no"`: "allow_native", `max_workspace = ""`: "none, read or write", `denied_digests = ["abc"]`: "not a package digest",
-		`allowed_answers = ["deny"]`:  "is no answer",
+		`allowed_answers = ["deny"]`:  "is not an answer",
 		`require_confinement = "yes"`: "require_confinement", `allow_network = 0`: "allow_network",
-		`exempt_permissions = ["all"]`: "leave out require_confinement", `exempt_permissions = ["answer:allow"]`: "allowed_answers",
+		`exempt_permissions = ["all"]`: "remove require_confinement", `exempt_permissions = ["answer:allow"]`: "allowed_answers",
 		`exempt_permissions = ["network"]`: "allow_network", `exempt_permissions = ["write:logs"]`: "must start with",
 		`denied_plugins = ["Guard"]`: "not a plugin's id", `allowed_sources = ["./here"]`: "absolute folder", "[[required]]\nplugin = \"g\"": "[[required]]",
 	} {

@@ -55,7 +55,7 @@ func (f *Files) Current() *Policy {
 			}
 		}
 		if faults[i] != nil && now.fault == "" {
-			now.fault = fmt.Sprintf("the policy %s cannot be read, so nothing may run until it is mended: %v", path, faults[i])
+			now.fault = fmt.Sprintf("the policy %s cannot be read, so no hook can run until it is fixed: %v", path, faults[i])
 		}
 	}
 	f.last = now

@@ -194,7 +194,7 @@ func (s *settlement) countStops() {
 		s.setStopBlocks(count + 1)
 	case counts:
 		decision.ShouldBlock, decision.BlockReason, decision.FurtherReasons = false, "", nil
-		s.tell(fmt.Sprintf("hooks kept the agent going %d times in a row, so this time it stops", maxStopBlocks))
+		s.tell(fmt.Sprintf("hooks have kept the agent from stopping %d times in a row, so this time it is allowed to stop", maxStopBlocks))
 		s.setStopBlocks(0)
 	case (isStop || isNewPrompt || event == hook.PreToolUse) && count > 0:
 		s.setStopBlocks(0)

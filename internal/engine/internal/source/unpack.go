@@ -63,7 +63,7 @@ func (u *unpacker) add(ctx context.Context, name string, mode fs.FileMode, size 
 	segments := strings.Split(name, "/")
 	switch hasDrive := len(name) > 2 && name[1:3] == ":/"; {
 	case !filepath.IsLocal(name) || hasDrive || slices.Contains(segments, ".."):
-		return fmt.Errorf("entry %q lies outside the archive", name)
+		return fmt.Errorf("entry %q is outside the archive", name)
 	case len(segments) > maxDepth:
 		return fmt.Errorf("an entry is more than %d folders deep", maxDepth)
 	case slices.ContainsFunc(segments, func(s string) bool { return strings.EqualFold(s, ".git") }):

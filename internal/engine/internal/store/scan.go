@@ -68,7 +68,7 @@ func (s *Store) ScanWithin(root, dir string, contract manifest.Contract) (*Tree,
 	scan := scanner{Tree: Tree{root: paths.Real(root)}, dir: paths.Real(dir), homePath: paths.Real(s.home), contract: contract}
 	start, err := filepath.Rel(scan.root, scan.dir)
 	if err != nil || !filepath.IsLocal(start) {
-		return nil, refuse("", "%s lies outside %s", dir, root)
+		return nil, refuse("", "%s is outside %s", dir, root)
 	}
 	scan.home, _ = os.Stat(s.home)
 	if err := scan.folder("", []string{start}); err != nil {
@@ -115,7 +115,7 @@ func (s *scanner) entry(file sourceFile, trail []string) error {
 		return refuse(file.path, "the name %q is not UTF-8; rename it", file.path)
 	}
 	if len(trail) > s.contract.MaxDepth {
-		return refuse(file.path, "%s lies more than %d levels deep; move it up", file.path, s.contract.MaxDepth)
+		return refuse(file.path, "%s is more than %d levels deep; move it up", file.path, s.contract.MaxDepth)
 	}
 	info, err := os.Lstat(filepath.Join(s.root, file.from))
 	switch {

@@ -102,7 +102,7 @@ func (r *refresher) dir() string { return filepath.Join(r.slot, filesName) }
 func (s *Store) refresh(c WorkingCopy, plugin *manifest.Plugin) (*notify.Look, error) {
 	listing, known := s.Listing(c.Digest)
 	if !known {
-		return nil, errors.New("its frozen copy is damaged")
+		return nil, errors.New("its installed copy is damaged")
 	}
 	r := &refresher{frozen: s.Dir(c.Digest), slot: s.workSlot(c), listing: listing, folders: listing.folders()}
 	r.scripts = sync.OnceValues(func() (map[string][]byte, error) { return repairedScripts(r.frozen, listing, plugin) })

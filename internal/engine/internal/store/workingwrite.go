@@ -170,7 +170,7 @@ func (r *refresher) copyFrozen(target io.Writer, file File) error {
 		return err
 	}
 	if [sha256.Size]byte(hash.Sum(nil)) != file.SHA256 {
-		return fmt.Errorf("%s was changed in the frozen copy", file.Path)
+		return fmt.Errorf("%s was changed in the installed copy", file.Path)
 	}
 	return nil
 }

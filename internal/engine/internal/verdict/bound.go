@@ -78,7 +78,7 @@ func (a *Answer) boundModule(q Question) {
 	}
 	// A refusal needs no permission, and must not be lost with what stands beside it.
 	a.Withholds = a.Mask() != nil
-	a.Fields, a.Rewrite, a.Lost = nil, nil, []string{"answer was passed on only as a refusal, since " + fault}
+	a.Fields, a.Rewrite, a.Lost = nil, nil, []string{"answer was reduced to its block, because " + fault}
 	if a.Permission == hook.PermissionAllow {
 		a.Permission = ""
 	}

@@ -63,10 +63,10 @@ func (a *Answer) readField(q Question, path string, value json.RawMessage) {
 	row, known := q.Own.AnswerField(q.Event.Event, path)
 	switch {
 	case !known:
-		a.lose(q, path, q.Own.Title+" does not take it from this hook")
+		a.lose(q, path, q.Own.Title+" does not accept it from this hook")
 	case row.Merge == agent.Decided || row.Merge == agent.DecidedAndJoined || row.Merge == agent.Ignored:
 	case !suits(row, value):
-		a.lose(q, path, "its value is not one that "+q.Own.Title+" takes")
+		a.lose(q, path, "its value is not one that "+q.Own.Title+" accepts")
 	case row.Merge == agent.AnyTrue && string(value) == "false":
 	case row.When == agent.WithAllow && a.Permission != hook.PermissionAllow, row.When == agent.WithRefusal && !a.Block:
 	case path == agent.MCPOutputPath && !strings.HasPrefix(q.Tool, "mcp__"):
@@ -90,7 +90,7 @@ func (a *Answer) keepDeliverable(q Question) {
 		case known, field.isMask() && q.To.Dialect.BlockReplacesOutput:
 			kept = append(kept, field)
 		default:
-			a.lose(q, field.Path, q.To.Title+" does not take it")
+			a.lose(q, field.Path, q.To.Title+" does not accept it")
 		}
 	}
 	a.Fields = kept
@@ -102,7 +102,7 @@ func (a *Answer) keepDeliverable(q Question) {
 		a.block(q.Event, a.Context)
 		a.Context = ""
 	default:
-		a.lose(q, agent.ContextPath, q.To.Title+" does not take it")
+		a.lose(q, agent.ContextPath, q.To.Title+" does not accept it")
 	}
 }
 
@@ -111,7 +111,7 @@ func (a *Answer) lose(q Question, path, why string) {
 	const maxLost, maxName = 8, 60
 	if len(a.Lost) < maxLost {
 		name := manifest.Shorten(path[strings.LastIndex(path, ".")+1:], maxName)
-		a.Lost = append(a.Lost, userMessage(fmt.Sprintf("`%s` at %s was not passed on, since %s", name, q.Event.Event, why)))
+		a.Lost = append(a.Lost, userMessage(fmt.Sprintf("`%s` at %s was not passed on, because %s", name, q.Event.Event, why)))
 	}
 }
 

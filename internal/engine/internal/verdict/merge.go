@@ -172,7 +172,7 @@ func apply(decision *hook.Decision, answer Answer) []hook.Effect {
 // where it neither blocks nor asks, the user gets a notice.
 func (r Run) standIn(event hook.Spec) (answer Answer, notice string) {
 	fault, _, _ := strings.Cut(r.Fault, "\n")
-	reason := fmt.Sprintf("hook %s did not get to judge: %s", r.Name, fault)
+	reason := fmt.Sprintf("hook %s could not check this call: %s", r.Name, fault)
 	if r.Engine {
 		reason = fault
 	}

@@ -29,9 +29,10 @@ var (
 )
 
 const (
-	unclearAnswer = "a hook printed what may be a refusal, among other text; a hook must print one JSON object, and anything else to stderr"
-	brokenRefusal = "a hook refused, in output that is not valid JSON"
-	lostRefusal   = "its refusal was passed over, because it printed other text too; print one JSON object, and anything else to stderr"
+	unclearAnswer = "a hook seems to have blocked this, but printed other text too; a hook must print one JSON object, and send " +
+		"anything else to stderr"
+	brokenRefusal = "a hook blocked this, but its output is not valid JSON"
+	lostRefusal   = "its block was ignored, because it printed other text too; print one JSON object, and send anything else to stderr"
 )
 
 // objection is a deny or an ask. The zero value is neither.

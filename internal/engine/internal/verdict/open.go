@@ -29,10 +29,10 @@ var (
 )
 
 const (
-	noReason     = "the hook refused and gave no reason"
-	strayRefusal = "its output seems to refuse, in a form that its own agent would pass over; " +
-		"a refusal is one JSON object with `hookSpecificOutput.permissionDecision` set to `deny`"
-	voidStopBlock = "it blocked a stop in a form that its own agent would pass over; " +
+	noReason     = "the hook blocked this and gave no reason"
+	strayRefusal = "its output seems to deny the call, but in a form that its own agent would ignore; " +
+		"to deny, print one JSON object with `hookSpecificOutput.permissionDecision` set to `deny`"
+	voidStopBlock = "it blocked a stop in a form that its own agent would ignore; " +
 		"exit 0 and print only `decision` set to `block`, with a `reason`"
 )
 
@@ -154,7 +154,7 @@ func (a *Answer) approve(q Question, approval object) {
 	case deliverable && approval.typeOf("updatedInput") == objectValue:
 		a.Rewrite = input
 	default:
-		a.lose(q, "behavior", "it allows another input than the agent would use")
+		a.lose(q, "behavior", "it allows a different input from the one that the agent would use")
 		return
 	}
 	a.Permission = hook.PermissionAllow

@@ -40,9 +40,15 @@ func (r Run) RefusalNotices() (notices []Notice) {
 		}
 		byKind[kind] = append(byKind[kind], refusal)
 	}
+	told := map[string]bool{} // Several kinds often have one consequence, which is said once.
 	for _, kind := range kinds {
 		refused := byKind[kind]
-		text := fmt.Sprintf("hook %s %s, and was refused%s. %s", r.Name, wanted(refused), r.consequence(refused[0]), r.waysOut(refused))
+		consequence := r.consequence(refused[0])
+		if told[consequence] {
+			consequence = ""
+		}
+		told[consequence] = true
+		text := fmt.Sprintf("hook %s %s, and was refused%s. %s", r.Name, wanted(refused), consequence, r.wayToAllow(refused))
 		notices = append(notices, Notice{Kind: kind, Text: text})
 	}
 	return notices
@@ -53,13 +59,13 @@ func (r Run) consequence(refusal reach.Refusal) string {
 	case isAllow(refusal):
 		return ", so the agent's own rules decide"
 	case r.role == guard:
-		return ", so until you settle that, the calls that it does not deny need your consent"
+		return ", so for now you are asked about calls that it does not deny"
 	case r.Withholds && isRewrite(refusal):
 		return ", so the output is withheld"
 	case r.role == checker && r.Chosen && r.OnFailure == manifest.FailBlock:
 		return ""
 	case r.role == checker && refusal.Access != job.Answer:
-		return ", so it may let pass what it would have blocked or hidden"
+		return ", so it may miss something that it would have blocked or hidden"
 	}
 	return ""
 }
@@ -99,7 +105,7 @@ func Deed(refusal job.Refusal) string {
 	case job.System:
 		return "make the system call " + target
 	case job.Unwatched:
-		return "do things that could not be watched (" + target + ")"
+		return "do things that Tenterhook could not monitor (" + target + ")"
 	case job.Answer:
 		return answerDeed(refusal.Target, target)
 	}
@@ -111,7 +117,7 @@ func answerDeed(field, quoted string) string {
 	case inputTarget:
 		return "change the tool's input"
 	case allowTarget:
-		return "approve a call in your place"
+		return "approve a tool call for you"
 	case "updatedToolOutput", "updatedMCPToolOutput":
 		return "replace the tool's output"
 	}
@@ -131,9 +137,8 @@ func WaysOut(hookName string, refusal reach.Refusal) string {
 	return Run{Name: hookName}.waysOut([]reach.Refusal{refusal})
 }
 
-// waysOut gives the commands that settle the refusals which [wanted] names.
-func (r Run) waysOut(refused []reach.Refusal) string {
-	var allow, keep []reach.Permission
+// choices are the permissions to allow, or to keep refusing, for the refusals which [wanted] names.
+func choices(refused []reach.Refusal) (allow, keep []reach.Permission) {
 	for _, refusal := range named(refused) {
 		if name := refusal.ToKeepRefusing(); fitsCommand(name) {
 			keep = append(keep, name)
@@ -142,15 +147,37 @@ func (r Run) waysOut(refused []reach.Refusal) string {
 			allow = append(allow, needs)
 		}
 	}
-	plugin, _, _ := strings.Cut(r.Name, ":")
+	return allow, keep
+}
+
+// wayToAllow is the short form of waysOut, for a notice. It often stands beside a reason that has both commands.
+func (r Run) wayToAllow(refused []reach.Refusal) string {
+	allow, keep := choices(refused)
+	if len(allow) == 0 || len(keep) == 0 {
+		return r.waysOut(refused)
+	}
+	return r.toAllow(allow) + "; to keep refusing it, run " + r.reviewCommand()
+}
+
+// waysOut gives the commands that settle the refusals which [wanted] names.
+func (r Run) waysOut(refused []reach.Refusal) string {
+	allow, keep := choices(refused)
 	switch {
 	case len(keep) == 0:
-		return "To settle it, run `tenter review " + shellWord(plugin) + "`"
+		return "To allow it or keep refusing it, run " + r.reviewCommand()
 	case len(allow) == 0:
-		return "No permission allows that. To go on without it, run " + r.approveCommand("--keep-refusing", keep)
+		return "No permission allows that. To keep refusing it, run " + r.approveCommand("--keep-refusing", keep)
 	}
-	return "To allow that" + caution(allow) + ", run " + r.approveCommand("--allow", allow) +
-		" in a terminal; to go on without it, " + r.approveCommand("--keep-refusing", keep)
+	return r.toAllow(allow) + "; to keep refusing it, run " + r.approveCommand("--keep-refusing", keep)
+}
+
+func (r Run) toAllow(allow []reach.Permission) string {
+	return "To allow that" + caution(allow) + ", run " + r.approveCommand("--allow", allow) + " in a terminal"
+}
+
+func (r Run) reviewCommand() string {
+	plugin, _, _ := strings.Cut(r.Name, ":")
+	return "`tenter review " + shellWord(plugin) + "`"
 }
 
 // fitsCommand keeps out a backtick too, which would seem to end our command and begin the hook's.
@@ -166,7 +193,7 @@ func caution(allow []reach.Permission) string {
 	case slices.ContainsFunc(allow, reach.Permission.ReachesCredentials):
 		return ", which gives it your credentials"
 	case slices.ContainsFunc(allow, reach.Permission.RunsCodeOutside):
-		return ", which lets it get code run outside its confinement"
+		return ", which lets it run code outside its confinement"
 	}
 	return ""
 }
@@ -190,10 +217,10 @@ func shellWord(text string) string {
 
 // whyWithheld is what the model is told in place of a tool's output.
 func (r Run) whyWithheld() hook.Text {
-	const withheld = "Tenterhook withheld this output, since hook "
+	const withheld = "Tenterhook withheld this output, because hook "
 	if i := slices.IndexFunc(r.Refusals, isRewrite); i >= 0 {
-		return hook.Text(withheld + r.Name + " wanted to replace it, which it may not. The user can allow that with " +
+		return hook.Text(withheld + r.Name + " wanted to replace it, and is not allowed to. The user can allow that with " +
 			r.approveCommand("--allow", []reach.Permission{reach.PermitRewrite}))
 	}
-	return hook.Text(withheld + r.Name + " did not get to check it")
+	return hook.Text(withheld + r.Name + " could not check it")
 }

@@ -109,10 +109,10 @@ func (r Run) heldBack(event hook.Spec, answer Answer) Answer {
 		answer.Reason += "; it " + wanted(doubts) + ways
 		return answer
 	case r.role != guard:
-		answer.block(event, why+", and was refused, so this was held back"+ways)
+		answer.block(event, why+", and was refused, so this was blocked"+ways)
 		return answer
 	case answer.Permission != hook.PermissionAsk || answer.Reason == "":
-		answer.Reason = why + ", and was refused, so it may not have judged this call" + ways
+		answer.Reason = why + ", and was refused, so it may not have checked this call" + ways
 	case slices.ContainsFunc(doubts, isRewrite) || !r.Status.Judged():
 		answer.Reason += " (" + why + ", and was refused" + ways + ")"
 	}
