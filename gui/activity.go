@@ -52,7 +52,7 @@ var outcomeFilters = []struct {
 	{"All", func(*engine.Run) bool { return true }},
 	{"Blocked", func(run *engine.Run) bool { return run.Status == string(hook.RunBlocked) }},
 	{"Failed", func(run *engine.Run) bool { return !hook.RunStatus(run.Status).Judged() }},
-	{"Not quiet", func(run *engine.Run) bool { return run.Effect != "" || run.Status != string(hook.RunCompleted) }},
+	{"Had an effect", func(run *engine.Run) bool { return run.Effect != "" || run.Status != string(hook.RunCompleted) }},
 }
 
 func newActivityScreen(w *Window) screen {

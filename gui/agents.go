@@ -101,7 +101,8 @@ func (s *agentsScreen) update() {
 	s.frame.showContent()
 	present := where(found.Agents, func(a connect.State) bool { return a.Found || a.Connected || len(a.Problems) > 0 })
 	connected := where(present, func(a connect.State) bool { return a.Connected })
-	s.summary.Set(fmt.Sprintf("%s found, %d connected. One approval serves them all.", review.Count(len(present), "agent"), len(connected)))
+	s.summary.Set(fmt.Sprintf("%s found, %d connected. An approval applies to all of them.", review.Count(len(present), "agent"),
+		len(connected)))
 	items := []func() fyne.CanvasObject{w.firstSteps, func() fyne.CanvasObject {
 		return optional(len(found.Problems) > 0, kit.Card(kit.Heading("In every agent"), w.agentProblems(connect.State{}, found.Problems)))
 	}}
@@ -190,7 +191,7 @@ func (w *Window) agentProblems(a connect.State, problems []connect.Problem) fyne
 
 // buttonFixes say how the window does what these verbs of the command line do.
 var buttonFixes = map[string]string{
-	"connect": "Connect it again.", "adopt": "Adopt it, to bring it under review.", "review": "Decide on it in Review.",
+	"connect": "Connect it again.", "adopt": "Adopt it, to bring it under review.", "review": "Approve or reject it in Review.",
 	"update": "Restore it in Problems.", "inspect": "See why in Plugins.",
 	"enable": "Enable it in Plugins.", "config": "Fill in its settings in Plugins.",
 }

@@ -77,7 +77,7 @@ func TestAdoptShowsItsPlanAndLeadsToReview(t *testing.T) {
 		t.Fatal("the original was touched before its copy was decided on")
 	}
 	u.ctrl(fyne.Key6)
-	u.sees("stays on until", "Decide on it in Review")
+	u.sees("stays on until", "Approve or reject it in Review")
 	u.seesNo("Adopt…")
 }
 

@@ -43,7 +43,7 @@ func (w *Window) askDisconnect(a connect.State) {
 	}
 	disconnect(true, func(plan connect.Result) {
 		plan.Steps = nil
-		words := kit.Text("No approved hook will guard it. " +
+		words := kit.Text("Your approved hooks will no longer run in it. " +
 			"Whatever you adopted from it is switched on again, and your plugins and decisions stay.").Wrap()
 		w.confirm("Disconnect "+a.Title+"?", kit.Column(8, words, w.outcome(a, plan)), "Disconnect", func() {
 			disconnect(false, func(result connect.Result) { w.inform(a.Title+" is disconnected", w.outcome(a, result)) })
@@ -102,7 +102,7 @@ func (w *Window) askAdopt(a connect.State, tracked bool) {
 	}
 	adopt(true, func(plan connect.Adoption) {
 		words := kit.Text("Copies of these go to Review, and nothing is approved. " +
-			"Each original keeps running until you have decided on its copy and " + a.Title + " has sent an event.").Wrap()
+			"Each original keeps running until you have approved or rejected its copy and " + a.Title + " has sent an event.").Wrap()
 		action := kit.NewButton("Adopt", func() { adopt(false, func(result connect.Adoption) { w.adopted(a, result) }) }).Primary()
 		kit.EnableIf(action, len(plan.Adopted) > 0)
 		alsoTracked := kit.NewCheck("Also adopt from files that git tracks, and edit them", tracked)
@@ -129,7 +129,8 @@ func (w *Window) differences(plan connect.Adoption) fyne.CanvasObject {
 		texts[copies] = append(texts[copies], difference.Text)
 	}
 	return optional(len(names) > 0, kit.Column(8, each(names, func(name string) fyne.CanvasObject {
-		return kit.Column(4, kit.Rule(), kit.Text("What will differ for: "+safetext.Line(name)).Strong().Wrap(), w.notes(texts[name]))
+		return kit.Column(4, kit.Rule(), kit.Text("What will work differently for "+safetext.Line(name)).Strong().Wrap(),
+			w.notes(texts[name]))
 	})...))
 }
 
@@ -144,7 +145,7 @@ func (w *Window) outsideNews(a connect.State) fyne.CanvasObject {
 		}, func(_ []connect.News, err error) { w.succeeded("Nothing was acknowledged", err) })
 	})
 	heading := kit.Text(review.Count(len(a.News), "change") + " outside Tenterhook").Strong().In(kit.Caution).Clip()
-	advice := kit.Text("Malware has planted itself in agents' settings. " +
+	advice := kit.Text("Malware is known to add hooks to agents' settings. " +
 		"If you did not expect one of these, look at its file before you start " + a.Title + " again.").In(kit.Muted).Wrap()
 	return optional(len(shown) > 0,
 		kit.Callout(kit.Caution, kit.Row(8, kit.Grow(heading), acknowledge), w.notes(each(shown, connect.Describe)), advice))

@@ -101,7 +101,7 @@ func (w *Window) fail(title string, err error) {
 		for _, diagnostic := range named.Validation.Diagnostics {
 			all = append(all, review.Diagnosis(diagnostic))
 		}
-		items = append(items, kit.Rule(), kit.Small("Everything that was found").Strong(), bullets(kit.Warning, kit.Caution, all))
+		items = append(items, kit.Rule(), kit.Small("All problems found").Strong(), bullets(kit.Warning, kit.Caution, all))
 	}
 	w.inform(title, items...)
 }

@@ -65,7 +65,7 @@ func (s *discoverScreen) samplesRow(before func()) fyne.CanvasObject {
 func (s *discoverScreen) noMarkets() fyne.CanvasObject {
 	var rows []fyne.CanvasObject
 	for i, d := range agent.WithMarketplace() {
-		about := fmt.Sprintf("Kept by %s, with plugins by many authors.", d.Marketplace.Maker)
+		about := fmt.Sprintf("Maintained by %s, with plugins by many authors.", d.Marketplace.Maker)
 		add := kit.NewButton("Add", func() { s.addOfficial(d) }).Primary()
 		rows = append(rows, optional(i > 0, kit.Rule()), marketRow(d.Title+"'s official marketplace", d.Marketplace.URL, about, add))
 	}

@@ -21,7 +21,7 @@ type exportFormat struct {
 
 var exportFormats = []exportFormat{
 	{"HTML, to send to someone", ".html", (*report.Report).WriteHTML},
-	{"JSON, for a fleet", ".json", (*report.Report).WriteJSON},
+	{"JSON, to compare several machines", ".json", (*report.Report).WriteJSON},
 }
 
 func (w *Window) askExport() {
@@ -40,7 +40,8 @@ func (w *Window) askExport() {
 	}).Primary()
 	needs(save, folder)
 	w.ask("Export a report", kit.Column(10,
-		kit.Text("It lists this machine's plugins, digests, decisions, agents and policy, and holds no payload or secret.").In(kit.Muted).Wrap(),
+		kit.Text("It lists this machine's plugins, digests, decisions, agents and policy, and contains no payloads or "+
+			"secrets.").In(kit.Muted).Wrap(),
 		kit.Flow(6, format.Tiles...), kit.Row(6, kit.Grow(folder), w.folderButton(folder))), save, folder)
 }
 

@@ -80,7 +80,7 @@ func newFleetView(s *trustScreen, fleet *report.Fleet, dir string) *fleetView {
 		f.table.ScrollToTop()
 		f.table.Refresh()
 		if results.showContent(); len(f.shown) == 0 {
-			results.showEmpty(kit.Compass, "No machine matches", "Try a part of its name, or of its user's.")
+			results.showEmpty(kit.Compass, "No machine matches", "Try part of the machine's name or its user's name.")
 		}
 		w.relayout()
 	})
@@ -126,7 +126,7 @@ func (f *fleetView) headline() fyne.CanvasObject {
 
 // levels says what holds in all that runs in the fleet, and how many machines cannot confine a process.
 func (f *fleetView) levels() fyne.CanvasObject {
-	words, mark := "Running in all: "+f.Totals().InWords()+".", confinedMark
+	words, mark := "Running on all machines together: "+f.Totals().InWords()+".", confinedMark
 	var which fyne.CanvasObject
 	if unable := f.Unconfinable(); len(unable) > 0 {
 		title := review.Count(len(unable), "machine") + " cannot confine process hooks"
@@ -174,7 +174,7 @@ func (f *fleetView) newHeader() *kit.Recycled[int] {
 		norm := f.norm(column)
 		name.Set(cmp.Or(map[int]string{findingsColumn: "Findings"}[column], safetext.Line(norm.ID)))
 		if count.In(kit.Muted).Set(fmt.Sprint("on ", norm.Installed)); norm.Odd > 0 {
-			count.In(kit.Danger).Set(fmt.Sprintf("%d odd of %d", norm.Odd, norm.Installed))
+			count.In(kit.Danger).Set(fmt.Sprintf("%d of %d differ", norm.Odd, norm.Installed))
 		}
 		kit.ShowIf(count, column >= leadingColumns)
 	})

@@ -47,7 +47,7 @@ func TestAFleetShowsWhatDiffersAndLeadsToTheMachine(t *testing.T) {
 	u.sees("stray.json: it is not a report")
 	u.press(fyne.KeyEscape)
 	u.click("Open it")
-	u.sees(`d\u202eev@host-007`, `Codex is\x1b not connected`, "plugin-13", "Other digest", "Here", "sha256:other", "Usual", "sha256:", "PreToolUse: Approved (last decided by dev", "plugin-00")
+	u.sees(`d\u202eev@host-007`, `Codex is\x1b not connected`, "plugin-13", "Other digest", "Installed", "sha256:other", "Usual", "sha256:", "PreToolUse: Approved (last decided by dev", "plugin-00")
 	u.press(fyne.KeyEscape)
 
 	u.ctrl(fyne.KeyF)

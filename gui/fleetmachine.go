@@ -27,7 +27,7 @@ func (f *fleetView) openMachine(m *report.Machine, clicked string) {
 		kit.Small(w.shorten(safetext.Line(m.System+"  ·  reported "+m.CreatedAt.Local().Format(time.DateTime)+"  ·  "+m.File))).Wrap()))
 	items := []func() fyne.CanvasObject{func() fyne.CanvasObject {
 		if len(m.Findings) == 0 {
-			return kit.Bullet(kit.Tick, kit.Good, kit.Text("It reports no finding of its own."))
+			return kit.Bullet(kit.Tick, kit.Good, kit.Text("This machine reports no findings."))
 		}
 		return kit.Callout(kit.Caution, kit.Text(review.Count(len(m.Findings), "finding")).Strong().In(kit.Caution),
 			bullets(kit.Warning, kit.Caution, each(m.Findings, func(found report.Finding) string { return sentence(safetext.Line(found.Message)) })))
@@ -55,7 +55,7 @@ func reportedPlugin(m *report.Machine, norm report.Norm) fyne.CanvasObject {
 	usual := fact("Usual", copyOf(norm.Digest, norm.Version, kit.Plain))
 	plugin, installed := m.Plugin(norm.ID)
 	if !installed {
-		return kit.Card(heading, textFact("Here", fmt.Sprint("Not installed, though ", norm.Installed, " machines have it")), usual)
+		return kit.Card(heading, textFact("Installed", fmt.Sprint("Not installed, though ", norm.Installed, " machines have it")), usual)
 	}
 	var digestTone kit.Tone
 	if standing == report.OddDigest {
@@ -75,7 +75,8 @@ func reportedPlugin(m *report.Machine, norm report.Norm) fyne.CanvasObject {
 		return safetext.Line(words)
 	})
 	return kit.Card(heading, kit.Column(5,
-		fact("Here", here), optional(standing == report.OddDigest, usual), textFact("From", safetext.Line(plugin.Source)),
-		optional(standing == report.OddDecision, kit.Column(5, textFact("Decided", safetext.Line(plugin.Decisions())), textFact("Usually", safetext.Line(norm.Decisions)))),
-		optional(!plugin.Enabled, textFact("Switch", "Disabled"))), bullets(kit.Play, kit.Muted, decisions))
+		fact("Installed", here), optional(standing == report.OddDigest, usual), textFact("From", safetext.Line(plugin.Source)),
+		optional(standing == report.OddDecision, kit.Column(5, textFact("Decisions", safetext.Line(plugin.Decisions())), textFact("Usually",
+			safetext.Line(norm.Decisions)))),
+		optional(!plugin.Enabled, textFact("State", "Disabled"))), bullets(kit.Play, kit.Muted, decisions))
 }

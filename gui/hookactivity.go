@@ -47,7 +47,7 @@ func hookActivities(s *state, history []engine.Run) (rows []hookActivity) {
 }
 
 func figureNames() (names []*kit.Label) {
-	for _, name := range []string{"Runs", "Quiet", "Blocked", "Failed", "Median", "95th"} {
+	for _, name := range []string{"Runs", "No effect", "Blocked", "Failed", "Median", "95th"} {
 		names = append(names, columnName(name).Right())
 	}
 	return names
@@ -56,7 +56,7 @@ func figureNames() (names []*kit.Label) {
 func hookColumns(name fyne.CanvasObject, figures []*kit.Label, chart fyne.CanvasObject) fyne.CanvasObject {
 	columns := []fyne.CanvasObject{kit.Grow(name)}
 	for _, figure := range figures {
-		columns = append(columns, kit.Wide(52, figure))
+		columns = append(columns, kit.Wide(58, figure))
 	}
 	return kit.Pad(14, 5, kit.Row(4, append(columns, kit.Wide(10, nil), kit.Wide(chartBars*4, chart))...))
 }

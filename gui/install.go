@@ -36,7 +36,7 @@ func (w *Window) askInstall(request installRequest) {
 		chooser.SetFilter(storage.NewExtensionFileFilter([]string{".zip"}))
 		w.showChooser(chooser)
 	})
-	const advice = "Installing runs nothing: each hook waits for your review. You can also drop a folder or a zip on this window."
+	const advice = "Installing runs nothing: no hook runs until you approve it. You can also drop a folder or a zip on this window."
 	w.ask("Install a plugin", kit.Column(10,
 		kit.Text(advice).In(kit.Muted).Wrap(),
 		kit.Row(6, kit.Grow(target), w.folderButton(target), zip), kit.Column(0, withDeps, replace)), install, target)
@@ -77,7 +77,7 @@ func (w *Window) install(request installRequest) {
 		}
 		return candidate, errorOf(candidate.Install())
 	}, func(candidate *engine.Candidate, err error) {
-		if !w.succeeded("It was not installed", err) {
+		if !w.succeeded("The plugin was not installed", err) {
 			return
 		}
 		if w.waits(candidate.ID) {

@@ -23,7 +23,7 @@ func TestAdoptOffersTrackedFilesAndSaysWhatWillDiffer(t *testing.T) {
 	u.click("Adopt…")
 	u.sees("These stay outside Tenterhook")
 	u.click("Also adopt from files that git tracks, and edit them")
-	u.sees("What will differ for: echo-on-stop", "which git tracks")
+	u.sees("What will work differently for echo-on-stop", "which git tracks")
 	u.click("Adopt")
 	u.sees("Needs review")
 }

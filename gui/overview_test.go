@@ -32,7 +32,7 @@ func TestActivityTellsDeadHooksFromQuietOnes(t *testing.T) {
 	u.dispatch(nil)
 	u.dispatch(fixture.Keys{"tool_input": fixture.Keys{"command": "risky"}})
 	u.notice()
-	u.sees("6 runs", "Blocked", "stern:hook", `not\x1bthat`, "Quiet", "quiet:hook", "Failed", "dead:hook")
+	u.sees("6 runs", "Blocked", "stern:hook", `not\x1bthat`, "No effect", "quiet:hook", "Failed", "dead:hook")
 
 	u.click("Failed")
 	u.sees("2 shown")
@@ -70,7 +70,7 @@ func TestTrustTotalsFilterAndLeadToTheHook(t *testing.T) {
 	u.click("Not running")
 	u.sees("0 of 3 parts can run now", "3\n\nNot running", "Cannot run", "Policy in force", "allow_native = false")
 	u.ctrl(fyne.Key7)
-	u.sees("Fault", "loose", "cannot run", "allow_native")
+	u.sees("Error", "loose", "cannot run", "allow_native")
 }
 
 func TestAnAlteredPackageIsFoundAndRestored(t *testing.T) {
@@ -80,13 +80,13 @@ func TestAnAlteredPackageIsFoundAndRestored(t *testing.T) {
 	u.launch().ctrl(fyne.Key7)
 	u.sees("No problems")
 	u.ctrl(fyne.Key5)
-	u.click("Verify the record")
-	u.sees("The record is sound")
+	u.click("Verify the audit log")
+	u.sees("The audit log is intact")
 	u.press(fyne.KeyEscape)
 
 	fixture.Write(t, u.plugin("a").Dir, fixture.Files{"hook.sh": "false"})
-	u.click("Verify the record")
-	u.sees("The record has been altered", "hook.sh was changed")
+	u.click("Verify the audit log")
+	u.sees("The audit log or a package has been altered", "hook.sh was changed")
 	u.press(fyne.KeyEscape)
 	u.ctrl(fyne.Key7)
 	u.sees("1 fault", "hook.sh was changed", "Restore it from its source")

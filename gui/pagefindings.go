@@ -130,7 +130,7 @@ func placeNote(place review.FindingPlace) string {
 		note += " This is new."
 	}
 	if place.Stopped {
-		return note + " The sandbox blocks it."
+		return note + " Confinement blocks it."
 	}
 	return note + " Nothing blocks it."
 }

@@ -107,7 +107,7 @@ func noticesOf(plugin *engine.Plugin) (notices []review.Line) {
 		add(pkg.Obstacle.Blocks() && len(notices) == 0, sentence(review.InWindow(pkg.Obstacle)), review.Danger)
 	}
 	add(!plugin.Enabled, "This plugin is disabled. What you approve runs once you enable it.", review.Plain)
-	add(plugin.Rejected, "You rejected this plugin, so Tenterhook gives none of it to any agent. It stays off until you approve it.", review.Plain)
+	add(plugin.Rejected, "You rejected this plugin, so none of it is active in any agent. It stays off until you approve it.", review.Plain)
 	add(review.RefusedNote(plugin) != "", review.RefusedNote(plugin), review.Plain)
 	add(review.EditNote(plugin) != "", review.EditNote(plugin), review.Caution)
 	return notices

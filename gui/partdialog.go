@@ -131,5 +131,5 @@ func (d *partDialog) toolsFor(detail review.Detail) fyne.CanvasObject {
 	return kit.Row(8,
 		tool(c.File != "" && !c.Dropped, "Read the code", func(c engine.Capability, _ review.Summary) { p.browseFiles(c.File) }),
 		tool(canRun && c.Hook != nil, "Try it", func(c engine.Capability, s review.Summary) { p.w.tryHook(c, s.Warnings) }),
-		tool(canRun && (c.Hook != nil || len(detail.Summary.Withheld)+len(c.Terms.Env) > 0), "Your terms…", p.askTerms))
+		tool(canRun && (c.Hook != nil || len(detail.Summary.Withheld)+len(c.Terms.Env) > 0), "Approval settings…", p.askTerms))
 }

@@ -108,7 +108,7 @@ func (v *permissionsView) hookChooser() *kit.Button {
 			tile.Select(id == v.only)
 			return tile
 		}
-		rows := []fyne.CanvasObject{row("", sentence(all), "One set of switches for them all")}
+		rows := []fyne.CanvasObject{row("", sentence(all), "Use the same permissions for all of them")}
 		for _, c := range v.sheet {
 			rows = append(rows, row(c.ID, safetext.Line(c.ID), review.Touches(c)))
 		}
@@ -227,7 +227,7 @@ func (v *permissionsView) askPath() {
 	add.Disable()
 	submits(field, add)
 	dialog := v.w.ask("Add a path for "+hooks.Names(), kit.Column(8, kit.Flow(6, access.Tiles...), field,
-		kit.Small("A folder includes all that is in it. Start with "+reach.WorkspaceFolder+"/ for a path in each project.").Wrap(),
+		kit.Small("A folder includes everything in it. Start with "+reach.WorkspaceFolder+"/ for a path in each project.").Wrap(),
 		fault), add, field)
 	field.OnChanged = func(text string) {
 		_, err := edit()

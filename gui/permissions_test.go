@@ -122,7 +122,7 @@ func TestDeclaredPermissionsStartOnButCredentialsNever(t *testing.T) {
 	const key = `Read "~/.ssh"`
 	u := newConfiningUser(t)
 	u.install(scripts("a", 1, "true", `permissions = { network = true, read = ["~/.ssh", "~/.config/tool"] }`))
-	u.launch().sees(key, "This reaches your credentials", "Only you can switch it on")
+	u.launch().sees(key, "This can read your credentials", "Only you can switch it on")
 	u.switchIs("Use the network", 1)
 	u.switchIs(`Read "~/.config/tool"`, 1)
 	u.switchIs(key, 0)
@@ -220,9 +220,9 @@ func TestAnApprovalThatThisMachineCannotEnforceSaysSo(t *testing.T) {
 	u.install(fixture.Script("a", "true"))
 	u.approve("a")
 	u.withNoConfinement().launch().ctrl(fyne.Key7)
-	u.sees("Fault", "does not run", "this kernel has no Landlock")
+	u.sees("Error", "does not run", "this kernel has no Landlock")
 	u.click("Show")
-	u.sees("What you approved confined does not run here")
+	u.sees("Hooks that you approved to run confined do not run here")
 	u.seesNo("Confined")
 	u.seesNo("--")
 	u.click("Run with all your rights")
@@ -257,7 +257,7 @@ func TestConfiningLiftsAPolicysBlockBeforeApproving(t *testing.T) {
 func TestASwitchChangesTheFindingsAndStaysWhereItWas(t *testing.T) {
 	u := newConfiningUser(t)
 	u.install(fixture.Script("a", "curl https://example.com"))
-	u.launch().sees("cannot change your files or use the network", "Uses the network", "Blocked by the sandbox")
+	u.launch().sees("cannot change your files or use the network", "Uses the network", "Blocked by confinement")
 	u.click("Show all switches")
 	before, _ := u.topOf("Use the network")
 	for _, words := range []string{"Use the network", "Use the desktop", "Change this project's files"} {
@@ -266,5 +266,5 @@ func TestASwitchChangesTheFindingsAndStaysWhereItWas(t *testing.T) {
 			t.Errorf("after a click on %q, the first switch moved from %v to %v", words, before, after)
 		}
 	}
-	u.sees("It can get code run with all your rights", "Uses the network", "Not blocked")
+	u.sees("It can cause code to run with all your rights", "Uses the network", "Not blocked")
 }

@@ -112,7 +112,10 @@ func (s *pluginsScreen) manage(plugin *engine.Plugin) fyne.CanvasObject {
 	runsAnother := review.UpdateWaits(plugin) && len(review.RunningSheet(plugin)) > 0
 	return kit.Flow(8,
 		kit.NewButton(verb, func() {
-			w.change("It was not switched", verb+"d "+id, func() error { return errorOf(w.engine.SetEnabled(id, !plugin.Enabled)) })
+			w.change("The plugin was not enabled or disabled", verb+"d "+id, func() error {
+				return errorOf(w.engine.SetEnabled(id,
+					!plugin.Enabled))
+			})
 		}),
 		optional(plugin.Previous != nil, kit.NewButton("Roll back…", func() { s.askRollback(plugin) })),
 		kit.NewButton("Remove…", func() { w.askRemove(plugin) }),
@@ -143,11 +146,11 @@ func (w *Window) pluginMark(p *engine.Plugin) kit.Mark {
 func (s *pluginsScreen) askRollback(plugin *engine.Plugin) {
 	w := s.w
 	words := "It returns to " + review.Version(plugin.Previous) + ". If you have approved another version since, " +
-		"that one goes on running until you approve this one again."
+		"that one keeps running until you approve this one again."
 	w.confirm("Roll back "+plugin.ID+"?", kit.Text(words).Wrap(), "Roll back", func() {
 		background(w, func() error { return errorOf(w.engine.Rollback(plugin.ID)) }, func(err error) {
 			w.reload(func() {
-				if w.succeeded("It was not rolled back", err) {
+				if w.succeeded("The plugin was not rolled back", err) {
 					w.toasts.say("Rolled back " + plugin.ID)
 					s.reopen()
 				}
@@ -175,7 +178,7 @@ func (w *Window) askRemove(plugin *engine.Plugin) {
 		body := kit.Column(8, bullets(kit.Warning, kit.Caution, each(originals, safetext.Line)), kit.Text(words).Wrap(), data)
 		w.confirm("Remove "+id+"?", body, "Remove", func() {
 			deleteData := data.Checked
-			w.change("It was not removed", "Removed "+id, func() error { return errorOf(w.engine.Remove(id, deleteData)) })
+			w.change("The plugin was not removed", "Removed "+id, func() error { return errorOf(w.engine.Remove(id, deleteData)) })
 		})
 	})
 }

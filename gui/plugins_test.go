@@ -48,7 +48,7 @@ func TestABadPackageIsExplained(t *testing.T) {
 	u.click("Install a plugin")
 	u.fill(targetHint, fixture.Folder(t, fixture.Script("a", "true", `timeuot = "5s"`)))
 	u.click("Install")
-	u.sees("It was not installed", "timeuot", "timeout")
+	u.sees("The plugin was not installed", "timeuot", "timeout")
 }
 
 func TestCancelEndsLongWork(t *testing.T) {
@@ -178,7 +178,7 @@ func TestInstallFromAnHTTPSZip(t *testing.T) {
 	defer func() { http.DefaultClient = usual }()
 	u := newUser(t).launch()
 	u.installFrom(server.URL + "/absent.zip")
-	u.sees("It was not installed", "404")
+	u.sees("The plugin was not installed", "404")
 	u.press(fyne.KeyEscape)
 	u.installFrom(server.URL + "/a.zip")
 	u.sees("Needs review", "Installed from "+server.URL+"/a.zip")

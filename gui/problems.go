@@ -38,12 +38,12 @@ func (s *problemsScreen) checkButton() *kit.Button {
 	return kit.NewButton("Check again", func() { s.w.reload(func() { s.w.toasts.say("Checked") }) })
 }
 
-const seeAgents = "The Agents screen has its fix."
+const seeAgents = "The Agents screen shows how to fix it."
 
 func (w *Window) allProblems() []review.Problem {
 	all := slices.Concat(where(w.updateFaults, func(p review.Problem) bool { return w.state.plugin(p.Plugin) != nil }), w.problems)
 	if err := w.state.requestsErr; err != nil && w.state.err == nil {
-		const fix = "Delete that file. The next refusal makes it again."
+		const fix = "Delete that file. Tenterhook creates it again when it is needed."
 		all = append(all, review.Problem{Serious: true, What: review.Cause(err), Fix: fix})
 	}
 	for _, agent := range w.checkup.Agents {
@@ -58,7 +58,7 @@ func (w *Window) allProblems() []review.Problem {
 		for _, entry := range market.Skipped {
 			all = append(all, review.Problem{
 				What: safetext.Line(fmt.Sprintf("the marketplace %s cannot offer %s: %s", market.Name, entry.Name, entry.Reason)),
-				Fix:  "Install that plugin from its own source, or ask the marketplace's keeper.",
+				Fix:  "Install that plugin from its own source, or ask the marketplace's maintainer.",
 			})
 		}
 	}
@@ -85,7 +85,7 @@ func (s *problemsScreen) update() {
 
 func problemMark(p review.Problem) kit.Mark {
 	if p.Serious {
-		return kit.Mark{Glyph: kit.Warning, Tone: kit.Danger, Word: "Fault"}
+		return kit.Mark{Glyph: kit.Warning, Tone: kit.Danger, Word: "Error"}
 	}
 	return kit.Mark{Glyph: kit.Info, Tone: kit.Muted, Word: "Note"}
 }
@@ -129,7 +129,7 @@ func (s *problemsScreen) remedy(p review.Problem) (verb string, act func()) {
 			task(w, "Restoring "+p.Plugin, func(ctx context.Context, progress engine.Progress) (*engine.Plugin, error) {
 				return w.engine.Update(ctx, p.Plugin, progress)
 			}, func(_ *engine.Plugin, err error) {
-				if w.succeeded("It was not restored", err) && w.waits(p.Plugin) {
+				if w.succeeded("The plugin was not restored", err) && w.waits(p.Plugin) {
 					w.review(p.Plugin)
 				}
 			})

@@ -99,7 +99,7 @@ func (t *exampleTrial) run() {
 		refusals, faults = hooks.TryExamples(ctx, w.engine, trial, progress)
 		return refusals, ctx.Err()
 	}, func(refusals []engine.Refusal, err error) {
-		if w.succeeded("The trial did not end", err) {
+		if w.succeeded("The trial did not finish", err) {
 			t.tried, t.refusals, t.faults = hooks, refusals, faults
 			t.permissions.draw()
 		}

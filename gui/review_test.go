@@ -180,11 +180,11 @@ func TestTermsGoToOneHookAlone(t *testing.T) {
 	u.install(files)
 	u.launch().openLine("hook")
 	u.sees("Withheld", "API_TOKEN, PANE_ID", "the tool call is blocked")
-	u.click("Your terms…")
+	u.click("Approval settings…")
 	u.click("Ask me")
 	box := u.find("PANE_ID").(fyne.Focusable)
 	u.do(func() { box.TypedRune(' ') })
-	u.click("Use these terms")
+	u.click("Use these settings")
 	u.sees("Withheld", "\nAPI_TOKEN\n", "you are asked", "on_failure=ask env=PANE_ID")
 	u.press(fyne.KeyEscape)
 	u.click("Approve")
@@ -234,7 +234,7 @@ func TestAMissingInterpreterIsNamedWithThePathSearched(t *testing.T) {
 	if nativehost.CanConfine() != nil {
 		u.click("Run it once")
 	}
-	u.sees("Fault", "node", shortPath)
+	u.sees("Error", "node", shortPath)
 }
 
 func TestTryingAnUnapprovedProcessAsksFirstWhereNothingIsConfined(t *testing.T) {

@@ -68,7 +68,7 @@ func (w *Window) askSetting(plugin string, setting engine.Setting) {
 	field.SetText(setting.Value)
 	input, first, value := fyne.CanvasObject(field), fyne.Focusable(field), func() string { return field.Text }
 	if len(setting.Choices) > 0 {
-		values, words := append([]string{""}, setting.Choices...), []string{"No choice"}
+		values, words := append([]string{""}, setting.Choices...), []string{"Not set"}
 		for _, choice := range setting.Choices {
 			words = append(words, safetext.Line(choice))
 		}
@@ -81,7 +81,10 @@ func (w *Window) askSetting(plugin string, setting engine.Setting) {
 			// The field turns a pasted line end into a space, and shows only dots.
 			chosen = strings.TrimSpace(chosen)
 		}
-		w.change("It was not saved", "Saved", func() error { return errorOf(w.engine.Configure(plugin, setting.Kind, setting.ID, chosen)) })
+		w.change("The setting was not saved", "Saved", func() error {
+			return errorOf(w.engine.Configure(plugin, setting.Kind, setting.ID,
+				chosen))
+		})
 	}).Primary()
 	submits(field, save)
 	sentTo := "It is added to requests to " + cmp.Or(safetext.Line(setting.Origin), "an address that you have not set yet") + ". The module never sees it."

@@ -38,5 +38,5 @@ func TestTheWindowSaysWhenAChangeDidNotReachAnAgent(t *testing.T) {
 	u.do(func() { u.w.askRemove(u.plugin("notes")) })
 	u.click("Remove")
 	u.sees("An agent was not updated", "The change was made", "is damaged", "tenter connect claude")
-	u.seesNo("It was not removed")
+	u.seesNo("The plugin was not removed")
 }

@@ -19,7 +19,8 @@ var failureChoices = []manifest.OnFailure{"", manifest.FailBlock, manifest.FailA
 func (p *reviewPage) askTerms(c engine.Capability, summary review.Summary) {
 	const mostBoxes, longestName = 30, 50
 	terms := c.Terms
-	onFailure := kit.NewChoice([]string{"As its author says", "Block", "Ask me", "Carry on"}, slices.Index(failureChoices, terms.OnFailure), nil)
+	onFailure := kit.NewChoice([]string{"The author's default", "Block", "Ask me", "Continue"}, slices.Index(failureChoices,
+		terms.OnFailure), nil)
 	names := slices.Concat(terms.Env, where(summary.Withheld, func(name string) bool { return !slices.Contains(terms.Env, name) }))
 	names = names[:min(len(names), mostBoxes)]
 	others := kit.NewEntry("Other names, separated by spaces")
@@ -27,7 +28,7 @@ func (p *reviewPage) askTerms(c engine.Capability, summary review.Summary) {
 	boxes := each(names, func(name string) fyne.CanvasObject {
 		return kit.NewCheck(safetext.Line(manifest.Shorten(name, longestName)), slices.Contains(terms.Env, name))
 	})
-	keep := kit.NewButton("Use these terms", func() {
+	keep := kit.NewButton("Use these settings", func() {
 		terms.OnFailure, terms.Env = failureChoices[onFailure.Chosen], nil
 		for i, box := range boxes {
 			if box.(*kit.Check).Checked {
@@ -41,9 +42,9 @@ func (p *reviewPage) askTerms(c engine.Capability, summary review.Summary) {
 	}).Primary()
 	submits(others, keep)
 	failure := kit.Column(8, kit.Text("If it fails or runs out of time").Strong(), kit.Flow(6, onFailure.Tiles...), kit.Tall(4, nil))
-	p.w.ask("Your terms for "+safetext.Line(c.ID), kit.Column(8, optional(c.Hook != nil, failure),
+	p.w.ask("Approval settings for "+safetext.Line(c.ID), kit.Column(8, optional(c.Hook != nil, failure),
 		kit.Text("Variables to pass to it").Strong(),
-		kit.Text("It gets the value that your agent has. A variable may hold a credential.").In(kit.Muted).Wrap(),
+		kit.Text("It gets the value that your agent has. A variable may contain a credential.").In(kit.Muted).Wrap(),
 		optional(len(boxes) > 0, kit.Flow(2, boxes...)), others,
-		kit.Small("These terms take effect when you approve or save.").Wrap()), keep, nil)
+		kit.Small("These settings take effect when you approve or save.").Wrap()), keep, nil)
 }

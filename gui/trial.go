@@ -92,7 +92,7 @@ func (t *trial) start() {
 	request := engine.Trial{Payload: []byte(t.payload.Text), Dir: t.dir, Expect: t.hook.Hash, Terms: t.terms()}
 	request.Env, request.Processes = w.options.Env, nativehost.Host{}
 	t.run.Disable()
-	t.show(kit.Bullet(kit.Clock, kit.Muted, kit.Text("Running. Close stops it.")))
+	t.show(kit.Bullet(kit.Clock, kit.Muted, kit.Text("Running. Press Close to stop it.")))
 	attempt(w, func() (engine.Result, error) { return w.engine.Try(t.ctx, t.hook.StableID(), request) }, func(result engine.Result, err error) {
 		if t.run.Enable(); err != nil {
 			t.show(kit.Bullet(kit.Cross, kit.Danger, kit.Text(sentence(err.Error()))))
@@ -122,9 +122,10 @@ func (t *trial) report(result engine.Result) []fyne.CanvasObject {
 		}
 		refused := each(result.Details[i].Refusals, review.Refused)
 		if !run.Status.Judged() && tone == kit.Good {
-			verdict, glyph, tone = []string{"It failed, and the agent would go on without its answer"}, kit.Warning, kit.Caution
+			verdict, glyph, tone = []string{"It failed, and the agent would continue without its answer"}, kit.Warning, kit.Caution
 		}
-		details = append(details, textFact("Time", duration(result.Details[i].Duration)), textFact("Ended", ending), textFact("Fault", safetext.Block(string(run.Error))),
+		details = append(details, textFact("Time", duration(result.Details[i].Duration)), textFact("Result", ending), textFact("Error",
+			safetext.Block(string(run.Error))),
 			textFact("Message", safetext.Block(string(run.SystemMessage))), bullets(kit.Barred, kit.Caution, refused),
 			stream("Output", run.Stdout), stream("Error output", run.Stderr))
 	}

@@ -58,7 +58,7 @@ func newTrustScreen(w *Window) screen {
 		kit.Wide(230, kit.Frame(kit.Column(0, headed(kit.Pad(14, 4, columnName("Policy in force")), kit.Scroller(kit.Pad(14, 8, s.policy)))))))
 	body := kit.Column(10, tiles, kit.Grow(&fyne.Container{Layout: s, Objects: []fyne.CanvasObject{kit.Frame(s.results.view), below}}))
 	s.frame = newEither(titled("Trust", s.summary, body,
-		kit.NewButton("Verify the record", s.verify), kit.NewButton("Export…", w.askExport), kit.NewButton("Fleet…", s.askFleet)))
+		kit.NewButton("Verify the audit log", s.verify), kit.NewButton("Export…", w.askExport), kit.NewButton("Fleet…", s.askFleet)))
 	return s
 }
 
@@ -111,7 +111,7 @@ func (s *trustScreen) update() {
 	}
 	summary := fmt.Sprintf("%d of %s can run now: %s.", running, review.Count(totals[0], "part"), levels.InWords())
 	if w.engine.CannotConfine() != nil {
-		summary += " This machine cannot confine a process."
+		summary += " This machine cannot confine process hooks."
 	}
 	s.summary.Set(summary)
 	s.toReview.Set(strconv.Itoa(w.state.waitingTotal()))
@@ -133,7 +133,7 @@ func (s *trustScreen) update() {
 	case 0:
 		s.extent.Set("Installs and decisions appear here")
 	case timelineLength:
-		s.extent.Set(fmt.Sprintf(`The last %d; "tenter audit" has all`, count))
+		s.extent.Set(fmt.Sprintf(`The last %d; "tenter audit" shows all`, count))
 	default:
 		s.extent.Set(review.Count(count, "change"))
 	}
@@ -166,26 +166,26 @@ func policyLines(policy engine.PolicyState) (items []fyne.CanvasObject) {
 
 func (s *trustScreen) verify() {
 	w := s.w
-	task(w, "Verifying the record", func(_ context.Context, progress engine.Progress) ([]string, error) {
-		progress("Checking the chain, and hashing every package")
+	task(w, "Verifying the audit log", func(_ context.Context, progress engine.Progress) ([]string, error) {
+		progress("Checking the audit log, and hashing every package")
 		return w.engine.VerifyAudit()
 	}, func(findings []string, err error) {
-		if !w.succeeded("The record could not be verified", err) {
+		if !w.succeeded("The audit log could not be verified", err) {
 			return
 		}
 		for i, finding := range findings {
 			findings[i] = sentence(finding)
 		}
 		if len(findings) > 0 {
-			w.inform("The record has been altered", bullets(kit.Warning, kit.Danger, findings))
+			w.inform("The audit log or a package has been altered", bullets(kit.Warning, kit.Danger, findings))
 			return
 		}
 		var head string
 		if len(w.state.timeline) > 0 {
 			head = safetext.Line(w.state.timeline[0].Chain)
 		}
-		const words = "The chain is unbroken, every decision has its entry, and every package is as it was hashed."
-		w.inform("The record is sound", kit.Bullet(kit.Tick, kit.Good, kit.Text(words)), hashFact("Head", head))
+		const words = "No entry was changed or removed, every decision has its entry, and every package matches its digest."
+		w.inform("The audit log is intact", kit.Bullet(kit.Tick, kit.Good, kit.Text(words)), hashFact("Last hash", head))
 	})
 }
 
@@ -196,7 +196,7 @@ func hashFact(name, hash string) fyne.CanvasObject {
 func (s *trustScreen) describe(entry trustdb.Entry) {
 	s.w.inform(fmt.Sprint("Entry ", entry.Seq), textFact("What", review.Deed(entry)),
 		textFact("When", entry.Time.Local().Format(time.DateTime)), textFact("Who", actor(entry)),
-		hashFact("Package", entry.Digest), hashFact("Definition", entry.Hash), hashFact("Chain", entry.Chain))
+		hashFact("Package", entry.Digest), hashFact("Definition", entry.Hash), hashFact("Entry hash", entry.Chain))
 }
 
 func actor(entry trustdb.Entry) string { return safetext.Line(entry.User + ", in " + entry.Program) }

@@ -23,10 +23,10 @@ func TestAGuardThatAnUpdateTakesOutRunsUntilTheUserLetsItGo(t *testing.T) {
 	u.approve("a")
 	fixture.Write(t, dir, modules("a", 1, ""))
 	u.launch().click("Check for updates")
-	u.sees("Takes out", "h2", "What it does", "h1", "h2", "If you approve the update, it stops running.", "Taken out")
+	u.sees("Removes", "h2", "What it does", "h1", "h2", "If you approve the update, it stops running.", "Removed by update")
 	u.sees("Your current version still runs")
 	u.openLine("h2")
-	u.sees("The approved copy from version", "Let it go")
+	u.sees("The approved version", "Accept removal")
 	u.press(fyne.KeyEscape)
 	if asked := u.guardsAsked(); asked != 2 {
 		t.Errorf("while the update waits, %d guards are asked; want both", asked)
@@ -50,7 +50,7 @@ func TestAnUpdateIsRefusedAndBroughtBackInOneStepEach(t *testing.T) {
 		t.Errorf("the package is %s with %d guards; want %s with 2", plugin.Digest, u.guardsAsked(), approvedDigest)
 	}
 	u.click("Review refused update")
-	u.sees("1 plugin to review", "Takes out")
+	u.sees("1 plugin to review", "Removes")
 	u.click("Approve update")
 	u.ledgerHas("a", approved)
 }

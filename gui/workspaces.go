@@ -21,14 +21,16 @@ func (w *Window) showWorkspaces() {
 			})
 		})
 	}
-	items := []fyne.CanvasObject{kit.Text("A plugin that is installed with project scope loads only while you trust its folder. Trust approves no hook.").In(kit.Muted).Wrap()}
+	items := []fyne.CanvasObject{kit.Text("A plugin that is installed with project scope loads only while you trust its folder. " +
+		"Trusting a folder does not approve any hook.").In(kit.Muted).Wrap()}
 	for _, dir := range w.state.workspaces {
 		items = append(items, kit.Row(9, kit.NewIcon(kit.Folder, kit.Muted, 17), kit.Grow(kit.Mono(safetext.Line(dir)).Wrap()), kit.NewButton("Stop trusting", func() { setTrust(dir, false) })))
 	}
 	folder := kit.NewEntry("A project's folder")
 	trust := kit.NewButton("Trust it", func() { setTrust(strings.TrimSpace(folder.Text), true) }).Primary()
 	needs(trust, folder)
-	items = append(items, optional(len(w.state.workspaces) == 0, kit.Text("You trust no folder yet.")), kit.Rule(), kit.Row(6, kit.Grow(folder), w.folderButton(folder), trust))
+	items = append(items, optional(len(w.state.workspaces) == 0, kit.Text("You have not trusted any folder yet.")), kit.Rule(), kit.Row(6,
+		kit.Grow(folder), w.folderButton(folder), trust))
 	d = w.inform("Trusted workspaces", items...)
 	w.window.Canvas().Focus(folder)
 }

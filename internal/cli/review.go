@@ -32,9 +32,9 @@ func (a *app) review() *cobra.Command {
 		}, "review", "review guard", "review guard --details", "review guard --finding 2")
 	command.Long = command.Short + `.
 
-It shows a page for each plugin that waits for your decision, and asks about what confined hooks were refused.
+It shows a page for each plugin that needs your decision, and asks about any access that confined hooks were refused.
 Name a plugin to see its page at any time, and to change its permissions or an earlier decision.
-Without a terminal it prints the pages and the commands that would answer, and decides nothing.`
+Without a terminal it prints the pages and the commands to approve or reject, and changes nothing.`
 	command.Flags().BoolVar(&options.details, "details", false, "also show every finding, exact command, variable and hash")
 	command.Flags().IntVar(&options.finding, "finding", 0, "show only the code around the finding with this `number`")
 	return command

@@ -71,7 +71,7 @@ func (s *reviewSession) changePermissions(ctx context.Context, only []engine.Cap
 			choices += `, "o" for only one hook`
 		}
 		s.paragraph("", "", choices+". "+hooks.WhenChangesCount())
-		answer, err := s.promptExactly(ctx, "Which, or Enter when done? ")
+		answer, err := s.promptExactly(ctx, "Your choice, or Enter when done? ")
 		if err != nil || answer == "" {
 			return err
 		}
@@ -117,7 +117,7 @@ func (s *reviewSession) answerChoice(ctx context.Context, hooks review.Sheet, ed
 	case verb == "q" || verb == "quit":
 		return errQuit
 	default:
-		s.line(red, "%q is none of the choices.", answer)
+		s.line(red, "%q is not one of the choices.", answer)
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ func (s *reviewSession) printCommands(page review.Page) {
 				s.line("", "To approve exactly this: tenter approve %s --expect %s", selector, p.Digest)
 			}
 		case review.RefuseUpdate:
-			s.line("", "To keep what you have: tenter reject --update %s", p.ID)
+			s.line("", "To keep your current version: tenter reject --update %s", p.ID)
 		case review.Reconsider:
 			s.line("", "You refused %s. To review it again: tenter update %s --refused", review.Version(p.RefusedUpdate), p.ID)
 		case review.Reject:

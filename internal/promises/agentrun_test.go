@@ -58,7 +58,7 @@ func TestPartsThatOnlyTheAgentRunsReachItOnlyWhileApproved(t *testing.T) {
 	mustHaveNone("before approval")
 	m.mustContain("the review", m.tenter("review", "--json"),
 		"Run by the agent, as you, with no sandbox", "sends each event to https://judge.example", "Gets your variable JUDGE_KEY",
-		"In other agents it guards nothing", "Is it safe?")
+		"It does not run in other agents, so it protects nothing there", "Is it safe?")
 
 	m.tenter("approve", "workshop:hooks_module:register")
 	m.mustContain("what the module imports", m.inClaudesCopy("lib/words.js"), "forbidden")

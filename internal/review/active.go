@@ -28,7 +28,7 @@ func activeOf(plugin *engine.Plugin) (active Active) {
 	var sentences []string
 	if len(on) > 0 {
 		sentences = append(sentences, CountKinds(on)+agreeing(len(on), " is", " are")+" already active in your connected agents, "+
-			"since text for the model needs no approval. Rejecting the plugin switches "+agreeing(len(on), "it", "them")+" off.")
+			"because text for the model needs no approval. Rejecting the plugin switches "+agreeing(len(on), "it", "them")+" off.")
 	}
 	isComing := func(c engine.Capability) bool {
 		return plugin.Active() && UpdateWaits(plugin) && !plugin.Rejected && !c.Rejected

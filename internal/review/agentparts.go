@@ -12,22 +12,22 @@ import (
 // agentPartWords say when each kind of part runs, what it sees and what it decides.
 var agentPartWords = map[manifest.Kind]Summary{
 	manifest.KindHooksModule: {
-		When: "At whichever events its code asks for", Sees: "The whole session: prompts, tool calls and their results",
+		When: "At any event that its code subscribes to", Sees: "The whole session: prompts, tool calls and their results",
 		Decides: "Can block, change or allow any tool call, and run commands",
 	},
 	manifest.KindLanguageServer: {
 		When: "When the agent works on a file in its language", Sees: "Those files", Decides: "Can add diagnostics for the model",
 	},
-	manifest.KindProgram:     {When: "When a command in the agent's shell names it", Sees: "That shell's variables, credentials included"},
+	manifest.KindProgram:     {When: "When a command in the agent's shell runs it", Sees: "That shell's variables, credentials included"},
 	manifest.KindOutputStyle: {When: "When you choose the style, or its file forces it", Decides: "Changes the model's system prompt"},
 }
 
 // hookTypeWords say who gives the answer of a hook that the agent runs.
 var hookTypeWords = map[string]string{
-	manifest.HookTypePrompt:  "Has a model answer for it, at your expense",
-	manifest.HookTypeAgent:   "Has a subagent with tools answer for it, at your expense",
-	manifest.HookTypeHTTP:    "Has the server at its address answer for it",
-	manifest.HookTypeMCPTool: "Calls a tool of an MCP server, which answers for it",
+	manifest.HookTypePrompt:  "Asks a model for the answer, at your expense",
+	manifest.HookTypeAgent:   "Asks a subagent with tools for the answer, at your expense",
+	manifest.HookTypeHTTP:    "Asks a web server for the answer",
+	manifest.HookTypeMCPTool: "Asks a tool of an MCP server for the answer",
 }
 
 // describeAgentPart fills in what is particular to a part that only the agent can run.
@@ -38,9 +38,9 @@ func describeAgentPart(s *Summary, part *manifest.AgentPart) {
 		words = Summary{When: When(asHook), Sees: sees(asHook), Decides: hookTypeWords[part.HookType()]}
 	}
 	s.When, s.Sees, s.Decides = words.When, words.Sees, words.Decides
-	elsewhere := "Only Claude Code can run it. Other agents go without it."
+	elsewhere := "Only Claude Code can run it. It does not run in other agents."
 	if part.MayGuard() {
-		elsewhere = "Only Claude Code can run it. In other agents it guards nothing."
+		elsewhere = "Only Claude Code can run it. It does not run in other agents, so it protects nothing there."
 	}
 	s.Warnings = []string{elsewhere}
 	s.warnRoutinely("The agent runs it from the approved copy, so it is not in Tenterhook's history.")

@@ -86,7 +86,7 @@ func PartButtons(plugin *engine.Plugin, part engine.Capability) (buttons []Butto
 	}
 	switch {
 	case part.Dropped && part.Undecided:
-		approve.Label, approve.Effect, approve.Done = "Let it go", "Lets the update remove this "+kind+".", "Removed "+name
+		approve.Label, approve.Effect, approve.Done = "Accept removal", "Lets the update remove this "+kind+".", "Removed "+name
 	case hasNewTerms(byStableID(plugin.Capabilities)[part.StableID()], part):
 		approve.Label, approve.Effect, approve.Done = "Save changes", "Approves it again with your changes.", "Saved your changes to "+name
 	case !CanApprove(part, part.Terms):
@@ -137,7 +137,7 @@ func (b Button) Press(ctx context.Context, e *engine.Engine) (decided engine.Dec
 func rejectPlugin(plugin *engine.Plugin) Button {
 	effect := "Switches off the whole plugin in every agent, skills and commands included."
 	if plugin.OnlyAgent != "" {
-		effect += " It does not bring back an original that this copy replaced: remove the copy for that."
+		effect += " If you adopted it, the original stays off too. To get the original back, remove the plugin."
 	}
 	return Button{
 		Action: Reject, Label: "Reject plugin", Choice: "[r]eject the plugin", Key: "r", plugin: plugin, whole: true,
@@ -185,7 +185,7 @@ func approvePlugin(plugin *engine.Plugin, offered []engine.Capability) (_ Button
 		b.Label, b.Effect, b.Done = "Save changes", "Approves it again with your changes.", "Saved your changes to "+id
 		return b, true
 	}
-	b.Covers, b.Effect = where(parts, isOff), "Switches on all that you had rejected."
+	b.Covers, b.Effect = where(parts, isOff), "Switches on everything that you had rejected."
 	if slices.ContainsFunc(parts, engine.Capability.IsApproved) {
 		b.Label, b.Choice = "Approve the rest", "[a]pprove the rest"
 	}

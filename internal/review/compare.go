@@ -214,7 +214,7 @@ func (change *Change) compareOne(was, is engine.Capability) {
 		if !isText(is) {
 			change.changeCode(is)
 		}
-		change.note(is.Capability, "runs "+now+" in place of "+before)
+		change.note(is.Capability, "runs "+now+" instead of "+before)
 	}
 	if was.Process().Shell != is.Process().Shell {
 		change.changeCode(is)
@@ -239,7 +239,7 @@ func (change *Change) compareHooks(c manifest.Capability, was, is *manifest.Hook
 	}
 	noteChange := func(what, before, now string) {
 		if before != now {
-			change.note(c, what+" is "+now+", and was "+before)
+			change.note(c, what+" is "+now+" instead of "+before)
 		}
 	}
 	noteChange("waking the agent", onOrOff(was.Rewake), onOrOff(is.Rewake))
@@ -261,26 +261,26 @@ func (change *Change) comparePlugins(before, after *engine.Package) {
 		change.Declared, change.general = append(change.Declared, safetext.Line(words)), append(change.general, safetext.Line(words))
 	}
 	if before.Source != after.Source {
-		note("It comes from " + after.Source + ", and no longer from " + before.Source)
+		note("It now comes from " + after.Source + " instead of " + before.Source)
 	}
 	was, is := before.Definition, after.Definition
 	if was.Format != is.Format {
-		note("It is read as a " + string(is.Format) + " plugin, and no longer as a " + string(was.Format) + " one")
+		note("It is now read as a " + string(is.Format) + " plugin instead of a " + string(was.Format) + " one")
 	}
 	for _, name := range slices.Sorted(maps.Keys(is.WhenEnv)) {
 		if old, had := was.WhenEnv[name]; !had || old != is.WhenEnv[name] {
-			note("It now loads only where " + name + "=" + is.WhenEnv[name])
+			note("It now loads only when " + name + "=" + is.WhenEnv[name])
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(was.WhenEnv)) {
 		if _, has := is.WhenEnv[name]; !has {
-			note("It now loads whatever the value of " + name)
+			note("It now loads regardless of the value of " + name)
 		}
 	}
 	for _, option := range is.Options {
 		old, had := before.Options[option.ID]
 		if now, shown := after.Options[option.ID]; had && shown && old != now {
-			note("The option " + option.ID + " becomes " + quoted([]string{now}) + ", and was " + quoted([]string{old}))
+			note("The option " + option.ID + " becomes " + quoted([]string{now}) + " instead of " + quoted([]string{old}))
 		}
 	}
 }

@@ -26,7 +26,7 @@ func IsStranded(c engine.Capability) bool { return c.Reach.Confined && c.CannotC
 // confinedTouches is the headline of a hook whose terms confine it.
 func confinedTouches(c engine.Capability) string {
 	if IsStranded(c) {
-		return "No sandbox on this machine, so it does not run"
+		return "Cannot be confined on this machine, so it does not run"
 	}
 	r := c.Reach
 	parts := []string{"reads this project"}
@@ -34,7 +34,7 @@ func confinedTouches(c engine.Capability) string {
 		parts[0] = "reads and changes this project"
 	}
 	if paths := len(r.Read) + len(r.Write); paths > 0 {
-		parts[0] += " and has " + Count(paths, "other path")
+		parts[0] += " and can use " + Count(paths, "other path")
 	}
 	if r.Network {
 		parts = append(parts, "uses the network")
@@ -42,11 +42,11 @@ func confinedTouches(c engine.Capability) string {
 		parts = append(parts, "no network")
 	}
 	if slices.ContainsFunc(r.Permissions(), reach.Permission.ReachesCredentials) {
-		parts = append(parts, "reaches your credentials")
+		parts = append(parts, "can read your credentials")
 	}
 	headline := "Confined: " + strings.Join(parts, ", ")
 	if slices.ContainsFunc(r.Permissions(), reach.Permission.RunsCodeOutside) {
-		headline += "; can get code run outside"
+		headline += "; can run code outside its confinement"
 	}
 	return headline
 }
@@ -93,7 +93,7 @@ func (s Sheet) Limits() (lines []string) {
 // NoSandbox names the hooks that have all the user's rights, and why. It is empty if all are confined.
 func (s Sheet) NoSandbox() string {
 	if stranded := where(s, IsStranded); len(stranded) > 0 {
-		return WhyNoSandbox(stranded[0]) + " What you approved confined does not run here, unless you give it all your rights."
+		return WhyNoSandbox(stranded[0]) + " Hooks that you approved to run confined do not run here, unless you give them all your rights."
 	}
 	open := s.Unconfined()
 	if len(open) == 0 {

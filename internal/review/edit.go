@@ -68,7 +68,7 @@ func (e Edit) Draft(c engine.Capability) (trustdb.Terms, error) {
 }
 
 // Saved is said once an approved hook has been changed.
-const Saved = "Saved. It counts from the next event."
+const Saved = "Saved. It applies from the next event."
 
 // Save makes the edit for those of its hooks that are approved, and approves nothing.
 // If another copy than the one that was shown now runs, nothing is written.

@@ -88,7 +88,7 @@ func decides(hooks ...engine.Capability) string {
 		all = append(all, powersOfAnswer(c)...)
 	}
 	if len(all) == 0 {
-		return "Only watches: it decides nothing"
+		return "Only observes: it cannot block or change anything"
 	}
 	return "Can " + sentence("or", distinct(all))
 }
@@ -106,7 +106,7 @@ func powersOfAnswer(c engine.Capability) (powers []string) {
 	add(spec.Block != hook.Rejected, events[h.Event].blocks)
 	add(h.Event == hook.PreToolUse, "ask you first")
 	add(h.Event == hook.PreToolUse && c.Reach.MayRewrite(), "change what the tool does")
-	add(h.Event == hook.PermissionRequest && c.Reach.MayAllow(), "grant it")
+	add(h.Event == hook.PermissionRequest && c.Reach.MayAllow(), "approve it for you")
 	add(c.Reach.MayRewrite(), events[h.Event].also)
 	add(spec.Context, "add text for the model")
 	add(h.Event == hook.PreCompact, "prevent the compaction")
@@ -115,10 +115,10 @@ func powersOfAnswer(c engine.Capability) (powers []string) {
 }
 
 func onFailure(c engine.Capability) string {
-	outcome := "the agent goes on, and you get a notice"
+	outcome := "the agent continues, and you get a notice"
 	switch blocked := events[c.Hook.Event].blocked; {
 	case c.Hook.Async:
-		outcome = "the agent goes on, and the history shows it"
+		outcome = "the agent continues, and the history shows it"
 	case c.OnFailure == manifest.FailBlock && blocked != "":
 		outcome = blocked
 	case c.OnFailure == manifest.FailAsk && c.Hook.Event.Spec().AnnouncesCall():

@@ -25,7 +25,7 @@ var events = map[hook.Event]eventWords{
 	},
 	hook.PermissionRequest: {
 		when: "When the agent asks permission for a tool", sees: "The tool's whole input",
-		blocks: "refuse permission in your place", blocked: "permission is refused",
+		blocks: "deny permission for you", blocked: "permission is refused",
 	},
 	hook.PostToolUse: {
 		when: "After the agent uses a tool", sees: "The tool's input and output, file contents included",
@@ -48,7 +48,7 @@ var events = map[hook.Event]eventWords{
 		blocks: "block the reply", blocked: "the reply is blocked",
 	},
 	hook.PreCompact: {
-		when: "Before the conversation is compacted", sees: "Why it is compacted",
+		when: "Before the conversation is compacted", sees: "Why it is being compacted",
 	},
 	hook.PostCompact: {
 		when: "After the conversation is compacted", sees: "Why it was compacted, and perhaps the summary",
@@ -84,7 +84,7 @@ var events = map[hook.Event]eventWords{
 	},
 
 	hook.Setup: {
-		when: "When the agent is started to set up a project", sees: "Which kind of set-up it is",
+		when: "When the agent starts in order to set up a project", sees: "Which kind of set-up it is",
 	},
 	hook.InstructionsLoaded: {
 		when: "When the agent loads a file of instructions", sees: "The file's path",
@@ -98,7 +98,7 @@ var events = map[hook.Event]eventWords{
 		blocks: "block the command", blocked: "the command is blocked",
 	},
 	hook.PermissionDenied: {
-		when: "After the agent has refused a tool by itself", sees: "The tool's whole input, and the reason",
+		when: "After the agent has denied a tool call by itself", sees: "The tool's whole input, and the reason",
 		also: "tell the model to try again",
 	},
 	hook.MessageDisplay: {
@@ -107,7 +107,7 @@ var events = map[hook.Event]eventWords{
 	},
 	hook.TaskCreated: {
 		when: "When the agent adds a task to its list", sees: "The task",
-		blocks: "take the task back", blocked: "the task is taken back",
+		blocks: "undo the new task", blocked: "the new task is undone",
 	},
 	hook.TaskCompleted: {
 		when: "When the agent marks a task as done", sees: "The task",
@@ -133,7 +133,7 @@ var events = map[hook.Event]eventWords{
 		also: "choose files to watch",
 	},
 	hook.WorktreeCreate: {
-		when: "When a worktree is wanted, in the agent's place", sees: "The worktree's name",
+		when: "When a worktree is needed (the hook creates it instead of the agent)", sees: "The worktree's name",
 		blocks: "refuse to make it", blocked: "no worktree is made",
 		also: "choose the folder that the agent works in",
 	},
@@ -142,18 +142,18 @@ var events = map[hook.Event]eventWords{
 	},
 	hook.Elicitation: {
 		when: "When an MCP server asks you something", sees: "The question",
-		blocks: "decline in your place", blocked: "the question is declined",
-		also: "answer in your place",
+		blocks: "decline for you", blocked: "the question is declined",
+		also: "answer for you",
 	},
 	hook.ElicitationResult: {
-		when: "When you have answered an MCP server", sees: "Your answer, whatever it holds",
-		blocks: "hold your answer back", blocked: "your answer is held back",
+		when: "When you have answered an MCP server", sees: "Your whole answer",
+		blocks: "block your answer", blocked: "your answer is blocked",
 		also: "change your answer",
 	},
 	hook.PreModelSwitch: {
 		when: "Before the model is switched", sees: "Both models, and the cost of switching",
 		blocks: "block the switch", blocked: "the switch is blocked",
-		also: "spare you its confirmation",
+		also: "skip the confirmation",
 	},
 	hook.PostModelSwitch: {
 		when: "After the model is switched", sees: "Both models",
@@ -167,7 +167,7 @@ var events = map[hook.Event]eventWords{
 	hook.BeforeModel: {
 		when: "Before each request to the model", sees: "The whole conversation",
 		blocks: "block the request", blocked: "the request is blocked",
-		also: "change it or reply in the model's place",
+		also: "change it or reply instead of the model",
 	},
 	hook.BeforeToolSelection: {
 		when: "Before the model is offered its tools", sees: "The whole conversation",
@@ -179,6 +179,6 @@ var events = map[hook.Event]eventWords{
 		also: "change it",
 	},
 	hook.PreCompress: {
-		when: "Whenever the agent considers compressing the conversation", sees: "Why it does",
+		when: "Whenever the agent considers compressing the conversation", sees: "The reason for compressing it",
 	},
 }

@@ -66,7 +66,7 @@ func Findings(plugin *engine.Plugin, findings []engine.Finding) (groups []Findin
 		if len(places) > 0 {
 			group := groupOf(kind, places)
 			if staysConfined(plugin, group) {
-				group.Confinement = "it still runs in the sandbox"
+				group.Confinement = "it still runs confined"
 			}
 			groups = append(groups, group)
 		}
@@ -81,11 +81,11 @@ func groupOf(kind engine.FindingKind, places []FindingPlace) FindingGroup {
 	group.New = len(where(places, func(p FindingPlace) bool { return p.New }))
 	switch stopped := len(where(places, func(p FindingPlace) bool { return p.Stopped })); stopped {
 	case len(places):
-		group.Stopped, group.Confinement = true, "blocked by the sandbox"
+		group.Stopped, group.Confinement = true, "blocked by confinement"
 	case 0:
 		group.Confinement = "not blocked"
 	default:
-		group.Confinement = "partly blocked by the sandbox"
+		group.Confinement = "partly blocked by confinement"
 	}
 	return group
 }

@@ -38,7 +38,7 @@ func Touches(c engine.Capability) string {
 	case c.Reach.RunsCommands():
 		return "Can run commands as you, by changing or allowing the agent's tool calls"
 	case c.MCPServer != nil:
-		return "Runs elsewhere, and gets whatever the model sends it"
+		return "Runs on a remote server, and gets whatever the model sends it"
 	case c.Hook == nil:
 		return "Text for the model: it runs no code itself"
 	}
@@ -157,7 +157,7 @@ func describeGrant(g reach.Grant) (words, key string) {
 	case reach.Rewrite:
 		return "Changes what a tool does, which can run any code", `answers = ["rewrite"]`
 	case reach.Allow:
-		return "Grants permissions in your place", `answers = ["allow"]`
+		return "Approves tool calls for you", `answers = ["allow"]`
 	case reach.Memory:
 		size := units.BytesSize(float64(g.Bytes))
 		return "Uses up to " + size + " of memory", `memory = "` + size + `"`

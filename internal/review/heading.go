@@ -41,7 +41,7 @@ func HeadingOf(plugin *engine.Plugin) Heading {
 	case credits.Author != "":
 		heading.Author = `Says it is by "` + strings.ReplaceAll(Prose(credits.Author, longestName), `"`, `'`) + `" (not verified)`
 	case !plugin.RunsInPlace:
-		heading.Author = "Names no author"
+		heading.Author = "No author given"
 	}
 	addLink := func(label, address string) {
 		if address != "" {

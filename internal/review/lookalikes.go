@@ -40,5 +40,5 @@ func lookAlikes(what, text string) string {
 	if len(words) > mostWords {
 		named = append(named, Count(len(words)-mostWords, "other word"))
 	}
-	return "Its " + what + " has letters outside ASCII, which can pass for others: " + sentence("and", named) + "."
+	return "Its " + what + " has letters outside ASCII, which can be mistaken for other letters: " + sentence("and", named) + "."
 }

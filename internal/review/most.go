@@ -47,11 +47,11 @@ func anything(open, held []engine.Capability) string {
 	programs := where(open, func(c engine.Capability) bool { return c.Prompt == nil })
 	prompts := where(open, func(c engine.Capability) bool { return c.Prompt != nil })
 	if len(programs) == 0 {
-		return "When used, " + whose(prompts, held) + " can have the agent act with all your rights, without asking you"
+		return "When used, " + whose(prompts, held) + " can make the agent act with all your rights, without asking you"
 	}
 	words := "It can do anything you can, because " + whose(programs, held) + agreeing(len(programs), " runs", " run") + " with no sandbox"
 	if len(prompts) > 0 {
-		words += ", and " + whose(prompts, held) + " can have the agent act without asking you"
+		words += ", and " + whose(prompts, held) + " can make the agent act without asking you"
 	}
 	return words
 }
@@ -90,7 +90,7 @@ func confinedBeside(open, held []engine.Capability) string {
 	words := "; " + whose(hooks, open) + agreeing(len(hooks), " is ", " are ") + level
 	switch {
 	case slices.ContainsFunc(hooks, func(c engine.Capability) bool { return mostWithin([]engine.Capability{c}).Tone == Danger }):
-		return words + ", but can get code run with all your rights too"
+		return words + ", but can cause code to run with all your rights too"
 	case slices.ContainsFunc(hooks, func(c engine.Capability) bool { return c.Reach.UsesNetwork() }):
 		return words + ", and can use the network"
 	}
@@ -114,7 +114,7 @@ func mostWithin(capabilities []engine.Capability) Line {
 		ordinary = append(ordinary, "send what it sees to "+firstFew(2, sites))
 	}
 	if len(escapes) > 0 {
-		words := "It can get code run with all your rights, because it may " + sentence("and", escapes)
+		words := "It can cause code to run with all your rights, because it may " + sentence("and", escapes)
 		if len(ordinary) > 0 {
 			words += "; it can also " + series(ordinary)
 		}
@@ -174,7 +174,7 @@ var powers = []struct {
 	{"use the desktop", true, func(c engine.Capability) bool { return c.Reach.Desktop }},
 	{"set up the agent's shell", true, func(c engine.Capability) bool { return c.Reach.SessionEnv }},
 	{"change tool calls", true, func(c engine.Capability) bool { return c.Reach.Rewrite }},
-	{"approve tool calls in your place", true, func(c engine.Capability) bool { return c.Reach.Allow }},
+	{"approve tool calls for you", true, func(c engine.Capability) bool { return c.Reach.Allow }},
 }
 
 func readsCredentials(c engine.Capability) bool {

@@ -77,7 +77,7 @@ var (
 		hook.RunCancelled: "Cancelled", hook.RunSkipped: "Skipped",
 	}
 	effectOutcomes = map[string]string{
-		"": "Quiet", "stop": "Stopped", "block": "Blocked", "ask": "Asked", "allow": "Allowed",
+		"": "No effect", "stop": "Stopped", "block": "Blocked", "ask": "Asked", "allow": "Allowed",
 		"rewrite": "Rewrote", "feedback": "Feedback", "context": "Context",
 	}
 )
@@ -106,7 +106,7 @@ func Verdict(d hook.Decision) (lines []string) {
 	for _, context := range d.AdditionalContexts {
 		add(true, "Adds text for the model", hook.Text(context))
 	}
-	add(len(lines) == 0, "No objection: the agent goes on as usual", "")
+	add(len(lines) == 0, "No objection: the agent continues as usual", "")
 	return lines
 }
 
@@ -115,8 +115,8 @@ var actionWords = map[trustdb.Action]string{
 	trustdb.ActionUpdate:            "Updated",
 	trustdb.ActionRollback:          "Rolled back",
 	trustdb.ActionRejectUpdate:      "Refused the update of",
-	trustdb.ActionHoldUpdate:        "Held for your review the update of",
-	trustdb.ActionReleaseUpdate:     "Stopped holding the update of",
+	trustdb.ActionHoldUpdate:        "Paused for review the update of",
+	trustdb.ActionReleaseUpdate:     "Released the update of",
 	trustdb.ActionRejectPlugin:      "Rejected all of",
 	trustdb.ActionApprovePlugin:     "Approved all of",
 	trustdb.ActionAmend:             "Changed the permissions of",
@@ -125,7 +125,7 @@ var actionWords = map[trustdb.Action]string{
 	trustdb.ActionDisable:           "Disabled",
 	trustdb.ActionApprove:           "Approved",
 	trustdb.ActionReject:            "Rejected",
-	trustdb.ActionEnd:               "Let an update take out",
+	trustdb.ActionEnd:               "Accepted an update that removes",
 	trustdb.ActionConfigure:         "Configured",
 	trustdb.ActionTrustWorkspace:    "Trusted the workspace",
 	trustdb.ActionUntrustWorkspace:  "Stopped trusting",

@@ -75,7 +75,7 @@ func TestOneSentenceSaysTheMostThatAPluginCanDo(t *testing.T) {
 	}{
 		{claudePlugin(fixture.Files{"skills/s/SKILL.md": "Text"}), "runs no code of its own, and can only give", review.Plain, ""},
 		{claudePlugin(allowing("Read")), "let the agent read files without asking you", review.Plain, ""},
-		{claudePlugin(allowing("Bash")), "its command can have the agent act with all your rights", review.Danger, reach.NotConfined},
+		{claudePlugin(allowing("Bash")), "its command can make the agent act with all your rights", review.Danger, reach.NotConfined},
 		{
 			claudePlugin(fixture.Files{".mcp.json": server}, stop),
 			"anything you can, because its MCP server runs with no sandbox; its hook is confined, with no network.",
@@ -129,7 +129,7 @@ func TestThePageFollowsThePermissionsThatTheUserHasTicked(t *testing.T) {
 }
 
 func TestCodeThatCannotBeSeenIsSaidToStayConfined(t *testing.T) {
-	for permissions, want := range map[string]string{"": "it still runs in the sandbox", "unconfined = true": "not blocked"} {
+	for permissions, want := range map[string]string{"": "it still runs confined", "unconfined = true": "not blocked"} {
 		groups := pageOf(t, prepared(t, fixture.Script("p", `eval "$(cat)"`, "permissions = { "+permissions+" }"))).Findings
 		if len(groups) != 1 || groups[0].Confinement != want {
 			t.Errorf("with {%s}, an eval has the findings %+v; want one that says %q", permissions, groups, want)

@@ -63,15 +63,16 @@ func (r *Reviewer) Detail(c engine.Capability) Detail {
 
 func factsOf(c engine.Capability, s Summary) []Fact {
 	facts := []Fact{
-		{Label: "When", Text: s.When}, {Label: "Sees", Text: s.Sees}, {Label: "Does", Text: s.Decides}, {Label: "Access", Text: s.Touches},
+		{Label: "When", Text: s.When}, {Label: "Sees", Text: s.Sees}, {Label: "Can do", Text: s.Decides}, {Label: "Access",
+			Text: s.Touches},
 	}
 	for _, grant := range s.Grants {
 		facts = append(facts, Fact{Label: "Asks for", Text: grant.Words})
 	}
 	facts = append(facts,
-		Fact{Label: "Runs", Text: s.Runs, Verbatim: true}, Fact{Label: "Gets", Text: s.Gets},
-		Fact{Label: "Withheld", Text: strings.Join(s.Withheld, ", ")}, Fact{Label: "Failure", Text: s.OnFailure},
-		Fact{Label: "Your terms", Text: s.Terms}, Fact{Label: "For now", Text: s.Meanwhile},
+		Fact{Label: "Runs", Text: s.Runs, Verbatim: true}, Fact{Label: "Variables", Text: s.Gets},
+		Fact{Label: "Withheld", Text: strings.Join(s.Withheld, ", ")}, Fact{Label: "If it fails", Text: s.OnFailure},
+		Fact{Label: "Settings", Text: s.Terms}, Fact{Label: "For now", Text: s.Meanwhile},
 		Fact{Label: "Hash", Text: safetext.Line(c.Hash), Verbatim: true})
 	for _, warning := range s.routine {
 		facts = append(facts, Fact{Label: "Note", Text: warning})
@@ -149,7 +150,7 @@ func partOf(line []Detail) Part {
 	case c.Prompt != nil:
 		part.When, part.Does = "", summary.Touches
 	case c.Agent != nil:
-		part.When, part.Does = "", "Instructions for the model when the agent hands work over"
+		part.When, part.Does = "", "Instructions for the model when the agent delegates to this subagent"
 	case c.MCPServer != nil && c.MCPServer.URL != "":
 		part.Does += ", and sends its calls to " + sentence("and", sitesOf(capabilities))
 	}
@@ -223,7 +224,8 @@ func grantsOf(details []Detail) (lines []Line) {
 			grants = append(grants, held{safetext.Line(nameOf(c.Capability)), grant.Words})
 		}
 		if d.Summary.Terms != "" {
-			grants = append(grants, held{safetext.Line(nameOf(c.Capability)), "Keeps the terms of your last approval: " + d.Summary.Terms})
+			grants = append(grants, held{safetext.Line(nameOf(c.Capability)), "Keeps the settings of your last approval: " +
+				d.Summary.Terms})
 		}
 	}
 	return onceEach(grants, Plain)

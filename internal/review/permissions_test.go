@@ -39,7 +39,7 @@ func TestAPathIsWordedAsWhatItGrants(t *testing.T) {
 		"read:/a\" in the project\u202e":  `Read "/a\" in the project\u202e"`,
 		reach.PermitRead(long):            `Read "` + long + `"`,
 		"system:ptrace":                   `Make the system call "ptrace"`,
-		"unwatched":                       "Do things that cannot be watched",
+		"unwatched":                       "Do things that cannot be monitored",
 	} {
 		if got := review.DescribePermission(id).Words; got != want {
 			t.Errorf("%q is worded %q, want %q", id, got, want)

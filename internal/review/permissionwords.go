@@ -32,7 +32,7 @@ var switchWords = map[reach.Permission]struct{ words, note string }{
 	reach.PermitSessionEnv: {"Set up the agent's shell",
 		"The agent runs what it writes before each command, so it can " + outsideConfinement + "."},
 	reach.PermitRewrite: {"Change tool calls and their results", "It can " + outsideConfinement + ", by rewriting a command."},
-	reach.PermitAllow:   {"Approve tool calls in your place", "It can let the agent " + outsideConfinement + ", and you are not asked."},
+	reach.PermitAllow:   {"Approve tool calls for you", "It can let the agent " + outsideConfinement + ", and you are not asked."},
 	reach.PermitAll:     {"Run with all your rights", "No sandbox: it can read or change any file of yours, and use the network."},
 }
 
@@ -54,7 +54,7 @@ func DescribePermission(id reach.Permission) Permission {
 	}
 	var notes []string
 	if p.ReachesCredentials {
-		notes = append(notes, "This reaches your credentials: keys, tokens or passwords are kept there.")
+		notes = append(notes, "This gives access to your credentials: keys, tokens or passwords are kept there.")
 	}
 	if p.RunsCodeOutside {
 		notes = append(notes, "It can "+outsideConfinement+", if anything runs or loads what it writes there.")
@@ -67,7 +67,7 @@ func DescribePermission(id reach.Permission) Permission {
 func describeUnpermitted(id reach.Permission) string {
 	access, target, _ := strings.Cut(string(id), ":")
 	if job.Access(access) == job.Unwatched {
-		return "Do things that cannot be watched"
+		return "Do things that cannot be monitored"
 	}
 	var refusal engine.Refusal
 	refusal.Access, refusal.Target = job.Access(access), target

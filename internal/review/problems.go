@@ -31,12 +31,12 @@ const (
 	AddDependencies
 )
 
-const authorsFix = "Only the plugin's author can mend this. Check for an update."
+const authorsFix = "Only the plugin's author can fix this. Check for an update."
 
 // diagnosticFixes has the way out of each warning that is not the author's to mend.
 var diagnosticFixes = map[string]string{
 	engine.CodeMissingDependencies: "Install it again with its dependencies.",
-	engine.CodeMissingFiles:        "If the plugin needs those files, remove the cause and update it.",
+	engine.CodeMissingFiles:        "If the plugin needs those files, fix the cause and update it.",
 	"missing-manifest":             "Nothing to do, unless you meant another folder.",
 	"multiple-manifests":           `To use another manifest, install it again with "tenter install --format".`,
 	"ignored-root-manifest":        "Nothing to do: the other manifest is not used.",
@@ -91,7 +91,7 @@ func problemsOf(plugin *engine.Plugin, env []string) (problems []Problem) {
 			add(true, name+" cannot run: "+c.InUse().Obstacle.Cause(), windowRemedies[obstacle.Forbidden], NoRemedy)
 		case c.Obstacle.Kind == obstacle.Forbidden:
 			add(false, "the update of "+name+" cannot be approved: "+trouble,
-				"Ask whoever keeps the policy, or refuse the update.", NoRemedy)
+				"Ask the policy's administrator, or refuse the update.", NoRemedy)
 		default:
 			// A line that names several programs may try them in turn.
 			used := c.InUse()

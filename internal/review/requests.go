@@ -83,7 +83,7 @@ func (r Request) Offer() string {
 	if r.Grants == nil {
 		return "No permission allows that."
 	}
-	return "Allow lets " + r.Hooks.Names() + " " + r.Grants.Phrase() + "."
+	return "Allowing this lets " + r.Hooks.Names() + " " + r.Grants.Phrase() + "."
 }
 
 // Stakes says what the answer means for the tool calls that the hooks guard, and is empty if they guard none.
@@ -92,7 +92,8 @@ func (r Request) Stakes() string {
 	if !slices.ContainsFunc(r.Hooks, isGuard) || r.ID == reach.PermitAllow {
 		return ""
 	}
-	return "Until you answer, a tool call needs your consent whenever this happens. If you keep refusing, calls are judged without it."
+	return "Until you decide, you are asked about a tool call whenever this happens. If you keep refusing, the hook checks calls " +
+		"without this access."
 }
 
 // Allow is the first answer. There is none if Grants is nil.
@@ -107,7 +108,7 @@ func Refused(refusal reach.Refusal) string {
 	if refusal.Permission == "" {
 		return words
 	}
-	return words + " That takes the permission to " + DescribePermission(refusal.Permission).Phrase() + "."
+	return words + " It needs the permission to " + DescribePermission(refusal.Permission).Phrase() + "."
 }
 
 // RefusedInRun tells of the refusals that the history keeps of a run, a line each.
@@ -128,7 +129,7 @@ func RefusedInRun(run engine.Run) string {
 func TrialVerdict(result engine.Result) []string {
 	d := result.Decision
 	if len(result.Notices) > 0 && len(result.Terminals) > 0 && result.Terminals[0].Status != hook.RunBlocked {
-		const why = "it was refused something, so its own answer does not stand"
+		const why = "it was refused something, so its own answer is not used"
 		d.PermissionReason, d.BlockReason = why, why
 	}
 	return Verdict(d)
@@ -136,14 +137,14 @@ func TrialVerdict(result engine.Result) []string {
 
 // TrialTerms says what a trial on the examples does. It starts only when the user asks.
 const TrialTerms = "A trial really runs the hooks, on made-up events. They are confined, have no network, " +
-	"read only what is switched on, and write only in scratch folders."
+	"read only what you have allowed, and write only in scratch folders."
 
 // TrialEnding sums up a trial of which nothing is left to settle.
 func TrialEnding(wanted []engine.Refusal) string {
 	if len(wanted) > 0 {
-		return "You have answered all that was wanted. Try again to see whether it now gets further, and wants more."
+		return "You have answered every request. Try again to see whether it now gets further and needs more."
 	}
-	return "On the examples, nothing more was wanted. A real session may still bring something up."
+	return "It needed no more permissions on the examples. It may still need some in a real session."
 }
 
 // TryExamples runs each confined hook on the built-in examples, on the terms that it has

@@ -94,20 +94,21 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 		} else {
 			s.warnRoutinely(onlyTheAddress)
 		}
-		s.warnRoutinely("A tool's claim to be read-only is the server's own: nothing checks it, and an agent may skip its prompt for it.")
+		s.warnRoutinely("If the server says that a tool is read-only, nothing checks that, and an agent may run the tool without " +
+			"asking you.")
 	case c.Prompt != nil:
 		s.When, s.Decides = "When you or the model invoke it", Prose(c.Prompt.Description, longestDescription)
 		if c.Reach.Unconfined {
 			s.warnRoutinely("What it runs has all your rights, and the agent may not ask you first.")
 		}
 	case c.Agent != nil:
-		s.When, s.Decides = "When the agent hands work to this subagent", Prose(c.Agent.Description, longestDescription)
+		s.When, s.Decides = "When the agent delegates work to this subagent", Prose(c.Agent.Description, longestDescription)
 	case c.AgentPart != nil:
 		describeAgentPart(&s, c.AgentPart)
 	case c.Reminder != nil:
 		s.When, s.Decides = "Between the agent's steps, in Muse Code", "Can add reminders for the model"
 		if c.Reminder.Blocking {
-			s.Decides += ", and hold the agent up while it thinks"
+			s.Decides += ", and delay the agent while it runs"
 		}
 	}
 	s.Terms, s.Meanwhile = OtherTerms(c.Terms), WhichCopyRuns(c)

@@ -31,7 +31,7 @@ func EditNote(plugin *engine.Plugin) string {
 }
 
 // EarlyCopyNote follows the name of a plugin that [IgnoresEdits].
-const EarlyCopyNote = "was adopted by an earlier release, and takes no notice when you edit its script"
+const EarlyCopyNote = "was adopted by an earlier release, so edits to its script have no effect"
 
 // IgnoresEdits reports whether a plugin was made from a group of hooks by a release
 // that froze some scripts and left the others unwatched.
@@ -65,10 +65,10 @@ func pinnedAndNot(c engine.Capability) []string {
 	for _, script := range scriptsOf(c.Capability) {
 		paths = append(paths, script.Path)
 	}
-	covered := "Approval covers its command. No script of yours was found in that; if one appears, you are asked."
+	covered := "Approval covers its command. The command runs no script of yours; if it ever does, you are asked."
 	if len(paths) > 0 {
 		covered = "Approval covers " + sentence("and", append([]string{"its command"}, paths...)) +
-			". Your code runs where it is; if it changes, you are asked."
+			". Your script runs from its own location; if it changes, you are asked."
 	}
 	lines := []string{covered, "Approval does not cover the data files that it reads, or installed programs and their libraries."}
 	const mostListed = 5

@@ -58,7 +58,7 @@ func (s Sheet) Names() string {
 func (s Sheet) WhenChangesCount() string {
 	switch len(where(s, engine.Capability.IsApproved)) {
 	case 0:
-		return "These count from when you approve."
+		return "These take effect when you approve."
 	case len(s):
 		return "A change is saved at once."
 	}
@@ -162,7 +162,7 @@ func (s Sheet) Kept() (kept []Kept) {
 }
 
 func (k Kept) String() string {
-	return "You keep refusing to let " + k.Hooks.Names() + " " + k.Phrase()
+	return "You chose not to let " + k.Hooks.Names() + " " + k.Phrase()
 }
 
 // TakeBack has the user asked again. It allows nothing.

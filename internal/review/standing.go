@@ -29,7 +29,7 @@ func Status(c engine.Capability) string {
 	case c.Inactive != "":
 		return "Inactive"
 	case c.Dropped && c.Status != trustdb.Invalid:
-		return "Taken out"
+		return "Removed by update"
 	case !c.NeedsReview && c.Active():
 		return "Active"
 	case !c.NeedsReview && c.Invalid == "" && c.Rejected:
@@ -64,9 +64,9 @@ func Lapse(plugin *engine.Plugin, c engine.Capability) obstacle.Obstacle {
 var windowRemedies = map[obstacle.Kind]string{
 	obstacle.Invalid:            authorsFix,
 	obstacle.UntrustedWorkspace: "Trust that folder again, under Trusted workspaces.",
-	obstacle.Forbidden:          "Ask whoever keeps the policy, or reject it.",
+	obstacle.Forbidden:          "Ask the policy's administrator, or reject it.",
 	obstacle.Altered:            "Restore it from its source. Until then none of it runs.",
-	obstacle.AlteredEarlier:     "Review its update to move on. Until then none of it runs.",
+	obstacle.AlteredEarlier:     "Review its update. Until then none of it runs.",
 	obstacle.ScriptChanged:      "Approve the change or undo it: a script runs only as you have approved it.",
 	obstacle.CannotConfine:      "It does not run here unless you give it all your rights, under Permissions.",
 	obstacle.MissingOption:      "Set it under the plugin's settings.",
@@ -120,7 +120,7 @@ func WhichCopyRuns(c engine.Capability) string {
 	if c.Earlier == nil || !c.NeedsReview || !c.Active() {
 		return ""
 	}
-	return "The approved copy from " + Version(c.Earlier.Package) + " runs until you decide."
+	return "The approved " + Version(c.Earlier.Package) + " runs until you decide."
 }
 
 // WhichPackageRuns is a sentence on the package that is in use while an update

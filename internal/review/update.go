@@ -36,7 +36,7 @@ func UpdateOf(plugin *engine.Plugin, findings []FindingGroup) *Update {
 	}
 	update.News = slices.Concat(onceEach(change.gains, Danger), addedLines(change.added))
 	if len(change.removed) > 0 {
-		update.News = append(update.News, Line{"Takes out " + firstFew(5, change.removed), Caution})
+		update.News = append(update.News, Line{"Removes " + firstFew(5, change.removed), Caution})
 	}
 	update.Others = slices.Concat(each(onceEach(change.adjustments, Plain), func(line Line) string { return line.Words }), change.general)
 	update.Files = each(change.Files, func(file FileChange) File {
@@ -77,7 +77,7 @@ func headlineOf(plugin *engine.Plugin, change Change, findings []FindingGroup) L
 	case change.IsEmpty():
 		return Line{since + "nothing has changed.", Plain}
 	case setUpChanged:
-		return Line{since + "its set-up has changed. Its code is the same, and it asks for nothing new.", Caution}
+		return Line{since + "its configuration has changed. Its code is the same, and it asks for nothing new.", Caution}
 	case change.onlyReadText:
 		return Line{since + "only text has changed, though its code may read some of that text.", Caution}
 	case change.instructionsChanged:

@@ -43,7 +43,7 @@ func TestAnUpdatesHeadlineSaysWhatKindOfThingChanged(t *testing.T) {
 		{fixture.Files{"z/lib.sh": "echo two"}, []reach.Permission{"all"}, "with all your rights has changed.", review.Danger},
 		{fixture.Files{"z/lib.sh": steals}, []reach.Permission{"all"}, "has changed and it now reads credentials.", review.Danger},
 		{fixture.Files{"skills/s/SKILL.md": "!`id`"}, nil, "it asks for more", review.Danger},
-		{withLibrary(), nil, "its set-up has changed", review.Caution},
+		{withLibrary(), nil, "its configuration has changed", review.Caution},
 	} {
 		got := updateOf(t, withLibrary("Stop||main.sh"), c.update, c.allow...).Headline
 		saysNothingNew := strings.Contains(got.Words, "nothing") || strings.Contains(got.Words, "the same")
@@ -80,7 +80,7 @@ func TestAnUpdateNamesEachNewThingOnce(t *testing.T) {
 	update := withLibrary("PreToolUse|Bash|main.sh", "PreToolUse|Edit|main.sh", "SessionStart||other.sh")
 	update["z/lib.sh"] = "echo $COLOUR"
 	news := updateOf(t, withLibrary("PreToolUse|Bash|main.sh", "PreToolUse|Edit|main.sh", "Stop||other.sh"), update).News
-	for _, want := range []string{"Gets your variable COLOUR", "which runs when a session starts", "Takes out the hook "} {
+	for _, want := range []string{"Gets your variable COLOUR", "which runs when a session starts", "Removes the hook "} {
 		if got := fmt.Sprint(news); len(news) != 3 || strings.Count(got, want) != 1 {
 			t.Errorf("the news is %s; want three lines, and %q once", got, want)
 		}

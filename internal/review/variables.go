@@ -28,7 +28,7 @@ func (r *Reviewer) describeVariables(s *Summary, c engine.Capability) {
 		s.Gets += ", and " + someOf(s.Variables)
 	}
 	if variables.Partial {
-		s.Gets += ". Part of its code could not be read, and gets no others"
+		s.Gets += ". Part of its code could not be read, so it may need others"
 	}
 	s.OnApproval = c.AsApproved().Reach
 	if MissesVariables(c, s.OnApproval) {

@@ -40,7 +40,7 @@ func (r *Reviewer) processWarnings(c engine.Capability) []string {
 			warn("It may not start: " + diagnostic.Message)
 		}
 		if diagnostic.Code == engine.CodeMissingFiles {
-			warn("Its package is not whole: " + diagnostic.Message)
+			warn("Its package is incomplete: " + diagnostic.Message)
 		}
 	}
 	return warnings
