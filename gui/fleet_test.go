@@ -42,7 +42,7 @@ func TestAFleetShowsWhatDiffersAndLeadsToTheMachine(t *testing.T) {
 	fixture.Write(t, dir, fixture.Files{"stray.json": "{}"})
 	u.openFleet(dir)
 	u.sees("9 machines and 20 plugins", "3 of 9 machines differ", `d\u202eev@host-007: plugin-13, other digest`, "reported by 1 machine", "Skipped 1 file")
-	u.sees("2 odd of 9")
+	u.sees("2 of 9 differ")
 	u.click("See why")
 	u.sees("stray.json: it is not a report")
 	u.press(fyne.KeyEscape)

@@ -122,7 +122,7 @@ func TestDeclaredPermissionsStartOnButCredentialsNever(t *testing.T) {
 	const key = `Read "~/.ssh"`
 	u := newConfiningUser(t)
 	u.install(scripts("a", 1, "true", `permissions = { network = true, read = ["~/.ssh", "~/.config/tool"] }`))
-	u.launch().sees(key, "This can read your credentials", "Only you can switch it on")
+	u.launch().sees(key, "This gives access to your credentials", "Only you can switch it on")
 	u.switchIs("Use the network", 1)
 	u.switchIs(`Read "~/.config/tool"`, 1)
 	u.switchIs(key, 0)

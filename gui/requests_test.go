@@ -40,7 +40,7 @@ func TestARefusalAppearsOnceForAllHooksAndIsAllowed(t *testing.T) {
 	u, _ := refused(t, 3, readsRules)
 	u.sees("1 plugin to review", "Asks for a permission")
 	u.click("Start the review")
-	u.sees(wantsRules, `Allow lets 3 hooks read "~/.config/tool".`, "you are asked about a tool call", "Keep refusing", "Allow")
+	u.sees(wantsRules, `Allowing this lets 3 hooks read "~/.config/tool".`, "you are asked about a tool call", "Keep refusing", "Allow")
 	if asked := strings.Count(u.text(), "wanted to"); asked != 1 {
 		t.Fatalf("three hooks that want one thing raise %d questions, want 1", asked)
 	}
@@ -75,7 +75,7 @@ func TestAllowingCredentialsAsksOnceMore(t *testing.T) {
 	u.click("Start the review")
 	u.sees("Keep refusing", "Reject plugin")
 	u.click("Allow")
-	u.sees("This can read your credentials", "Cancel", "Allow it")
+	u.sees("This gives access to your credentials", "Cancel", "Allow it")
 	u.press(fyne.KeyReturn)
 	u.runsOn("confined")
 }
@@ -115,7 +115,7 @@ func TestANewRequestTakesNoClickAtFirstAndIsNews(t *testing.T) {
 func TestAHooksTargetStaysText(t *testing.T) {
 	u, _ := refused(t, 1, `echo >"$HOME/.config/tool/a\" `+"\u202e"+`$(printf %0200d 0)"`)
 	u.click("Start the review")
-	u.sees(`wanted to write "~/.config/tool/a\" \u202e0`, "…", `Allow lets the hook h1 read and change "~/.config/tool".`)
+	u.sees(`wanted to write "~/.config/tool/a\" \u202e0`, "…", `Allowing this lets the hook h1 read and change "~/.config/tool".`)
 	u.seesNo("\u202e")
 	u.seesNo(strings.Repeat("0", 200))
 }

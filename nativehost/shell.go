@@ -50,8 +50,8 @@ func windowsShell(env []string, exists func(path string) bool) (string, error) {
 			return root + `\bin\bash.exe`, nil
 		}
 	}
-	return "", errors.New("this hook needs Git's bash, and the WSL launcher cannot replace it; install Git for Windows (winget install " +
-		"Git.Git)")
+	return "", errors.New("this hook needs Git's bash, and the WSL launcher cannot replace it; " +
+		"install Git for Windows (winget install Git.Git)")
 }
 
 func windowsParent(path string) string { return path[:max(0, strings.LastIndex(path, `\`))] }

@@ -36,7 +36,7 @@ func TestACommandIsToldWhatToDeclare(t *testing.T) {
 		`{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": {"command": "b"}}}`, 1))
 	files["tests.toml"] = "[[case]]\ncommand = 'a'\nexpect = 'ask'"
 	refused := confinedCases(t, files).Cases[0]
-	mustHold(t, fmt.Sprint(refused.Differences), "the ask is Tenterhook's")
+	mustHold(t, fmt.Sprint(refused.Differences), "the ask came from Tenterhook")
 
 	// What the notes say is pasted into the manifest as it is.
 	files["tenter.toml"] += "[hook.permissions]\n"

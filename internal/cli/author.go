@@ -83,8 +83,8 @@ func (a *app) pack() *cobra.Command {
 		a.suggest("Others install it with: tenter install %s --expect %s", filepath.Base(archive.Path), archive.Digest)
 		return err
 	}, "pack", "pack ./guard -o dist/guard.zip")
-	command.Long = command.Short + ".\n\nIt leaves out the source of modules, test cases, hidden files and whatever looks like\na " +
-		"secret. In .packignore, a pattern leaves out more, and !pattern keeps a file."
+	command.Long = command.Short + ".\n\nIt leaves out the source of modules, test cases, hidden files and whatever looks like\n" +
+		"a secret. In .packignore, a pattern leaves out more, and !pattern keeps a file."
 	command.Flags().StringVarP(&output, "output", "o", "", "the zip `file` to write (default: the plugin's name with .zip)")
 	noBuildFlag(command, &options)
 	return command

@@ -64,8 +64,8 @@ func (d *delivery) hookOf(c *admission.Copy, parts []evaluate.Part) evaluate.Hoo
 	}
 }
 
-const lostServer = `Tenterhook's server stopped while it was running this hook; try again, and if it happens again run "tenter serve ` +
-	`--stop"`
+const lostServer = `Tenterhook's server stopped while it was running this hook; ` +
+	`try again, and if it happens again run "tenter serve --stop"`
 
 // start runs a hook once, on the host of its runtime.
 func (d *delivery) start(ctx context.Context, c *admission.Copy, caller launch.Caller, payload []byte) evaluate.Attempt {

@@ -63,8 +63,8 @@ func TestEveryChangeOfADeclarationIsNamed(t *testing.T) {
 		{`"Bash"`, `"Bash|Read"`, "Bash or Read", ""},
 		{`matcher`, "async = true\nmatcher", "in the background", ""},
 		{`matcher`, "permissions = { env = [\"KEY\"] }\nmatcher", "Gets your variable KEY", ""},
-		{`matcher`, "on_failure = \"continue\"\nmatcher", "", "on_failure is continue, and was the default"},
-		{`"strict"`, `"off"`, "", "The option mode becomes off, and was strict"},
+		{`matcher`, "on_failure = \"continue\"\nmatcher", "", "on_failure is continue instead of the default"},
+		{`"strict"`, `"off"`, "", "The option mode becomes off instead of strict"},
 		{`id = "hook"`, `id = "other"`, "new hook other: ", "hook hook is removed"},
 	} {
 		got := changeOf(t, approved, fixture.Files{"tenter.toml": strings.Replace(approved["tenter.toml"], c.old, c.new, 1)})

@@ -111,8 +111,8 @@ func TestARequestOffersOnlyWhatAPermissionWouldGrant(t *testing.T) {
 		got = append(got, fmt.Sprint(request.Offer(), " ", request.Grants != nil && request.Allow().NeedsConfirmation()))
 	}
 	want := []string{
-		"Allow lets the hook hook use the network. false",
-		"Allow lets the hook hook run with all your rights. true",
+		"Allowing this lets the hook hook use the network. false",
+		"Allowing this lets the hook hook run with all your rights. true",
 		"No permission allows that. false",
 	}
 	if !slices.Equal(got, want) {

@@ -92,8 +92,8 @@ func (r Request) Stakes() string {
 	if !slices.ContainsFunc(r.Hooks, isGuard) || r.ID == reach.PermitAllow {
 		return ""
 	}
-	return "Until you decide, you are asked about a tool call whenever this happens. If you keep refusing, the hook checks calls " +
-		"without this access."
+	return "Until you decide, you are asked about a tool call whenever this happens. " +
+		"If you keep refusing, the hook checks calls without this access."
 }
 
 // Allow is the first answer. There is none if Grants is nil.

@@ -94,8 +94,8 @@ func (r *Reviewer) Describe(c engine.Capability) Summary {
 		} else {
 			s.warnRoutinely(onlyTheAddress)
 		}
-		s.warnRoutinely("If the server says that a tool is read-only, nothing checks that, and an agent may run the tool without " +
-			"asking you.")
+		s.warnRoutinely("If the server says that a tool is read-only, nothing checks that, " +
+			"and an agent may run the tool without asking you.")
 	case c.Prompt != nil:
 		s.When, s.Decides = "When you or the model invoke it", Prose(c.Prompt.Description, longestDescription)
 		if c.Reach.Unconfined {
