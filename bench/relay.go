@@ -10,6 +10,7 @@ const noServer = "TENTER_NO_SERVER=1"
 
 func relayCases(l *lab) {
 	payload, small := event(1024), l.modules(1, l.c)
+	asProcess := fmt.Sprintf("command = [%q]\npermissions.unconfined = true", l.path("guard"))
 	var (
 		empty    = spawn("An empty Go program", "", payload, nil, l.path("empty"))
 		python   = spawn("The guard in Python, run directly", denied, payload, nil, l.python, "guests/guard.py")
@@ -17,7 +18,7 @@ func relayCases(l *lab) {
 		one      = l.viaRelay("Relay, one C module", payload, l.served(small...))
 		ten      = l.viaRelay("Relay, ten C modules", payload, l.served(l.modules(10, l.c)...))
 		goGuard  = l.viaRelay("Relay, the Go guard", payload, l.served(l.modules(1, l.goGuard)...))
-		process  = l.viaRelay("Relay, the C guard as a process", payload, l.served(l.plugin("p", "Bash", fmt.Sprintf("command = [%q]", l.path("guard")), nil)))
+		process  = l.viaRelay("Relay, the C guard as an unconfined process", payload, l.served(l.plugin("p", "Bash", asProcess, nil)))
 		crowd    = l.served(append(l.bystanders(999), small...)...)
 		thousand = l.viaRelay("Relay, one C module among 1,000 plugins", payload, crowd)
 		large    = l.viaRelay("Relay, one C module in a package of 5,000 files", payload, l.served(bulk(l.modules(1, l.c)[0])))

@@ -133,18 +133,23 @@ func (w *Writer) Remove(plugin *Plugin, keepOptions bool) error {
 		DELETE FROM settings WHERE plugin = ?1 AND NOT (?2 AND kind = ?3)`, plugin.ID, keepOptions, string(Option))
 }
 
-// Tidy forgets the versions that are not current, previous, held, refused, last
-// decided on or last approved. It returns the digests of the packages that are still needed.
-func (w *Writer) Tidy() ([]string, error) {
-	err := w.conn.exec(`
+// Tidy forgets the versions that are not current, previous, held, refused, last decided on or
+// last approved. It returns the digests of the packages that are still needed, and those of
+// the versions that it forgot.
+func (w *Writer) Tidy() (needed, forgotten []string, err error) {
+	forgotten, err = collect(w.conn, oneColumn[string], `
 		DELETE FROM versions WHERE id NOT IN (
 			SELECT current FROM plugins UNION SELECT previous FROM plugins UNION SELECT held FROM plugins UNION SELECT refused FROM plugins
-			UNION SELECT version FROM decisions UNION SELECT version FROM last_approvals);
-		DELETE FROM triggers WHERE version NOT IN (SELECT id FROM versions)`)
+			UNION SELECT version FROM decisions UNION SELECT version FROM last_approvals)
+		RETURNING digest`)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return collect(w.conn, oneColumn[string], "SELECT DISTINCT digest FROM versions")
+	if err := w.conn.exec("DELETE FROM triggers WHERE version NOT IN (SELECT id FROM versions)"); err != nil {
+		return nil, nil, err
+	}
+	needed, err = collect(w.conn, oneColumn[string], "SELECT DISTINCT digest FROM versions")
+	return needed, forgotten, err
 }
 
 // triggerMatcher is tested against the names that a format's hooks see, so a

@@ -13,16 +13,20 @@ import (
 // collect deletes the packages and checkouts that nothing needs any more.
 // It sets them aside inside a write, so that no install can be half-way.
 func (e *Engine) collect() error {
-	var needed []string
+	var needed, forgotten []string
 	var collected int
 	err := e.write(func(w *trustdb.Writer) (err error) {
-		if needed, err = w.Tidy(); err != nil {
+		if needed, forgotten, err = w.Tidy(); err != nil {
 			return err
 		}
 		if collected, err = e.store.Collect(needed); err != nil {
 			return err
 		}
-		return errors.Join(e.collectWorkingCopies(&w.Reader), e.collectCheckouts(&w.Reader))
+		// Working copies go with their package, unless another version keeps that. Looking for those reads every plugin.
+		if slices.ContainsFunc(forgotten, func(digest string) bool { return slices.Contains(needed, digest) }) {
+			err = e.collectWorkingCopies(&w.Reader)
+		}
+		return errors.Join(err, e.collectCheckouts(&w.Reader))
 	})
 	if err == nil && collected > 0 {
 		err = e.pruneModules(needed)

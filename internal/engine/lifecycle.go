@@ -47,6 +47,8 @@ func (e *Engine) Remove(id string, deleteData bool) (*Plugin, error) {
 	if err := e.write(changingPlugin(id, func(w *trustdb.Writer, record *trustdb.Plugin) error { return w.Remove(record, !deleteData) })); err != nil {
 		return nil, err
 	}
+	// Another plugin may keep its package. Like any collection, this changes nothing if it fails.
+	_ = e.write(func(w *trustdb.Writer) error { return e.collectWorkingCopies(&w.Reader) })
 	e.scriptNotes.Forget(id)
 	e.refusals.Forget(id)
 	var undeleted error

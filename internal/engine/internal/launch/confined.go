@@ -55,7 +55,7 @@ func (l *Launcher) confinedProcess(c *admission.Copy, caller Caller) (Prepared, 
 	if caller.Scratch == "" {
 		request.Package = l.withoutLinks(request.Package)
 	}
-	request.Env = prepared.Env
+	request.Env, request.Argv = prepared.Env, prepared.Argv
 	plan, err := l.planner.Plan(request)
 	if err != nil {
 		return Prepared{}, cannotPrepare(err)

@@ -68,6 +68,8 @@ type Request struct {
 	// Data is the plugin's data folder. With OwnData, the hook has [OwnDataIn] Private in its place.
 	Data    string
 	OwnData bool
+	// Argv is its command, unless that is a line for a shell.
+	Argv []string
 	// Scripts are the user's own files that it runs in place.
 	Scripts []string
 	// Code reads the hook's code. It is called only for a few kinds of refusal.
@@ -127,6 +129,7 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	plan.grantTranscripts()
 	plan.grantSessionEnv()
 	plan.grantDesktop()
+	plan.grantProgram()
 	plan.grantScripts()
 	plan.confineToScratch()
 	if err := plan.grantPrivateFolders(); err != nil {

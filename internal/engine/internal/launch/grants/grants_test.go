@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tenterhook/tenterhook/internal/fixture"
+	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/reach"
 )
 
@@ -75,6 +76,17 @@ func TestScriptsThatRunInPlace(t *testing.T) {
 	l.request.Guard, l.request.Scripts = true, []string{l.path("~/.claude/hooks/guard.py"), l.path("~/.claude/hooks/rules.py")}
 	l.prints("python3 ~/.claude/hooks/guard.py", "7")
 	l.isRefused("cat ~/.claude/hooks/notes", "read:~/.claude/hooks/notes")
+}
+
+func TestTheProgramThatACommandNamesIsReadable(t *testing.T) {
+	l := newLab(t)
+	l.write(fixture.Files{"tools/guard": "#!/bin/sh\n", "tools/notes": "n", ".ssh/helper": "#!/bin/sh\n"})
+	for name, readable := range map[string]bool{"~/tools/guard": true, "~/tools/notes": false, "~/.ssh/helper": false} {
+		l.request.Argv = []string{l.path(name)}
+		if got := l.plan().allows(job.Read, l.path(name)); got != readable {
+			t.Errorf("with the command %s, reading that file is allowed: %t; want %t", name, got, readable)
+		}
+	}
 }
 
 func TestATrialWritesOnlyInItsScratchFolder(t *testing.T) {

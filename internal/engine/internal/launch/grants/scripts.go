@@ -1,9 +1,21 @@
 package grants
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 )
+
+// grantProgram lets a hook start the very program that its approved command names, wherever that lies.
+func (p *Plan) grantProgram() {
+	if len(p.request.Argv) == 0 || !filepath.IsAbs(p.request.Argv[0]) || anyCovers(p.Read, p.request.Argv[0]) {
+		return
+	}
+	program := p.disk.real(p.request.Argv[0])
+	if info, err := os.Stat(program); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && p.mayOffer(program) {
+		p.Read = append(p.Read, program)
+	}
+}
 
 // grantScripts lets a hook that runs in place read its pinned files, and nothing else beside them.
 func (p *Plan) grantScripts() {
