@@ -9,14 +9,14 @@ import (
 
 const readsAllVariables = "reads all its environment variables"
 
-// checkCommand reports what an installed program does with its arguments, and whether any rule knows the program.
-func (s *scan) checkCommand(name string, args []value, p process, at Position) (isRuled bool) {
+// checkCommand reports what an installed program does with its arguments.
+func (s *scan) checkCommand(name string, args []value, p process, at Position) {
 	if !s.inspecting || !s.spend(1+len(args)/4) {
-		return false
+		return
 	}
 	words := bestOfEach(args)
 	if slices.ContainsFunc(words, func(word string) bool { return has(harmless, word) }) && len(words) <= 2 {
-		return true
+		return
 	}
 	s.checkLookAlikes(name, at)
 	if has("env printenv", name) && len(operandsOf(words)) == 0 && !slices.ContainsFunc(words, isBlank) {
@@ -32,14 +32,12 @@ func (s *scan) checkCommand(name string, args []value, p process, at Position) (
 	if name == "rsync" && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, ":") }) {
 		s.connection(name, addressAmong(args), at)
 	}
-	rules := rulesByProgram()[name]
-	for _, rule := range rules {
+	for _, rule := range rulesByProgram()[name] {
 		if fitted, rest, fits := rule.fit(words); fits {
 			s.applyCommandRule(rule, strings.Join(append([]string{name}, fitted...), " "), rest, args, at)
 			break
 		}
 	}
-	return len(rules) > 0
 }
 
 func (s *scan) applyCommandRule(rule commandRule, command string, operands []string, args []value, at Position) {

@@ -175,11 +175,13 @@ func (j *javaScriptOutliner) function(first int, parameters []int, body int) {
 	}
 	for position, i := range parameters {
 		parameter := binding{kind: boundToParameter, function: function, position: position}
-		if position == 0 && j.is(first-1, "(") && j.is(first-3, ".") && j.isAny(first-2, "forEach map flatMap filter find some every") {
+		isCallback := position == 0 && j.is(first-1, "(") && j.is(first-3, ".")
+		switch {
+		case isCallback && j.isAny(first-2, "forEach map flatMap filter find some every"):
 			parameter = binding{kind: boundToElement, from: j.operandStart(first - 4), end: first - 3}
-		} else if position == 0 && j.is(first-3, ".", "then", "(") {
+		case isCallback && j.is(first-2, "then"):
 			parameter = binding{kind: boundToValue, from: j.operandStart(first - 4), end: first - 3}
-		} else if j.is(first, "(") {
+		case j.is(first, "("):
 			parameter.from = j.defaultOf(j.after(i) - 1)
 		}
 		if j.is(i, "...") {

@@ -192,7 +192,8 @@ func (s *scan) fitting(paths value) (found []string) {
 		if dir = filepath.Clean(dir); isKnown(name) || !isKnown(dir) || dir == s.start.Package && isBlank(name) {
 			continue
 		}
-		before, after := name[:strings.Index(name, Unknown)], name[strings.LastIndex(name, Unknown)+1:]
+		known := strings.Split(name, Unknown)
+		before, after := known[0], known[len(known)-1]
 		listed := lister.List(dir)
 		if !s.spend(len(listed)) {
 			break
