@@ -55,3 +55,6 @@ func Covers(entry, path string) bool {
 	endsAtAName := len(path) == len(entry) || len(path) > len(entry) && (path[len(entry)] == '/' || entry == "/")
 	return endsAtAName && entry != "" && strings.HasPrefix(path, entry)
 }
+
+// ListingAddresses is the target of a Network refusal for a call such as getifaddrs.
+const ListingAddresses = "listing this machine's addresses"

@@ -155,6 +155,8 @@ func TestARefusalIsNamed(t *testing.T) {
 			"echo > /dev/udp/127.0.0.1/9":                         "network UDP, as for looking up a host's name",
 			"kill -CONT $PPID":                                    "system kill on another process",
 			"cat /proc/$PPID/environ":                             "system reading another process's environ",
+			"perl -e 'socketpair(A, B, 1, 2, 0) or die'":          "system making a pair of datagram sockets",
+			"perl -e 'socket(A, 16, 3, 0) or die'":                "network listing this machine's addresses",
 			"unshare -U true":                                     "system making a namespace",
 		} {
 			p := newPlot(t)
@@ -164,6 +166,24 @@ func TestARefusalIsNamed(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAJobThatEndsInterruptsNoCall(t *testing.T) {
+	p := newPlot(t)
+	got := p.run(`dash -c 'for n in $(seq 1500); do true & set -- src/*.txt; [ -f "$1" ] || echo "$1"; kill -0 $$; done; wait'`)
+	if got.ExitCode != 0 || len(got.Stdout)+len(got.Stderr) > 0 {
+		t.Errorf("dash exited %d, missed files %q and complained %q; want every call to succeed", got.ExitCode, got.Stdout, got.Stderr)
+	}
+}
+
+func TestASocketCanBeReachedByTheNameThatItReports(t *testing.T) {
+	p := newPlot(t)
+	got := p.run(`/usr/bin/python3 -c 'from socket import *
+server = socket(AF_UNIX); server.bind("../data/s"); server.listen()
+socket(AF_UNIX).connect(server.getsockname())'`)
+	if got.ExitCode != 0 || p.refused(got) != nil {
+		t.Errorf("it exited %d (%s) and was refused %q; want it to connect", got.ExitCode, got.Stderr, p.refused(got))
+	}
 }
 
 func TestAFileThatIsNotThereIsNoRefusal(t *testing.T) {

@@ -79,7 +79,7 @@ func truncatingRead(flagsArgument int) []argumentCase {
 func fileCalls() []call {
 	return []call{
 		landlocked(unix.SYS_OPENAT, opens(pathAt), truncatingRead(2)...),
-		landlocked(unix.SYS_EXECVE, executes(pathArgument{absent, 0}), ourOwnExec()),
+		landlocked(unix.SYS_EXECVE, executes(pathArgument{absent, 0}), ourOwnCall(0)),
 		landlocked(unix.SYS_EXECVEAT, executes(pathAt)),
 		landlocked(unix.SYS_MKDIRAT, makesFolder(pathAt)),
 		landlocked(unix.SYS_MKNODAT, makesNode(pathAt)),
@@ -100,14 +100,16 @@ func fileCalls() []call {
 	}
 }
 
-// ourOwnExec lets the execve that starts the hook pass unseen. Go stops its thread until
-// that is done, and may be unable to run the supervisor meanwhile. It is known by its
-// path, which lies in our heap. Other programs' heaps are elsewhere, and a hook that
-// imitates ours only loses the report of a refusal.
-func ourOwnExec() argumentCase {
+// ourOwnCall lets the calls that start the hook pass unseen. Go stops its thread until
+// those are done, and may be unable to run the supervisor meanwhile. Each is known by an
+// argument that points into our heap. Other programs' heaps are elsewhere, and a hook that
+// imitates ours only loses the supervisor's report or help.
+func ourOwnCall(pointerArgument int) argumentCase {
 	const margin = 16 // In units of 4 GiB.
 	heap := uint32(uintptr(unsafe.Pointer(inHeap())) >> 32)
-	return argumentCase{argument: 0, upperHalf: true, minus: heap - margin, test: bpf.JumpLessOrEqual, value: 2 * margin, then: proceed}
+	return argumentCase{
+		argument: pointerArgument, upperHalf: true, minus: heap - margin, test: bpf.JumpLessOrEqual, value: 2 * margin, then: proceed,
+	}
 }
 
 //go:noinline
@@ -128,7 +130,7 @@ func harmlessIoctls() (cases []argumentCase) {
 func socketCalls(network bool) []call {
 	calls := []call{
 		// A pair of datagram sockets could send to any address.
-		{number: unix.SYS_SOCKETPAIR, otherwise: denied, cases: []argumentCase{
+		{number: unix.SYS_SOCKETPAIR, name: "making a pair of datagram sockets", handle: forbidden, otherwise: denied, cases: []argumentCase{
 			{argument: 0, test: bpf.JumpNotEqual, value: unix.AF_UNIX, then: denied},
 			{argument: 1, mask: socketTypeMask, value: unix.SOCK_STREAM, then: proceed},
 			{argument: 1, mask: socketTypeMask, value: unix.SOCK_SEQPACKET, then: proceed},
@@ -171,6 +173,9 @@ func processCalls() []call {
 		signals(unix.SYS_TGKILL, actsOnProcess, notUs),
 		signals(unix.SYS_RT_SIGQUEUEINFO, actsOnProcess, nil),
 		signals(unix.SYS_RT_TGSIGQUEUEINFO, actsOnProcess, nil),
+		{number: unix.SYS_RT_SIGACTION, handle: restartAfterChildSignal, otherwise: proceed, cases: []argumentCase{
+			whenNot(0, uint32(unix.SIGCHLD), proceed), ourOwnCall(1),
+		}},
 		adjusts(unix.SYS_PRLIMIT64, "prlimit"),
 		adjusts(unix.SYS_SCHED_SETAFFINITY, "sched_setaffinity"),
 		adjusts(unix.SYS_SCHED_SETATTR, "sched_setattr"),

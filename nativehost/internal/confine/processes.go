@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"encoding/binary"
 	"os"
 	"strconv"
 
@@ -94,6 +95,21 @@ func (r *request) actOnGroup(group int) reply {
 		}
 	}
 	return answer
+}
+
+// restartAfterChildSignal adds SA_RESTART to a handler of SIGCHLD. Until we have taken a watched
+// call, a signal can interrupt it, though listing a folder or making one never is otherwise. Dash
+// has such a handler, and would take a folder for empty whenever a job ended at that moment.
+// Other signals are left alone, since programs use them to break off a read.
+func restartAfterChildSignal(r *request) (reply, error) {
+	const flagsOffset, ignore, restart = 8, 1, 0x10000000 // Of struct sigaction, SIG_IGN and SA_RESTART.
+	var action [2 * flagsOffset]byte
+	err := r.readAll(r.args[1], action[:])
+	function, flags := binary.NativeEndian.Uint64(action[:]), binary.NativeEndian.Uint64(action[flagsOffset:])
+	if err == nil && function > ignore && flags&restart == 0 {
+		_ = r.writeMemory(r.args[1]+flagsOffset, binary.NativeEndian.AppendUint64(nil, flags|restart))
+	}
+	return proceed, nil
 }
 
 // forbidden handles a call that no permission allows.

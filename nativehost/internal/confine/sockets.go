@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"strconv"
@@ -33,7 +34,9 @@ func makeSocket(r *request) (reply, error) {
 	case isIP:
 		return r.refuse(job.Network, "UDP, as for looking up a host's name"), nil
 	case family == unix.AF_NETLINK && protocol == unix.NETLINK_ROUTE && r.Network:
-		return proceed, nil // It lists the machine's addresses.
+		return proceed, nil
+	case family == unix.AF_NETLINK && protocol == unix.NETLINK_ROUTE:
+		return r.refuse(job.Network, job.ListingAddresses), nil
 	}
 	return fail(unix.EAFNOSUPPORT), nil
 }
@@ -119,7 +122,7 @@ func connectLocally(r *request, to address) reply {
 		}
 		return resultOf(connect(to.name))
 	}
-	p, err := r.resolveFrom(unix.AT_FDCWD, to.name, true)
+	p, err := r.resolveFrom(unix.AT_FDCWD, cmp.Or(r.boundAs[to.name], to.name), true)
 	switch {
 	case err != nil:
 		return resultOf(err)
@@ -149,9 +152,11 @@ func bindLocally(r *request, at address) reply {
 	}
 	return resultOf(inFolderOf(p, func(folder int, name string) error {
 		return r.replaceSocket(func(fd int) error {
-			if err := unix.Bind(fd, &unix.SockaddrUnix{Name: handleOf(folder) + "/" + name}); err != nil {
+			boundAs := handleOf(folder) + "/" + name
+			if err := unix.Bind(fd, &unix.SockaddrUnix{Name: boundAs}); err != nil {
 				return err
 			}
+			r.boundAs[boundAs] = p.path
 			var made unix.Stat_t
 			if unix.Fstatat(folder, name, &made, unix.AT_SYMLINK_NOFOLLOW) == nil && made.Mode&unix.S_IFMT == unix.S_IFSOCK {
 				r.granted[idOf(&made)] |= connectSocket

@@ -29,6 +29,8 @@ type Supervisor struct {
 	fixedFolders map[string]place
 	// madeOnTheWay are the folders that it made above a granted path. It may open those, as mkdir -p does.
 	madeOnTheWay []string
+	// boundAs gives the path of each socket that it has bound, by the name that getsockname shows the hook.
+	boundAs map[string]string
 
 	// stop is an eventfd that ends serve, which then closes served.
 	stop   int
@@ -49,7 +51,9 @@ type request struct {
 func (r *request) int(argument int) int { return int(int32(r.args[argument])) }
 
 func newSupervisor(p policy) *Supervisor {
-	return &Supervisor{policy: p, root: rootID(), fixedFolders: map[string]place{}, listener: noListener, stop: -1}
+	return &Supervisor{
+		policy: p, root: rootID(), fixedFolders: map[string]place{}, boundAs: map[string]string{}, listener: noListener, stop: -1,
+	}
 }
 
 // Watch begins to answer the calls of a process that has started.
