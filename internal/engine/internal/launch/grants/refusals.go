@@ -70,6 +70,10 @@ func (p *Plan) isHarmless(refusal job.Refusal, outcome job.Outcome) bool {
 	case job.Socket:
 		return anyCovers(serviceSockets, target)
 	case job.Network:
+		if target == job.ListingAddresses {
+			// npm and the C library's resolver ask in passing, and go on without.
+			return !listsAddresses().Match(outcome.Stderr) && !p.anyCode(listsAddresses().MatchString)
+		}
 		return target == "[::1]:0" // urllib3 binds to it when it is imported, to learn whether there is IPv6.
 	case job.System:
 		// ps opens that of each process that it lists.
@@ -89,8 +93,10 @@ func isBytecode(path string) bool {
 func (p *Plan) isHarmlessRead(path string) bool {
 	folder, name := filepath.Dir(path), filepath.Base(path)
 	switch {
-	case within("/proc", path), within("/sys", path), path == "/dev/tty", isBytecode(path), p.isToolsSetting(path):
+	case within("/proc", path), path == "/dev/tty", isBytecode(path), p.isToolsSetting(path), p.holdsItsDatabase(path):
 		return true
+	case within("/sys", path):
+		return !p.anyCode(namesKernelFile().MatchString)
 	case name == "package.json" || name == "node_modules":
 		// Node looks above the code that it runs. Above the working directory, it may be a guard that wants its rules.
 		above := append([]string{p.request.Package, p.request.Private}, p.disk.realPaths(p.request.Scripts...)...)
@@ -103,6 +109,13 @@ func (p *Plan) isHarmlessRead(path string) bool {
 	isPythonScriptIn := func(script string) bool { return filepath.Ext(script) == ".py" && filepath.Dir(script) == path }
 	scripts := slices.DeleteFunc(p.disk.realPaths(p.request.Scripts...), func(script string) bool { return !isPythonScriptIn(script) })
 	return len(scripts) == 1 || path == p.workspace.dir && p.starts(isInlinePython)
+}
+
+// holdsItsDatabase recognises a folder that SQLite opens only to sync it, and does without.
+func (p *Plan) holdsItsDatabase(folder string) bool {
+	return slices.ContainsFunc(p.named, func(n namedPath) bool {
+		return n.granted && n.writes && filepath.Dir(n.resolved) == folder && database().MatchString(stem(n.resolved))
+	})
 }
 
 func (p *Plan) isHarmlessWrite(path string, outcome job.Outcome) bool {
@@ -132,4 +145,9 @@ func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-var tempProbe = pattern(`^[a-z0-9_]{8}$`)
+var (
+	tempProbe      = pattern(`^[a-z0-9_]{8}$`)
+	listsAddresses = pattern(`networkInterfaces|uv_interface_addresses|getifaddrs|if_nameindex|netifaces|net_if_addrs|` +
+		`netlink socket|\bhostname -[iI]\b|\bip (-\w+ )*(a|addr|address|link|route)\b`)
+	namesKernelFile = pattern(`(^|[^\w./])/sys/`)
+)

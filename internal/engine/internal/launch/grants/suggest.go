@@ -53,6 +53,8 @@ func (p *Plan) permissionForFile(access job.Access, path string) reach.Permissio
 		return ""
 	case within("/proc", path):
 		return reach.PermitAll
+	case path == "/dev/ptmx" || path == "/dev/pts/ptmx":
+		return reach.PermitAll // Making a terminal also takes ioctls that no permission allows.
 	case within("/dev/pts", path):
 		return p.permit(access, "/dev/pts") // Each terminal has another number.
 	case p.isSessionEnv(access, path):
@@ -173,11 +175,41 @@ func (p *Plan) withoutVaryingPart(path string) string {
 	if strings.HasPrefix(name, "tmp") && len(name) == len("tmp12345678") {
 		cut = len("tmp") // As Python's tempfile names them.
 	}
+	if slices.Contains(sharedTemp, filepath.Clean(folder)) && !p.disk.exists(path) {
+		cut = min(cut, randomEnding(name))
+	}
+	if match := database().FindStringSubmatchIndex(name); match != nil && cut == len(name) {
+		return p.startOf(path, name[:match[3]]) // SQLite keeps its journals beside it.
+	}
 	if cut == len(name) {
 		return path
 	}
-	prefix := folder + name[:cut] + "*"
-	if strings.Trim(name[:cut], "._-") != "" && !p.isWide(prefix) && !p.isCredential(stem(prefix)) {
+	return p.startOf(path, name[:cut])
+}
+
+// database matches the name of an SQLite database or one of its journals. Its group is the database's.
+var database = pattern(`^(.+\.(?:db|sqlite3?))(?:-wal|-shm|-journal)?$`)
+
+// randomEnding finds where the letters that mktemp and the like choose begin, or else gives the name's length.
+func randomEnding(name string) int {
+	const fewestRandom, mostRandom = 6, 10
+	base := strings.TrimSuffix(name, filepath.Ext(name))
+	start := strings.LastIndexAny(base, "._-") + 1
+	if start == 0 || len(base)-start > mostRandom {
+		start = max(len(base)-fewestRandom, 0)
+	}
+	isNoWord := strings.ContainsFunc(base[start:], func(r rune) bool { return unicode.IsUpper(r) || unicode.IsDigit(r) })
+	if start == 0 || len(base)-start < fewestRandom || !isNoWord || !utf8.RuneStart(base[start]) {
+		return len(name)
+	}
+	return start
+}
+
+// startOf names all that starts as a path's last name does, or failing that its folder, or the path itself.
+func (p *Plan) startOf(path, start string) string {
+	folder, _ := filepath.Split(path)
+	prefix := folder + start + "*"
+	if strings.Trim(start, "._-") != "" && !p.isWide(prefix) && !p.isCredential(stem(prefix)) {
 		return prefix
 	}
 	folder = filepath.Clean(folder)
