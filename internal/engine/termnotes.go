@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenterhook/tenterhook/reach"
 )
@@ -20,7 +21,7 @@ type Note struct {
 type NoteKind uint8
 
 const (
-	// NotHeld means that no selected hook had the permission that was revoked.
+	// NotHeld means that no selected hook had the permission, or other term, that was revoked.
 	NotHeld NoteKind = iota
 	// StillIncluded means that the hook keeps it as a part of a wider one, which may be all.
 	StillIncluded
@@ -40,6 +41,11 @@ func (o DecideOptions) notesOn(selected []Capability) (notes []Note) {
 			notes = append(notes, Note{Kind: NotHeld, Permission: p})
 		}
 	}
+	for _, term := range o.Revoke {
+		if !isPermission(term) && !slices.ContainsFunc(selected, func(c Capability) bool { return c.hasOtherTerm(term) }) {
+			notes = append(notes, Note{Kind: NotHeld, Permission: reach.Permission(term)})
+		}
+	}
 	for _, c := range hooks {
 		after := c.WithTerms(o.chosenFor(c, c.Terms.Needs)).Reach
 		held := after.Permissions()
@@ -53,4 +59,18 @@ func (o DecideOptions) notesOn(selected []Capability) (notes []Note) {
 		}
 	}
 	return notes
+}
+
+// hasOtherTerm reports whether revoking a term that is no permission takes something away.
+func (c Capability) hasOtherTerm(term string) bool {
+	name, isVariable := strings.CutPrefix(term, revokeEnvPrefix)
+	if !isVariable {
+		return c.Terms.OnFailure != ""
+	}
+	isIn := func(needs reach.Needs) bool {
+		_, isFixed := needs.Fixed[name]
+		return isFixed || slices.Contains(needs.Names, name)
+	}
+	isOffered := isIn(c.wants().Needs) && !slices.Contains(c.Terms.Withhold, name)
+	return isOffered || isIn(c.Terms.Needs) || slices.Contains(c.Terms.Env, name)
 }
