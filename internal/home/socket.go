@@ -23,7 +23,7 @@ func Socket(folder string) string {
 	if path := filepath.Join(folder, "server"+socketSuffix); len(path) < maxSocketPath {
 		return path
 	}
-	return inTmp(folder) + socketSuffix
+	return InTmp(folder) + socketSuffix
 }
 
 // ViewSocket is where the server for a view listens if the server of another
@@ -46,9 +46,13 @@ func viewSocketPrefix(folder string) string {
 	if prefix := filepath.Join(folder, "server-"); len(prefix)+maxViewLength+len(socketSuffix) < maxSocketPath {
 		return prefix
 	}
-	return inTmp(folder) + "-"
+	return InTmp(folder) + "-"
 }
 
-func inTmp(folder string) string {
-	return fmt.Sprintf("/tmp/tenterhook-%d/%016x", os.Getuid(), xxhash.Sum64String(folder))
+// ShortNames is the user's folder for what needs a shorter path than the Tenterhook folder has.
+func ShortNames() string { return fmt.Sprintf("/tmp/tenterhook-%d", os.Getuid()) }
+
+// InTmp is the path in ShortNames that stands for a folder.
+func InTmp(folder string) string {
+	return fmt.Sprintf("%s/%016x", ShortNames(), xxhash.Sum64String(folder))
 }

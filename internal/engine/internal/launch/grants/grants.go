@@ -108,6 +108,8 @@ type Plan struct {
 	disk *disk
 	// data is the plugin's data folder, with no link in it.
 	data string
+	// tempAsSpelled is the path that the hook is given for its temporary folder.
+	tempAsSpelled string
 	// named are the paths that the plugin's permissions name.
 	named []namedPath
 	// withheld are the paths that a trial would be allowed to write, if it were no trial.

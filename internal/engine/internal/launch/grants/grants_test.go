@@ -5,6 +5,7 @@ package grants
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -26,6 +27,19 @@ func TestDefault(t *testing.T) {
 	l.prints(`echo kept > "$TMPDIR/f"; test "$TMP" = "$TMPDIR" && test "$TEMP" = "$TMPDIR" && cat main.go`, "package main")
 	l.prints(`chmod 0 "$TMPDIR"`, "")
 	l.prints(`cat "$TMPDIR/f"`, "kept")
+}
+
+func TestTheTemporaryFolderIsAsPlainAsTmp(t *testing.T) {
+	l := newLab(t)
+	l.needs("python3")
+	l.request.Private += strings.Repeat("-long", 20)
+	l.prints(`mkdir -p $TMPDIR/a/b && echo kept > $TMPDIR/a/b/f && find $TMPDIR -name f -exec cat {} +`, "kept")
+	l.prints(`python3 -c 'import multiprocessing; print(multiprocessing.Manager().list([1]))'`, "[1]")
+	link := filepath.Dir(l.plan().tempAsSpelled)
+	l.run("rm "+link, "write:/tmp")
+	if target, err := os.Readlink(link); target != l.request.Private {
+		t.Errorf("after a hook tried to delete it, %s leads to %q (%v), expected %s", link, target, err, l.request.Private)
+	}
 }
 
 func TestRootCannotReadWhatOthersCannot(t *testing.T) {

@@ -59,8 +59,9 @@ func (p *Plan) grantPrivateFolders() error {
 	}
 	p.Write = append(append(p.Write, p.request.Package), folders...)
 
+	p.tempAsSpelled = plainTemp(p.request.Private)
 	for _, name := range []string{"TMPDIR", "TMP", "TEMP"} {
-		p.setenv(name, temp)
+		p.setenv(name, p.tempAsSpelled)
 	}
 	p.setenv("XDG_CACHE_HOME", cache)
 	p.setenv("npm_config_update_notifier", "false") // With a cache of its own, npm would look for a newer npm.

@@ -48,6 +48,10 @@ func (p *Planner) linkTemporaryFiles(plan *Plan) error {
 	}
 	if hasLinks {
 		plan.Shadows = append(plan.Shadows, job.Shadow{Private: private, Shared: shared})
+		if plan.tempAsSpelled != private {
+			// The host judges an lstat by its spelling.
+			plan.Shadows = append(plan.Shadows, job.Shadow{Private: plan.tempAsSpelled, Shared: shared})
+		}
 	}
 	return nil
 }

@@ -1,14 +1,13 @@
 package grants
 
 import (
-	"fmt"
-	"os"
 	account "os/user"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/agent"
+	"github.com/tenterhook/tenterhook/internal/home"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/reach"
 )
@@ -49,8 +48,7 @@ func (p *Planner) userOf(r *Request) *user {
 	return p.users.read(p.Watcher, question{key: r.key(userVariables...)}, r.Asked, func(d *disk) *user {
 		u := &user{}
 		u.findHomes(d, r.getenv("HOME"))
-		// The second is where a server listens whose folder has too long a path for a socket.
-		u.closed = d.realPaths(append(slices.Clone(p.Closed), fmt.Sprintf("/tmp/tenterhook-%d", os.Getuid()))...)
+		u.closed = d.realPaths(append(slices.Clone(p.Closed), home.ShortNames())...)
 		u.protected = d.realPaths(p.Protected...)
 		u.agentFiles = d.realPaths(agent.GuardedPaths(r.getenv, u.homes, "")...)
 		u.findSharedFolders(d, r)

@@ -1,0 +1,60 @@
+package grants
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
+	"github.com/tenterhook/tenterhook/internal/home"
+)
+
+// longestTemp leaves 40 of a socket path's 107 bytes. Python's multiprocessing takes 32.
+const longestTemp = 67
+
+// plainTemp spells the temporary folder in a plugin's private one. Hooks are written for /tmp: they
+// leave $TMPDIR unquoted, and make sockets there. A path that would break those goes through a link.
+func plainTemp(private string) string {
+	temp := filepath.Join(private, tempName)
+	if len(temp) <= longestTemp && !strings.ContainsAny(temp, " \t\n'\"*?[\\$&;()") {
+		return temp
+	}
+	link := home.InTmp(private)
+	if !makeShortNames() || !linkTo(private, link) {
+		return temp
+	}
+	return filepath.Join(link, tempName)
+}
+
+// makeShortNames is false for a folder in which another user could swap a link.
+func makeShortNames() bool {
+	info, err := os.Lstat(home.ShortNames())
+	if errors.Is(err, fs.ErrNotExist) {
+		_ = os.Mkdir(home.ShortNames(), 0o700) // Another run may be first.
+		info, err = os.Lstat(home.ShortNames())
+	}
+	return err == nil && info.IsDir() && store.IsOurs(info) && info.Mode().Perm()&0o022 == 0
+}
+
+func linkTo(folder, link string) bool {
+	target, err := os.Readlink(link)
+	if errors.Is(err, fs.ErrNotExist) {
+		removeDeadLinks(filepath.Dir(link))
+		_ = os.Symlink(folder, link) // Another run may be first.
+		target, _ = os.Readlink(link)
+	}
+	return target == folder
+}
+
+// removeDeadLinks clears up after trials and removed plugins.
+func removeDeadLinks(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if _, err := os.Stat(path); entry.Type() == fs.ModeSymlink && errors.Is(err, fs.ErrNotExist) {
+			_ = os.Remove(path)
+		}
+	}
+}
