@@ -82,7 +82,7 @@ func tour(u *user) (longest time.Duration, at string) {
 			}
 		}
 	}
-	step("a filter of Trust", func() { u.ctrl(fyne.Key5); u.click("Waiting") })
+	step("a filter of Trust", func() { u.ctrl(fyne.Key5); u.click("Not running") })
 	step("By hook", func() { u.ctrl(fyne.Key4); u.click("By hook") })
 	step("a change", func() { u.ctrl(fyne.Key2); u.click("Disable"); u.click("Enable") })
 	return longest, at
@@ -114,6 +114,35 @@ func BenchmarkCrowdedWindow(b *testing.B) {
 	b.ReportMetric(median(shown), "shown-ms")
 	b.ReportMetric(median(filled), "filled-ms")
 	b.ReportMetric(median(turns), "longest-turn-ms")
+}
+
+// BenchmarkLargePackage opens the page of a plugin whose hook sources 5,000 files, and then its first finding.
+// It times how long the page takes to fill, and the longest turn of the UI thread.
+func BenchmarkLargePackage(b *testing.B) {
+	u, files := newUser(b), fixture.Script("large", "")
+	u.options.Size = fyne.NewSize(1280, 800)
+	var script strings.Builder
+	for i := range 5000 {
+		name := fmt.Sprintf("lib/part%d.sh", i)
+		files[name] = fmt.Sprintf("echo part\ncurl https://example.com/%d\n", i)
+		fmt.Fprintf(&script, ". \"$(dirname \"$0\")/%s\"\n", name)
+	}
+	files["hook.sh"] = script.String()
+	u.install(files)
+	u.launch() // Fonts are read once.
+	var filled, longest time.Duration
+	for b.Loop() {
+		u.build()
+		u.longest = 0
+		began := time.Now()
+		u.do(u.w.start)
+		filled += time.Since(began)
+		u.click("Uses the network")
+		longest += u.longest
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(filled.Seconds()*1000/float64(b.N), "filled-ms")
+	b.ReportMetric(longest.Seconds()*1000/float64(b.N), "longest-turn-ms")
 }
 
 // BenchmarkScreens times a first visit to each screen, until its background work is done.

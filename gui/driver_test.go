@@ -265,7 +265,8 @@ func (u *user) update(id, dir string, files fixture.Files) {
 
 func (u *user) dispatch(keys fixture.Keys) {
 	u.Helper()
-	fixture.Must(u.cli.Dispatch(u.Context(), engine.Request{Payload: fixture.Payload("PreToolUse", keys), Env: os.Environ(), Processes: nativehost.Host{}}))(u)
+	request := engine.Request{Payload: fixture.Payload("PreToolUse", keys), Env: os.Environ(), Processes: nativehost.Host{}}
+	fixture.Must(u.cli.Dispatch(u.Context(), request))(u)
 	fixture.Must(u.cli.Runs(engine.RunFilter{Limit: 1}))(u) // Reading writes out what is queued.
 	fixture.Must(u.cli.Refusals(""))(u)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image/color"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -33,7 +34,8 @@ func sprawling(script []string) fixture.Files {
 	after := strings.Join(each([]string{"Edit", "Write", "MultiEdit", "NotebookEdit", "Bash", "Read"}, hook), ", ")
 	description := strings.Repeat("Reviews the code that the agent writes, and warns of flaws. ", 6)
 	return fixture.Files{
-		".claude-plugin/plugin.json": fmt.Sprintf(`{"name": "a", "version": "2.0.7", "description": %q, "author": {"name": "Zoë Writer"}}`, description),
+		".claude-plugin/plugin.json": fmt.Sprintf(`{"name": "a", "version": "2.0.7", "description": %q, "author": {"name": "Zoë Writer"}}`,
+			description),
 		"hooks/hooks.json": fmt.Sprintf(`{"hooks": {"SessionStart": [%s], "UserPromptSubmit": [%[1]s], "Stop": [%[1]s], "PostToolUse": [%s]}}`,
 			hook(""), after),
 		"launch.sh": `. "$CLAUDE_PLUGIN_ROOT/review.sh"` + "\n",
@@ -237,6 +239,18 @@ func TestACommandThatStartsNoFileIsShownAsTheCode(t *testing.T) {
 	u.seesNo(u.plugin("a").Capabilities[0].Hash[:12])
 	u.openLine("Hook")
 	u.sees("Runs", "echo finished", "Hash", u.plugin("a").Capabilities[0].Hash)
+}
+
+func TestALauncherIsShownFromWhereThisMachineStarts(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows runs the first half")
+	}
+	u := newUser(t)
+	files := fixture.Script("a", ": << 'CMD'\n"+strings.Repeat("REM for_windows\n", 70)+"CMD\nexec sh \"$(dirname \"$0\")/real.sh\"\n")
+	files["real.sh"] = "echo the_script\n"
+	u.install(files)
+	u.launch().sees("Code that runs", "hook.sh", "are for Windows", "real.sh", "the_script")
+	u.seesNo("for_windows")
 }
 
 func TestAReasonKeepsItsLineBreaks(t *testing.T) {

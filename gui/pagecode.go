@@ -14,7 +14,7 @@ import (
 )
 
 // A page shows the start of a few diffs in place, or the first scripts if they are short. It lists some more.
-const mostDiffs, mostScripts, mostListedFiles, previewRows = 6, 2, 12, 40
+const mostDiffs, mostScripts, mostListedFiles, previewRows = 6, 2, 12, 60
 
 // preview is the start of a file or a diff.
 type preview struct {
@@ -32,7 +32,6 @@ func previewsOf(ctx context.Context, page review.Page) (previews []preview) {
 			break
 		}
 		start := load(file, previewRows+1) // The last line tells that there are more.
-		start.lines = start.lines[start.Skip:]
 		if page.Update == nil && len(start.lines) > previewRows {
 			break // The start of a long script is its comments and imports, and says little.
 		}

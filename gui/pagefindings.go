@@ -104,7 +104,7 @@ func (p *reviewPage) showFindings(group review.FindingGroup) {
 	entries := each(group.Places, func(place review.FindingPlace) *fileEntry {
 		entry := &fileEntry{
 			name: sentence(place.What), about: place.Where, spot: code.Spot{Line: place.Finding.Line, Text: place.Text},
-			glyph: findingGlyphs[group.Kind], tone: findingTone(place.Stopped, place.New), note: placeNote(place),
+			glyph: findingGlyphs[group.Kind], tone: findingTone(place.Stopped, place.New), note: placeNote(group, place),
 		}
 		file, isInPackage := page.FileOf(place.Finding)
 		if !isInPackage {
@@ -124,15 +124,18 @@ func (p *reviewPage) showFindings(group review.FindingGroup) {
 	p.w.browse(group.Title, entries, entries[0])
 }
 
-func placeNote(place review.FindingPlace) string {
-	note := fmt.Sprint("Line ", place.Finding.Line, " ", place.What, ".")
+func placeNote(group review.FindingGroup, place review.FindingPlace) string {
+	note := fmt.Sprint("Line ", place.Finding.Line, " ", place.What, ". ")
 	if place.New {
-		note += " This is new."
+		note += "This is new. "
 	}
-	if place.Stopped {
-		return note + " Confinement blocks it."
+	switch {
+	case place.Stopped:
+		return note + "Confinement blocks it."
+	case slices.ContainsFunc(group.Places, func(other review.FindingPlace) bool { return other.Stopped }):
+		return note + "Not blocked."
 	}
-	return note + " Nothing blocks it."
+	return note + sentence(group.Confinement) + "."
 }
 
 // updateView leads with the new findings and permissions. The rest of the change is one click down.

@@ -8,7 +8,6 @@ import (
 	"github.com/tenterhook/tenterhook/gui/internal/kit"
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/review"
-	"github.com/tenterhook/tenterhook/internal/safetext"
 )
 
 // partDialog is what a line of a page opens: all the facts of each hook on it, and the decision on that hook alone.
@@ -60,7 +59,7 @@ func newPartRow() *kit.Recycled[review.Detail] {
 	return kit.Recycle(kit.Pad(8, 3, kit.Row(8, icon, kit.Grow(kit.Column(0, name, when)))), func(detail review.Detail) {
 		status := statusMark(detail.Capability)
 		icon.Set(status.Glyph, status.Tone)
-		name.Set(safetext.Line(detail.Capability.ID))
+		name.Set(review.PartName(detail.Capability))
 		when.Set(detail.Summary.When)
 	})
 }
@@ -72,7 +71,8 @@ func (d *partDialog) update() {
 		d.dialog.Close() // The page says what has become of it.
 		return
 	}
-	d.list.Set(each(where(d.ids, func(id string) bool { return details[id].Title != "" }), func(id string) review.Detail { return details[id] }))
+	listed := each(d.ids, func(id string) review.Detail { return details[id] })
+	d.list.Set(where(listed, func(other review.Detail) bool { return other.Title != "" }))
 	d.list.Mark(func(other review.Detail) bool { return other.Capability.StableID() == d.chosen })
 	status, notes := statusMark(detail.Capability), d.notes()
 	d.facts.show(func() fyne.CanvasObject {

@@ -82,7 +82,8 @@ func (w *Window) gradually(scroller, page *fyne.Container, items []func() fyne.C
 			page.Objects = append(page.Objects, item)
 		}
 	}
-	if kit.Arrange(page, scroller); len(items) == 0 {
+	kit.Arrange(page, scroller)
+	if len(items) == 0 {
 		done()
 		return
 	}

@@ -225,7 +225,8 @@ header = "Authorization"
 
 func TestAMissingInterpreterIsNamedWithThePathSearched(t *testing.T) {
 	u, shortPath := newUser(t), t.TempDir()
-	u.install(fixture.Files{"tenter.toml": fixture.Manifest("a", "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"node\", \"h.js\"]"), "h.js": "1"})
+	const hook = "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"node\", \"h.js\"]"
+	u.install(fixture.Files{"tenter.toml": fixture.Manifest("a", hook), "h.js": "1"})
 	u.options.Env = []string{"PATH=" + shortPath}
 	u.launch().sees("It may not start", "node")
 	u.openLine("Hook")

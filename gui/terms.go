@@ -13,14 +13,16 @@ import (
 	"github.com/tenterhook/tenterhook/manifest"
 )
 
-var failureChoices = []manifest.OnFailure{"", manifest.FailBlock, manifest.FailAsk, manifest.FailContinue}
+var (
+	failureChoices = []manifest.OnFailure{"", manifest.FailBlock, manifest.FailAsk, manifest.FailContinue}
+	failureWords   = []string{"The author's default", "Block", "Ask me", "Continue"}
+)
 
 // askTerms drafts the terms of one capability, other than its permissions.
 func (p *reviewPage) askTerms(c engine.Capability, summary review.Summary) {
 	const mostBoxes, longestName = 30, 50
 	terms := c.Terms
-	onFailure := kit.NewChoice([]string{"The author's default", "Block", "Ask me", "Continue"}, slices.Index(failureChoices,
-		terms.OnFailure), nil)
+	onFailure := kit.NewChoice(failureWords, slices.Index(failureChoices, terms.OnFailure), nil)
 	names := slices.Concat(terms.Env, where(summary.Withheld, func(name string) bool { return !slices.Contains(terms.Env, name) }))
 	names = names[:min(len(names), mostBoxes)]
 	others := kit.NewEntry("Other names, separated by spaces")
@@ -42,7 +44,7 @@ func (p *reviewPage) askTerms(c engine.Capability, summary review.Summary) {
 	}).Primary()
 	submits(others, keep)
 	failure := kit.Column(8, kit.Text("If it fails or runs out of time").Strong(), kit.Flow(6, onFailure.Tiles...), kit.Tall(4, nil))
-	p.w.ask("Approval settings for "+safetext.Line(c.ID), kit.Column(8, optional(c.Hook != nil, failure),
+	p.w.ask("Approval settings for "+review.PartName(c), kit.Column(8, optional(c.Hook != nil, failure),
 		kit.Text("Variables to pass to it").Strong(),
 		kit.Text("It gets the value that your agent has. A variable may contain a credential.").In(kit.Muted).Wrap(),
 		optional(len(boxes) > 0, kit.Flow(2, boxes...)), others,

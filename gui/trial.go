@@ -47,11 +47,15 @@ func (w *Window) tryHook(hook engine.Capability, warnings []string) {
 		t.payload.MultiLine, t.payload.Wrapping, t.payload.TextStyle.Monospace = true, fyne.TextWrapBreak, true
 		t.payload.SetText(string(hook.Example(dir)))
 		t.run = kit.NewButton("Run", t.confirm).Primary()
-		t.result = kit.Column(10, kit.Text("Edit the event if you like, and press Run. The hook really runs, in an empty folder. No agent is involved, and the tool call in the event is not carried out.").In(kit.Muted).Wrap())
+		const advice = "Edit the event if you like, and press Run. The hook really runs, in an empty folder. " +
+			"No agent is involved, and the tool call in the event is not carried out."
+		t.result = kit.Column(10, kit.Text(advice).In(kit.Muted).Wrap())
 		pane := func(title string, body fyne.CanvasObject) fyne.CanvasObject {
 			return kit.Grow(kit.Wide(200, kit.Column(6, kit.Text(title).Strong(), kit.Grow(body))))
 		}
-		t.dialog = w.openLarge("Try "+hook.Name(), kit.Panes(16, pane("The event", t.payload), pane("What the hook does", kit.Frame(kit.Scroller(kit.Pad(12, 10, t.result))))), t.run)
+		results := kit.Frame(kit.Scroller(kit.Pad(12, 10, t.result)))
+		panes := kit.Panes(16, pane("The event", t.payload), pane("What the hook does", results))
+		t.dialog = w.openLarge("Try "+review.PartName(hook), panes, t.run)
 		t.dialog.OnClosed = cancel
 	})
 }
@@ -93,8 +97,10 @@ func (t *trial) start() {
 	request.Env, request.Processes = w.options.Env, nativehost.Host{}
 	t.run.Disable()
 	t.show(kit.Bullet(kit.Clock, kit.Muted, kit.Text("Running. Press Close to stop it.")))
-	attempt(w, func() (engine.Result, error) { return w.engine.Try(t.ctx, t.hook.StableID(), request) }, func(result engine.Result, err error) {
-		if t.run.Enable(); err != nil {
+	try := func() (engine.Result, error) { return w.engine.Try(t.ctx, t.hook.StableID(), request) }
+	attempt(w, try, func(result engine.Result, err error) {
+		t.run.Enable()
+		if err != nil {
 			t.show(kit.Bullet(kit.Cross, kit.Danger, kit.Text(sentence(err.Error()))))
 			return
 		}
@@ -124,8 +130,8 @@ func (t *trial) report(result engine.Result) []fyne.CanvasObject {
 		if !run.Status.Judged() && tone == kit.Good {
 			verdict, glyph, tone = []string{"It failed, and the agent would continue without its answer"}, kit.Warning, kit.Caution
 		}
-		details = append(details, textFact("Time", duration(result.Details[i].Duration)), textFact("Result", ending), textFact("Error",
-			safetext.Block(string(run.Error))),
+		details = append(details, textFact("Time", duration(result.Details[i].Duration)), textFact("Result", ending),
+			textFact("Error", safetext.Block(string(run.Error))),
 			textFact("Message", safetext.Block(string(run.SystemMessage))), bullets(kit.Barred, kit.Caution, refused),
 			stream("Output", run.Stdout), stream("Error output", run.Stderr))
 	}
@@ -150,5 +156,6 @@ func stream(name, text string) fyne.CanvasObject {
 	if len(lines) > mostLines {
 		lines[mostLines] = fmt.Sprintf("… (%d more bytes are not shown)", len(lines[mostLines]))
 	}
-	return optional(text != "", kit.Column(4, kit.Text(name).In(kit.Muted), kit.Callout(kit.Muted, kit.Mono(safetext.Block(strings.Join(lines, "\n"))).Wrap())))
+	shown := kit.Mono(safetext.Block(strings.Join(lines, "\n"))).Wrap()
+	return optional(text != "", kit.Column(4, kit.Text(name).In(kit.Muted), kit.Callout(kit.Muted, shown)))
 }

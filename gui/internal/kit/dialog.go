@@ -36,7 +36,8 @@ func newDialog(surface fyne.Canvas, shape sheet, title string, body fyne.CanvasO
 		buttons = append([]fyne.CanvasObject{Spring()}, buttons...)
 	}
 	actions := Row(8, buttons...)
-	card := On(&Panel{Fill: Surface, Edge: Border, Radius: 12}, Column(0, Pad(20, 14, Heading(title).Wrap()), Grow(body), Pad(20, 16, actions)))
+	content := Column(0, Pad(20, 14, Heading(title).Wrap()), Grow(body), Pad(20, 16, actions))
+	card := On(&Panel{Fill: Surface, Edge: Border, Radius: 12}, content)
 	d := &Dialog{surface: surface, content: On(&Panel{Fill: scrim}, with(shape, card))}
 	d.ExtendBaseWidget(d)
 	return d

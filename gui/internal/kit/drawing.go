@@ -63,7 +63,8 @@ func (p *Panel) CreateRenderer() fyne.WidgetRenderer {
 	return Drawing(p, func() fyne.Size { return fyne.NewSquareSize(1) }, func(size fyne.Size) []fyne.CanvasObject {
 		area.FillColor, area.StrokeWidth, area.CornerRadius = color.Transparent, 0, p.Radius
 		if p.Fill != "" {
-			if area.FillColor = Ink(p.Fill); p.Washed {
+			area.FillColor = Ink(p.Fill)
+			if p.Washed {
 				area.FillColor = Wash(p.Fill)
 			}
 		}
@@ -110,7 +111,8 @@ func Bullet(glyph Glyph, tone Tone, text *Label) *fyne.Container {
 func Empty(glyph Glyph, title, advice string, actions ...fyne.CanvasObject) *fyne.Container {
 	centred := func(items ...fyne.CanvasObject) fyne.CanvasObject { return container.NewCenter(Row(8, items...)) }
 	emblem := On(&Panel{Fill: Accent, Washed: true, Radius: 30}, Pad(15, 15, NewIcon(glyph, Accent, 30)))
-	message := Column(10, centred(emblem), Heading(title).Wrap().Centre(), Text(advice).In(Muted).Wrap().Centre(), Pad(0, 4, centred(actions...)))
+	message := Column(10, centred(emblem), Heading(title).Wrap().Centre(), Text(advice).In(Muted).Wrap().Centre(),
+		Pad(0, 4, centred(actions...)))
 	return Column(0, Spring(), Narrow(440, Pad(16, 16, message)), Spring())
 }
 

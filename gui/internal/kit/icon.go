@@ -83,7 +83,8 @@ func (i *Icon) CreateRenderer() fyne.WidgetRenderer {
 		if windows := fyne.CurrentApp().Driver().AllWindows(); len(windows) > 0 {
 			pixels, _ = windows[0].Canvas().PixelCoordinateForPosition(fyne.NewPos(100, 0))
 		}
-		svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path d="%s" fill="none" stroke="#%02x%02x%02x" stroke-width="%.2f" stroke-linecap="round" stroke-linejoin="round"/></svg>`,
+		svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><path d="%s" fill="none" `+
+			`stroke="#%02x%02x%02x" stroke-width="%.2f" stroke-linecap="round" stroke-linejoin="round"/></svg>`,
 			i.glyph, ink.R, ink.G, ink.B, max(1.45, i.side/12)*float32(pixels)/100)
 		// Fyne keeps what it has drawn by name.
 		if name := fmt.Sprintf("glyph-%08x.svg", crc32.ChecksumIEEE(svg)); image == nil || image.Resource.Name() != name {

@@ -52,7 +52,8 @@ func NewList[T any](newRow func() *Recycled[T], picked func(T)) *List[T] {
 		if l.marking {
 			return
 		}
-		if l.Unselect(i); picked != nil {
+		l.Unselect(i)
+		if picked != nil {
 			picked(l.items[i])
 		}
 	}
@@ -75,7 +76,8 @@ func (l *List[T]) Mark(is func(T) bool) {
 	defer func() { l.marking = false }()
 	for i, item := range l.items {
 		if is(item) {
-			if l.Select(i); l.Size().Height <= l.MinSize().Height {
+			l.Select(i)
+			if l.Size().Height <= l.MinSize().Height {
 				l.ScrollToOffset(0) // With no height yet, it has scrolled past the item.
 			}
 			return

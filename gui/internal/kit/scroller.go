@@ -18,7 +18,8 @@ func (scroller) Layout(items []fyne.CanvasObject, size fyne.Size) {
 	scroll := items[0].(*container.Scroll)
 	before := scroll.Content.Size()
 	scroll.Content.Resize(fyne.NewSize(size.Width, max(heightAt(scroll.Content, size.Width), size.Height)))
-	if scroll.Resize(size); scroll.Content.Size() != before {
+	scroll.Resize(size)
+	if scroll.Content.Size() != before {
 		scroll.Base.Refresh() // The bar alone: Refresh would redraw all the content.
 	}
 }

@@ -60,7 +60,8 @@ type header struct {
 func (h *header) set(at Cell) {
 	h.row = at.Row
 	ShowIf(h.heading, at.Row < 0)
-	if ShowIf(h.name, at.Row >= 0); at.Row >= 0 {
+	ShowIf(h.name, at.Row >= 0)
+	if at.Row >= 0 {
 		h.name.Set(Cell{Row: at.Row})
 	} else {
 		h.heading.Set(at.Col + 1)

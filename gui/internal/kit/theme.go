@@ -128,7 +128,8 @@ func Ink(tone Tone) color.NRGBA {
 func Wash(tone Tone) color.NRGBA {
 	// The dark theme's tones are the bright ones; the light theme's thin to mud.
 	wash := color.NRGBAModel.Convert(Theme().Color(tone, theme.VariantDark)).(color.NRGBA)
-	if wash.A = 0x30; Ink(Page).R < 0x80 {
+	wash.A = 0x30
+	if Ink(Page).R < 0x80 {
 		wash.A = 0x1e
 	}
 	return wash

@@ -95,7 +95,8 @@ func NewChoice(words []string, chosen int, changed func()) *Choice {
 	c := &Choice{}
 	for i, word := range words {
 		c.Tiles = append(c.Tiles, NewTile(Pad(11, 6, Text(word)), func() {
-			if c.Choose(i); changed != nil {
+			c.Choose(i)
+			if changed != nil {
 				changed()
 			}
 		}).Framed())
