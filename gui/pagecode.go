@@ -32,6 +32,7 @@ func previewsOf(ctx context.Context, page review.Page) (previews []preview) {
 			break
 		}
 		start := load(file, previewRows+1) // The last line tells that there are more.
+		start.lines = start.lines[start.Skip:]
 		if page.Update == nil && len(start.lines) > previewRows {
 			break // The start of a long script is its comments and imports, and says little.
 		}
