@@ -139,8 +139,8 @@ func TestOnlyTheEditThatWasShownIsApproved(t *testing.T) {
 	digest := m.tenterJSON("diff", s.id).Get("to.package_sha256").Str
 
 	m.saveScript(script, denyingWith("slipped-in"))
-	m.mustContain("approving by digest", m.tenterFails("approve", s.id, "--expect", digest), "nothing was written")
-	m.mustContain("approving by name", m.tenterFails("approve", s.id), "nothing was written", "tenter diff")
+	m.mustContain("approving by digest", m.tenterFails("approve", s.id, "--expect", digest), "nothing was changed")
+	m.mustContain("approving by name", m.tenterFails("approve", s.id), "nothing was changed", "tenter diff")
 	s.expectCall("after the refusals", asked, "guard.sh changed")
 
 	m.saveScript(script, denyingWith("shown"))
