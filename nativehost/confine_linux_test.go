@@ -155,7 +155,7 @@ func TestARefusalIsNamed(t *testing.T) {
 			"echo > /dev/udp/127.0.0.1/9":                         "network UDP, as for looking up a host's name",
 			"kill -CONT $PPID":                                    "system kill on another process",
 			"cat /proc/$PPID/environ":                             "system reading another process's environ",
-			"perl -e 'socketpair(A, B, 1, 2, 0) or die'":          "system making a pair of datagram sockets",
+			"perl -e 'socketpair(A, B, 1, 2, 0) or die'":          "system a datagram socketpair",
 			"perl -e 'socket(A, 16, 3, 0) or die'":                "network listing this machine's addresses",
 			"unshare -U true":                                     "system making a namespace",
 		} {

@@ -130,7 +130,7 @@ func harmlessIoctls() (cases []argumentCase) {
 func socketCalls(network bool) []call {
 	calls := []call{
 		// A pair of datagram sockets could send to any address.
-		{number: unix.SYS_SOCKETPAIR, name: "making a pair of datagram sockets", handle: forbidden, otherwise: denied, cases: []argumentCase{
+		{number: unix.SYS_SOCKETPAIR, name: "a datagram socketpair", handle: forbidden, otherwise: denied, cases: []argumentCase{
 			{argument: 0, test: bpf.JumpNotEqual, value: unix.AF_UNIX, then: denied},
 			{argument: 1, mask: socketTypeMask, value: unix.SOCK_STREAM, then: proceed},
 			{argument: 1, mask: socketTypeMask, value: unix.SOCK_SEQPACKET, then: proceed},
