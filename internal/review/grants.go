@@ -38,7 +38,7 @@ func Touches(c engine.Capability) string {
 	case c.Reach.RunsCommands():
 		return "Can run commands as you, by changing or allowing the agent's tool calls"
 	case c.MCPServer != nil:
-		return "Runs on a remote server, and gets whatever the model sends it"
+		return "Runs elsewhere, and gets whatever the model sends it"
 	case c.Hook == nil:
 		return "Text for the model: it runs no code itself"
 	}
