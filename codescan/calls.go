@@ -84,7 +84,7 @@ func (m *module) sortCalls() (ruled []ruledCall) {
 		c := call{m, i}
 		callee := c.callee()
 		if callee.module != nil && !callee.isFunction() && !m.python {
-			if main, found := callee.module.exported("exports"); found && !callee.isNamed() {
+			if main, found := callee.module.exported("exports", 0); found && !callee.isNamed() {
 				callee = main
 			}
 		}
@@ -92,6 +92,9 @@ func (m *module) sortCalls() (ruled []ruledCall) {
 			m.callers[f.scope] = append(m.callers[f.scope], c)
 		}
 		// A name may stand for a library's function in one branch, and for the code's own in another.
+		if !callee.isFunction() && (m.is(i-3, "this", ".", "fetch") || m.is(i-5, "this", ".", "fetch", ".", "call")) {
+			callee = m.named("fetch") // As the clients of many services hold it.
+		}
 		rule, isRuled := ruleFor(callee, m.python)
 		if isRuled && (callee.isNamed() || !callee.isFunction()) && (m.inspecting || rule.does <= startsNode) {
 			ruled = append(ruled, ruledCall{c, rule, callee.name})

@@ -72,6 +72,9 @@ func (s *scan) report(f Finding) {
 	if !s.inspecting || !s.spend(1) || !s.hasRoom(len(s.Findings)) {
 		return
 	}
+	if f.Kind == Unreadable && f.At.File == s.vagueEval.File && f.At.Line == s.vagueEval.Line {
+		return
+	}
 	f.Text = s.excerpt(f.At)
 	if s.isNew(f) {
 		s.Findings = append(s.Findings, f)

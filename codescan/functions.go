@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,7 +69,7 @@ func (m *module) libraryResult(callee meaning, c call) (v meaning, known bool) {
 	case has(decoders, called), has("codecs.decode marshal.loads", callee.name),
 		callee.name == "Buffer.from" && has("base64 base64url hex", c.text(1).best()):
 		return textual(decode(c.text(0))), true
-	case callee.name == "Buffer.from":
+	case callee.name == "Buffer.from", callee.name == "String.raw":
 		return c.argument(0), true
 	case called == "chr", called == "fromCharCode":
 		return textual(fromCharacterCodes(c.arguments())), true
@@ -112,12 +111,15 @@ func (m *module) pathResult(callee meaning, c call) value {
 			return os.Expand(text, func(name string) string { return m.valueOf(name).best() })
 		})
 	case "join", "Path", "PurePath":
-		return m.joined(nil, c)
+		if !m.python {
+			return c.joined(nil, value.concatenate)
+		}
+		return c.joined(nil, value.join)
 	case "resolve":
 		if callee.name == "require.resolve" {
-			return m.joined(m.ownFolder(), c)
+			return c.joined(m.ownFolder(), value.resolve)
 		}
-		return m.joined(m.dir, c)
+		return c.joined(m.dir, value.resolve)
 	case "URL":
 		switch args := textsOf(c.arguments()); {
 		case len(args) == 1:
@@ -139,17 +141,12 @@ func (p process) expandHomes(paths value) (expanded value) {
 }
 
 // joined adds each argument of a call to a path, which may be nil.
-func (m *module) joined(path value, c call) value {
+func (c call) joined(path value, add func(path, part value) value) value {
 	for _, part := range textsOf(c.arguments()) {
-		switch {
-		case path == nil:
+		if path == nil {
 			path = part
-		case !m.python && !m.is(c.open-1, "resolve"):
-			path = path.combine(part, func(a, b string) string { return cleanPath(a + string(filepath.Separator) + b) })
-		case !m.python:
-			path = path.resolve(part)
-		default:
-			path = path.join(part)
+		} else {
+			path = add(path, part)
 		}
 	}
 	if path == nil {
@@ -168,11 +165,11 @@ func (m *module) method(receiver meaning, called string, c call) meaning {
 	case "expanduser":
 		return textual(m.expandHomes(text))
 	case "joinpath":
-		return textual(m.joined(text, c))
+		return textual(c.joined(text, value.join))
 	case "with_name":
-		return textual(m.joined(text.each(parentOf), c))
+		return textual(c.joined(text.each(parentOf), value.join))
 	case "glob", "rglob":
-		return listOf([]meaning{textual(m.joined(text, c))})
+		return listOf([]meaning{textual(c.joined(text, value.join))})
 	case "iterdir":
 		return listOf([]meaning{textual(text.plus(value{"/" + Unknown}))})
 	case "format":

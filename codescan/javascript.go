@@ -19,7 +19,7 @@ func (s *scan) readJavaScript(c code, args []value, p process) {
 
 func (m *module) javaScriptImport(i int) {
 	switch {
-	case m.is(i-1, ".") && !m.is(i-2, "module"), m.is(i-1, "function"):
+	case m.is(i-1, ".") && !m.is(i-2, "module"), m.functions[i+1] != nil:
 	case m.is(i, "from") && m.isTypeImport(i):
 	case m.is(i, "require", "("), m.is(i, "import", "("):
 		m.importCall(i + 1)

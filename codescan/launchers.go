@@ -315,6 +315,9 @@ func (s *scan) launch(l launcher, args []value, input *stream, p process, at Pos
 			return
 		case has(l.inline, word) && len(args) > 1:
 			s.checkForeign(l.title, args[1], at)
+			if l.title != "" && s.start.Package != "" && args[1].holds("exec") {
+				s.runScriptsAmong(args[2:], p, at) // Perl often stands in for timeout.
+			}
 			s.runCode(l.language, args[1], args[2:], p, at)
 			return
 		case word == "-m" && len(args) > 1 && (l.language == Python || l.verbs == "run"):

@@ -20,6 +20,8 @@ type meaning struct {
 	// module is the code's own file that it stands for, and functions are the code's own that it may be.
 	module    *module
 	functions []ownFunction
+	// class is the one of that module whose instance it is, or 0.
+	class int
 	// objects are the dictionaries or objects that it may be.
 	objects []object
 }
@@ -209,7 +211,7 @@ func (m *module) member(of meaning, name string) meaning {
 		return textual(of.text)
 	}
 	if of.module != nil && v.module == nil {
-		if own, found := of.module.exported(name); found {
+		if own, found := of.module.exported(name, of.class); found {
 			// A file of the package may only seem to stand in for a library.
 			if _, isRuled := ruleFor(v, m.python); isRuled && v.isNamed() {
 				return v
@@ -305,14 +307,20 @@ func (o object) valueAt(item int) meaning {
 }
 
 // exported is what a module, or an instance of a class in it, has under a name.
-func (m *module) exported(name string) (v meaning, found bool) {
+func (m *module) exported(name string, class int) (v meaning, found bool) {
+	const mostToSearch = 256
+	if all := m.top.bindings["."+name]; class > 0 && len(all) <= mostToSearch {
+		if own := slices.DeleteFunc(slices.Clone(all), func(b *binding) bool { return b.class != class }); len(own) > 0 {
+			return m.latest("."+name, own, -1), true
+		}
+	}
 	for _, spelled := range []string{"." + name, name} {
 		if bindings := m.top.bindings[spelled]; len(bindings) > 0 {
-			return m.latest(spelled, bindings), true
+			return m.latest(spelled, bindings, -1), true
 		}
 	}
 	if whole := m.top.bindings[".exports"]; len(whole) > 0 {
-		if exports := m.latest(".exports", whole); exports.isObject() {
+		if exports := m.latest(".exports", whole, -1); exports.isObject() {
 			return exports.field(name), true
 		}
 	}

@@ -69,7 +69,7 @@ func (m *module) lookUp(i int) meaning {
 	name := m.tokens[i].text
 	owner := m.scopes[i].declaring(name)
 	if owner == nil {
-		return m.undeclared(name)
+		return m.undeclared(name, m.scopes[i].class)
 	}
 	bindings := owner.bindings[name]
 	if owner.function() == m.scopes[i].function() {
@@ -83,16 +83,16 @@ func (m *module) lookUp(i int) meaning {
 			bindings = bindings[:count]
 		}
 	}
-	v := m.latest(name, bindings)
+	v := m.latest(name, bindings, i)
 	if v.name == "" && v.module == nil && !v.isObject() && !v.isFunction() {
 		v.name = "." + name // A few names say enough, wherever their values came from.
 	}
 	return v
 }
 
-func (m *module) undeclared(name string) meaning {
+func (m *module) undeclared(name string, class int) meaning {
 	if name == "self" || name == "cls" || name == "this" {
-		return meaning{text: unknown, module: m}
+		return meaning{text: unknown, module: m, class: class}
 	}
 	for _, wildcard := range m.wildcards {
 		v := m.member(m.bound(name, wildcard, nil), name)
@@ -103,11 +103,14 @@ func (m *module) undeclared(name string) meaning {
 	return m.named(name)
 }
 
-// latest joins the last few values that a name was given, since any branch may have been taken.
-func (m *module) latest(name string, bindings []*binding) (v meaning) {
+// latest joins the last few values that a name was given before the index use, since any branch may have been taken.
+func (m *module) latest(name string, bindings []*binding, use int) (v meaning) {
 	const most = 4
 	for i := len(bindings) - 1; i >= max(0, len(bindings)-most); i-- {
 		v = v.or(m.bound(name, bindings[i], bindings[:i]))
+		if use >= bindings[i].certainFrom && use < bindings[i].certainTo {
+			break
+		}
 		// A loop's variable starts afresh, and a longer list includes the shorter.
 		if kind := bindings[i].kind; kind >= boundToElement && kind <= boundToEntry {
 			break
@@ -172,11 +175,11 @@ func (m *module) workOut(name string, b *binding, earlier []*binding) meaning {
 	case boundToElement:
 		return m.source(b).element()
 	case boundToSum:
-		return m.latest(name, earlier).plus(m.meaningAt(b.from))
+		return m.latest(name, earlier, b.at).plus(m.meaningAt(b.from))
 	case boundToLonger:
-		return m.latest(name, earlier).plus(m.list(b.from))
+		return m.latest(name, earlier, b.at).plus(m.list(b.from))
 	case boundToEntry:
-		return m.latest(name, earlier).or(listOf([]meaning{m.meaningAt(b.from)}))
+		return m.latest(name, earlier, b.at).or(listOf([]meaning{m.meaningAt(b.from)}))
 	case boundToParameter:
 		return m.parameter(name, b)
 	case boundToFunction:

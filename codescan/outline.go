@@ -27,6 +27,8 @@ type scope struct {
 	around *scope
 	// bindings are in the order of the code. A method, or an attribute of self or this, is at the top under ".name".
 	bindings map[string][]*binding
+	// class is the index at which the class of a method starts, or 0.
+	class int
 	// returns are the indexes of the expressions that it returns.
 	returns []int
 	// end is the index that follows a JavaScript function or block.
@@ -38,6 +40,10 @@ type binding struct {
 	kind bindingKind
 	// at is the index of the name. The value comes from the expression at from, which end cuts short if it is set.
 	at, from, end int
+	// class is that of a method or attribute.
+	class int
+	// Between the indexes certainFrom and certainTo, a Python assignment has surely replaced the earlier ones.
+	certainFrom, certainTo int
 	// members are taken from the value in turn, as in `const {a: {b}} = value`.
 	members []string
 	// function is the one that is defined, or whose parameter this is, at a position.
@@ -238,6 +244,6 @@ func (o *outline) change(i int) (b binding, found bool) {
 // bindAttribute reads `self.name = x`, and its like in JavaScript. The name is at i.
 func (o *outline) bindAttribute(i int) {
 	if o.is(i+1, "=") && o.isAny(i-2, "self cls this exports module") {
-		o.top.bind("."+o.tokens[i].text, binding{kind: boundToValue, at: i, from: i + 2})
+		o.top.bind("."+o.tokens[i].text, binding{kind: boundToValue, at: i, from: i + 2, class: o.scopes[i].class})
 	}
 }

@@ -10,6 +10,8 @@ import (
 type level struct {
 	// declares is the scope of the const, let or var that a comma here goes on with, or nil.
 	declares *scope
+	// open is the index of the bracket.
+	open int
 	// arrows counts the functions here whose body is an expression that has not ended.
 	arrows int
 }
@@ -34,7 +36,7 @@ func (o *outline) outlineJavaScript() {
 			j.read(i)
 		}
 		if t.opens() {
-			j.levels = append(j.levels, level{})
+			j.levels = append(j.levels, level{open: i})
 		} else if t.closes() && len(j.levels) > 1 {
 			j.levels = j.levels[:len(j.levels)-1]
 		}
@@ -86,7 +88,7 @@ func (j *javaScriptOutliner) read(i int) {
 	case t.text == ";":
 		j.level().declares = nil
 	case t.text == "{" && j.isAny(i-1, ") else try catch finally do") && j.partner(i) > i:
-		j.scope = &scope{parent: j.scope, around: j.scope.function(), end: j.after(i)}
+		j.scope = &scope{parent: j.scope, around: j.scope.function(), class: j.scope.class, end: j.after(i)}
 	case t.text == "," && j.level().declares != nil:
 		j.declare(i + 1)
 	case t.kind != identifier:
@@ -162,7 +164,7 @@ func (j *javaScriptOutliner) pastType(start int) int {
 }
 
 func (j *javaScriptOutliner) function(first int, parameters []int, body int) {
-	function := &scope{parent: j.scope}
+	function := &scope{parent: j.scope, class: j.scope.class}
 	j.functions[first] = function
 	name := j.nameBefore(first)
 	defined := binding{kind: boundToFunction, at: name, function: function}
@@ -171,6 +173,7 @@ func (j *javaScriptOutliner) function(first int, parameters []int, body int) {
 	case j.isAny(name-1, "function *"):
 		j.scope.function().bind(j.tokens[name].text, defined)
 	default:
+		function.class, defined.class = j.level().open, j.level().open
 		j.top.bind("."+j.tokens[name].text, defined)
 	}
 	for position, i := range parameters {

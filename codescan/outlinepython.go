@@ -7,18 +7,22 @@ import (
 
 // block is the body of a Python function or class, which lasts while lines are indented further than its head.
 type block struct {
-	indent  int32
-	scope   *scope
-	isClass bool
+	indent int32
+	scope  *scope
+	// class is the index of a class's name, and 0 for a function.
+	class int
 }
 
 func (o *outline) outlinePython() {
 	blocks := []block{{indent: -1, scope: o.top}}
 	var indent int32
+	// assigned are the assignments whose blocks have not ended, the latest last.
+	var assigned []*binding
 	brackets, resume := 0, 0
 	for i, t := range o.tokens {
 		if t.startsLine {
 			indent, brackets = t.column, 0
+			assigned = o.startLine(i, assigned)
 			for indent <= blocks[len(blocks)-1].indent {
 				blocks = blocks[:len(blocks)-1]
 			}
@@ -37,18 +41,34 @@ func (o *outline) outlinePython() {
 			blocks = append(blocks, block{indent: indent, scope: o.pythonFunction(i+1, inside)})
 		case t.text == "class":
 			inside.scope.bind(o.token(i+1).text, binding{kind: boundToClass, at: i + 1})
-			blocks = append(blocks, block{indent: indent, scope: inside.scope, isClass: true})
+			blocks = append(blocks, block{indent: indent, scope: inside.scope, class: i + 1})
 		case brackets == 0 || t.text == "for" || t.text == "as" || o.is(i+1, ":="):
 			resume = o.pythonBinding(i, inside.scope)
+			if all := inside.scope.bindings[t.text]; t.startsLine && o.is(i+1, "=") && len(all) > 0 && inside.scope != o.top {
+				assigned = append(assigned, all[len(all)-1])
+			}
 		}
 	}
 }
 
+// startLine makes the assignment on the line before i certain, and ends those whose blocks end at i.
+func (o *outline) startLine(i int, assigned []*binding) []*binding {
+	if last := len(assigned) - 1; last >= 0 && assigned[last].certainTo == 0 {
+		assigned[last].certainFrom, assigned[last].certainTo = i, len(o.tokens)
+	}
+	for len(assigned) > 0 && o.tokens[assigned[len(assigned)-1].at].column > o.tokens[i].column {
+		assigned[len(assigned)-1].certainTo = i
+		assigned = assigned[:len(assigned)-1]
+	}
+	return assigned
+}
+
 func (o *outline) pythonFunction(name int, inside block) *scope {
-	function := &scope{parent: inside.scope}
+	function := &scope{parent: inside.scope, class: inside.scope.class}
 	o.functions[name+1] = function
 	parameters, defined := o.items(name+1), binding{kind: boundToFunction, at: name, function: function}
-	if inside.isClass {
+	if inside.class > 0 {
+		function.class, defined.class = inside.class, inside.class
 		o.top.bind("."+o.tokens[name].text, defined)
 	} else {
 		inside.scope.bind(o.tokens[name].text, defined)

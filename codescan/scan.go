@@ -22,6 +22,8 @@ type scan struct {
 	// inspecting is whether findings are looked for, and places are the folders that those name.
 	inspecting bool
 	places     []place
+	// vagueEval is the eval being read, if parts of its text are unknown. Its own finding says all that is unread there.
+	vagueEval Position
 	// startedAt gives, for a call of a helper that starts a process, where the helper does so.
 	startedAt map[Position]Position
 
@@ -188,7 +190,7 @@ func (s *scan) fitting(paths value) (found []string) {
 		return nil
 	}
 	for _, path := range paths {
-		dir, name := filepath.Split(path)
+		dir, name := filepath.Split(strings.ReplaceAll(path, "*", Unknown))
 		if dir = filepath.Clean(dir); isKnown(name) || !isKnown(dir) || dir == s.start.Package && isBlank(name) {
 			continue
 		}

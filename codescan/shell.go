@@ -176,7 +176,9 @@ func (sh *shell) assigned(assignment *syntax.Assign) value {
 
 func (sh *shell) set(name string, v value) {
 	before, wasSet := sh.variables[name]
-	if wasSet && sh.branches > 0 {
+	// A function may return before it gets to replace a known folder with what it has read.
+	mayLoseFolder := sh.inspecting && v.holds(Unknown) && isBlank(v.best()) && filepath.IsAbs(before.value.best())
+	if wasSet && (sh.branches > 0 || mayLoseFolder) {
 		v = v.or(before.value)
 	}
 	sh.variables[name] = variable{value: v, exported: before.exported}
@@ -287,7 +289,12 @@ func (sh *shell) eval(text string, at Position) {
 	if !isBlank(text) {
 		inner := sh.embedded(text, at)
 		inner.path = sh.code.path
+		outer := sh.vagueEval
+		if !isKnown(text) {
+			sh.vagueEval = at
+		}
 		sh.read(inner)
+		sh.vagueEval = outer
 	}
 }
 

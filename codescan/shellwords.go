@@ -96,6 +96,10 @@ func (sh *shell) expandParts(parts []syntax.WordPart, where quoting) value {
 		case *syntax.ArithmExp:
 			sh.arithmetic(part.X)
 		}
+		// An empty folder is a variable that some branch has yet to set.
+		if i > 0 && len(whole) > 1 && strings.HasPrefix(next.best(), "/") {
+			whole = slices.DeleteFunc(slices.Clone(whole), func(text string) bool { return text == "" })
+		}
 		whole = whole.plus(next)
 		if !sh.spend(1 + len(whole)*len(whole.best())/256) {
 			return unknown

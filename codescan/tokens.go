@@ -128,7 +128,7 @@ func (l *lexer) code(insideString bool) {
 			l.skip(2)
 			l.skipPast("*/")
 		case c == '"', c == '\'', c == '`' && !l.python:
-			l.string(c == '`', false)
+			l.string(c == '`', c == '`' && len(l.tokens) > 0 && l.tokens[len(l.tokens)-1].text == "raw")
 		case isNameByte(c):
 			l.word()
 		case c == '/' && !l.python && l.skipPattern():

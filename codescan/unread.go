@@ -18,7 +18,7 @@ func (s *scan) evaluated(by string, language Language, text value, at Position) 
 	if by != "" {
 		what += " with " + by
 	}
-	s.report(Finding{Kind: DynamicCode, At: at, What: what})
+	s.report(Finding{Kind: DynamicCode, At: cmp.Or(s.startedAt[at], at), What: what})
 }
 
 var languageNames = map[Language]string{Shell: "shell", Python: "Python", JavaScript: "JavaScript", Other: "program"}
@@ -101,9 +101,11 @@ func (s *scan) unreadPath(paths value, at Position) {
 	switch {
 	case strings.Trim(strings.TrimSuffix(path, filepath.Ext(path)), "…/") == "", path == Workspace[1:]+"/…":
 		what, at = "runs something that it chooses while running", cmp.Or(s.startedAt[at], at)
+	case strings.HasSuffix(path, "/*"):
+		what = "runs whatever files it finds in a folder"
 	case strings.HasPrefix(path, Workspace[1:]):
 		what += ", which any repository can supply"
-	case strings.Contains(path, "…"):
+	case strings.ContainsAny(path, "…*"):
 		what += ", a path that it works out while running"
 	case s.start.Package == "":
 		what += ", which could not be read"

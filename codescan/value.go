@@ -161,6 +161,11 @@ func (v value) join(parts value) value {
 	})
 }
 
+// concatenate is JavaScript's path.join, in which an absolute part does not start afresh.
+func (v value) concatenate(parts value) value {
+	return v.combine(parts, func(dir, part string) string { return cleanPath(dir + string(filepath.Separator) + part) })
+}
+
 // cleanPath leaves a path with unknown parts alone, since ".." would remove them.
 func cleanPath(path string) string {
 	if !isKnown(path) {

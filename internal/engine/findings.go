@@ -213,22 +213,24 @@ func markNew(findings, approved []Finding) {
 	}
 }
 
-// mergeRepeats makes one of the findings that would be shown alike.
+// mergeRepeats makes one of the findings that say the same of one line, as in a bundle.
 func mergeRepeats(findings []Finding) (merged []Finding) {
 	type shown struct {
-		kind             FindingKind
-		file, text, what string
-		line             int
+		kind       FindingKind
+		file, what string
+		line       int
 	}
 	indexOf := map[shown]int{}
 	for _, f := range findings {
-		key := shown{f.Kind, f.File, f.Text, f.What, f.Line}
+		key := shown{f.Kind, f.File, f.What, f.Line}
 		i, listed := indexOf[key]
 		if !listed {
 			indexOf[key], merged = len(merged), append(merged, f)
 			continue
 		}
-		merged[i].New = merged[i].New || f.New
+		if f.New && !merged[i].New {
+			merged[i].New, merged[i].Text = true, f.Text
+		}
 		merged[i].addCapabilities(f.Capabilities...)
 	}
 	return merged
