@@ -17,6 +17,7 @@ import (
 	"github.com/tenterhook/tenterhook/internal/engine"
 	"github.com/tenterhook/tenterhook/internal/fixture"
 	"github.com/tenterhook/tenterhook/internal/review"
+	"github.com/tenterhook/tenterhook/manifest/manifesttest"
 )
 
 // everyKind is a script with a line for each kind of finding.
@@ -90,6 +91,15 @@ func TestTheFirstScreenHoldsWhatADecisionNeeds(t *testing.T) {
 			u.firstScreenHolds(kinds)
 		})
 	}
+	t.Run("security-guidance", func(t *testing.T) {
+		isIt := func(c manifesttest.Case) bool { return strings.HasSuffix(c.Name, "official__security-guidance") }
+		dir, u := manifesttest.LayDown(t, where(manifesttest.Cases(t), isIt)[0]), newUser(t)
+		// The corpus has its manifests and none of its code, so its launcher is ours.
+		fixture.Write(t, dir, fixture.Files{"hooks/sg-python.sh": strings.Join(everyKind[:6], "\n")})
+		fixture.Must(u.cli.Install(t.Context(), dir, engine.InstallOptions{}))(t)
+		u.options.Size = fyne.NewSize(1024, 640)
+		u.launch().firstScreenHolds(6)
+	})
 	t.Run("an update", func(t *testing.T) {
 		u := newUser(t)
 		u.options.Size = fyne.NewSize(1024, 640)
