@@ -139,6 +139,7 @@ func (p *Planner) Plan(r Request) (*Plan, error) {
 	}
 	plan.exclude(system)
 	plan.accommodateTools()
+	plan.skipPyenvShims()
 	if err := p.linkTemporaryFiles(plan); err != nil {
 		return nil, err
 	}
