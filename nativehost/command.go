@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tenterhook/tenterhook/job"
@@ -65,8 +64,10 @@ func (e refusedStart) Unwrap() error { return e.error }
 // explain turns a failure to start into its cause. The system reports a missing
 // folder, program and interpreter all alike.
 func (c command) explain(err error) error {
-	if slices.ContainsFunc(shortages, func(shortage error) bool { return errors.Is(err, shortage) }) {
-		return outOfResources(err)
+	for _, shortage := range shortages {
+		if errors.Is(err, shortage) {
+			return outOfResources(shortage)
+		}
 	}
 	if errors.Is(err, errCannotConfine) {
 		return fmt.Errorf(`it is approved only to run confined, and %w; run "tenter doctor" to see how to fix this`, err)

@@ -219,6 +219,14 @@ func TestTooManyRefusalsAreNotPassedOver(t *testing.T) {
 	}
 }
 
+func TestAFileThatCannotBeHandedOverIsReported(t *testing.T) {
+	p := newPlot(t)
+	got := p.run("ulimit -n 3; : > new")
+	if !slices.ContainsFunc(got.Refusals, func(r job.Refusal) bool { return r.Access == job.Unwatched }) {
+		t.Errorf("it exited %d (%s) and was refused %q; want a report of the shortage", got.ExitCode, got.Stderr, p.refused(got))
+	}
+}
+
 func TestAPlantedLinkGrantsNothing(t *testing.T) {
 	p := newPlot(t)
 	if err := os.Symlink(p.root+"/home/.ssh", p.root+"/granted"); err != nil {

@@ -149,6 +149,7 @@ func TestEachFormatReadsItsOwnAnswers(t *testing.T) {
 func TestProcessGetsOnlyItsVariables(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
+	d.env[0] = "PATH=/usr/bin:/bin" // With pyenv on it, a confined hook's would be longer.
 	d.env = append(d.env, "HOME=/h", "CLAUDE_PLUGIN_ROOT=/elsewhere", "CURSOR_PLUGIN_ROOT=/x", "PANE=7")
 	plugin := d.approved(fixture.Files{"tenter.toml": fixture.Manifest("p", "id = \"h\"\nevent = \"PreToolUse\"\ncommand = [\"env\"]\npermissions = { env = [\"PANE\", \"CLAUDE_PLUGIN_ROOT\"] }")},
 		reach.PermitAll)

@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -35,7 +36,7 @@ func probe(abi int) error {
 	}
 	defer unix.Close(rules.fd)
 	return <-onDisposableThread(func() error {
-		if err := errors.Join(giveUpPrivileges(), enterLandlock(rules.fd)); err != nil {
+		if err := cmp.Or(giveUpPrivileges(), enterLandlock(rules.fd)); err != nil {
 			return err
 		}
 		if _, err := installFilter(callsFor(rules.policy), false); err != nil {

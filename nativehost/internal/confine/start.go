@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -48,7 +49,7 @@ func (s *Supervisor) start(fork func()) error {
 		if rules == nil {
 			return nil
 		}
-		if err := errors.Join(enterLandlock(rules.fd), keepDescriptors()); err != nil {
+		if err := cmp.Or(enterLandlock(rules.fd), keepDescriptors()); err != nil {
 			return err
 		}
 		fork()
@@ -60,7 +61,7 @@ func (s *Supervisor) start(fork func()) error {
 		s.granted = rules.granted
 		defer unix.Close(rules.fd)
 	}
-	return errors.Join(err, <-ended)
+	return cmp.Or(err, <-ended)
 }
 
 // onDisposableThread calls do on a thread that ends afterwards.

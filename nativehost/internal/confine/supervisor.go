@@ -164,6 +164,10 @@ func (s *Supervisor) answer(n notification) {
 	case err != nil:
 		result = resultOf(err)
 	}
+	if result.errno == unix.EMFILE || result.errno == unix.ENFILE {
+		// A guard that could not open its rules for this reason must not pass a call either.
+		s.record(job.Unwatched, "there were too many open files to open one more for it")
+	}
 	s.listener.send(n.id, result)
 }
 
