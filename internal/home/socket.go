@@ -1,12 +1,11 @@
 package home
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
 const (
@@ -23,7 +22,7 @@ func Socket(folder string) string {
 	if path := filepath.Join(folder, "server"+socketSuffix); len(path) < maxSocketPath {
 		return path
 	}
-	return InTmp(folder) + socketSuffix
+	return paths.InTmp(folder) + socketSuffix
 }
 
 // ViewSocket is where the server for a view listens if the server of another
@@ -31,28 +30,20 @@ func Socket(folder string) string {
 func ViewSocket(folder, view string) string { return viewSocketPrefix(folder) + view + socketSuffix }
 
 // ViewSockets lists every ViewSocket of a folder that exists.
-func ViewSockets(folder string) (paths []string) {
+func ViewSockets(folder string) (sockets []string) {
 	dir, prefix := filepath.Split(viewSocketPrefix(folder))
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix) && strings.HasSuffix(entry.Name(), socketSuffix) {
-			paths = append(paths, dir+entry.Name())
+			sockets = append(sockets, dir+entry.Name())
 		}
 	}
-	return paths
+	return sockets
 }
 
 func viewSocketPrefix(folder string) string {
 	if prefix := filepath.Join(folder, "server-"); len(prefix)+maxViewLength+len(socketSuffix) < maxSocketPath {
 		return prefix
 	}
-	return InTmp(folder) + "-"
-}
-
-// ShortNames is the user's folder for what needs a shorter path than the Tenterhook folder has.
-func ShortNames() string { return fmt.Sprintf("/tmp/tenterhook-%d", os.Getuid()) }
-
-// InTmp is the path in ShortNames that stands for a folder.
-func InTmp(folder string) string {
-	return fmt.Sprintf("%s/%016x", ShortNames(), xxhash.Sum64String(folder))
+	return paths.InTmp(folder) + "-"
 }

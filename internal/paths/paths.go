@@ -1,5 +1,5 @@
 // Package paths answers questions about files and folders that several floors
-// ask. It imports only the standard library.
+// ask. It imports no other package of ours.
 package paths
 
 import (

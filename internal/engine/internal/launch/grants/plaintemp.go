@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/internal/engine/internal/store"
-	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/paths"
 )
 
 // longestTemp leaves 40 of a socket path's 107 bytes. Python's multiprocessing takes 32.
@@ -21,7 +21,7 @@ func plainTemp(private string) string {
 	if len(temp) <= longestTemp && !strings.ContainsAny(temp, " \t\n'\"*?[\\$&;()") {
 		return temp
 	}
-	link := home.InTmp(private)
+	link := paths.InTmp(private)
 	if !makeShortNames() || !linkTo(private, link) {
 		return temp
 	}
@@ -30,10 +30,10 @@ func plainTemp(private string) string {
 
 // makeShortNames is false for a folder in which another user could swap a link.
 func makeShortNames() bool {
-	info, err := os.Lstat(home.ShortNames())
+	info, err := os.Lstat(paths.ShortNames())
 	if errors.Is(err, fs.ErrNotExist) {
-		_ = os.Mkdir(home.ShortNames(), 0o700) // Another run may be first.
-		info, err = os.Lstat(home.ShortNames())
+		_ = os.Mkdir(paths.ShortNames(), 0o700) // Another run may be first.
+		info, err = os.Lstat(paths.ShortNames())
 	}
 	return err == nil && info.IsDir() && store.IsOurs(info) && info.Mode().Perm()&0o022 == 0
 }

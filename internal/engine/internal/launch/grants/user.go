@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tenterhook/tenterhook/agent"
-	"github.com/tenterhook/tenterhook/internal/home"
+	"github.com/tenterhook/tenterhook/internal/paths"
 	"github.com/tenterhook/tenterhook/job"
 	"github.com/tenterhook/tenterhook/reach"
 )
@@ -48,7 +48,7 @@ func (p *Planner) userOf(r *Request) *user {
 	return p.users.read(p.Watcher, question{key: r.key(userVariables...)}, r.Asked, func(d *disk) *user {
 		u := &user{}
 		u.findHomes(d, r.getenv("HOME"))
-		u.closed = d.realPaths(append(slices.Clone(p.Closed), home.ShortNames())...)
+		u.closed = d.realPaths(append(slices.Clone(p.Closed), paths.ShortNames())...)
 		u.protected = d.realPaths(p.Protected...)
 		u.agentFiles = d.realPaths(agent.GuardedPaths(r.getenv, u.homes, "")...)
 		u.findSharedFolders(d, r)
