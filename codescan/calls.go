@@ -198,7 +198,7 @@ func (c ruledCall) command(first meaning) (s subject) {
 	for _, list := range first.lists {
 		words := textsOf(list)
 		if c.rule.does == startsNode {
-			words = slices.Insert(words, 0, value{"node"})
+			words = slices.Concat(c.nodeCommand(), words)
 		}
 		if len(words) == 0 {
 			words = []value{unknown}
@@ -206,6 +206,14 @@ func (c ruledCall) command(first meaning) (s subject) {
 		s.words = append(s.words, words)
 	}
 	return s
+}
+
+// nodeCommand is the words before the first argument of a fork or a Worker, which is a path unless it is said to be code.
+func (c ruledCall) nodeCommand() []value {
+	if isCode, given := c.option("eval"); given && isCode.name != "false" {
+		return []value{{"node"}, {"-e"}}
+	}
+	return []value{{"node"}}
 }
 
 // address finds where a call connects to, in the forms (url), (method, url), ((host, port)), (port, host) and ({host}).

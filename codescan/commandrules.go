@@ -47,7 +47,9 @@ var commandRules = []commandRule{
 	{pattern: "claude|codex|gemini plugin|extensions install", kind: Installs, needs: online},
 
 	{pattern: "crontab", unless: "-l", kind: Persists, what: "changes your scheduled jobs with crontab", needs: service},
-	{pattern: "at|systemd-run|schtasks", kind: Persists, needs: service},
+	{pattern: "at", unless: "-l -c", kind: Persists, needs: service},
+	{pattern: "systemd-run", kind: Persists, needs: service},
+	{pattern: "schtasks", unless: "/Query /query /Run /run /End /end /Delete /delete", kind: Persists, needs: service},
 	{pattern: "systemctl enable|link", kind: Persists, needs: service},
 	{pattern: "launchctl load|bootstrap|enable|submit", kind: Persists, needs: service},
 	{

@@ -3,6 +3,7 @@ package codescan
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -19,6 +20,8 @@ func (s *scan) readJavaScript(c code, args []value, p process) {
 
 func (m *module) javaScriptImport(i int) {
 	switch {
+	case m.inspecting && m.is(i, "existsSync", "("):
+		m.lastLookedFor = i + 2
 	case m.is(i-1, ".") && !m.is(i-2, "module"), m.functions[i+1] != nil:
 	case m.is(i, "from") && m.isTypeImport(i):
 	case m.is(i, "require", "("), m.is(i, "import", "("):
@@ -60,12 +63,25 @@ func (m *module) importPath(specifiers value, at Position) {
 	if len(m.existing(paths, javaScriptEndings...)) == 0 {
 		paths = paths.or(paths.each(typeScriptSource))
 	}
+	if m.inspecting && m.isOptionalAndAbsent(paths) {
+		m.notFound(paths, at)
+		return
+	}
 	for _, path := range m.require(paths, JavaScript, at, javaScriptEndings...) {
 		if filepath.Ext(path) != ".json" {
 			m.load(path, at)
 			m.imports[specifiers.best()] = path
 		}
 	}
+}
+
+// isOptionalAndAbsent reports whether an import is of a file that the code has just looked for, and that the package lacks.
+func (m *module) isOptionalAndAbsent(paths value) bool {
+	mayBeElsewhere := func(path string) bool { return !isKnown(path) || !m.isOwn(path) }
+	if m.lastLookedFor == 0 || slices.ContainsFunc(paths, mayBeElsewhere) || len(m.existing(paths, javaScriptEndings...)) > 0 {
+		return false
+	}
+	return m.evaluate(m.lastLookedFor).best() == paths.best()
 }
 
 // typeScriptSource is the file that TypeScript means by an import of x.js.

@@ -43,6 +43,8 @@ type module struct {
 	environments map[declaration]bool
 	// getters are the functions that read the variable that their first argument names.
 	getters map[string]bool
+	// lastLookedFor is the index of the path in the latest existsSync that a review has read, or 0.
+	lastLookedFor int
 }
 
 func (s *scan) newInterpreter(language Language, args []value, p process) *interpreter {
@@ -105,20 +107,25 @@ func (m *module) importComputed(names value, at Position) {
 		m.importPath(names, at)
 		return
 	}
+	chosen := names.origins()
 	for _, name := range names {
 		if isKnown(name) {
 			m.importModule(name, at)
 			continue
 		}
 		for _, folder := range m.searchPath {
-			for _, path := range m.fitting(value{folder + "/" + strings.ReplaceAll(name, ".", "/") + ".py"}) {
+			pattern := value{folder + "/" + strings.ReplaceAll(name, ".", "/") + ".py"}
+			for _, path := range m.fitting(pattern) {
 				m.load(path, at)
+				if !isBlank(name) {
+					chosen = pattern
+				}
 			}
 		}
 	}
 	if name := names.best(); !isKnown(name) {
 		m.unresolved(Computed, name, at)
-		m.unreadPath(names.origins(), at)
+		m.unreadPath(chosen, at)
 	}
 }
 

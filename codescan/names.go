@@ -83,7 +83,11 @@ func (m *module) lookUp(i int) meaning {
 			bindings = bindings[:count]
 		}
 	}
-	v := m.latest(name, bindings, i)
+	use := i
+	if owner == m.top && m.scopes[i].function() != m.top {
+		use = -1 // A function may be called at any point of its file.
+	}
+	v := m.latest(name, bindings, use)
 	if v.name == "" && v.module == nil && !v.isObject() && !v.isFunction() {
 		v.name = "." + name // A few names say enough, wherever their values came from.
 	}

@@ -241,9 +241,11 @@ func (o *outline) change(i int) (b binding, found bool) {
 	return binding{}, false
 }
 
-// bindAttribute reads `self.name = x`, and its like in JavaScript. The name is at i.
+// bindAttribute reads `self.name = x` or `self.name.append(x)`, and their like in JavaScript. The name is at i.
 func (o *outline) bindAttribute(i int) {
-	if o.is(i+1, "=") && o.isAny(i-2, "self cls this exports module") {
-		o.top.bind("."+o.tokens[i].text, binding{kind: boundToValue, at: i, from: i + 2, class: o.scopes[i].class})
+	change, changes := o.change(i)
+	if changes && (o.isAny(i-2, "self cls this") || change.kind == boundToValue && o.isAny(i-2, "exports module")) {
+		change.class = o.scopes[i].class
+		o.top.bind("."+o.tokens[i].text, change)
 	}
 }

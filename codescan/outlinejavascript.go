@@ -88,12 +88,17 @@ func (j *javaScriptOutliner) read(i int) {
 	case t.text == ";":
 		j.level().declares = nil
 	case t.text == "{" && j.isAny(i-1, ") else try catch finally do") && j.partner(i) > i:
-		j.scope = &scope{parent: j.scope, around: j.scope.function(), class: j.scope.class, end: j.after(i)}
+		j.enterBlock(j.after(i))
 	case t.text == "," && j.level().declares != nil:
 		j.declare(i + 1)
 	case t.kind != identifier:
 	case j.is(i-1, "."):
 		j.bindAttribute(i)
+	case j.is(i, "for", "("), j.is(i, "for", "await", "("):
+		j.enterBlock(j.pastStatement(i))
+	case j.is(i, "catch", "(") && j.is(j.after(i+1), "{"):
+		j.enterBlock(j.after(j.after(i + 1)))
+		j.bindPattern(j.scope, i+2, binding{})
 	case j.is(i+1, "=>"):
 		j.function(i, []int{i}, i+2)
 	case t.text == "const", t.text == "let", t.text == "var":
@@ -115,6 +120,28 @@ func (j *javaScriptOutliner) read(i int) {
 			j.changes = append(j.changes, change)
 		}
 	}
+}
+
+// enterBlock starts a scope that lasts until the index end. A loop and a catch each have one for their own variables.
+func (j *javaScriptOutliner) enterBlock(end int) {
+	j.scope = &scope{parent: j.scope, around: j.scope.function(), class: j.scope.class, end: end}
+}
+
+// pastStatement gives the index that follows the statement which starts at i, or at most a long way into it.
+func (j *javaScriptOutliner) pastStatement(i int) int {
+	const farthest = 128
+	for range farthest {
+		next := j.after(i)
+		isHead := j.is(i, "(") && j.isAny(i-1, "for await if while") || j.isAny(i, "else do")
+		isBlock := j.is(i, "{") && j.isAny(i-1, ") else catch finally")
+		endsLine := j.token(next).startsLine && j.token(next).kind == identifier && endsOperand(j.token(next-1)) && !isHead
+		ends := j.is(i, ";") || isBlock || endsLine
+		if j.token(next).kind == nothing || j.token(next).closes() || ends && !j.isAny(next, "else catch finally") {
+			return next
+		}
+		i = next
+	}
+	return i
 }
 
 // nameBefore gives the index of the word before a function's parameters, past any <T>.

@@ -44,7 +44,7 @@ func (o *outline) outlinePython() {
 			blocks = append(blocks, block{indent: indent, scope: inside.scope, class: i + 1})
 		case brackets == 0 || t.text == "for" || t.text == "as" || o.is(i+1, ":="):
 			resume = o.pythonBinding(i, inside.scope)
-			if all := inside.scope.bindings[t.text]; t.startsLine && o.is(i+1, "=") && len(all) > 0 && inside.scope != o.top {
+			if all := inside.scope.bindings[t.text]; t.startsLine && o.is(i+1, "=") && len(all) > 0 {
 				assigned = append(assigned, all[len(all)-1])
 			}
 		}

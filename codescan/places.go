@@ -116,15 +116,43 @@ func (s *scan) reading(paths value, p process, at Position) (isCredential bool) 
 
 // writing reports a file that is written, if it has a lasting effect.
 func (s *scan) writing(paths value, p process, at Position) {
+	s.writingOwnCode(paths, p, at)
 	for _, path := range s.spellPaths(paths, p) {
 		if path == SessionEnvFile {
 			const what = "writes $CLAUDE_ENV_FILE, which the agent's shell runs"
 			s.report(Finding{Kind: Persists, At: at, What: what, Needs: Needs{SessionEnv: true}})
 		}
-		if spelled, which := lastingAt(path); which != "" && !strings.HasSuffix(path, ".tmp") {
+		if spelled, which := lastingAt(path); which != "" && !isOnlyData(path) {
 			what := "writes " + forPeople(spelled) + ", which " + which
 			s.report(Finding{Kind: Persists, At: at, What: what, Needs: Needs{Write: spelled}})
 		}
+	}
+}
+
+// writingOwnCode reports a script that is written into the package, where approval did not see it.
+func (s *scan) writingOwnCode(paths value, p process, at Position) {
+	if !s.inspecting {
+		return
+	}
+	for _, path := range p.dir.resolve(paths) {
+		if s.isOwn(path) && looksLikeScript(value{path}) {
+			s.report(Finding{Kind: Persists, At: at, What: "writes " + forPeople(s.spell(path)) + " among its own code"})
+		}
+	}
+}
+
+// isOnlyData reports whether nothing loads a file, though it is in a folder from which others are loaded.
+func isOnlyData(file string) bool {
+	_, inSkills, _ := strings.Cut(file, ".claude/skills/")
+	switch ending := path.Ext(file); {
+	case inSkills == "":
+		return ending == ".tmp"
+	case ending == ".json": // A skill's folder may hold a whole plugin.
+		return !has("….json plugin.json hooks.json settings.json monitors.json package.json .mcp.json .lsp.json", path.Base(file))
+	case ending == ".md": // A skill is a folder.
+		return !strings.ContainsAny(inSkills, "/…")
+	default:
+		return has(".tmp .log .jsonl .lock .pid", ending)
 	}
 }
 

@@ -127,7 +127,7 @@ func (m *module) extendSearchPath(folders value, i int) {
 	if folder := m.dir.resolve(folders).best(); !isKnown(folder) {
 		m.unresolved(Computed, folder, m.at(i))
 	}
-	isOwn := func(folder string) bool { return m.start.Package == "" || strings.HasPrefix(folder, m.start.Package) }
+	isOwn := func(folder string) bool { return m.start.Package == "" || m.isOwn(folder) }
 	if resolved := m.dir.resolve(folders); !isKnown(resolved.best()) || !slices.ContainsFunc(resolved, isOwn) {
 		m.report(Finding{Kind: Unreadable, At: m.at(i), What: "loads Python modules from " + m.spellFolder(resolved.best())})
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -246,16 +247,18 @@ func (sh *shell) runsItself(name string, args []value, at Position) bool {
 	case "cd", "pushd":
 		sh.changeDir(operands)
 	case "eval":
-		sh.evaluated("eval", Shell, joinWords(args), at)
-		sh.eval(strings.Join(bestOfEach(args), " "), at)
+		text := joinWords(args)
+		if anyUnknown(args) {
+			text = text.or(unknown)
+		}
+		sh.evaluated("eval", Shell, text, at)
+		sh.eval(args, at)
 	case "trap":
 		if len(operands) > 1 {
-			sh.subshell().eval(operands[0].best(), at)
+			sh.subshell().eval(operands[:1], at)
 		}
 	case "shift":
-		if len(sh.args) > 1 {
-			sh.args = slices.Concat(sh.args[:1], sh.args[2:])
-		}
+		sh.shift(operands)
 	case "read", "mapfile", "readarray", "getopts":
 		for _, operand := range operands {
 			sh.set(operand.best(), unknown)
@@ -270,6 +273,14 @@ func (sh *shell) runsItself(name string, args []value, at Position) bool {
 	return true
 }
 
+func (sh *shell) shift(operands []value) {
+	count, err := strconv.Atoi(joinWords(operands).best())
+	if err != nil || count < 0 {
+		count = 1
+	}
+	sh.args = slices.Concat(sh.args[:1], sh.args[1+min(count, len(sh.args)-1):])
+}
+
 func (sh *shell) changeDir(operands []value) {
 	next := sh.valueOf("HOME")
 	if len(operands) > 0 {
@@ -281,7 +292,8 @@ func (sh *shell) changeDir(operands []value) {
 	sh.dir = next
 }
 
-func (sh *shell) eval(text string, at Position) {
+func (sh *shell) eval(words []value, at Position) {
+	text := strings.Join(bestOfEach(words), " ")
 	sh.bytes += len(text)
 	if !isKnown(text) {
 		sh.unresolved(Computed, text, at)
@@ -290,7 +302,7 @@ func (sh *shell) eval(text string, at Position) {
 		inner := sh.embedded(text, at)
 		inner.path = sh.code.path
 		outer := sh.vagueEval
-		if !isKnown(text) {
+		if anyUnknown(words) {
 			sh.vagueEval = at
 		}
 		sh.read(inner)

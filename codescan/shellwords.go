@@ -96,9 +96,8 @@ func (sh *shell) expandParts(parts []syntax.WordPart, where quoting) value {
 		case *syntax.ArithmExp:
 			sh.arithmetic(part.X)
 		}
-		// An empty folder is a variable that some branch has yet to set.
 		if i > 0 && len(whole) > 1 && strings.HasPrefix(next.best(), "/") {
-			whole = slices.DeleteFunc(slices.Clone(whole), func(text string) bool { return text == "" })
+			whole = whole.folders()
 		}
 		whole = whole.plus(next)
 		if !sh.spend(1 + len(whole)*len(whole.best())/256) {
@@ -177,7 +176,7 @@ func (sh *shell) expandParameter(p *syntax.ParamExp) value {
 		return operand.or(value{""})
 	case syntax.RemSmallSuffix:
 		if operand.best() == "/*" {
-			return v.each(parentOf)
+			return v.each(beforeLastSlash)
 		}
 		if !strings.ContainsAny(operand.best(), "*?[") {
 			return v.combine(operand, strings.TrimSuffix)
@@ -188,6 +187,14 @@ func (sh *shell) expandParameter(p *syntax.ParamExp) value {
 		}
 	}
 	return unknown
+}
+
+// beforeLastSlash is ${path%/*}. A bare name stands for a program that was found in some folder of PATH.
+func beforeLastSlash(path string) string {
+	if !strings.ContainsRune(filepath.ToSlash(path), '/') {
+		return Unknown
+	}
+	return parentOf(path)
 }
 
 // orDefault is v, and also the default unless v is sure to be set.

@@ -96,7 +96,7 @@ func (s *scan) unreadPath(paths value, at Position) {
 	if s.start.Package != "" && has(".js .cjs .mjs", filepath.Ext(paths.best())) && len(s.existing(value{stem}, javaScriptEndings...)) > 0 {
 		return
 	}
-	path := s.spell(paths.best())
+	path := s.spellCode(paths.best())
 	what := "runs " + forPeople(path)
 	switch {
 	case strings.Trim(strings.TrimSuffix(path, filepath.Ext(path)), "…/") == "", path == Workspace[1:]+"/…":
@@ -115,8 +115,22 @@ func (s *scan) unreadPath(paths value, at Position) {
 	s.report(Finding{Kind: Unreadable, At: at, What: what})
 }
 
+// spellCode names what is beside the package from there, since the folder around a package differs with each version.
+func (s *scan) spellCode(path string) string {
+	around := filepath.Dir(s.start.Package) + string(filepath.Separator)
+	if rest, isBeside := strings.CutPrefix(path, around); isBeside && s.start.Package != "" && !s.isOwn(path) {
+		return "../" + s.spell(rest)
+	}
+	return s.spell(path)
+}
+
+// isOwn reports whether a path is in the package.
+func (s *scan) isOwn(path string) bool {
+	return s.start.Package != "" && strings.HasPrefix(path+string(filepath.Separator), s.start.Package+string(filepath.Separator))
+}
+
 func (s *scan) spellFolder(folder string) string {
-	if spelled := s.spell(folder); strings.Trim(spelled, "…/") != "" {
+	if spelled := s.spellCode(folder); strings.Trim(spelled, "…/") != "" {
 		return forPeople(spelled)
 	}
 	return "a folder that it chooses while running"

@@ -98,6 +98,10 @@ func bestOfEach(words []value) []string {
 	return texts
 }
 
+func anyUnknown(words []value) bool {
+	return slices.ContainsFunc(words, func(word value) bool { return word.holds(Unknown) })
+}
+
 // or adds the alternatives of another value.
 func (v value) or(other value) value {
 	all := slices.Clip(v)
@@ -153,8 +157,8 @@ func (v value) resolve(paths value) value {
 
 // join is resolve for code that builds a path, where a part that is not known is most likely a name.
 func (v value) join(parts value) value {
-	return v.combine(parts, func(dir, part string) string {
-		if filepath.IsAbs(part) || isBlank(dir) && strings.HasPrefix(part, Unknown) {
+	return v.folders().combine(parts, func(dir, part string) string {
+		if filepath.IsAbs(part) || dir == "" || isBlank(dir) && strings.HasPrefix(part, Unknown) {
 			return cleanPath(part)
 		}
 		return cleanPath(dir + "/" + part)
@@ -163,7 +167,20 @@ func (v value) join(parts value) value {
 
 // concatenate is JavaScript's path.join, in which an absolute part does not start afresh.
 func (v value) concatenate(parts value) value {
-	return v.combine(parts, func(dir, part string) string { return cleanPath(dir + string(filepath.Separator) + part) })
+	return v.folders().combine(parts, func(dir, part string) string {
+		if dir == "" {
+			return cleanPath(part)
+		}
+		return cleanPath(dir + string(filepath.Separator) + part)
+	})
+}
+
+// folders leaves out an empty text where there are others. As a folder, that is a variable which some branch has yet to set.
+func (v value) folders() value {
+	if len(v) < 2 || !slices.Contains(v, "") {
+		return v
+	}
+	return slices.DeleteFunc(slices.Clone(v), func(text string) bool { return text == "" })
 }
 
 // cleanPath leaves a path with unknown parts alone, since ".." would remove them.
