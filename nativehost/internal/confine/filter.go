@@ -3,7 +3,6 @@
 package confine
 
 import (
-	"slices"
 	"unsafe"
 
 	"golang.org/x/net/bpf"
@@ -41,68 +40,101 @@ func whenSet(argument int, bits uint32, then reply) argumentCase {
 // Where struct seccomp_data has its fields. Both architectures put an argument's lower half first.
 const numberOffset, architectureOffset, argumentsOffset = 0, 4, 16
 
-func load(offset int) bpf.Instruction { return bpf.LoadAbsolute{Off: uint32(offset), Size: 4} }
+// program is a filter that is being assembled. It is built in place, since the
+// relay pays for each page of memory that it touches.
+type program []bpf.RawInstruction
 
-func (r reply) instruction() bpf.Instruction {
+// add is generic so that no instruction is put on the heap. Ours all assemble.
+func add[I bpf.Instruction](p *program, instruction I) {
+	raw, _ := instruction.Assemble()
+	*p = append(*p, raw)
+}
+
+func (p *program) load(offset int) { add(p, bpf.LoadAbsolute{Off: uint32(offset), Size: 4}) }
+
+func (p *program) end(r reply) {
 	if r.proceeds {
-		return bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW}
+		add(p, bpf.RetConstant{Val: unix.SECCOMP_RET_ALLOW})
+	} else {
+		add(p, bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO | uint32(r.errno)})
 	}
-	return bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO | uint32(r.errno)}
 }
 
-func (c argumentCase) instructions() []bpf.Instruction {
-	offset := argumentsOffset + 8*c.argument
-	if c.upperHalf {
-		offset += 4
+// addCase loads nothing if the case before it left the same value loaded.
+func (p *program) addCase(c argumentCase, previous *argumentCase) {
+	if previous == nil || !c.testsTheSameAs(*previous) {
+		offset := argumentsOffset + 8*c.argument
+		if c.upperHalf {
+			offset += 4
+		}
+		p.load(offset)
+		if c.mask != 0 {
+			add(p, bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: c.mask})
+		}
+		if c.minus != 0 {
+			add(p, bpf.ALUOpConstant{Op: bpf.ALUOpSub, Val: c.minus})
+		}
 	}
-	code := []bpf.Instruction{load(offset)}
-	if c.mask != 0 {
-		code = append(code, bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: c.mask})
-	}
-	if c.minus != 0 {
-		code = append(code, bpf.ALUOpConstant{Op: bpf.ALUOpSub, Val: c.minus})
-	}
-	return append(code, bpf.JumpIf{Cond: c.test, Val: c.value, SkipFalse: 1}, c.then.instruction())
+	add(p, bpf.JumpIf{Cond: c.test, Val: c.value, SkipFalse: 1})
+	p.end(c.then)
 }
 
-func (c call) instructions(watched bool) (code []bpf.Instruction) {
-	for _, argumentCase := range c.cases {
-		code = append(code, argumentCase.instructions()...)
+func (c argumentCase) testsTheSameAs(other argumentCase) bool {
+	return c.argument == other.argument && c.upperHalf == other.upperHalf && c.mask == other.mask && c.minus == other.minus
+}
+
+func (p *program) addCall(c *call, watched bool) {
+	add(p, bpf.JumpIf{Val: c.number})
+	body := len(*p)
+	var previous *argumentCase
+	for i := range c.cases {
+		p.addCase(c.cases[i], previous)
+		previous = &c.cases[i]
 	}
 	if watched && c.handle != nil {
-		return append(code, bpf.RetConstant{Val: unix.SECCOMP_RET_USER_NOTIF})
+		add(p, bpf.RetConstant{Val: unix.SECCOMP_RET_USER_NOTIF})
+	} else {
+		p.end(c.otherwise)
 	}
-	return append(code, c.otherwise.instruction())
+	(*p)[body-1].Jf = uint8(len(*p) - body) // Any other call skips the body.
 }
 
-// search finds a call among sorted ones by halving. The kernel runs a new filter on
+// addSearch finds a call among sorted ones by halving. The kernel runs a new filter on
 // every call's number, so a plain list would slow each start.
-func search(calls []call, watched bool) (code []bpf.Instruction) {
+func (p *program) addSearch(calls []call, watched bool) {
 	const fewEnough = 12
-	if len(calls) > fewEnough {
-		lower, upper := calls[:len(calls)/2], calls[len(calls)/2:]
-		skipped := search(lower, watched)
-		code = append(code, bpf.JumpIf{Cond: bpf.JumpLessThan, Val: upper[0].number, SkipTrue: 1}, bpf.Jump{Skip: uint32(len(skipped))})
-		return slices.Concat(code, skipped, search(upper, watched))
+	if len(calls) <= fewEnough {
+		for i := range calls {
+			p.addCall(&calls[i], watched)
+		}
+		p.end(proceed)
+		return
 	}
-	for _, c := range calls {
-		body := c.instructions(watched)
-		code = append(code, bpf.JumpIf{Val: c.number, SkipFalse: uint8(len(body))})
-		code = append(code, body...)
-	}
-	return append(code, proceed.instruction())
+	lower, upper := calls[:len(calls)/2], calls[len(calls)/2:]
+	add(p, bpf.JumpIf{Cond: bpf.JumpLessThan, Val: upper[0].number, SkipTrue: 1})
+	add(p, bpf.Jump{})
+	lowerStart := len(*p)
+	p.addSearch(lower, watched)
+	(*p)[lowerStart-1].K = uint32(len(*p) - lowerStart) // That jump skips the lower half.
+	p.addSearch(upper, watched)
+}
+
+func assemble(calls []call, watched bool) program {
+	p := make(program, 0, 4*len(calls))
+	p.load(architectureOffset)
+	add(&p, bpf.JumpIf{Val: architecture, SkipTrue: 1})
+	p.end(missing)
+	p.load(numberOffset)
+	add(&p, bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: newestKnown, SkipFalse: 1})
+	p.end(missing)
+	p.addSearch(calls, watched)
+	return p
 }
 
 // installFilter restricts the calling thread by the result of callsFor. If watched, it returns the listener.
 func installFilter(calls []call, watched bool) (listener, error) {
-	program, err := bpf.Assemble(append([]bpf.Instruction{
-		load(architectureOffset), bpf.JumpIf{Val: architecture, SkipTrue: 1}, missing.instruction(),
-		load(numberOffset), bpf.JumpIf{Cond: bpf.JumpGreaterThan, Val: newestKnown, SkipFalse: 1}, missing.instruction(),
-	}, search(calls, watched)...))
-	if err != nil {
-		return noListener, err
-	}
-	filter := unix.SockFprog{Len: uint16(len(program)), Filter: (*unix.SockFilter)(unsafe.Pointer(&program[0]))}
+	code := assemble(calls, watched)
+	filter := unix.SockFprog{Len: uint16(len(code)), Filter: (*unix.SockFilter)(unsafe.Pointer(&code[0]))}
 	install := func(flags uintptr) (listener, unix.Errno) {
 		// Without this flag, older kernels also switch on a mitigation that slows interpreters.
 		flags |= unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW

@@ -96,7 +96,7 @@ func newRuleset(p policy, abi int) (*ruleset, error) {
 	if errno != 0 {
 		return nil, os.NewSyscallError("landlock_create_ruleset", errno)
 	}
-	r := &ruleset{policy: p, fd: int(fd), handled: rights(attr.Handled_access_fs), granted: map[fileID]rights{}}
+	r := &ruleset{policy: p, fd: int(fd), handled: rights(attr.Handled_access_fs), granted: make(map[fileID]rights, 2*len(p.Read))}
 	if err := r.addAll(); err != nil {
 		unix.Close(r.fd)
 		return nil, err
@@ -198,8 +198,7 @@ func (r *ruleset) split(folder int, path string, g grant) error {
 
 // commonSettings are the entries of /etc that ordinary programs read. Only root has
 // that folder split, and a rule for each of its entries would cost a millisecond.
-const commonSettings = `ld.so.cache passwd group nsswitch.conf hosts host.conf resolv.conf gai.conf services localtime timezone
-	locale.alias gitconfig ssl/certs ssl/openssl.cnf pki/ca-trust profile`
+const commonSettings = `ld.so.cache passwd group nsswitch.conf hosts resolv.conf localtime gitconfig ssl/certs ssl/openssl.cnf pki/ca-trust`
 
 // entriesToGrant names the entries of a split folder that get a rule. The supervisor opens the others.
 func entriesToGrant(folder int, path string) (names []string) {
