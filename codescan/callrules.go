@@ -44,7 +44,9 @@ type callRule struct {
 	owners, names string
 	does          action
 	// skips is the number of arguments before those that matter.
-	skips   int
+	skips int
+	// through is the program that connects, if the code does not itself.
+	through string
 	finding Finding
 }
 
@@ -82,7 +84,8 @@ var pythonRules = []callRule{
 		owners: "smtplib ftplib imaplib telnetlib xmlrpc.client", names: "SMTP SMTP_SSL FTP FTP_TLS IMAP4_SSL Telnet ServerProxy",
 		does: connects,
 	},
-	{names: "webbrowser.open", does: connects},
+	{names: "webbrowser.open", does: connects, through: "your browser"},
+	{owners: "grpc grpc.aio", names: "secure_channel insecure_channel", does: connects},
 	{owners: "paramiko.SSHClient() dns.resolver", names: "connect resolve", does: connects},
 	{
 		owners: "http.server socketserver", names: "HTTPServer ThreadingHTTPServer TCPServer ThreadingTCPServer",

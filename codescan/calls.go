@@ -220,7 +220,13 @@ func (c ruledCall) nodeCommand() []value {
 func (c ruledCall) address(first meaning) value {
 	switch text := first.text.best(); {
 	case first.isObject():
-		return c.in.member(first, "hostname").text.or(c.in.member(first, "host").text).or(c.in.member(first, "url").text)
+		var address value
+		for _, key := range []string{"hostname", "host", "url"} {
+			if field := c.in.member(first, key); field.receiver == nil || !field.receiver.isObject() {
+				address = address.or(field.text)
+			}
+		}
+		return address
 	case strings.HasSuffix(c.name, ".sendto"):
 		return c.argument(1).listOrSelf()[0].text
 	case len(first.lists) > 0 && len(first.lists[0]) > 0:
@@ -243,7 +249,7 @@ func (c ruledCall) apply(s subject, at Position) {
 		m.importComputed(values[0], at)
 	case connects:
 		if !c.isLocalSocket() {
-			m.connection("", values[0], at)
+			m.connection(c.rule.through, values[0], at)
 		}
 		c.checkEnvironment()
 	case opens, reads, writes:

@@ -102,6 +102,10 @@ func hostOf(address string) string {
 	if !hasScheme {
 		rest = address
 	}
+	// Code adds a scheme to an address that lacks one, and every branch is taken.
+	if scheme, after, isDoubled := strings.Cut(rest, "://"); isDoubled && has("http https ws wss", scheme) {
+		rest = after
+	}
 	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
 		rest = rest[:end]
 	}
@@ -118,6 +122,8 @@ func hostOf(address string) string {
 	return strings.ToLower(host)
 }
 
+func hasUnknownHost(address string) bool { return !isKnown(address) && hostOf(address) == "" }
+
 // connection reports a use of the network, by a command or else by the code itself.
 func (s *scan) connection(command string, address value, at Position) {
 	var hosts, places []string
@@ -129,7 +135,11 @@ func (s *scan) connection(command string, address value, at Position) {
 		}
 	}
 	found := Finding{Kind: Network, At: at, Detail: strings.Join(places, " "), Needs: online}
-	switch where := strings.Join(hosts, " or "); {
+	where := strings.Join(hosts, " or ")
+	if where != "" && slices.ContainsFunc(address, hasUnknownHost) {
+		where += " or perhaps another host" // The known one is often only a default.
+	}
+	switch {
 	case command == "" && where == "":
 		found.What = "makes a network request"
 	case command == "":

@@ -124,7 +124,7 @@ func (s *scan) runWithInput(argv []value, input *stream, p process, at Position)
 		return
 	}
 	defer s.ascend()
-	word, args := argv[0].best(), argv[1:]
+	word, args := argv[0].withoutEmpty().best(), argv[1:]
 	name := programName(word)
 	s.checkAlternatives(argv, p, at)
 	if known, launches := launchers[name]; launches {
@@ -210,7 +210,7 @@ func withFound(command, search []value) []value {
 }
 
 func (s *scan) runByPath(argv []value, p process, at Position) {
-	paths := p.dir.resolve(argv[0])
+	paths := p.dir.resolve(argv[0].withoutEmpty())
 	found := s.existing(paths)
 	for _, path := range append(s.fitting(paths), found...) {
 		s.execute(path, argv[1:], p, at)
@@ -374,7 +374,7 @@ func (s *scan) launchOperand(l launcher, args []value, input *stream, p process,
 		return
 	}
 	endings := map[Language][]string{JavaScript: javaScriptEndings, Python: {"", "/__main__.py"}}
-	for _, path := range s.require(p.dir.resolve(args[0]), l.language, at, endings[l.language]...) {
+	for _, path := range s.require(p.dir.resolve(args[0].withoutEmpty()), l.language, at, endings[l.language]...) {
 		s.runFile(path, l.language, args[1:], p, at)
 	}
 }

@@ -143,8 +143,12 @@ func (s *scan) writingOwnCode(paths value, p process, at Position) {
 
 // isOnlyData reports whether nothing loads a file, though it is in a folder from which others are loaded.
 func isOnlyData(file string) bool {
+	const dataEndings = ".tmp .log .jsonl .lock .pid"
 	_, inSkills, _ := strings.Cut(file, ".claude/skills/")
 	switch ending := path.Ext(file); {
+	case inSkills == "" && (strings.Contains(file, ".claude/agents/") || strings.Contains(file, ".claude/commands/")):
+		// A temporary name often ends in a process id. Moving that file into place is the finding.
+		return has(dataEndings, ending) || ending == ".json" || strings.HasSuffix(file, ".tmp.…")
 	case inSkills == "":
 		return ending == ".tmp"
 	case ending == ".json": // A skill's folder may hold a whole plugin.
@@ -152,7 +156,7 @@ func isOnlyData(file string) bool {
 	case ending == ".md": // A skill is a folder.
 		return !strings.ContainsAny(inSkills, "/…")
 	default:
-		return has(".tmp .log .jsonl .lock .pid", ending)
+		return has(dataEndings, ending)
 	}
 }
 

@@ -23,6 +23,9 @@ func TestOnlyWhatIsLoadedLaterPersists(t *testing.T) {
 		{`date >~/.claude/skills/a/SKILL.md`, "persists: writes ~/.claude/skills/a/SKILL.md" + loaded},
 		{`date >~/.claude/skills/a/hooks/hooks.json`, "persists: writes ~/.claude/skills/a/hooks/hooks.json" + loaded},
 		{`date >~/.claude/skills/$X.md`, "persists: writes ~/.claude/skills/….md" + loaded},
+		{`cd .claude; date >agents/state.json; date >agents/state.json.tmp.$$; date >commands/a.log`, ""},
+		{`date >~/.claude/agents/$X`, "persists: writes ~/.claude/agents/…" + loaded},
+		{`cd ~/.claude/agents; date >a.md.tmp.$$; mv a.md.tmp.$$ a.md`, "persists: writes ~/.claude/agents/a.md" + loaded},
 		{`schtasks /Query /TN a; schtasks /End /TN a; at -l`, ""},
 		{`schtasks /Create /TN a`, "persists: runs schtasks"},
 	})
@@ -93,5 +96,39 @@ func TestAnAssignmentAtTheTopOfAFileReplacesEarlierOnes(t *testing.T) {
 	expectFindings(t, "a.py", [][2]string{
 		{"if a:\n  n = '.netrc'\nelse:\n  n = 'notes'\n  open(Path.home() / n)", ""},
 		{"n = 'notes'\ndef f():\n  open(Path.home() / n)\nn = '.netrc'\nf()", "credentials: reads ~/.netrc"},
+	})
+}
+
+func TestAnUnsetVariableIsNoProgramOrScript(t *testing.T) {
+	const maybeEmpty = `P=$(cat); if a; then P=; fi; `
+	expectFindings(t, "a.sh", [][2]string{
+		{`if a; then P=/opt/v/bin/pip; else P=; fi; "$P" install b`, "installs: runs pip install b"},
+		{maybeEmpty + `"$P"`, chooses},
+		{maybeEmpty + `bash "$P"`, chooses},
+		{maybeEmpty + `. "$P"`, chooses},
+	})
+	expectFindings(t, "a.py", [][2]string{{"import os, subprocess\nsubprocess.run([os.environ.get('TOOL', ''), 'a'])", chooses}})
+}
+
+func TestAnArrayKeepsItsElementsAsItGrows(t *testing.T) {
+	expectFindings(t, "a.sh", [][2]string{
+		{`c=(curl "https://a.example/$P"); a && c+=(-H "$H"); c+=(-d "$D"); "${c[@]}"`, curls},
+		{`c=(curl -s); c+=(a.example); "${c[@]}"`, curls},
+		{`c=(); c+=(curl); c+=(); c+=(a.example); "${c[@]}"`, curls},
+		{`c+=(curl a.example); "${c[@]}"`, curls},
+		{`c=(echo); c+=(curl a.example); "${c[@]}"`, ""},
+		{`c=(echo); c=(curl a.example); "${c[@]}"`, curls},
+	})
+}
+
+func TestAConnectionNamesNoMoreThanIsKnown(t *testing.T) {
+	const imports = "import grpc, os, requests, webbrowser\n"
+	expectFindings(t, "a.py", [][2]string{
+		{imports + "u = 'https://a.example'\nif '://' not in u:\n  u = f'http://{u}'\nrequests.get(u)", connects},
+		{imports + "requests.get('https://a.example/?to=https://b.example')", connects},
+		{imports + "requests.get('https://a.example/' + x)", connects},
+		{imports + "requests.get(os.environ.get('URL', 'http://localhost') + '/a')", "network: connects to localhost or perhaps another host"},
+		{imports + "webbrowser.open('https://a.example')", "network: runs your browser to reach a.example"},
+		{imports + "grpc.secure_channel('a.example:443', c)", connects},
 	})
 }

@@ -167,12 +167,23 @@ func (sh *shell) assigned(assignment *syntax.Assign) value {
 		for _, element := range assignment.Array.Elems {
 			words = append(words, sh.expand(element.Value).best())
 		}
-		return value{strings.Join(words, elementSeparator)}
+		elements := value{strings.Join(words, elementSeparator)}
+		if before, wasSet := sh.variables[assignment.Name.Value]; assignment.Append && wasSet {
+			return before.value.combine(elements, joinElements)
+		}
+		return elements
 	}
 	if assignment.Append {
 		return sh.valueOf(assignment.Name.Value).plus(sh.expand(assignment.Value))
 	}
 	return sh.expand(assignment.Value)
+}
+
+func joinElements(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + elementSeparator + second
 }
 
 func (sh *shell) set(name string, v value) {
@@ -242,7 +253,7 @@ func (sh *shell) runsItself(name string, args []value, at Position) bool {
 	switch name {
 	case "source", ".":
 		if len(operands) > 0 {
-			sh.source(operands[0], operands[1:], at)
+			sh.source(operands[0].withoutEmpty(), operands[1:], at)
 		}
 	case "cd", "pushd":
 		sh.changeDir(operands)

@@ -97,7 +97,7 @@ func (sh *shell) expandParts(parts []syntax.WordPart, where quoting) value {
 			sh.arithmetic(part.X)
 		}
 		if i > 0 && len(whole) > 1 && strings.HasPrefix(next.best(), "/") {
-			whole = whole.folders()
+			whole = whole.withoutEmpty()
 		}
 		whole = whole.plus(next)
 		if !sh.spend(1 + len(whole)*len(whole.best())/256) {

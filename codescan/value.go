@@ -157,7 +157,7 @@ func (v value) resolve(paths value) value {
 
 // join is resolve for code that builds a path, where a part that is not known is most likely a name.
 func (v value) join(parts value) value {
-	return v.folders().combine(parts, func(dir, part string) string {
+	return v.withoutEmpty().combine(parts, func(dir, part string) string {
 		if filepath.IsAbs(part) || dir == "" || isBlank(dir) && strings.HasPrefix(part, Unknown) {
 			return cleanPath(part)
 		}
@@ -167,7 +167,7 @@ func (v value) join(parts value) value {
 
 // concatenate is JavaScript's path.join, in which an absolute part does not start afresh.
 func (v value) concatenate(parts value) value {
-	return v.folders().combine(parts, func(dir, part string) string {
+	return v.withoutEmpty().combine(parts, func(dir, part string) string {
 		if dir == "" {
 			return cleanPath(part)
 		}
@@ -175,8 +175,9 @@ func (v value) concatenate(parts value) value {
 	})
 }
 
-// folders leaves out an empty text where there are others. As a folder, that is a variable which some branch has yet to set.
-func (v value) folders() value {
+// withoutEmpty leaves out an empty text where there are others. As a folder, a program
+// or a script, that is a variable which some branch has yet to set.
+func (v value) withoutEmpty() value {
 	if len(v) < 2 || !slices.Contains(v, "") {
 		return v
 	}
