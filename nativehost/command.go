@@ -16,12 +16,12 @@ type command struct {
 	path      string
 	argv, env []string
 	dir       string
-	// confinement is nil for a program that has all the user's rights.
-	confinement *job.Confinement
+	// confiner is nil for a program that has all the user's rights.
+	confiner *confiner
 }
 
 func resolve(j job.Job) (command, error) {
-	cmd := command{argv: j.Argv, env: platform{onWindows}.distinct(j.Env), dir: j.Dir, confinement: j.Confinement}
+	cmd := command{argv: j.Argv, env: platform{onWindows}.distinct(j.Env), dir: j.Dir}
 	var err error
 	switch {
 	case j.Sandbox != nil:

@@ -22,9 +22,29 @@ var probe = sync.OnceValue(confine.Probe)
 // The first call tries it, which takes about a millisecond.
 func CanConfine() error { return probe() }
 
+// confiner starts a command's process confined.
+type confiner struct {
+	confinement job.Confinement
+	// ready serves the first attempt. Each further one needs another.
+	ready *confine.Launcher
+}
+
+func newConfiner(c job.Confinement) *confiner { return &confiner{c, confine.NewLauncher(c)} }
+
+func (c *confiner) close() {
+	if c.ready != nil {
+		c.ready.Cancel()
+	}
+}
+
 // confined calls fork, which starts program as the tree's first process, so that the process is confined.
-func (t *tree) confined(c job.Confinement, program string, fork func() error) (forkErr error) {
-	supervisor, err := confine.Start(c, func() { forkErr = fork() })
+func (t *tree) confined(c *confiner, program string, fork func() error) (forkErr error) {
+	launcher := c.ready
+	if launcher == nil {
+		launcher = confine.NewLauncher(c.confinement)
+	}
+	c.ready = nil
+	supervisor, err := launcher.Start(func() { forkErr = fork() })
 	if err != nil {
 		return err
 	}

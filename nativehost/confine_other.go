@@ -5,6 +5,8 @@ package nativehost
 import (
 	"errors"
 	"fmt"
+
+	"github.com/tenterhook/tenterhook/job"
 )
 
 var errCannotConfine = errors.New("this machine cannot confine a process")
@@ -13,3 +15,10 @@ var errCannotConfine = errors.New("this machine cannot confine a process")
 func CanConfine() error {
 	return fmt.Errorf("%w: that needs Linux on an x86-64 or ARM64 processor", errCannotConfine)
 }
+
+// confiner has nothing to prepare here.
+type confiner struct{}
+
+func newConfiner(job.Confinement) *confiner { return &confiner{} }
+
+func (*confiner) close() {}

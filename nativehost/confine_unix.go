@@ -2,6 +2,4 @@
 
 package nativehost
 
-import "github.com/tenterhook/tenterhook/job"
-
-func (*tree) confined(job.Confinement, string, func() error) error { return CanConfine() }
+func (*tree) confined(*confiner, string, func() error) error { return CanConfine() }

@@ -127,6 +127,10 @@ func run(ctx context.Context, j job.Job, stdin io.Reader, stdout, stderr io.Writ
 	if err != nil {
 		return exit{code: -1}, err
 	}
+	if j.Confinement != nil {
+		cmd.confiner = newConfiner(*j.Confinement)
+		defer cmd.confiner.close()
+	}
 	pipes, err := openPipes()
 	if err != nil {
 		return exit{code: -1}, outOfResources(err)

@@ -64,8 +64,8 @@ func start(ctx context.Context, cmd command, stdio [3]*os.File) (*tree, error) {
 			t.mark = withMark(func() { t.pid, err = syscall.ForkExec(path, argv, attr) })
 			return err
 		}
-		if cmd.confinement != nil {
-			return t.confined(*cmd.confinement, path, fork)
+		if cmd.confiner != nil {
+			return t.confined(cmd.confiner, path, fork)
 		}
 		return fork()
 	})

@@ -69,7 +69,7 @@ func startWith(flags uint32, cmd command, stdio []*os.File) (*os.Process, error)
 // start holds the process suspended until it is in the job, so that it can
 // start nothing outside.
 func start(_ context.Context, cmd command, stdio [3]*os.File) (*tree, error) {
-	if cmd.confinement != nil {
+	if cmd.confiner != nil {
 		return nil, CanConfine()
 	}
 	handle, err := windows.CreateJobObject(nil, nil)

@@ -18,50 +18,72 @@ import (
 // ErrCannot marks a failure to confine, after which nothing was started.
 var ErrCannot = errors.New("this machine cannot confine a process")
 
-// Start calls fork on a thread that is confined, so that the process which it starts is
-// too. Fork must do nothing else. The caller then calls Watch, or Abandon if fork failed.
-// With any error from Start itself, fork was not called.
-func Start(c job.Confinement, fork func()) (*Supervisor, error) {
-	s := newSupervisor(policy{&c})
-	if err := s.start(fork); err != nil {
-		s.close()
-		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
-	}
-	return s, nil
+// Launcher is a thread that is getting ready to start one confined process. Making a
+// thread and its filter takes as long as all else before the start, so it begins early.
+type Launcher struct {
+	supervisor *Supervisor
+	// last is what the thread does before it ends.
+	last  chan func() error
+	ended <-chan error
 }
 
-func (s *Supervisor) start(fork func()) error {
-	abi, err := landlockABI()
-	if err != nil {
-		return err
-	}
-	if s.stop, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {
-		return err
-	}
-	// The thread's filter and our rules take about as long as each other, so they are made side by side.
-	made := make(chan *ruleset, 1)
-	ended := onDisposableThread(func() error {
+// NewLauncher returns at once. The caller then calls either Start or Cancel.
+func NewLauncher(c job.Confinement) *Launcher {
+	s := newSupervisor(policy{&c})
+	l := &Launcher{supervisor: s, last: make(chan func() error, 1)}
+	l.ended = onDisposableThread(func() error {
 		s.launcher = unix.Gettid()
 		if err := s.enterFilter(); err != nil {
 			return err
 		}
-		rules := <-made
-		if rules == nil {
-			return nil
-		}
+		return (<-l.last)()
+	})
+	return l
+}
+
+// Start calls fork on the thread, once that is confined, so that the process which it starts
+// is too. Fork must do nothing else. The caller then calls Watch, or Abandon if fork failed.
+// With any error from Start itself, fork was not called.
+func (l *Launcher) Start(fork func()) (*Supervisor, error) {
+	s := l.supervisor
+	rules, err := s.prepare()
+	if err != nil {
+		l.Cancel()
+		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
+	}
+	defer unix.Close(rules.fd)
+	l.last <- func() error {
 		if err := cmp.Or(enterLandlock(rules.fd), keepDescriptors()); err != nil {
 			return err
 		}
 		fork()
 		return nil
-	})
-	rules, err := newRuleset(s.policy, abi)
-	made <- rules
-	if err == nil {
-		s.granted = rules.granted
-		defer unix.Close(rules.fd)
 	}
-	return cmp.Or(err, <-ended)
+	if err := <-l.ended; err != nil {
+		s.close()
+		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
+	}
+	s.granted = rules.granted
+	return s, nil
+}
+
+// Cancel ends the thread with nothing started.
+func (l *Launcher) Cancel() {
+	l.last <- func() error { return nil }
+	<-l.ended
+	l.supervisor.close()
+}
+
+// prepare makes what is needed beside the filter.
+func (s *Supervisor) prepare() (*ruleset, error) {
+	abi, err := landlockABI()
+	if err != nil {
+		return nil, err
+	}
+	if s.stop, err = unix.Eventfd(0, unix.EFD_CLOEXEC); err != nil {
+		return nil, err
+	}
+	return newRuleset(s.policy, abi)
 }
 
 // onDisposableThread calls do on a thread that ends afterwards.
