@@ -70,7 +70,7 @@ func (l *Launcher) Start(fork func()) (*Supervisor, error) {
 // Cancel ends the thread with nothing started.
 func (l *Launcher) Cancel() {
 	l.last <- func() error { return nil }
-	<-l.ended
+	_ = <-l.ended // Nothing was started, so a failure to get ready does not matter.
 	l.supervisor.close()
 }
 
