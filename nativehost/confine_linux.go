@@ -33,7 +33,7 @@ func newConfiner(c job.Confinement) *confiner { return &confiner{c, confine.NewL
 
 func (c *confiner) close() {
 	if c.ready != nil {
-		c.ready.Cancel()
+		_ = c.ready.Cancel() // The run has failed for another reason.
 	}
 }
 

@@ -48,7 +48,7 @@ func (l *Launcher) Start(fork func()) (*Supervisor, error) {
 	s := l.supervisor
 	rules, err := s.prepare()
 	if err != nil {
-		l.Cancel()
+		_ = l.Cancel() // One cause is enough.
 		return nil, fmt.Errorf("%w: %w", ErrCannot, err)
 	}
 	defer unix.Close(rules.fd)
@@ -67,11 +67,11 @@ func (l *Launcher) Start(fork func()) (*Supervisor, error) {
 	return s, nil
 }
 
-// Cancel ends the thread with nothing started.
-func (l *Launcher) Cancel() {
+// Cancel ends the thread with nothing started. An error says that it had failed to get ready.
+func (l *Launcher) Cancel() error {
+	defer l.supervisor.close()
 	l.last <- func() error { return nil }
-	_ = <-l.ended // Nothing was started, so a failure to get ready does not matter.
-	l.supervisor.close()
+	return <-l.ended
 }
 
 // prepare makes what is needed beside the filter.
