@@ -82,21 +82,8 @@ const keeperName = "tenter-keeper"
 
 // startKeeper has no one to report to. If it fails, those processes can open no more files.
 func (m members) startKeeper(listener *os.File, state []byte) {
-	input, err := fileHolding(state)
-	if err != nil {
-		return
-	}
-	defer input.Close()
 	argv := []string{keeperName, strconv.Itoa(m.leader), strconv.FormatUint(m.mark, 10)}
-	null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-	if err != nil {
-		return
-	}
-	defer null.Close()
-	keeper, err := startDetached(command{path: "/proc/self/exe", argv: argv, env: []string{}}, []*os.File{input, null, null, listener})
-	if err == nil {
-		go func() { _, _ = keeper.Wait() }()
-	}
+	_ = detach(command{path: "/proc/self/exe", argv: argv, env: []string{}}, state, listener)
 }
 
 // It is here, and not in main, so that a program which embeds the engine has a keeper too.

@@ -16,6 +16,11 @@ func Detach(program string, args, env []string, stdin []byte) error {
 	if err != nil {
 		return err
 	}
+	return detach(cmd, stdin)
+}
+
+// detach gives the program any further files after its three streams.
+func detach(cmd command, stdin []byte, further ...*os.File) error {
 	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	if err != nil {
 		return cmd.explain(err)
@@ -29,7 +34,7 @@ func Detach(program string, args, env []string, stdin []byte) error {
 		}
 		defer input.Close()
 	}
-	process, err := startDetached(cmd, []*os.File{input, null, null})
+	process, err := startDetached(cmd, append([]*os.File{input, null, null}, further...))
 	if err != nil {
 		return cmd.explain(err)
 	}

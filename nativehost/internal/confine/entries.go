@@ -3,6 +3,8 @@
 package confine
 
 import (
+	"slices"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/tenterhook/tenterhook/job"
@@ -34,7 +36,8 @@ func makesFolder(at pathArgument) handler {
 		return r.changeEntry(p, r.mayMakeFolder(p.path), func(folder int, name string) error {
 			err := unix.Mkdirat(folder, name, r.newMode(at.path+1))
 			if err == nil && !r.mayRead(p.path, true) {
-				r.madeOnTheWay = append(r.madeOnTheWay, p.path)
+				// It lies above a granted path, and mkdir -p opens each folder that it makes.
+				r.Listed = append(slices.Clip(r.Listed), p.path)
 			}
 			return err
 		})

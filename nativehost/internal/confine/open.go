@@ -52,7 +52,7 @@ func (r *request) open(at pathArgument, flags, modeArgument int) (reply, error) 
 		needed, access = needed|writeFile, job.Write
 	}
 	switch {
-	case !writes && p.isFolder() && (slices.Contains(r.Listed, p.path) || slices.Contains(r.madeOnTheWay, p.path)):
+	case !writes && p.isFolder() && slices.Contains(r.Listed, p.path):
 	case writes && !r.mayWrite(p.path, p.isFolder()), !r.mayRead(p.path, p.isFolder()):
 		return r.refuseFile(access, p), nil
 	case p.rights&needed == needed && !p.redirected:

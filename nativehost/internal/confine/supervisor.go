@@ -27,8 +27,6 @@ type Supervisor struct {
 
 	// fixedFolders remembers, by path, the system's folders that have been looked up.
 	fixedFolders map[string]place
-	// madeOnTheWay are the folders that it made above a granted path. It may open those, as mkdir -p does.
-	madeOnTheWay []string
 	// boundAs gives the path of each socket that it has bound, by the name that getsockname shows the hook.
 	boundAs map[string]string
 
